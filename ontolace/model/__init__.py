@@ -1,0 +1,1 @@
+"""Frozen values and the few pure functions that every stage shares."""

@@ -1,0 +1,98 @@
+"""An ontology as Ontolace sees it."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class LabelKind(StrEnum):
+    """What a label is to its entity, from the most to the least trusted."""
+
+    PREFERRED = "preferred"
+    IRI = "iri"
+    EXACT = "exact"
+    SYNONYM = "synonym"
+    RELATED = "related"
+    BROAD = "broad"
+    NARROW = "narrow"
+
+    @property
+    def is_name(self) -> bool:
+        """Whether the label means the entity itself, and not something near it."""
+        return self not in (LabelKind.RELATED, LabelKind.BROAD, LabelKind.NARROW)
+
+
+class EntityKind(StrEnum):
+    CLASS = "class"
+    OBJECT_PROPERTY = "object_property"
+    DATA_PROPERTY = "data_property"
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    written: str
+    kind: LabelKind = LabelKind.PREFERRED
+    language: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """A class or a property. The first label is the one to display; links hold IRIs."""
+
+    iri: str
+    labels: tuple[Label, ...]
+    kind: EntityKind = EntityKind.CLASS
+    definition: str = ""
+    deprecated: bool = False
+    use_in_alignment: bool = True
+    xrefs: tuple[str, ...] = ()
+    alt_ids: tuple[str, ...] = ()
+    replaced_by: tuple[str, ...] = ()
+    parents: tuple[str, ...] = ()
+    #: skos:broader, which shapes a hierarchy but entails nothing.
+    broader: tuple[str, ...] = ()
+    disjoint_with: tuple[str, ...] = ()
+    #: Existential restrictions, as (property, filler).
+    related: tuple[tuple[str, str], ...] = ()
+    #: Sets of classes that together imply this one: the parts of an intersection, or one member of a union.
+    implied_by: tuple[tuple[str, ...], ...] = ()
+    domains: tuple[str, ...] = ()
+    ranges: tuple[str, ...] = ()
+    inverse_of: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return self.labels[0].written
+
+
+@dataclass(frozen=True, slots=True)
+class Ontology:
+    """Classes and properties in IRI order. Links may name IRIs that the ontology does not define."""
+
+    iri: str
+    entities: tuple[Entity, ...]
+    prefixes: dict[str, str] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def classes(self) -> list[Entity]:
+        return [entity for entity in self.entities if entity.kind is EntityKind.CLASS]
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    """A stored, immutable version of an ontology."""
+
+    id: str
+    ontology: str
+    number: int
+    iri: str
+    sha256: str
+    file_name: str
+    ingested_at: str
+    classes: int
+    properties: int
+    prefixes: dict[str, str]
+    warnings: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"{self.ontology}@{self.number}"

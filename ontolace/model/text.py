@@ -1,0 +1,28 @@
+"""How labels are compared."""
+
+import re
+import unicodedata
+
+# At four bytes a character this stays under Neo4j's 8 kB limit on index keys.
+MAX_TEXT = 1000
+
+_WORD_START = re.compile(r"(?<=[^\W_])(?=[A-Z][a-z])")
+_CAPITALS_START = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+
+
+def collapse(written: str) -> str:
+    """Turn each run of white space into one space."""
+    return " ".join(written.split())
+
+
+def split_camel_case(name: str) -> str:
+    """``PVCHose`` becomes ``PVC Hose`` and ``hasURL`` ``has URL``; ``mRNA`` and ``pH`` stay whole."""
+    return _CAPITALS_START.sub(" ", _WORD_START.sub(" ", name))
+
+
+def normalise(written: str) -> str:
+    """The form of a label that the graph shares and the matcher reads."""
+    text = unicodedata.normalize("NFKC", written)
+    if " " not in text:
+        text = split_camel_case(text)
+    return collapse(text.replace("_", " ").lower() if text.strip("_ ") else text)[:MAX_TEXT].rstrip()
