@@ -1,0 +1,1 @@
+"""Ontology files to the model. Every syntax becomes triples, and one interpreter reads those."""

@@ -1,0 +1,117 @@
+"""Labels, definitions and the other annotations of an entity."""
+
+import re
+
+from ontolace.ingest import triples as t
+from ontolace.ingest.index import TripleIndex
+from ontolace.model.iri import OBO, OBO_IN_OWL, RDFS, SKOS, words_of
+from ontolace.model.ontology import Label, LabelKind
+from ontolace.model.text import collapse
+
+_NCIT = "http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#"
+_FMA = "http://purl.org/sig/ont/fma/"
+_EFO = "http://www.ebi.ac.uk/efo/"
+
+_LABELS = {
+    SKOS + "prefLabel": LabelKind.PREFERRED,
+    t.LABEL: LabelKind.PREFERRED,
+    _NCIT + "P108": LabelKind.PREFERRED,
+    _FMA + "preferred_name": LabelKind.PREFERRED,
+    OBO_IN_OWL + "hasExactSynonym": LabelKind.EXACT,
+    t.UNSCOPED_SYNONYM: LabelKind.SYNONYM,
+    SKOS + "altLabel": LabelKind.SYNONYM,
+    OBO + "IAO_0000118": LabelKind.SYNONYM,
+    _NCIT + "P90": LabelKind.SYNONYM,
+    _FMA + "synonym": LabelKind.SYNONYM,
+    _EFO + "alternative_term": LabelKind.SYNONYM,
+    OBO_IN_OWL + "hasRelatedSynonym": LabelKind.RELATED,
+    SKOS + "hiddenLabel": LabelKind.RELATED,
+    OBO_IN_OWL + "hasBroadSynonym": LabelKind.BROAD,
+    OBO_IN_OWL + "hasNarrowSynonym": LabelKind.NARROW,
+}
+_DEFINITIONS = (
+    t.DEFINITION,
+    SKOS + "definition",
+    OBO_IN_OWL + "hasDefinition",
+    _NCIT + "P97",
+    _FMA + "definition",
+    RDFS + "comment",
+)
+_USE_IN_ALIGNMENT = "http://oaei.ontologymatching.org/bio-ml/ann/use_in_alignment"
+_REPLACEMENTS = (t.REPLACED_BY, OBO_IN_OWL + "replacedBy", "http://purl.org/dc/terms/isReplacedBy")
+_CURIE = re.compile(r"([A-Za-z]\w*?)[:_]([^/\s]+)")
+_RANK = {kind: rank for rank, kind in enumerate(LabelKind)}
+
+PREDICATES = {*_LABELS, *_DEFINITIONS, *_REPLACEMENTS, _USE_IN_ALIGNMENT, t.DEPRECATED, t.XREF, t.ALT_ID}
+
+
+class Annotations:
+    def __init__(self, index: TripleIndex) -> None:
+        self._index = index
+        self._labels = [(predicate, kind) for predicate, kind in _LABELS.items() if index.subjects(predicate)]
+        self._definitions = [predicate for predicate in _DEFINITIONS if index.subjects(predicate)]
+
+    def labels(self, iri: str) -> tuple[Label, ...]:
+        """Each distinct label once, the one to display first. Their order in the file has no effect."""
+        ranked = []
+        for position, (predicate, stated) in enumerate(self._labels):
+            for value in self._index.values(iri, predicate):
+                # The first OBO-to-OWL converters wrote each synonym as a resource, and filed
+                # those without a scope under hasRelatedSynonym.
+                unscoped = stated is LabelKind.RELATED and isinstance(value, str)
+                kind = LabelKind.SYNONYM if unscoped else stated
+                for text, language in self._texts(value):
+                    ranked.append((_RANK[kind], _is_foreign(language), position, text, language, kind))
+        if not any(kind is LabelKind.PREFERRED for *_, kind in ranked):
+            ranked.append((_RANK[LabelKind.IRI], False, 0, words_of(iri), "", LabelKind.IRI))
+        # Where an ontology gives several preferred labels, the IRI often spells out the main one.
+        spelled = words_of(iri).lower() if len(ranked) > 1 else ""
+        ranked.sort(
+            key=lambda label: (*label[:3], label[3].lower().replace("-", " ") != spelled, *label[3:5])
+        )
+        distinct: dict[tuple[str, str], Label] = {}
+        for *_, text, language, kind in ranked:
+            distinct.setdefault((text, language), Label(text, kind, language))
+        return tuple(distinct.values())
+
+    def definition(self, iri: str) -> str:
+        for predicate in self._definitions:
+            texts = [text for value in self._index.values(iri, predicate) for text in self._texts(value)]
+            if texts:
+                return min(texts, key=lambda found: (_is_foreign(found[1]), found))[0]
+        return ""
+
+    def is_deprecated(self, iri: str) -> bool:
+        return any(value.lower() in ("true", "1") for value in self.identifiers(iri, t.DEPRECATED))
+
+    def use_in_alignment(self, iri: str) -> bool:
+        return not any(value.lower() in ("false", "0") for value in self.identifiers(iri, _USE_IN_ALIGNMENT))
+
+    def replacements(self, iri: str) -> tuple[str, ...]:
+        """IRIs, although OBO ontologies often give a replacement as the text of a CURIE."""
+        values = [value for predicate in _REPLACEMENTS for value in self.identifiers(iri, predicate)]
+        curies = ((value, _CURIE.fullmatch(value)) for value in values)
+        return tuple(sorted({f"{OBO}{c[1]}_{c[2]}" if c and c[1] != "urn" else value for value, c in curies}))
+
+    def identifiers(self, iri: str, predicate: str) -> tuple[str, ...]:
+        """Values that may be written as text, as an IRI, or as a resource with a label."""
+        found = set()
+        for value in self._index.values(iri, predicate):
+            named = isinstance(value, str) and not t.is_blank(value)
+            if named and (predicate in _REPLACEMENTS or not self._texts(value)):
+                found.add(str(value))
+            else:
+                found.update(text for text, _ in self._texts(value))
+        return tuple(sorted(found))
+
+    def _texts(self, value: t.Term) -> list[tuple[str, str]]:
+        """The (text, language) of a literal, or of the labels of a resource that stands for one."""
+        terms = self._index.values(value, t.LABEL) if isinstance(value, str) else [value]
+        texts = (
+            (collapse(term.value), term.language.lower()) for term in terms if isinstance(term, t.Literal)
+        )
+        return [found for found in texts if found[0]]
+
+
+def _is_foreign(language: str) -> bool:
+    return language.partition("-")[0] not in ("", "en")

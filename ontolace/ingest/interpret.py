@@ -1,0 +1,100 @@
+"""Builds an ontology's classes and properties from its triples."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from ontolace.ingest import annotations, axioms
+from ontolace.ingest import triples as t
+from ontolace.ingest.index import TripleIndex
+from ontolace.model.files import ContentError
+from ontolace.model.iri import OBO_IN_OWL, OWL, RDF, RDFS, SKOS, XSD
+from ontolace.model.ontology import Entity, EntityKind, Ontology
+
+_BROADER, _NARROWER = SKOS + "broader", SKOS + "narrower"
+_DEPRECATED_CLASS, _DEPRECATED_PROPERTY = OWL + "DeprecatedClass", OWL + "DeprecatedProperty"
+_OBJECT_PROPERTIES = (
+    t.OBJECT_PROPERTY,
+    RDF + "Property",
+    *(f"{OWL}{kind}Property" for kind in ("Transitive", "Symmetric", "InverseFunctional")),
+)
+_WANTED = {
+    *annotations.PREDICATES,
+    *axioms.PREDICATES,
+    *(_BROADER, _NARROWER, t.SUBPROPERTY_OF, t.DOMAIN, t.RANGE, t.INVERSE_OF, t.IMPORTS),
+}
+
+
+def interpret(triples: Iterable[t.Triple], notes: t.Notes) -> Ontology:
+    index = TripleIndex(triples, _WANTED)
+    kinds = _kinds(index)
+    if EntityKind.CLASS not in kinds.values():
+        raise ContentError("it defines no classes or SKOS concepts")
+    logic, annotated = axioms.Axioms(index), annotations.Annotations(index)
+    broader = _both_ways(index.links(_BROADER), index.links(_NARROWER))
+    inverses = _both_ways(index.links(t.INVERSE_OF), index.links(t.INVERSE_OF))
+    retired = index.instances(_DEPRECATED_CLASS, _DEPRECATED_PROPERTY)
+
+    def entity(iri: str, kind: EntityKind) -> Entity:
+        is_class = kind is EntityKind.CLASS
+        parents = _iris(logic.parents.get(iri, ()) if is_class else index.nodes(iri, t.SUBPROPERTY_OF))
+        return Entity(
+            iri=iri,
+            kind=kind,
+            labels=annotated.labels(iri),
+            definition=annotated.definition(iri),
+            deprecated=annotated.is_deprecated(iri)
+            or iri in retired
+            or OBO_IN_OWL + "ObsoleteClass" in parents,
+            use_in_alignment=annotated.use_in_alignment(iri),
+            xrefs=annotated.identifiers(iri, t.XREF),
+            alt_ids=annotated.identifiers(iri, t.ALT_ID),
+            replaced_by=annotated.replacements(iri),
+            parents=parents,
+            broader=_iris(broader.get(iri, set()) - {iri, *parents}),
+            disjoint_with=_iris(logic.disjoint.get(iri, ())),
+            related=tuple(sorted(logic.related.get(iri, ()))),
+            implied_by=tuple(sorted(logic.implied_by.get(iri, ()))),
+            domains=_iris(index.nodes(iri, t.DOMAIN)),
+            ranges=_iris(index.nodes(iri, t.RANGE)),
+            inverse_of=_iris(inverses.get(iri, ())),
+        )
+
+    imports = sorted({value for _, value in index.links(t.IMPORTS)})
+    # A merged file may declare the ontologies that it imports as well as itself.
+    declared = sorted(iri for iri in index.instances(t.ONTOLOGY) - set(imports) if not t.is_blank(iri))
+    skipped = [f"Skipped the import of {iri}: imports are never fetched" for iri in imports]
+    return Ontology(
+        iri=next(iter(declared or _iris(index.instances(SKOS + "ConceptScheme"))), ""),
+        entities=tuple(entity(iri, kinds[iri]) for iri in sorted(kinds)),
+        prefixes=notes.prefixes,
+        warnings=(*notes.warnings, *skipped),
+    )
+
+
+def _kinds(index: TripleIndex) -> dict[str, EntityKind]:
+    """What each IRI is. One that is both a class and a property counts as a class."""
+    kinds = {}
+    for iri in index.instances(*_OBJECT_PROPERTIES) - index.instances(t.ANNOTATION_PROPERTY):
+        literal = any(r.startswith((XSD, RDFS + "Literal")) for r in index.nodes(iri, t.RANGE))
+        kinds[iri] = EntityKind.DATA_PROPERTY if literal else EntityKind.OBJECT_PROPERTY
+    kinds.update(dict.fromkeys(index.instances(t.DATA_PROPERTY), EntityKind.DATA_PROPERTY))
+    classes = index.instances(t.CLASS, RDFS + "Class", _DEPRECATED_CLASS, SKOS + "Concept")
+    classes.update(index.subjects(t.SUBCLASS_OF), index.subjects(_BROADER), index.subjects(_NARROWER))
+    kinds.update(dict.fromkeys(classes, EntityKind.CLASS))
+    return {iri: kind for iri, kind in kinds.items() if not iri.startswith(("_:", OWL, RDF, RDFS, XSD))}
+
+
+def _both_ways(
+    forward: Iterable[tuple[str, str]], backward: Iterable[tuple[str, str]]
+) -> dict[str, set[str]]:
+    linked = defaultdict(set)
+    for subject, value in forward:
+        linked[subject].add(value)
+    for subject, value in backward:
+        linked[value].add(subject)
+    return linked
+
+
+def _iris(nodes: Iterable[str]) -> tuple[str, ...]:
+    """The named nodes in order, without owl:Thing, which says nothing."""
+    return tuple(sorted({node for node in nodes if not t.is_blank(node) and node != t.THING}))

@@ -1,0 +1,66 @@
+"""Tells an ontology file's syntax from its content, and reads it."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+from urllib.parse import quote
+
+from ontolace.ingest.interpret import interpret
+from ontolace.ingest.obo import read_obo
+from ontolace.ingest.obographs import read_obographs
+from ontolace.ingest.rdf import read_rdf_xml, read_turtle
+from ontolace.ingest.triples import Notes, Triple
+from ontolace.model.files import ContentError, open_bytes, opening_of, reading
+from ontolace.model.iri import short_name
+from ontolace.model.ontology import Ontology
+from ontolace.model.xml import looks_like_xml
+
+#: Part of a version's identity. Raise it whenever the same bytes would be read differently.
+READER_VERSION = 1
+
+_Reader = Callable[[IO[bytes], str, Notes], Iterator[Triple]]
+_SYNTAXES = "RDF/XML, Turtle, N-Triples, OBO or OBO Graphs JSON"
+
+
+def read_ontology(path: Path, name: str | None = None) -> Ontology:
+    """Read a file, plain or gzipped. ``name`` is what the user calls it, if ``path`` is a copy."""
+    name = name or str(path)
+    notes, base = Notes(), _base(name)
+    with reading(name):
+        ontology = interpret(_triples(path, base, notes), notes)
+    if any(entity.iri.startswith(base.rpartition("/")[0]) for entity in ontology.classes):
+        warning = f"The file has relative IRIs and no base, so they were resolved against {base}"
+        return replace(ontology, warnings=(*ontology.warnings, warning))
+    return ontology
+
+
+def _base(name: str) -> str:
+    """The base for relative IRIs. It must not depend on the folder that the file lies in."""
+    return "https://ontolace.invalid/" + quote(short_name(Path(name).name) or "ontology")
+
+
+def _triples(path: Path, base: str, notes: Notes) -> Iterator[Triple]:
+    reader = _reader_for(opening_of(path))
+    with open_bytes(path) as file:
+        yield from reader(file, base, notes)
+
+
+def _reader_for(opening: str) -> _Reader:
+    if looks_like_xml(opening):
+        return read_rdf_xml
+    if opening.startswith("version https://git-lfs"):
+        raise ContentError("this is a Git LFS pointer, not the ontology; run `git lfs pull`")
+    start = re.sub(r"\A(?:\s*[#!].*\n)*\s*", "", opening)
+    if re.match(r"\{|\[\s*\{", start):
+        return read_obographs
+    if re.match(r"(Prefix|Ontology)\s*\(|Prefix:|Ontology:\s*<", start):
+        raise ContentError(
+            f"OWL's functional and Manchester syntaxes are not supported; save it as {_SYNTAXES}"
+        )
+    if re.match(r"(?i)@prefix|@base|prefix\s|base\s|<|_:", start):
+        return read_turtle
+    if re.search(r"(?im)^\s*(format-version\s*:|\[(Term|Typedef)\])", start):
+        return read_obo
+    raise ContentError(f"this is not an ontology in {_SYNTAXES}")

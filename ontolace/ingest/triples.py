@@ -1,0 +1,48 @@
+"""Triples as plain tuples, and the terms that the readers share."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ontolace.model.iri import OBO, OBO_IN_OWL, OWL, RDF, RDFS
+
+
+class Literal(NamedTuple):
+    value: str
+    language: str = ""
+    datatype: str = ""
+
+
+#: A string is an IRI, or a blank node if it starts with ``_:``.
+Term = str | Literal
+Triple = tuple[str, str, Term]
+
+
+@dataclass
+class Notes:
+    """What a reader learns about a file beside its triples."""
+
+    prefixes: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+def is_blank(node: str) -> bool:
+    return node.startswith("_:")
+
+
+TYPE = RDF + "type"
+FIRST, REST, NIL = RDF + "first", RDF + "rest", RDF + "nil"
+LABEL = RDFS + "label"
+SUBCLASS_OF, SUBPROPERTY_OF = RDFS + "subClassOf", RDFS + "subPropertyOf"
+DOMAIN, RANGE = RDFS + "domain", RDFS + "range"
+ONTOLOGY, IMPORTS = OWL + "Ontology", OWL + "imports"
+CLASS, THING, NOTHING = OWL + "Class", OWL + "Thing", OWL + "Nothing"
+OBJECT_PROPERTY, DATA_PROPERTY = OWL + "ObjectProperty", OWL + "DatatypeProperty"
+ANNOTATION_PROPERTY = OWL + "AnnotationProperty"
+EQUIVALENT_CLASS, DISJOINT_WITH = OWL + "equivalentClass", OWL + "disjointWith"
+INTERSECTION_OF, UNION_OF = OWL + "intersectionOf", OWL + "unionOf"
+RESTRICTION, ON_PROPERTY, SOME_VALUES_FROM = OWL + "Restriction", OWL + "onProperty", OWL + "someValuesFrom"
+INVERSE_OF, PROPERTY_CHAIN = OWL + "inverseOf", OWL + "propertyChainAxiom"
+DEPRECATED = OWL + "deprecated"
+DEFINITION, REPLACED_BY = OBO + "IAO_0000115", OBO + "IAO_0100001"
+XREF, ALT_ID = OBO_IN_OWL + "hasDbXref", OBO_IN_OWL + "hasAlternativeId"
+UNSCOPED_SYNONYM = OBO_IN_OWL + "hasSynonym"
