@@ -1,0 +1,40 @@
+# docs/database.md shows how to use this file.
+x-password: &password ${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to a password of at least 8 characters}
+
+services:
+  neo4j:
+    image: neo4j:5.26.30-community
+    environment:
+      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD}
+      NEO4J_server_memory_heap_max__size: 2g
+      NEO4J_dbms_usage__report_enabled: "false"
+      NEO4J_client_allow__telemetry: "false"
+      NEO4J_dbms_security_allow__csv__import__from__file__urls: "false"
+      NEO4J_internal_dbms_cypher__ip__blocklist: 0.0.0.0/0,::/0
+    ports:
+      - 127.0.0.1:7474:7474
+      - 127.0.0.1:7687:7687
+    volumes:
+      - graph:/data
+    healthcheck:
+      test: [CMD, wget, --quiet, --spider, http://localhost:7474]
+      interval: 3s
+      retries: 40
+
+  ontolace:
+    build: .
+    # A workspace is told by its host's name and its folder, so the name must not change between runs.
+    hostname: ontolace
+    environment:
+      NEO4J_URI: bolt://neo4j:7687
+      NEO4J_PASSWORD: *password
+    volumes:
+      - workspace:/workspace
+      - .:/data
+    depends_on:
+      neo4j:
+        condition: service_healthy
+
+volumes:
+  graph:
+  workspace:

@@ -1,0 +1,99 @@
+"""Runs the named statements of ``statements/`` in transactions, and translates the driver's errors."""
+
+import functools
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import resources
+from typing import Any, TypeVar
+
+import neo4j
+from neo4j import exceptions
+
+from ontolace.cypher.address import Address
+from ontolace.model.errors import DatabaseError, InputError, one_line
+
+Row = dict[str, Any]
+Result = TypeVar("Result")
+
+
+@functools.cache
+def statements() -> dict[str, str]:
+    """Every statement, by the ``// name:`` line that it follows."""
+    found: dict[str, str] = {}
+    for file in resources.files(__package__).joinpath("statements").iterdir():
+        _, *parts = re.split(r"(?m)^// name: (\w+)\n", file.read_text(encoding="utf-8"))
+        found.update(zip(parts[::2], (f"CYPHER 5\n{text.strip()}" for text in parts[1::2]), strict=True))
+    return found
+
+
+class Transaction:
+    def __init__(self, transaction: neo4j.ManagedTransaction) -> None:
+        self._transaction = transaction
+
+    def run(self, statement: str, /, **parameters: Any) -> list[Row]:
+        result = self._transaction.run(statements()[statement], parameters)
+        keys = result.keys()
+        return [dict(zip(keys, record, strict=True)) for record in result]
+
+
+class Connection:
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        try:
+            self._driver = neo4j.GraphDatabase.driver(
+                address.uri,
+                auth=(address.username, address.password) if address.password else None,
+                connection_timeout=10,
+                max_transaction_retry_time=5,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        except (exceptions.ConfigurationError, ValueError) as error:
+            raise InputError(f"NEO4J_URI is {address.uri!r}; give one like bolt://localhost:7687") from error
+        with self._translated():
+            try:
+                self._driver.verify_connectivity()
+            except BaseException:
+                self._driver.close()
+                raise
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def read(self, statement: str, /, **parameters: Any) -> list[Row]:
+        with self.session(neo4j.READ_ACCESS) as session:
+            return session.execute_read(lambda raw: Transaction(raw).run(statement, **parameters))
+
+    def write(self, statement: str, /, **parameters: Any) -> list[Row]:
+        return self.atomically(lambda transaction: transaction.run(statement, **parameters))
+
+    def atomically(self, work: Callable[[Transaction], Result]) -> Result:
+        """Run ``work`` in one transaction. After a deadlock it is run again, so it must only use that."""
+        with self.session(neo4j.WRITE_ACCESS) as session:
+            return session.execute_write(lambda raw: work(Transaction(raw)))
+
+    @contextmanager
+    def session(self, access: str, fetch_size: int = -1) -> Iterator[neo4j.Session]:
+        options: Row = {
+            "database": self.address.database,
+            "default_access_mode": access,
+            "fetch_size": fetch_size,
+        }
+        with self._translated(), self._driver.session(**options) as session:
+            yield session
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        server = f"Neo4j at {self.address.uri}"
+        try:
+            yield
+        except exceptions.AuthError as error:
+            raise DatabaseError(
+                f"{server} refused the login of {self.address.username!r}: "
+                "check NEO4J_USERNAME and NEO4J_PASSWORD"
+            ) from error
+        except exceptions.Neo4jError as error:
+            raise DatabaseError(f"{server} reports: {one_line(error.message)}") from error
+        except exceptions.DriverError as error:
+            raise DatabaseError(f"{server} cannot be reached: {one_line(error, 160)}") from error

@@ -1,0 +1,48 @@
+"""The graph's constraints, indexes and format number."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from ontolace.cypher.connection import Connection, Transaction, statements
+from ontolace.model.errors import DatabaseError
+
+FORMAT = 1
+
+Result = TypeVar("Result")
+
+
+def ensure_schema(connection: Connection) -> None:
+    """Set up a database that Ontolace has not used yet, and refuse one of a later format."""
+    stored = connection.read("read_format")
+    if not stored:
+        for name in statements():
+            if name.startswith("schema_"):
+                _create(connection, name)
+        connection.write("await_indexes")
+        connection.write("write_format", format=FORMAT)
+    elif stored[0]["format"] > FORMAT:
+        raise DatabaseError(
+            f"The database has format {stored[0]['format']}, and this Ontolace reads up to {FORMAT}: "
+            "upgrade Ontolace"
+        )
+
+
+def exclusively(connection: Connection, work: Callable[[Transaction], Result]) -> Result:
+    """Change what users see, in one transaction, while no other command on any machine does."""
+
+    def locked(transaction: Transaction) -> Result:
+        transaction.run("take_write_lock")
+        result = work(transaction)
+        transaction.run("hide_unused_versions")
+        transaction.run("show_used_versions")
+        return result
+
+    return connection.atomically(locked)
+
+
+def _create(connection: Connection, name: str) -> None:
+    try:
+        connection.write(name)
+    except DatabaseError:
+        # IF NOT EXISTS can still fail when another command creates the same index at that moment.
+        connection.write(name)

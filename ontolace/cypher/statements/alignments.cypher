@@ -1,0 +1,47 @@
+// name: count_published
+MATCH (version:OntolaceVersion:Version) WHERE version.id IN $ids RETURN count(version) AS found
+
+// name: delete_mappings
+MATCH (:OntolaceEntity)-[edge:MAPS_TO {alignment: $name}]->() DELETE edge
+
+// name: delete_candidates
+MATCH (:OntolaceEntity)-[edge:CANDIDATE {alignment: $name}]->() DELETE edge
+
+// name: create_run
+MATCH (source:OntolaceVersion {id: $source}), (target:OntolaceVersion {id: $target})
+MERGE (alignment:OntolaceAlignment {name: $name})
+  ON CREATE SET alignment:Alignment, alignment.last_run = 0
+SET alignment.last_run = alignment.last_run + 1
+WITH alignment, source, target
+CALL (alignment) { MATCH (alignment)-[current:CURRENT_RUN]->() DELETE current }
+CREATE (alignment)-[:HAS_RUN]->(run:OntolaceRun:Run), (alignment)-[:CURRENT_RUN]->(run),
+       (run)-[:SOURCE]->(source), (run)-[:TARGET]->(target),
+       (run)-[:HAS_RECORD]->(:OntolaceRecord {mappings: $record})
+SET run = $properties, run.number = alignment.last_run, run.finished_at = datetime()
+RETURN run.number AS number
+
+// name: create_edges
+UNWIND $rows AS row
+MATCH (subject:OntolaceEntity {version_id: $source, iri: row[0]})
+MATCH (object:OntolaceEntity {version_id: $target, iri: row[1]})
+CREATE (subject)-[edge:$($type)]->(object)
+SET edge = row[2], edge.alignment = $name
+
+// name: list_runs
+MATCH (alignment:OntolaceAlignment)-[:HAS_RUN]->(run)
+MATCH (run)-[:SOURCE]->(source)<-[:HAS_VERSION]-(source_ontology)
+MATCH (run)-[:TARGET]->(target)<-[:HAS_VERSION]-(target_ontology)
+RETURN alignment.name AS alignment,
+       run {.*, finished_at: toString(datetime.truncate('second', run.finished_at))} AS run,
+       source_ontology.name + '@' + source.number AS source,
+       target_ontology.name + '@' + target.number AS target,
+       EXISTS { (alignment)-[:CURRENT_RUN]->(run) } AS current
+ORDER BY alignment, run.number
+
+// name: read_record
+MATCH (:OntolaceAlignment {name: $name})-[:HAS_RUN]->({number: $number})-[:HAS_RECORD]->(record)
+RETURN record.mappings AS record
+
+// name: delete_alignment
+MATCH (alignment:OntolaceAlignment {name: $name})-[:HAS_RUN]->(run)-[:HAS_RECORD]->(record)
+DETACH DELETE record, run, alignment

@@ -1,0 +1,36 @@
+// name: list_versions
+MATCH (ontology:OntolaceOntology)-[:HAS_VERSION]->(version)
+RETURN ontology.name AS ontology, ontology.identity AS identity,
+       version {.*, ingested_at: toString(datetime.truncate('second', version.ingested_at))} AS version
+ORDER BY ontology, version.number
+
+// name: alignments_on_versions
+MATCH (alignment:OntolaceAlignment)-[:HAS_RUN]->()-[:SOURCE|TARGET]->(version)
+WHERE version.id IN $ids
+RETURN DISTINCT alignment.name AS name ORDER BY name
+
+// name: read_entities
+MATCH (:OntolaceVersion {id: $id})<-[:IN_VERSION]-(entity)
+WHERE entity.kind <> 'external'
+RETURN entity {.iri, .kind, .definition, .deprecated, .use_in_alignment, .xrefs, .alt_ids, .replaced_by} AS entity,
+       [(entity)-[has:HAS_LABEL]->() | [has.rank, has.written, has.kind, has.language]] AS labels,
+       [(entity)-[link:SUBCLASS_OF|SUBPROPERTY_OF|DISJOINT_WITH|RELATED_TO|IMPLIED_BY|DOMAIN|RANGE|INVERSE_OF]->(to)
+        | [type(link), to.iri, coalesce(link.property_iri, link.group, link.logical)]] AS links
+
+// name: expand_frontier
+// One round of BERTMap's Algorithm 1: parents by parents, and children by children.
+// A product above $limit is narrowed to the classes that have no mapping yet, and skipped if still too large.
+UNWIND $frontier AS pair
+MATCH (subject:OntolaceEntity {version_id: $source, iri: pair[0]})
+MATCH (object:OntolaceEntity {version_id: $target, iri: pair[1]})
+UNWIND [
+  [[(subject)-[:SUBCLASS_OF]->(up) | up.iri], [(object)-[:SUBCLASS_OF]->(up) | up.iri]],
+  [[(subject)<-[:SUBCLASS_OF]-(down) | down.iri], [(object)<-[:SUBCLASS_OF]-(down) | down.iri]]
+] AS sets
+WITH CASE WHEN size(sets[0]) * size(sets[1]) <= $limit THEN sets ELSE [
+  [iri IN sets[0] WHERE $mapped_subjects[iri] IS NULL], [iri IN sets[1] WHERE $mapped_objects[iri] IS NULL]
+] END AS sets
+WHERE size(sets[0]) * size(sets[1]) <= $limit
+UNWIND sets[0] AS subject
+UNWIND sets[1] AS object
+RETURN subject, collect(DISTINCT object) AS objects
