@@ -1,0 +1,1 @@
+"""Matching. It takes plain values and arrays, and knows nothing of files or of Neo4j."""

@@ -1,0 +1,53 @@
+"""Array types, and the vectorised steps that several stages need."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
+#: One row for each text, of unit length: dense embeddings or sparse term weights.
+Vectors: TypeAlias = Floats | sparse.csr_array
+
+_BLOCK = 1 << 14
+
+
+def spans(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
+    """Every position in a list of ranges, as (which range, position)."""
+    which = np.repeat(np.arange(len(sizes)), sizes)
+    return which, np.arange(len(which)) - np.repeat(np.cumsum(sizes) - sizes - starts, sizes)
+
+
+def rank_in_group(groups: Ints, scores: Floats) -> Ints:
+    """0 for the best score of each group, 1 for the next. Ties keep their order."""
+    order = np.lexsort((-scores, groups))
+    ranks = np.empty(len(groups), dtype=np.int64)
+    ranks[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return ranks
+
+
+def group_max(groups: Ints, values: Floats, size: int) -> Floats:
+    """The greatest value of each group, and 0 for a group without a positive one."""
+    best = np.zeros(size, dtype=np.float32)
+    np.maximum.at(best, groups, values.astype(np.float32))
+    return best
+
+
+def best_rival(groups: Ints, scores: Floats, size: int) -> Floats:
+    """For each item, the best score among the other items of its group."""
+    first = rank_in_group(groups, scores) == 0
+    runner_up = group_max(groups[~first], scores[~first], size)
+    return np.where(first, runner_up[groups], group_max(groups, scores, size)[groups])
+
+
+def row_dots(left: Vectors, rows: Ints, right: Vectors, columns: Ints) -> Floats:
+    """The dot products of chosen rows, pair by pair."""
+    dots = np.empty(len(rows), dtype=np.float32)
+    for start in range(0, len(rows), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        a, b = left[rows[block]], right[columns[block]]
+        dots[block] = a.multiply(b).sum(axis=1) if sparse.issparse(a) else np.einsum("ij,ij->i", a, b)
+    return dots

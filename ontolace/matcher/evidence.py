@@ -1,0 +1,123 @@
+"""What speaks for and against each pair of classes. docs/matching.md describes every piece."""
+
+import numpy as np
+from scipy import sparse
+
+from ontolace.matcher.arrays import Flags, Floats, best_rival, group_max, rank_in_group, row_dots
+from ontolace.matcher.labels import Differences, Table, Views
+from ontolace.matcher.side import Pair, Side
+
+Evidence = dict[str, Floats]
+
+#: Below this similarity of their labels, two classes are not looked at further.
+PLAUSIBLE = 0.45
+#: A class's best candidates are those within this much of its very best.
+CONTENDER_GAP = 0.05
+WEAK_LABEL = 0.9
+PROFILE_SHARE = 0.15
+COMPARED_LABELS = 3
+
+
+def gather(
+    pair: Pair,
+    views: Views,
+    table: Table,
+    differences: Differences,
+    visible: tuple[Flags, Flags] | None = None,
+) -> Evidence:
+    """One value of each kind for every pair of the table. Mentions that are not ``visible`` do not exist."""
+    source, target = pair.sides
+    visible = visible or (np.ones(len(source.text), dtype=bool), np.ones(len(target.text), dtype=bool))
+    seen = visible[0][table.left] & visible[1][table.right]
+    named = source.is_name[table.left] & target.is_name[table.right]
+    trust = (seen * np.where(named, 1, WEAK_LABEL)).astype(np.float32)
+    ones, others = source.text[table.left], target.text[table.right]
+    equal = seen & (views.keys[ones] == views.keys[others])
+
+    def best(values: Floats | Flags) -> Floats:
+        return group_max(table.pair, values.astype(np.float32), len(table))
+
+    found = {name: best(getattr(table, name) * trust) for name in ("embedding", "words", "trigrams")}
+    found["exact"] = best(equal & named)
+    found["exact_preferred"] = best(
+        equal & source.is_preferred[table.left] & target.is_preferred[table.right]
+    )
+    profiles = [
+        _profiles(side, shown, views.embeddings) for side, shown in zip(pair.sides, visible, strict=True)
+    ]
+    found["profile"] = row_dots(profiles[0], table.source, profiles[1], table.target)
+    contexts = [_unit(side.above @ profile) for side, profile in zip(pair.sides, profiles, strict=True)]
+    found["context"] = row_dots(contexts[0], table.source, contexts[1], table.target)
+    by_label = table.similarity * trust
+    found["similarity"] = (1 - PROFILE_SHARE) * best(by_label) + PROFILE_SHARE * found["profile"]
+    found |= _competition(pair, table, found["similarity"], found["exact"] > 0)
+    found |= _neighbourhood(pair, table, found["similarity"], found["lead"])
+
+    close = (found["similarity"] > PLAUSIBLE) & (np.maximum(found["best_lead"], found["free_lead"]) > -0.12)
+    rows = np.flatnonzero(close[table.pair] & seen)
+    ranks = rank_in_group(table.pair[rows], by_label[rows])
+    rows, ranks = rows[ranks < COMPARED_LABELS], ranks[ranks < COMPARED_LABELS]
+    harmless, opposed = differences(ones[rows], others[rows])
+    found["wording"] = group_max(table.pair[rows], harmless - (1 - trust[rows]) * 1.5, len(table))
+    found["opposites"] = group_max(table.pair[rows], opposed * (ranks == 0), len(table))
+    return found
+
+
+def contenders(evidence: Evidence) -> Flags:
+    """The pairs that are really in doubt: near the best for both classes, neither having an exact match."""
+    open_pairs = (evidence["exact"] == 0) & (evidence["taken"] == 0)
+    return open_pairs & (evidence["similarity"] > PLAUSIBLE) & (evidence["free_lead"] > -CONTENDER_GAP)  # type: ignore[no-any-return]
+
+
+def _profiles(side: Side, visible: Flags, embeddings: Floats) -> Floats:
+    """The mean direction of each class's labels."""
+    weights = (visible * np.where(side.is_name, 1, 0.3)).astype(np.float32)
+    return _unit(
+        sparse.csr_array((weights, (side.owner, side.text)), shape=(len(side), len(embeddings))) @ embeddings
+    )
+
+
+def _unit(vectors: Floats) -> Floats:
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+    return vectors
+
+
+def _competition(pair: Pair, table: Table, similarity: Floats, exact: Flags) -> Evidence:
+    """How far a pair is ahead of the other candidates of its two classes."""
+    ends = ((table.source, len(pair.source)), (table.target, len(pair.target)))
+    held = [group_max(classes, exact.astype(np.float32), size)[classes] > 0 for classes, size in ends]
+    taken = ~exact & (held[0] | held[1])
+    rivals = [best_rival(classes, similarity, size) for classes, size in ends]
+    free_rivals = [best_rival(classes, similarity * ~taken, size) for classes, size in ends]
+    return {
+        "taken": taken.astype(np.float32),
+        "lead": np.clip(similarity - np.maximum(*rivals), -0.15, 0.15),
+        "best_lead": np.clip(similarity - np.minimum(*rivals), -0.3, 0.3),
+        "free_lead": np.clip(similarity - np.maximum(*free_rivals), -0.15, 0.15),
+    }
+
+
+def _neighbourhood(pair: Pair, table: Table, similarity: Floats, lead: Floats) -> Evidence:
+    """The share of the two classes' matched neighbours that are matched to each other."""
+    source, target = pair.sides
+    belief = np.clip((similarity - 0.6) / 0.25, 0, 1) * np.clip(1 + lead / 0.03, 0, 1)
+    likely = belief > 0
+    cells = (table.source[likely], table.target[likely])
+    matches = sparse.csr_array((belief[likely], cells), shape=(len(source), len(target)))
+
+    def agreement(ones: sparse.csr_array, others: sparse.csr_array) -> tuple[Floats, Flags]:
+        shared = row_dots((ones @ matches).tocsr(), table.source, others, table.target)
+        left = (ones @ np.minimum(matches.sum(axis=1), 1))[table.source]
+        right = (others @ np.minimum(matches.sum(axis=0), 1))[table.target]
+        return np.minimum(shared / (np.sqrt(left * right) + 0.5), 1), (np.minimum(left, right) > 0.5) & (
+            shared < 0.05
+        )
+
+    parents, _ = agreement(_two_steps(source.above), _two_steps(target.above))
+    children, apart = agreement(source.above.T.tocsr(), target.above.T.tocsr())
+    return {"parents": parents, "children": children, "children_apart": apart.astype(np.float32)}
+
+
+def _two_steps(above: sparse.csr_array) -> sparse.csr_array:
+    """Parents, and grandparents at half weight, since two hierarchies seldom have the same depth."""
+    return (above + (above @ above > 0).astype(np.float32) / 2).minimum(1).tocsr()

@@ -1,0 +1,86 @@
+"""Compares classes label by label."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+from scipy import sparse
+
+from ontolace.matcher.anchors import number_keys
+from ontolace.matcher.arrays import Floats, Ints, row_dots, spans
+from ontolace.matcher.lexicon import Lexicon
+from ontolace.matcher.side import Pair
+from ontolace.matcher.terms import Idf, trigrams
+from ontolace.matcher.words import Words
+
+
+@dataclass(frozen=True)
+class Views:
+    """Each text of a pair, in every form in which it is compared."""
+
+    bags: list[Words]
+    keys: Ints
+    words: sparse.csr_array
+    trigrams: sparse.csr_array
+    embeddings: Floats
+
+    @classmethod
+    def of(cls, bags: list[Words], word_idf: Idf, trigram_idf: Idf, embeddings: Floats) -> "Views":
+        grams = trigram_idf.vectors([trigrams(bag) for bag in bags])
+        return cls(bags, number_keys(bags), word_idf.vectors(bags), grams, embeddings)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Pairs of classes, and below them one row for each pair of their labels."""
+
+    source: Ints
+    target: Ints
+    #: By row: the pair of classes, the two mentions, and their similarities.
+    pair: Ints
+    left: Ints
+    right: Ints
+    embedding: Floats
+    words: Floats
+    trigrams: Floats
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    @classmethod
+    def of(cls, pair: Pair, views: Views, source: Ints, target: Ints) -> "Table":
+        widths = pair.target.count[target]
+        which, offset = spans(np.zeros_like(source), pair.source.count[source] * widths)
+        left = pair.source.first[source][which] + offset // widths[which]
+        right = pair.target.first[target][which] + offset % widths[which]
+        ones, others = pair.source.text[left], pair.target.text[right]
+        dots = (
+            row_dots(view, ones, view, others) for view in (views.embeddings, views.words, views.trigrams)
+        )
+        return cls(source, target, which, left, right, *dots)
+
+    @property
+    def similarity(self) -> Floats:
+        """By row: the model's view and the letters' view, with equal say."""
+        return np.asarray(self.embedding / 2 + self.words / 4 + self.trigrams / 4, dtype=np.float32)
+
+    def joined(self, other: "Table") -> "Table":
+        columns = {
+            f.name: np.concatenate([getattr(self, f.name), getattr(other, f.name)]) for f in fields(self)
+        }
+        columns["pair"][len(self.pair) :] += len(self)
+        return Table(**columns)
+
+
+class Differences:
+    """The lexicon's verdict on pairs of texts, remembered because it is worked out in Python."""
+
+    def __init__(self, lexicon: Lexicon, bags: list[Words]) -> None:
+        self._lexicon, self._bags = lexicon, bags
+        self._known: dict[tuple[int, int], tuple[float, bool]] = {}
+
+    def __call__(self, ones: Ints, others: Ints) -> tuple[Floats, Floats]:
+        texts = list(zip(ones.tolist(), others.tolist(), strict=True))
+        for one, other in set(texts) - self._known.keys():
+            self._known[one, other] = self._lexicon.compare(self._bags[one], self._bags[other])
+        verdicts = np.array([self._known[key] for key in texts], dtype=np.float32).reshape(-1, 2)
+        return verdicts[:, 0], verdicts[:, 1]

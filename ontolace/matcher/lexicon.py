@@ -1,0 +1,157 @@
+"""Learns which words do not matter, and which stand for each other, from the two ontologies alone.
+
+An *edit* turns one label into another by adding or swapping one word, in any word order. It is harmless
+when it mostly leads between labels of one class, and harmful when it mostly tells two classes apart.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+from ontolace.matcher.anchors import find_anchors, number_keys
+from ontolace.matcher.arrays import Ints
+from ontolace.matcher.side import Pair
+from ontolace.matcher.terms import trigrams
+from ontolace.matcher.words import Words, words
+
+#: Two words in order, joined by a space. The first is empty where a word is only added.
+Edit = str
+#: How often an edit joined two labels of one class, and how often it parted two classes.
+Record = tuple[float, float]
+
+# A filler word is a naming convention: it touches a fair share of the classes and parts almost none.
+FILLER_SHARE = 0.02
+FILLER_SUPPORT = 10
+FILLER_PURITY = 0.9
+# Two unmatched classes, one on each side, that differ by an edit are likely but not known to match.
+UNMATCHED_SUPPORT = 0.25
+# Labels that differ in one word come in groups ("... artery"); all pairs of a huge one would be slow.
+MAX_GROUP = 30
+MAX_WORDS = 12
+MAX_COST = 6.0
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    fillers: list[str]
+    edits: dict[Edit, Record]
+
+    def bags(self, texts: list[str]) -> list[Words]:
+        """Each text's words without fillers, in an order that ignores how they were written."""
+        return [_without(tuple(sorted(words(text))), self.fillers) for text in texts]
+
+    def compare(self, one: Words, other: Words) -> tuple[float, bool]:
+        """How harmless the difference is, from 0 to 1, and whether it holds a pair of opposites."""
+        lost, gained = list(one), []
+        for word in other:
+            lost.remove(word) if word in lost else gained.append(word)
+        if len(lost) + len(gained) > MAX_COST:
+            return 0.0, False
+        alone = {word: self._cost("", word, 0.2) for word in lost + gained}
+        swaps = [
+            (self._cost(a, b, 0.7 if _alike(a, b) else 0.1) - alone[a] - alone[b], a, b)
+            for a in lost
+            for b in gained
+        ]
+        cost, used = sum(alone.values()), set[str]()
+        for saving, a, b in sorted(swaps):
+            if saving < 0 and used.isdisjoint((a, b)):
+                cost += saving
+                used.update((a, b))
+        return 1 - min(cost / MAX_COST, 1), any(self._opposed(a, b) for _, a, b in swaps)
+
+    def _cost(self, a: str, b: str, prior: float) -> float:
+        """Minus the log of the chance that an edit is harmless. ``prior`` counts as two observations."""
+        joins, parts = self.edits.get(_edit(a, b), (0, 0))
+        return -math.log((joins + 2 * prior) / (joins + parts + 2))
+
+    def _opposed(self, a: str, b: str) -> bool:
+        joins, parts = self.edits.get(_edit(a, b), (0, 0))
+        return (a.isdigit() and b.isdigit()) or (parts >= 2 and parts > 4 * joins)
+
+
+def learn_fillers(pair: Pair) -> list[str]:
+    """One word at a time, since dropping one can make another matter ("X structure", "entire X")."""
+    bags = Lexicon([], {}).bags(pair.texts)
+    needed = max(FILLER_SUPPORT, FILLER_SHARE * min(map(len, pair.sides)))
+    fillers: list[str] = []
+    while True:
+        records = _count(pair, bags, hidden=set(), swaps=False, unmatched_support=1)
+        fit = [
+            (joins, edit[1:])
+            for edit, (joins, parts) in records.items()
+            if joins >= FILLER_PURITY * (joins + parts)
+        ]
+        support, word = max((found for found in fit if not found[1].isdigit()), default=(0, ""))
+        if support < needed or word in fillers:
+            return fillers
+        fillers.append(word)
+        bags = [_without(bag, [word]) for bag in bags]
+
+
+def learn_edits(pair: Pair, bags: list[Words], withheld: Ints) -> dict[Edit, Record]:
+    """``withheld`` anchors lend no support, so that they can stand for unseen pairs later."""
+    hidden = {*withheld[:, 0].tolist(), *(len(pair.source) + withheld[:, 1]).tolist()}
+    return _count(pair, bags, hidden, swaps=True, unmatched_support=UNMATCHED_SUPPORT)
+
+
+def _count(
+    pair: Pair, bags: list[Words], hidden: set[int], swaps: bool, unmatched_support: float
+) -> dict[Edit, Record]:
+    # Classes are numbered through both sides, and an anchor's two classes are one concept.
+    offset = len(pair.source)
+    concept = {offset + t: s for s, t in find_anchors(pair, number_keys(bags)).tolist()}
+    anchored = {*concept, *concept.values()}
+    names = [{bags[text] for text in side.names(place)} for side in pair.sides for place in range(len(side))]
+    joins, parts, unmatched = (set[tuple[Edit, int, int]]() for _ in range(3))
+    for edit, one, other in _one_edit_apart(names, swaps):
+        first, second = concept.get(one, one), concept.get(other, other)
+        if first == second:
+            if one not in hidden and other not in hidden:
+                joins.add((edit, first, first))
+        elif (one < offset) == (other < offset):
+            if names[one].isdisjoint(names[other]):
+                parts.add((edit, min(first, second), max(first, second)))
+        elif one not in anchored and other not in anchored:
+            unmatched.add((edit, min(one, other), 0))
+    joined, parted, likely = (Counter(edit for edit, _, _ in found) for found in (joins, parts, unmatched))
+    return {
+        edit: (joined[edit] + unmatched_support * likely[edit], parted[edit])
+        for edit in sorted({*joined, *parted, *likely})
+    }
+
+
+def _one_edit_apart(names: list[set[Words]], swaps: bool) -> Iterator[tuple[Edit, int, int]]:
+    whole: dict[Words, list[int]] = defaultdict(list)
+    shortened: dict[Words, list[tuple[str, int]]] = defaultdict(list)
+    for owner, bags in enumerate(names):
+        for bag in bags:
+            whole[bag].append(owner)
+            if 1 < len(bag) <= MAX_WORDS:
+                for place, word in enumerate(bag):
+                    shortened[bag[:place] + bag[place + 1 :]].append((word, owner))
+    for rest, members in shortened.items():
+        for one in whole.get(rest, ())[:MAX_GROUP]:
+            yield from ((_edit("", word), one, other) for word, other in members)
+        if swaps and 1 < len(members) <= MAX_GROUP:
+            yield from (
+                (_edit(a, b), one, other) for (a, one), (b, other) in combinations(members, 2) if a != b
+            )
+
+
+def _edit(a: str, b: str) -> Edit:
+    return f"{a} {b}" if a < b else f"{b} {a}"
+
+
+def _without(bag: Words, fillers: list[str]) -> Words:
+    return tuple(word for word in bag if word not in fillers) or bag
+
+
+def _alike(a: str, b: str) -> bool:
+    """Whether two words look like forms or spellings of one."""
+    if len(a) >= 4 and a[:4] == b[:4]:
+        return True
+    ones, others = set(trigrams((a,))), set(trigrams((b,)))
+    return 2 * len(ones & others) >= 0.55 * (len(ones) + len(others))

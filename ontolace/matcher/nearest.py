@@ -1,0 +1,56 @@
+"""Nearest neighbours in blocks: no step holds a full similarity matrix."""
+
+import numpy as np
+import torch
+from scipy import sparse
+
+from ontolace.matcher.arrays import Floats, Ints, Vectors, rank_in_group
+
+Neighbours = tuple[Ints, Ints, Floats]
+
+BLOCK_CELLS = 1 << 24
+# Sparse search follows each label's rarest terms until they lead to this many other labels.
+POSTINGS = 600
+
+
+def nearest(queries: Vectors, keys: Vectors, k: int, device: torch.device | None = None) -> Neighbours:
+    """For each query row, up to ``k`` key rows, as (query, key, similarity)."""
+    blocks = _sparse(queries, keys, k) if sparse.issparse(queries) else _dense(queries, keys, k, device)
+    rows, columns, scores = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
+    return rows.astype(np.int64), columns.astype(np.int64), scores
+
+
+def _dense(queries: Floats, keys: Floats, k: int, device: torch.device | None) -> list[Neighbours]:
+    stored, step, k = torch.from_numpy(keys).to(device).T, max(1, BLOCK_CELLS // len(keys)), min(k, len(keys))
+    blocks = []
+    for start in range(0, len(queries), step):
+        scores, columns = (torch.from_numpy(queries[start : start + step]).to(device) @ stored).topk(k)
+        rows = np.repeat(np.arange(start, start + len(scores)), k)
+        blocks.append((rows, columns.cpu().numpy().ravel(), scores.cpu().numpy().ravel()))
+    return blocks
+
+
+def _sparse(queries: sparse.csr_array, keys: sparse.csr_array, k: int) -> list[Neighbours]:
+    postings = keys.T.tocsr()
+    pruned, step = _rare_terms(queries, np.diff(postings.indptr)), BLOCK_CELLS // (8 * POSTINGS)
+    blocks = []
+    for start in range(0, queries.shape[0], step):
+        found = (pruned[start : start + step] @ postings).tocoo()
+        rows, columns = found.coords
+        best = np.zeros(step, dtype=np.float32)
+        np.maximum.at(best, rows, found.data)
+        near = np.flatnonzero(found.data >= best[rows] / 2)
+        top = near[rank_in_group(rows[near], found.data[near]) < k]
+        blocks.append((rows[top] + start, columns[top], found.data[top]))
+    return blocks
+
+
+def _rare_terms(queries: sparse.csr_array, lengths: Ints) -> sparse.csr_array:
+    """The queries without their commonest terms, which cost the most and say the least."""
+    cells = queries.tocoo()
+    order = np.lexsort((lengths[cells.coords[1]], cells.coords[0]))
+    rows, columns = cells.coords[0][order], cells.coords[1][order]
+    cost = lengths[columns].astype(np.int64)
+    before = np.cumsum(cost) - cost
+    keep = (before - before[queries.indptr[rows]] < POSTINGS) & (cost <= 4 * POSTINGS)
+    return sparse.csr_array((cells.data[order][keep], (rows[keep], columns[keep])), shape=queries.shape)

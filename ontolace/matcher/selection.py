@@ -1,0 +1,31 @@
+"""Chooses the mappings among scored pairs."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from ontolace.model.mapping import Candidate, Mapping
+
+NEAR_MISSES = 3
+
+
+def select(
+    scored: Iterable[Mapping], threshold: float, may_share: Callable[[Mapping], bool]
+) -> tuple[list[Mapping], list[Candidate]]:
+    """The mappings, best first, and each class's nearest misses.
+
+    A class gets one partner. It gets a further one only by a pair that ``may_share``, and only if that
+    partner would have none otherwise.
+    """
+    mappings, misses = [], []
+    partners, missed = Counter[tuple[int, str]](), Counter[tuple[int, str]]()
+    for mapping in sorted(scored, key=lambda m: (-(m.score or 0), -m.evidence.get("similarity", 0), m.pair)):
+        ends = list(enumerate(mapping.pair))
+        held = sum(partners[end] > 0 for end in ends)
+        confident = (mapping.score or 0) >= threshold
+        if confident and (held == 0 or (held == 1 and may_share(mapping))):
+            mappings.append(mapping)
+            partners.update(ends)
+        elif min(missed[end] for end in ends) < NEAR_MISSES:
+            misses.append(Candidate(mapping, "outranked" if confident else "below_threshold"))
+            missed.update(ends)
+    return mappings, misses

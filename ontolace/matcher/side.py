@@ -1,0 +1,112 @@
+"""The classes of one ontology as arrays."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from ontolace.matcher.arrays import Flags, Ints
+from ontolace.model.iri import is_vocabulary
+from ontolace.model.ontology import Entity, LabelKind, Ontology
+from ontolace.model.text import normalise
+
+# Two classes are compared label by label, so the cost grows with the square of this.
+MAX_LABELS = 24
+
+
+@dataclass(frozen=True)
+class Side:
+    """A *mention* is one label of one class. A class's mentions are adjacent, its best label first."""
+
+    entities: list[Entity]
+    position: dict[str, int]
+    #: By mention: its class, its place in ``Pair.texts``, and whether it is a name or a preferred name.
+    owner: Ints
+    text: Ints
+    is_name: Flags
+    is_preferred: Flags
+    #: By class: its first mention, and how many it has.
+    first: Ints
+    count: Ints
+    #: Class by class: 1 where the column is a parent of the row; the same with restrictions' fillers too.
+    parents: sparse.csr_array
+    above: sparse.csr_array
+
+    def __len__(self) -> int:
+        return len(self.entities)
+
+    def names(self, position: int) -> list[int]:
+        """The texts that name a class."""
+        mentions = slice(self.first[position], self.first[position] + self.count[position])
+        return self.text[mentions][self.is_name[mentions]].tolist()  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """The two sides, and each distinct normalised label of either."""
+
+    source: Side
+    target: Side
+    texts: list[str]
+
+    @classmethod
+    def of(cls, source: Ontology, target: Ontology) -> "Pair":
+        texts: dict[str, int] = {}
+        return cls(_side(source, texts), _side(target, texts), list(texts))
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.source, self.target
+
+
+def matchable(ontology: Ontology) -> list[Entity]:
+    return [entity for entity in ontology.classes if not entity.deprecated and not is_vocabulary(entity.iri)]
+
+
+def _side(ontology: Ontology, texts: dict[str, int]) -> Side:
+    entities = matchable(ontology)
+    position = {entity.iri: number for number, entity in enumerate(entities)}
+    mentions = [
+        (
+            number,
+            texts.setdefault(text, len(texts)),
+            kind.is_name,
+            kind in (LabelKind.PREFERRED, LabelKind.IRI),
+        )
+        for number, entity in enumerate(entities)
+        for text, kind in _labels(entity)
+    ]
+    owner, text, is_name, is_preferred = np.array(mentions, dtype=np.int64).reshape(-1, 4).T.copy()
+    count = np.bincount(owner, minlength=len(entities))
+
+    def matrix(links: Iterable[Iterable[str]]) -> sparse.csr_array:
+        cells = {(row, position[iri]) for row, iris in enumerate(links) for iri in iris if iri in position}
+        rows, columns = np.array(sorted(cells), dtype=np.int64).reshape(-1, 2).T
+        return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=(len(entities),) * 2)
+
+    return Side(
+        entities=entities,
+        position=position,
+        owner=owner,
+        text=text,
+        is_name=is_name > 0,
+        is_preferred=is_preferred > 0,
+        first=np.cumsum(count) - count,
+        count=count,
+        parents=matrix(e.parents + e.broader for e in entities),
+        above=matrix((*e.parents, *e.broader, *(filler for _, filler in e.related)) for e in entities),
+    )
+
+
+def _labels(entity: Entity) -> list[tuple[str, LabelKind]]:
+    distinct: dict[str, LabelKind] = {}
+    for label in entity.labels:
+        # An IRI without a label is often a mere number, which is worse than any synonym.
+        if label.kind is not LabelKind.IRI or len(entity.labels) == 1 or not _is_code(label.written):
+            distinct.setdefault(normalise(label.written), label.kind)
+    return list(distinct.items())[:MAX_LABELS]
+
+
+def _is_code(words: str) -> bool:
+    return sum(map(str.isdigit, words)) >= 3
