@@ -1,0 +1,1 @@
+"""Scoring an alignment against a reference."""

@@ -1,0 +1,74 @@
+"""The OAEI Alignment format."""
+
+import re
+from typing import IO
+from xml.etree import ElementTree
+from xml.sax.saxutils import escape, quoteattr
+
+from ontolace.exchange.rows import Rows
+from ontolace.model.errors import InputError
+from ontolace.model.files import ContentError
+from ontolace.model.iri import RDF, XSD
+from ontolace.model.mapping import MappingSet
+from ontolace.model.xml import parsing_xml
+
+_ALIGN = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def read_alignment(file: IO[bytes]) -> MappingSet:
+    """Tools disagree on the format's namespace, or give none, so elements are told by their local names."""
+    rows, is_alignment, cells = Rows(), False, 0
+    with parsing_xml():
+        for _, element in ElementTree.iterparse(file):
+            is_alignment |= _name(element) == "Alignment"
+            if _name(element) == "Cell":
+                cells += 1
+                values = {_name(child): _value(child) for child in element}
+                subject, other, relation, score = (
+                    values.get(name, "") for name in ("entity1", "entity2", "relation", "measure")
+                )
+                if "entity1" in values and "entity2" in values and not (subject and other):
+                    rows.skip(f"cell {cells}", "they map expressions, not named entities")
+                else:
+                    rows.add(f"cell {cells}", subject, other, relation, score)
+                element.clear()
+    if not is_alignment:
+        raise ContentError("this XML is not a mapping file: it has no Alignment element")
+    return MappingSet(tuple(rows.mappings), warnings=rows.warnings)
+
+
+def _name(element: ElementTree.Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def _value(element: ElementTree.Element) -> str:
+    nested = element[0].get(f"{{{RDF}}}about") if len(element) else None
+    return (element.get(f"{{{RDF}}}resource") or nested or element.text or "").strip()
+
+
+def write_alignment(mappings: MappingSet, out: IO[str]) -> None:
+    out.write(
+        '<?xml version="1.0" encoding="utf-8"?>\n'
+        f'<rdf:RDF xmlns="{_ALIGN}" xmlns:rdf="{RDF}">\n'
+        "<Alignment>\n  <xml>yes</xml>\n  <level>0</level>\n  <type>**</type>\n"
+    )
+    for tag, iri in (("onto1", mappings.source_iri), ("onto2", mappings.target_iri)):
+        if iri:
+            out.write(f"  <{tag}><Ontology rdf:about={xml_attribute(iri)}/></{tag}>\n")
+    for mapping in mappings.mappings:
+        out.write(
+            "  <map>\n    <Cell>\n"
+            f"      <entity1 rdf:resource={xml_attribute(mapping.subject)}/>\n"
+            f"      <entity2 rdf:resource={xml_attribute(mapping.object)}/>\n"
+            f"      <relation>{escape(mapping.relation)}</relation>\n"
+            f'      <measure rdf:datatype="{XSD}float">{mapping.weight}</measure>\n'
+            "    </Cell>\n  </map>\n"
+        )
+    out.write("</Alignment>\n</rdf:RDF>\n")
+
+
+def xml_attribute(iri: str) -> str:
+    if _NOT_XML.search(iri):
+        raise InputError(f"XML cannot hold the control character in the IRI {iri!r}; write SSSOM instead")
+    return quoteattr(iri)

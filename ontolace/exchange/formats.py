@@ -1,0 +1,62 @@
+"""A mapping file is read by its content, and written by its name."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+from ontolace.exchange.alignment_rdf import read_alignment, write_alignment
+from ontolace.exchange.bioml import write_bioml
+from ontolace.exchange.sssom import write_sssom
+from ontolace.exchange.tables import read_table
+from ontolace.model.errors import InputError
+from ontolace.model.files import open_bytes, opening_of, reading, replacing
+from ontolace.model.mapping import MappingSet
+from ontolace.model.xml import looks_like_xml
+
+_Writer = Callable[[MappingSet, IO[str]], None]
+_WRITERS: dict[str, tuple[str, _Writer]] = {
+    ".sssom.tsv": ("SSSOM", write_sssom),
+    ".rdf": ("OAEI Alignment", write_alignment),
+    ".tsv": ("Bio-ML", write_bioml),
+}
+
+
+def read_mappings(path: Path) -> MappingSet:
+    with reading(path):
+        reader = read_alignment if looks_like_xml(opening_of(path)) else read_table
+        with open_bytes(path) as file:
+            found = reader(file)
+    return replace(found, warnings=tuple(f"{path}: {warning}" for warning in found.warnings))
+
+
+def check_output(path: Path, *inputs: Path) -> None:
+    """Refuse, before any work is done, an output that could not be written or that is an input."""
+    folder = path.resolve().parent
+    if path.is_dir():
+        raise InputError(f"{path}: this is a folder; name a file in it")
+    _writer_for(path)
+    if not folder.is_dir():
+        raise InputError(f"{path}: the folder {path.parent} does not exist")
+    if not os.access(folder, os.W_OK | os.X_OK) or (path.exists() and not os.access(path, os.W_OK)):
+        raise InputError(f"{path}: you have no permission to write there")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path}: this is not a regular file")
+    if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
+        raise InputError(f"{path}: this is one of the inputs; name another output")
+
+
+def write_mappings(mappings: MappingSet, path: Path) -> None:
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as out:
+        _writer_for(path)(mappings, out)
+
+
+def _writer_for(path: Path) -> _Writer:
+    if path.suffix.lower() in ("", ".sssom"):
+        return write_sssom
+    for ending, (_, writer) in _WRITERS.items():
+        if path.name.lower().endswith(ending):
+            return writer
+    endings = ", ".join(f"{ending} ({name})" for ending, (name, _) in _WRITERS.items())
+    raise InputError(f"{path}: the name picks the format, so end it with one of {endings}")

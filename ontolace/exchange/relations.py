@@ -1,0 +1,32 @@
+"""The names that mapping files give to relations."""
+
+import re
+
+from ontolace.model.mapping import Relation
+
+#: skos:broadMatch says that the object is the broader one.
+SKOS_PREDICATES = {
+    Relation.EQUIVALENT: "skos:exactMatch",
+    Relation.NARROWER: "skos:broadMatch",
+    Relation.BROADER: "skos:narrowMatch",
+    Relation.CLOSE: "skos:closeMatch",
+    Relation.RELATED: "skos:relatedMatch",
+    Relation.UNKNOWN: "skos:mappingRelation",
+}
+
+_NAMES = {
+    **{relation.value: relation for relation in Relation},
+    **{predicate.partition(":")[2].lower(): relation for relation, predicate in SKOS_PREDICATES.items()},
+    **dict.fromkeys(
+        ("", "≡", "equivalence", "equivalent", "equivalentclass", "equivalentproperty", "sameas", "exact"),
+        Relation.EQUIVALENT,
+    ),
+    **dict.fromkeys(("<=", "⊑", "subclassof", "subpropertyof", "subsumedby"), Relation.NARROWER),
+    **dict.fromkeys((">=", "⊒", "superclassof", "subsumes"), Relation.BROADER),
+    **dict.fromkeys(("~", "hasdbxref", "seealso"), Relation.RELATED),
+}
+
+
+def relation_named(name: str) -> Relation | None:
+    """The relation for a symbol, a word, a CURIE or an IRI."""
+    return _NAMES.get(re.split(r"[#:]", name.strip().lstrip("'"))[-1].replace(" ", "").lower())

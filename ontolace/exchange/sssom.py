@@ -1,0 +1,72 @@
+"""SSSOM/TSV: its metadata block, and writing it."""
+
+import csv
+import hashlib
+import re
+import textwrap
+from importlib.metadata import version
+from typing import IO
+
+import yaml
+
+from ontolace.exchange.relations import SKOS_PREDICATES
+from ontolace.model.files import ContentError
+from ontolace.model.iri import STANDARD_PREFIXES, Prefixes
+from ontolace.model.mapping import Mapping, MappingSet
+
+_COLUMNS = (
+    *("subject_id", "subject_label", "predicate_id", "object_id", "object_label"),
+    *("mapping_justification", "confidence"),
+)
+_JUSTIFICATIONS = {"exact": "semapv:LexicalMatching", "imported": "semapv:UnspecifiedMatching"}
+
+
+def read_prefixes(lines: list[str]) -> dict[str, str]:
+    """The ``curie_map`` of the comment lines above a table."""
+    # A spreadsheet pads these lines with delimiters, and may quote them.
+    plain = [line.rstrip("\n\t,; ") for line in lines]
+    plain = [line[1:-1].replace('""', '"') if line.startswith('"#') else line for line in plain]
+    comments = "".join(f"{line[1:]}\n" for line in plain if line.startswith("#"))
+    block = re.search(r"(?m)^( *)curie_map:.*\n(?:\1 +.*\n|\n)*", comments)
+    if not block:
+        return {}
+    try:
+        # The base loader reads every scalar as text, so that a prefix such as NO or ON stays one.
+        prefixes = yaml.load(textwrap.dedent(block.group()), yaml.BaseLoader)["curie_map"] or {}
+    except yaml.YAMLError as error:
+        raise ContentError(f"the curie_map is not valid YAML: {getattr(error, 'problem', error)}") from error
+    if not isinstance(prefixes, dict) or not all(isinstance(space, str) for space in prefixes.values()):
+        raise ContentError("the curie_map must have one `prefix: namespace` on each line")
+    return prefixes
+
+
+def write_sssom(mappings: MappingSet, out: IO[str]) -> None:
+    prefixes = Prefixes(mappings.prefixes)
+    rows = [_row(mapping, prefixes) for mapping in mappings.mappings]
+    used = {**prefixes.used, **{prefix: STANDARD_PREFIXES[prefix] for prefix in ("semapv", "skos")}}
+    metadata = {
+        "curie_map": dict(sorted(used.items())),
+        "mapping_set_id": "https://w3id.org/sssom/mappings/"
+        + hashlib.sha256(repr(rows).encode()).hexdigest()[:32],
+        "mapping_set_title": mappings.name,
+        "license": "https://w3id.org/sssom/license/unspecified",
+        "mapping_tool": "Ontolace",
+        "mapping_tool_version": version("ontolace"),
+        "mapping_date": mappings.date,
+    }
+    given = {key: value for key, value in metadata.items() if value}
+    block = yaml.safe_dump(given, sort_keys=False, allow_unicode=True, width=1 << 20)
+    out.writelines(f"# {line}\n" for line in block.splitlines())
+    csv.writer(out, delimiter="\t", lineterminator="\n").writerows([_COLUMNS, *rows])
+
+
+def _row(mapping: Mapping, prefixes: Prefixes) -> tuple[object, ...]:
+    return (
+        prefixes.strict_curie(mapping.subject),
+        mapping.subject_label,
+        SKOS_PREDICATES[mapping.relation],
+        prefixes.strict_curie(mapping.object),
+        mapping.object_label,
+        _JUSTIFICATIONS.get(mapping.origin, "semapv:CompositeMatching"),
+        mapping.score,
+    )
