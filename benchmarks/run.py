@@ -1,0 +1,113 @@
+"""Runs benchmark tasks through the real command, and prints accuracy, seconds by stage and peak memory.
+
+    python benchmarks/run.py anatomy conference --seeds 3 -- --effort fast
+
+Each task gets a new workspace with its server running, so nothing is stored, trained or embedded yet.
+Options after `--` go to `ontolace match`. Only this script sees the reference, after the match.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from statistics import mean, median
+
+import psutil
+from tasks import FOLDER, Task, tracks
+
+from ontolace import Workspace
+from ontolace.evaluate.metrics import Evaluation, evaluate
+from ontolace.exchange.formats import read_mappings
+
+
+def timed_match(task: Task, workspace: Workspace, options: list[str]) -> tuple[dict, float, int]:
+    """The command's JSON, its seconds, and the peak of its and Neo4j's resident memory together."""
+    status = workspace.db_status()
+    command = [sys.executable, "-m", "ontolace", "match", task.source, task.target, "--json", *options]
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as log:
+        started, peak = time.perf_counter(), 0
+        child = psutil.Popen(command, stdout=out, stderr=log, env=os.environ | {"ONTOLACE_HOME": status.home})
+        server = [psutil.Process(status.pid)] if status.pid else []
+        while child.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(p.memory_info().rss for p in (child, *child.children(), *server)))
+            time.sleep(0.1)
+        seconds = time.perf_counter() - started
+        out.seek(0), log.seek(0)
+        if child.returncode:
+            raise subprocess.CalledProcessError(child.returncode, command, stderr=log.read().decode())
+        return json.load(out), seconds, peak
+
+
+def score(task: Task, result: dict, workspace: Workspace) -> Evaluation:
+    """Classes only (Conference's M1), since properties are not matched."""
+    properties = {
+        entity.iri for entity in workspace.show(result["source"])[1].entities if entity.kind != "class"
+    }
+    reference = [m for m in read_mappings(task.reference).mappings if m.subject not in properties]
+    return evaluate(workspace.mappings(result["alignment"]), reference)
+
+
+def run_track(tasks: list[Task], options: list[str]) -> dict:
+    counts, stages, seconds, peak = Counter(), Counter(), 0.0, 0
+    with tempfile.TemporaryDirectory() as home, Workspace(home) as workspace:
+        workspace.db_start()
+        try:
+            for task in tasks:
+                result, wall, memory = timed_match(
+                    task, workspace, ["-o", Path(home, "out.sssom.tsv"), *options]
+                )
+                stages.update(result["seconds"])
+                seconds, peak = seconds + wall, max(peak, memory)
+                if task.reference:
+                    scores = score(task, result, workspace)
+                    counts.update(
+                        {name: getattr(scores, name) for name in ("correct", "predicted", "expected")}
+                    )
+        finally:
+            if not workspace.db_status().external:
+                workspace.db_stop()
+    total = Evaluation.from_counts(**counts) if counts else None
+    return {"scores": total, "seconds": seconds, "peak": peak, "stages": stages}
+
+
+def report(name: str, runs: list[dict]) -> None:
+    """Accuracy is the mean over the seeds, time the median, and memory the greatest."""
+    scores = [run["scores"] for run in runs if run["scores"]]
+    measures = (("P", "precision"), ("R", "recall"), ("F1", "f1")) if scores else ()
+    accuracy = "".join(
+        f"{short} {mean(getattr(s, field) for s in scores):.3f}  " for short, field in measures
+    )
+    seconds, peak = median(run["seconds"] for run in runs), max(run["peak"] for run in runs)
+    print(f"{name}: {accuracy}{seconds:.1f} s  {peak / 1e9:.2f} GB")
+    stages = (f"{stage} {median(run['stages'][stage] for run in runs):.1f}" for stage in runs[0]["stages"])
+    print(f"  {', '.join(stages)}", flush=True)
+
+
+def main() -> None:
+    split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
+    if not FOLDER.is_dir():
+        sys.exit(f"There is no benchmark data in {FOLDER}: set ONTOLACE_BENCHMARKS")
+    known = tracks()
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("tasks", nargs="+", choices=known, metavar="TASK", help=", ".join(known))
+    parser.add_argument("--seeds", type=int, default=1, help="run each task with this many seeds")
+    arguments = parser.parse_args(sys.argv[1:split])
+    for name in arguments.tasks:
+        options = [["--seed", str(seed), *sys.argv[split + 1 :]] for seed in range(arguments.seeds)]
+        try:
+            report(name, [run_track(known[name], chosen) for chosen in options])
+        except subprocess.CalledProcessError as error:
+            sys.exit(error.stderr)
+
+
+if __name__ == "__main__":
+    main()

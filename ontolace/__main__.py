@@ -1,0 +1,3 @@
+from ontolace.cli.main import main
+
+main()

@@ -1,0 +1,63 @@
+"""The ``ontolace`` program: its commands, and how it ends on an error."""
+
+import io
+import os
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from ontolace.cli import alignments, database, ontologies
+from ontolace.cli.console import printable
+from ontolace.model.errors import InputError, OntolaceError, one_line
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for command in (alignments.match, alignments.export, alignments.evaluate, ontologies.ingest, ontologies.show):
+    app.command()(command)
+app.command("list")(ontologies.list_all)
+app.command()(ontologies.remove)
+app.command()(database.query)
+app.add_typer(database.db, name="db")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"ontolace {version('ontolace')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    """Align two ontologies, and keep the result as a graph in Neo4j.
+
+    Start with: ontolace match SOURCE TARGET -o mappings.sssom.tsv
+    """
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="ontolace")
+    except OntolaceError as error:
+        _fail(str(error), 2 if isinstance(error, InputError) else 1)
+    except Exception as error:
+        _fail(f"{type(error).__name__}: {one_line(error)} (set ONTOLACE_DEBUG=1 for a traceback)", 1)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    if os.environ.get("ONTOLACE_DEBUG"):
+        import traceback
+
+        traceback.print_exc()
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,144 @@
+"""The commands that store, show and remove what a workspace holds."""
+
+from dataclasses import asdict
+from itertools import groupby
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from ontolace.cli.console import AsJson, count, open_workspace, print_json, print_table, say, warn
+
+if TYPE_CHECKING:
+    from ontolace.model.ontology import Entity, Version
+
+
+def ingest(
+    file: Annotated[
+        str, Argument(help="RDF/XML, Turtle, N-Triples, OBO or OBO Graphs JSON, plain or gzipped.")
+    ],
+    name: Annotated[
+        str | None, Option(help="The ontology's name. Default: from its IRI or the file.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Store a version of an ontology."""
+    with open_workspace() as workspace:
+        result = workspace.ingest(file, name=name)
+    warn(result.warnings)
+    if as_json:
+        print_json(asdict(result))
+    else:
+        verb = "Stored" if result.new else "Already stored as"
+        say(f"{verb} {result.ontology}@{result.version}: {_size(result.classes, result.properties)}")
+
+
+def show(
+    ontology: Annotated[str, Argument(help="NAME or NAME@VERSION.")],
+    limit: Annotated[int, Option(min=0, help="How many classes to print. --json gives all.")] = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Show what was stored of an ontology."""
+    with open_workspace() as workspace:
+        version, content = workspace.show(ontology)
+    classes = {entity.iri: _described(entity) for entity in content.classes}
+    if as_json:
+        properties = {e.iri: _described(e) for e in content.entities if e.iri not in classes}
+        print_json(
+            {"ontology": version.ontology, **_version(version), "classes": classes, "properties": properties}
+        )
+        return
+    warn(version.warnings)
+    say(f"{version}: {_size(version.classes, version.properties)}, from {version.file_name}", "")
+    label = {entity.iri: entity.label for entity in content.entities}
+    rows = [
+        (
+            iri + " (deprecated)" * c["deprecated"],
+            "; ".join(c["labels"]),
+            "; ".join(label.get(p, p) for p in c["parents"]),
+        )
+        for iri, c in list(classes.items())[:limit]
+    ]
+    print_table(("Class", "Labels", "Parents"), rows)
+    if len(classes) > limit:
+        say(f"and {len(classes) - limit:,} more: raise --limit, or use --json")
+
+
+def list_all(as_json: AsJson = False) -> None:
+    """List ontologies, versions, alignments and runs."""
+    with open_workspace() as workspace:
+        found = workspace.list()
+    if as_json:
+        by_ontology = groupby(found.versions, lambda version: version.ontology)
+        by_alignment = groupby(found.runs, lambda run: run.alignment)
+        print_json(
+            {
+                "ontologies": [
+                    {"name": name, "versions": list(map(_version, own))} for name, own in by_ontology
+                ],
+                "alignments": [{"name": name, "runs": list(map(asdict, own))} for name, own in by_alignment],
+            }
+        )
+        return
+    if not found.versions:
+        say("The workspace is empty. Start with: ontolace match SOURCE TARGET")
+        return
+    rows = [(v, f"{v.classes:,}", f"{v.properties:,}", v.file_name, v.ingested_at) for v in found.versions]
+    print_table(("Ontology", "Classes", "Properties", "File", "Ingested"), rows)
+    if found.runs:
+        say("")
+        runs = [
+            (
+                r.alignment,
+                f"{r.number}{' (current)' * r.current}",
+                r.source,
+                r.target,
+                f"{r.mappings:,}",
+                r.finished_at,
+            )
+            for r in found.runs
+        ]
+        print_table(("Alignment", "Run", "Source", "Target", "Mappings", "Finished"), runs)
+
+
+def remove(
+    name: Annotated[str, Argument(help="An alignment, an ontology, or one version as NAME@VERSION.")],
+    kind: Annotated[
+        Literal["alignment", "ontology"] | None, Option(help="Needed only if both have the name.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Delete an alignment, an ontology or a version."""
+    with open_workspace() as workspace:
+        removed = workspace.remove(name, kind=kind)
+    if as_json:
+        print_json({"removed": name, "kind": removed})
+    else:
+        say(f"Removed the {removed} {name}")
+
+
+def _size(classes: int, properties: int) -> str:
+    return f"{count(classes, 'class', 'classes')} and {count(properties, 'property', 'properties')}"
+
+
+def _version(version: "Version") -> dict[str, Any]:
+    shown = ("iri", "sha256", "file_name", "ingested_at", "classes", "properties", "warnings")
+    return {"version": version.number, **{key: getattr(version, key) for key in shown}}
+
+
+def _described(entity: "Entity") -> dict[str, Any]:
+    optional = {
+        "label_details": [asdict(label) for label in entity.labels],
+        "related": [{"property": relation, "filler": filler} for relation, filler in entity.related],
+    }
+    plain = ("definition", "xrefs", "alt_ids", "replaced_by", "disjoint_with", "implied_by")
+    return {
+        "labels": list(dict.fromkeys(label.written for label in entity.labels if label.kind.is_name)),
+        "parents": sorted(entity.parents + entity.broader),
+        **{key: getattr(entity, key) for key in ("deprecated", "use_in_alignment", *plain)},
+        **optional,
+        **(
+            {}
+            if entity.kind == "class"
+            else {key: getattr(entity, key) for key in ("kind", "domains", "ranges", "inverse_of")}
+        ),
+    }

@@ -1,0 +1,85 @@
+"""The Neo4j of a workspace: its own, or the one that NEO4J_URI selects."""
+
+from dataclasses import dataclass
+
+from ontolace.cypher.address import Address
+from ontolace.cypher.alignments import AlignmentStore
+from ontolace.cypher.connection import Connection
+from ontolace.cypher.ontologies import OntologyStore
+from ontolace.cypher.schema import ensure_schema
+from ontolace.cypher.server import LocalServer
+from ontolace.model.errors import DatabaseError, InputError
+from ontolace.model.progress import Tracker
+from ontolace.workflow.home import Home
+
+
+@dataclass(frozen=True)
+class DatabaseStatus:
+    """``problem`` says why an external server does not answer."""
+
+    running: bool
+    uri: str | None
+    external: bool
+    home: str
+    username: str | None = None
+    password_file: str | None = None
+    pid: int | None = None
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Store:
+    connection: Connection
+    ontologies: OntologyStore
+    alignments: AlignmentStore
+
+
+class Database:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._server = LocalServer(home.path / "neo4j")
+        self._external = Address.from_environment()
+        self._store: Store | None = None
+
+    def open(self, tracker: Tracker) -> Store:
+        """The store, after starting the local server if it is not running."""
+        self._home.prepare()
+        address = self._external or self._server.start(tracker)
+        if self._store is None or self._store.connection.address != address:
+            self.close()
+            connection = Connection(address)
+            try:
+                ensure_schema(connection)
+            except BaseException:
+                connection.close()
+                raise
+            self._store = Store(
+                connection, OntologyStore(connection, self._home.id), AlignmentStore(connection)
+            )
+        return self._store
+
+    def close(self) -> None:
+        if self._store:
+            self._store.connection.close()
+            self._store = None
+
+    def stop(self) -> None:
+        if self._external:
+            raise InputError("NEO4J_URI selects an external server, which Ontolace does not stop")
+        self.close()
+        self._server.stop()
+
+    def status(self) -> DatabaseStatus:
+        home = str(self._home.path)
+        if external := self._external:
+            try:
+                Connection(external).close()
+            except DatabaseError as error:
+                return DatabaseStatus(False, external.uri, True, home, external.username, problem=str(error))
+            return DatabaseStatus(True, external.uri, True, home, external.username)
+        process, address = self._server.process(), self._server.address()
+        if not (process and address):
+            return DatabaseStatus(False, None, False, home)
+        return DatabaseStatus(
+            True, address.uri, False, home, address.username, str(self._server.password_file), process.pid
+        )

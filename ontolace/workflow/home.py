@@ -1,0 +1,41 @@
+"""The folder of a workspace."""
+
+import hashlib
+import os
+import socket
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from ontolace.model.errors import InputError
+
+
+class Home:
+    def __init__(self, path: str | os.PathLike[str] | None) -> None:
+        chosen = path or os.environ.get("ONTOLACE_HOME") or platformdirs.user_data_path("ontolace")
+        self.path = Path(chosen).expanduser().resolve()
+
+    @property
+    def id(self) -> str:
+        """Tells this workspace from others that share its Neo4j."""
+        return hashlib.sha256(os.fsencode(f"{socket.gethostname()}:{self.path}")).hexdigest()[:16]
+
+    def ontology_file(self, sha256: str) -> Path:
+        return self.path / "files" / sha256
+
+    def learnt_file(self, name: str) -> Path:
+        return self.path / "models" / name
+
+    def prepare(self) -> None:
+        try:
+            for folder in ("files", "models"):
+                (self.path / folder).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"{self.path}: cannot be the workspace: {error.strerror}; set ONTOLACE_HOME"
+            ) from error
+
+    def writing(self) -> FileLock:
+        """Held while versions are stored or removed, so that whatever else is staged is debris."""
+        return FileLock(self.path / "write.lock")

@@ -1,0 +1,118 @@
+"""Takes an ontology as the user gives it, and makes it a stored version."""
+
+import hashlib
+import io
+import os
+import shutil
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
+
+from ontolace.cypher.ontologies import Provenance
+from ontolace.ingest.reader import READER_VERSION, read_ontology
+from ontolace.model.errors import InputError
+from ontolace.model.files import reading, replacing
+from ontolace.model.iri import namespace_of, short_name
+from ontolace.model.ontology import Ontology, Version
+from ontolace.model.progress import Tracker
+from ontolace.workflow.database import Store
+from ontolace.workflow.home import Home
+from ontolace.workflow.names import find_version, looks_like_a_path
+
+
+@runtime_checkable
+class Owlready2Ontology(Protocol):
+    base_iri: str
+
+    def save(self, file: Any, format: str) -> None: ...
+
+
+#: A file, the name of a stored ontology (``NAME`` or ``NAME@VERSION``), or a loaded owlready2 ontology.
+OntologyInput = str | os.PathLike[str] | Owlready2Ontology
+
+
+@dataclass(frozen=True)
+class IngestResult:
+    """``new`` is False if the same content was stored already."""
+
+    ontology: str
+    version: int
+    classes: int
+    properties: int
+    new: bool
+    warnings: tuple[str, ...]
+
+
+class Incoming:
+    """A snapshot of an ontology, so that what is hashed, read and kept are the same bytes."""
+
+    def __init__(self, given: OntologyInput, snapshot: Path, home: Home, tracker: Tracker) -> None:
+        self._snapshot, self._home, self._tracker = snapshot, home, tracker
+        self._ontology: Ontology | None = None
+        if isinstance(given, str | os.PathLike):
+            self._name = os.fspath(given)
+            with (
+                reading(self._name),
+                Path(given).expanduser().open("rb") as file,
+                snapshot.open("wb") as copy,
+            ):
+                shutil.copyfileobj(file, copy)
+        elif isinstance(given, Owlready2Ontology):
+            self._name = f"{short_name(given.base_iri) or 'ontology'}.nt"
+            given.save(buffer := io.BytesIO(), format="ntriples")
+            snapshot.write_bytes(b"".join(sorted(buffer.getvalue().splitlines(keepends=True))))
+        else:
+            raise InputError(
+                f"An ontology is a path, a name or an owlready2 ontology, not {type(given).__name__}"
+            )
+        with snapshot.open("rb") as file:
+            self._sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        self._fingerprint = f"{self._sha256}/{READER_VERSION}"
+        if not home.ontology_file(self._sha256).exists():
+            # A bad file is refused before a database is started or anything is stored.
+            self._read()
+
+    def store(self, store: Store, name: str | None = None) -> tuple[Version, bool]:
+        """The version, and whether it is new."""
+        with self._home.writing():
+            kept = self._home.ontology_file(self._sha256)
+            if not kept.exists():
+                with replacing(kept) as scratch:
+                    shutil.copyfile(self._snapshot, scratch)
+            if version := store.ontologies.find(self._fingerprint, name):
+                return version, False
+            ontology, self._ontology = self._read(), None
+            spaces = Counter(namespace_of(entity.iri) for entity in ontology.classes)
+            file_name = Path(self._name).name.encode(errors="replace").decode()
+            provenance = Provenance(
+                name=name or short_name(ontology.iri) or short_name(file_name) or "ontology",
+                name_is_given=name is not None,
+                identity=ontology.iri or spaces.most_common(1)[0][0],
+                fingerprint=self._fingerprint,
+                sha256=self._sha256,
+                file_name=file_name,
+            )
+            return store.ontologies.add(ontology, provenance, self._tracker), True
+
+    def _read(self) -> Ontology:
+        if self._ontology is None:
+            with self._tracker.stage("read", f"Reading {Path(self._name).name}"):
+                self._ontology = read_ontology(self._snapshot, self._name)
+        return self._ontology
+
+
+def is_name(given: object) -> bool:
+    """Whether an argument is to be looked up in the workspace. A file of that name comes first."""
+    return isinstance(given, str) and not looks_like_a_path(given) and not os.path.isfile(given)  # noqa: PTH113
+
+
+def receive(given: OntologyInput, snapshot: Path, home: Home, tracker: Tracker) -> Incoming | str:
+    return str(given) if is_name(given) else Incoming(given, snapshot, home, tracker)
+
+
+def versions_of(inputs: list[Incoming | str], store: Store) -> list[Version]:
+    """Names are looked up first, so that a wrong one leaves nothing stored."""
+    stored = store.ontologies.versions()
+    named = {given: find_version(stored, given) for given in inputs if isinstance(given, str)}
+    return [named[given] if isinstance(given, str) else given.store(store)[0] for given in inputs]
