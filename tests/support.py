@@ -1,0 +1,79 @@
+"""Paths and small ontologies that several test modules use."""
+
+import os
+import random
+from itertools import product
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+CASES = ROOT / "tests" / "cases"
+KITCHEN, SHOP = ROOT / "examples" / "kitchen.ttl", ROOT / "examples" / "shop.obo"
+BENCHMARKS = Path(os.environ.get("ONTOLACE_BENCHMARKS", ROOT.parent / "shared" / "benchmarks")).resolve()
+
+A, B = "http://example.org/a#", "http://example.org/b#"
+
+
+def turtle(folder, name, body, file=None):
+    """Write the ontology http://example.org/NAME. ``:`` is its namespace."""
+    path = folder / (file or f"{name}.ttl")
+    path.write_text(
+        f"@prefix : <http://example.org/{name}#> .\n"
+        "@prefix owl: <http://www.w3.org/2002/07/owl#> .\n"
+        "@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .\n"
+        "@prefix skos: <http://www.w3.org/2004/02/skos/core#> .\n"
+        "@prefix xsd: <http://www.w3.org/2001/XMLSchema#> .\n"
+        "@prefix obo: <http://www.geneontology.org/formats/oboInOwl#> .\n"
+        f"<http://example.org/{name}> a owl:Ontology .\n{body}\n",
+        encoding="utf-8",
+    )
+    return path
+
+
+def classes(*lines):
+    """Turtle for lines such as ``Leaf < Part, Organ``."""
+    statements = []
+    for line in lines:
+        name, _, parents = (part.strip() for part in line.partition("<"))
+        statements.append(f":{name} a owl:Class .")
+        statements += [f":{name} rdfs:subClassOf :{p.strip()} ." for p in parents.split(",") if p]
+    return "\n".join(statements)
+
+
+def workshop(folder):
+    """Two ontologies with enough synonyms to train on, and the right mappings.
+
+    The second has a filler word in every label, and a third of its classes use other words.
+    """
+    materials = {"steel": "inox", "wooden": "timber", "copper": "cuprous", "glass": "vitreous"}
+    materials |= {"rubber": "latex", "stone": "lithic", "clay": "earthen", "golden": "gilt"}
+    things = [
+        "bowl",
+        "hammer",
+        "wheel",
+        "pipe",
+        "ladder",
+        "bell",
+        "chain",
+        "lamp",
+        "door",
+        "fence",
+        "roof",
+        "bridge",
+        "spoon",
+        "bottle",
+        "chair",
+    ]
+    generator = random.Random(0)
+    ones, others = ([f':{thing} a owl:Class ; rdfs:label "{thing}" .' for thing in things] for _ in range(2))
+    right = {(A + thing, B + thing) for thing in things}
+    for number, ((word, synonym), thing) in enumerate(product(materials.items(), things)):
+        start, hard = (
+            f":c{number} a owl:Class ; rdfs:subClassOf :{thing} ; rdfs:label",
+            generator.random() < 0.3,
+        )
+        ones.append(
+            f'{start} "{word} {thing}"' + (" ." if hard else f' ; skos:altLabel "{synonym} {thing}" .')
+        )
+        others.append(f'{start} "{synonym if hard else word} {thing} item" .')
+        right.add((f"{A}c{number}", f"{B}c{number}"))
+    return turtle(folder, "a", "\n".join(ones)), turtle(folder, "b", "\n".join(others)), right

@@ -1,0 +1,128 @@
+import gzip
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import CASES, KITCHEN, SHOP, A, classes, turtle
+
+from ontolace import InputError
+from ontolace.ingest.reader import read_ontology
+from ontolace.model.iri import OBO, Prefixes
+from ontolace.model.text import normalise
+
+
+def entities(path):
+    return {entity.iri.removeprefix(A): entity for entity in read_ontology(path).entities}
+
+
+@pytest.mark.parametrize("case", sorted((CASES / "ontologies").iterdir()), ids=lambda path: path.name)
+def test_a_file_as_people_save_it(case, cli):
+    expected = json.loads((case / "expected.json").read_text(encoding="utf-8"))
+    outcome = cli("ingest", case / expected["file"], "--name", "garden", "--json")
+    if "error" in expected:
+        assert expected["file"] in outcome.error
+        assert expected["error"].lower() in outcome.error.rpartition(expected["file"])[2].lower()
+        assert cli("list", "--json").json["ontologies"] == []
+        return
+    assert expected.get("warning", "") in " ".join(outcome.json["warnings"])
+    shown = cli("show", "garden", "--json").json["classes"]
+    assert len(shown) == len(expected["classes"])
+    for key, wanted in expected["classes"].items():
+        (found,) = (value for iri, value in shown.items() if iri.endswith(key))
+        assert set(wanted["labels"]) <= {label.lower() for label in found["labels"]}
+        assert len(found["parents"]) == len(wanted["parents"])
+        assert all(map(str.endswith, found["parents"], sorted(wanted["parents"])))
+        assert found["deprecated"] == wanted["deprecated"]
+    for old, new in expected.get("replaced_by", {}).items():
+        assert shown[old]["replaced_by"] == [new]
+
+
+@pytest.mark.parametrize("path", [KITCHEN, SHOP, CASES / "ontologies/obographs/garden.json"])
+@pytest.mark.parametrize(
+    "save",
+    [gzip.compress, lambda data: b"\xef\xbb\xbf" + data, lambda data: data.replace(b"\n", b"\r\n")],
+    ids=["gzip", "bom", "crlf"],
+)
+def test_how_a_file_was_saved_has_no_effect(path, save, tmp_path):
+    copy = tmp_path / "download"
+    copy.write_bytes(save(path.read_bytes()))
+    assert read_ontology(copy) == read_ontology(path)
+
+
+def test_logical_axioms(tmp_path):
+    body = """
+    :partOf a owl:ObjectProperty ; rdfs:domain :Organ ; rdfs:range :Plant ; owl:inverseOf :hasPart .
+    :hasPart a owl:ObjectProperty .
+    :Tuber owl:equivalentClass [ owl:intersectionOf (:Root :Store) ] .
+    :Leaf owl:equivalentClass
+        [ owl:intersectionOf (:Organ [ owl:onProperty :partOf ; owl:someValuesFrom :Plant ]) ] .
+    :Organ owl:equivalentClass [ owl:unionOf (:Root :Leaf) ] .
+    [ a owl:AllDisjointClasses ; owl:members (:Root :Leaf :Plant) ] .
+    :Store rdfs:subClassOf [ owl:complementOf :Plant ] .
+    """
+    found = entities(
+        turtle(tmp_path, "a", classes("Tuber", "Root", "Store", "Leaf", "Organ", "Plant") + body)
+    )
+    assert found["Tuber"].parents == (A + "Root", A + "Store")
+    assert found["Tuber"].implied_by == ((A + "Root", A + "Store"),)
+    assert found["Leaf"].parents == (A + "Organ",)
+    assert found["Leaf"].related == ((A + "partOf", A + "Plant"),)
+    assert found["Leaf"].implied_by == ()
+    assert found["Organ"].implied_by == ((A + "Leaf",), (A + "Root",))
+    assert found["Plant"].disjoint_with == (A + "Leaf", A + "Root", A + "Store")
+    assert (found["partOf"].domains, found["partOf"].ranges) == ((A + "Organ",), (A + "Plant",))
+    assert found["hasPart"].inverse_of == (A + "partOf",)
+
+
+def test_obo_annotations(tmp_path):
+    path = tmp_path / "x.obo"
+    path.write_text(
+        "format-version: 1.2\n\n[Term]\nid: X:1\nname: leaf ! a comment\nalt_id: X:9\n"
+        'def: "A \\"flat\\" organ." [X:ref]\nsynonym: "blade" NARROW []\nxref: PO:25 "leaf"\n'
+        "relationship: part_of X:2 ! plant\n\n[Term]\nid: X:2\nname: plant\n"
+    )
+    leaf = entities(path)[OBO + "X_1"]
+    assert [(label.written, label.kind) for label in leaf.labels] == [
+        ("leaf", "preferred"),
+        ("blade", "narrow"),
+    ]
+    assert (leaf.definition, leaf.xrefs, leaf.alt_ids) == ('A "flat" organ.', ("PO:25",), ("X:9",))
+    assert [filler for _, filler in leaf.related] == [OBO + "X_2"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"just some words", "not an ontology"),
+        (gzip.compress(KITCHEN.read_bytes())[:-40], "truncated"),
+        (KITCHEN.read_bytes()[:-30], "truncated"),
+        (KITCHEN.read_bytes().replace(b"Whisk", b"Wh\xefsk"), "UTF-8"),
+        (b'{"graphs": 3}', "OBO Graphs"),
+        (b"<http://example.org/s> <http://example.org/p> 1 .", "no classes"),
+        (b"PK\x03\x04", "ZIP"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_named_with_its_cause(content, cause, tmp_path):
+    (tmp_path / "bad.owl").write_bytes(content)
+    with pytest.raises(InputError, match=rf"bad\.owl: .*{cause}"):
+        read_ontology(tmp_path / "bad.owl")
+
+
+def test_anatomy_has_its_synonyms_and_part_of(benchmarks):
+    found = read_ontology(benchmarks / "anatomy/target.owl.gz").classes
+    assert sum(len(entity.labels) > 1 for entity in found) > 1000
+    assert sum(len(entity.related) for entity in found) == 1662
+
+
+@given(st.text(min_size=1))
+def test_a_normalised_label_fits_an_index_key(text):
+    assert len(normalise(text * 3000).encode()) < 8000
+
+
+@given(st.lists(st.text("ab1_#/:%é(", max_size=8).map("http://example.org/".__add__)))
+def test_every_curie_expands_to_its_iri(iris):
+    prefixes = Prefixes()
+    curies = [prefixes.strict_curie(iri).partition(":") for iri in iris]
+    assert [prefixes.used[prefix] + local for prefix, _, local in curies] == iris

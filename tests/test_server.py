@@ -1,0 +1,73 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import psutil
+import pytest
+from support import KITCHEN, SHOP
+
+from ontolace import DatabaseError, OntolaceError, Workspace
+from ontolace.model.java import Jar, fetch_jars
+from ontolace.model.progress import Tracker
+
+
+@pytest.fixture(scope="module")
+def second(tmp_path_factory):
+    """Another server, started by two commands at once. Its folder has a space in its name."""
+    home = tmp_path_factory.mktemp("second") / "my workspace"
+    command = [sys.executable, "-m", "ontolace", "db", "start", "--json"]
+    environment = os.environ | {"ONTOLACE_HOME": str(home)}
+    starters = [subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) for _ in range(2)]
+    with Workspace(home) as workspace:
+        try:
+            yield workspace, [json.loads(starter.communicate()[0]) for starter in starters]
+        finally:
+            workspace.db_stop()
+
+
+def test_two_commands_share_one_private_server(second):
+    _, (one, other) = second
+    assert one == other
+    assert one["running"]
+    assert os.stat(one["password_file"]).st_mode & 0o077 == 0  # noqa: PTH116
+    listening = [c.laddr.ip for c in psutil.Process(one["pid"]).net_connections() if c.status == "LISTEN"]
+    assert [ip.removeprefix("::ffff:") for ip in listening] == ["127.0.0.1"]
+
+
+def test_neo4j_uri_selects_an_external_server(second, tmp_path, monkeypatch):
+    status = second[0].db_start()
+    monkeypatch.setenv("NEO4J_URI", status.uri)
+    monkeypatch.setenv("NEO4J_PASSWORD", "wrong")
+    with pytest.raises(DatabaseError, match="NEO4J_PASSWORD"):
+        Workspace(tmp_path).list()
+    with open(status.password_file) as file:  # noqa: PTH123
+        monkeypatch.setenv("NEO4J_PASSWORD", file.read().strip())
+    with Workspace(tmp_path) as client:
+        result = client.match(KITCHEN, SHOP)
+        assert client.db_status().external
+    assert not (tmp_path / "neo4j").exists()
+    assert second[0].mappings(result.alignment) == result.mappings
+
+
+def test_a_killed_server_whose_port_was_taken_starts_again_with_its_data(second):
+    workspace = second[0]
+    workspace.ingest(KITCHEN)
+    before = workspace.db_status()
+    process = psutil.Process(before.pid)
+    process.kill()
+    while process.is_running() and process.num_threads() > 1:
+        psutil.wait_procs([process], timeout=0.1)
+    assert not workspace.db_status().running
+    with socket.create_server(("127.0.0.1", int(before.uri.rpartition(":")[2]))):
+        assert workspace.show("kitchen")[0].number == 1
+    assert workspace.db_status().uri != before.uri
+    assert not workspace.db_stop().running
+
+
+def test_a_jar_with_another_sum_is_not_used(tmp_path, monkeypatch):
+    (tmp_path / "a.jar").write_bytes(b"damaged")
+    monkeypatch.setenv("ONTOLACE_JARS", str(tmp_path))
+    with pytest.raises(OntolaceError, match=r"missing or damaged, a\.jar"):
+        fetch_jars([Jar("0" * 64, "x/a.jar")], "Neo4j", Tracker())
