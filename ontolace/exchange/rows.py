@@ -13,7 +13,15 @@ class Rows:
         self.mappings: list[Mapping] = []
         self._notes: dict[str, list[str]] = defaultdict(list)
 
-    def add(self, place: str, subject: str, other: str, relation: str, score: str, labels: tuple[str, str] = ("", "")) -> None:
+    def add(
+        self,
+        place: str,
+        subject: str,
+        other: str,
+        relation: str,
+        score: str,
+        labels: tuple[str, str] = ("", ""),
+    ) -> None:
         """``place`` says where the row is, as in ``line 7``."""
         if not subject or not other:
             raise ContentError(f"{place} has no {'object' if subject else 'subject'}")

@@ -21,10 +21,10 @@ _COLUMNS = (
 _JUSTIFICATIONS = {"exact": "semapv:LexicalMatching", "imported": "semapv:UnspecifiedMatching"}
 
 
-def read_prefixes(lines: list[str]) -> dict[str, str]:
+def read_prefixes(lines: list[str], delimiter: str) -> dict[str, str]:
     """The ``curie_map`` of the comment lines above a table."""
     # A spreadsheet pads these lines with delimiters, and may quote them.
-    plain = [line.rstrip("\n\t,; ") for line in lines]
+    plain = [line.rstrip(f"\n {delimiter}") for line in lines]
     plain = [line[1:-1].replace('""', '"') if line.startswith('"#') else line for line in plain]
     comments = "".join(f"{line[1:]}\n" for line in plain if line.startswith("#"))
     block = re.search(r"(?m)^( *)curie_map:.*\n(?:\1 +.*\n|\n)*", comments)

@@ -40,7 +40,7 @@ _TITLE_LINES = 20
 def read_table(file: IO[bytes]) -> MappingSet:
     lines = io.TextIOWrapper(file, encoding="utf-8-sig").readlines()
     start, delimiter, columns, has_header = _layout(lines)
-    prefixes = read_prefixes(lines[:start])
+    prefixes = read_prefixes(lines[:start], delimiter)
     rows, header = Rows(), lines[start] if has_header else None
     for number, cells in _records(lines, start + has_header, delimiter):
         if lines[number - 1] == header or not any(cells) or cells[0].startswith("#"):

@@ -25,7 +25,7 @@ from ontolace.model.progress import Tracker
 
 BUDGETS = {
     "fast": Budget(steps=20, epochs=1, layers=2, rate=4e-4),
-    "balanced": Budget(steps=100, epochs=3, layers=2, rate=3e-4),
+    "balanced": Budget(steps=60, epochs=3, layers=2, rate=3e-4),
     "thorough": Budget(steps=600, epochs=8, layers=None, rate=1e-4),
 }
 EXTENSION_THRESHOLD = 0.9
