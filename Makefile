@@ -23,3 +23,4 @@ test: install
 # Needs Maven. Run it after changing a version here.
 lock:
 	$(PYTHON) scripts/lock_jars.py org.neo4j:neo4j:5.26.30 > ontolace/cypher/neo4j.lock
+	$(PYTHON) scripts/lock_jars.py io.github.liveontologies:elk-owlapi:0.6.0 > ontolace/repair/elk.lock

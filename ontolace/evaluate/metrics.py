@@ -56,7 +56,7 @@ def seems_reversed(predictions: Iterable[Mapping], reference: Iterable[Mapping])
 
 
 def _triples(mappings: Iterable[Mapping]) -> set[tuple[str, str, Relation]]:
-    return {(mapping.subject, mapping.object, mapping.relation) for mapping in mappings}
+    return {mapping.claim for mapping in mappings}
 
 
 def _is_about_the_subject(triple: tuple[str, str, Relation]) -> bool:

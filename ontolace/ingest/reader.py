@@ -29,7 +29,7 @@ def read_ontology(path: Path, name: str | None = None) -> Ontology:
     name = name or str(path)
     notes, base = Notes(), _base(name)
     with reading(name):
-        ontology = interpret(_triples(path, base, notes), notes)
+        ontology = interpret(read_triples(path, name, notes), notes)
     if any(entity.iri.startswith(base.rpartition("/")[0]) for entity in ontology.classes):
         warning = f"The file has relative IRIs and no base, so they were resolved against {base}"
         return replace(ontology, warnings=(*ontology.warnings, warning))
@@ -41,10 +41,10 @@ def _base(name: str) -> str:
     return "https://ontolace.invalid/" + quote(short_name(Path(name).name) or "ontology")
 
 
-def _triples(path: Path, base: str, notes: Notes) -> Iterator[Triple]:
+def read_triples(path: Path, name: str, notes: Notes) -> Iterator[Triple]:
     reader = _reader_for(opening_of(path))
     with open_bytes(path) as file:
-        yield from reader(file, base, notes)
+        yield from reader(file, _base(name), notes)
 
 
 def _reader_for(opening: str) -> _Reader:

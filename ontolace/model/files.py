@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import tempfile
 import uuid
 import zlib
 from collections.abc import Iterator
@@ -74,3 +75,9 @@ def replacing(path: Path) -> Iterator[Path]:
         raise OntolaceError(f"{path}: cannot be written: {error.strerror or error}") from error
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="ontolace-") as folder:
+        yield Path(folder)

@@ -31,6 +31,11 @@ def java_program() -> Path:
     return Path(JAVA)
 
 
+def java_library() -> Path:
+    """The JVM as a shared library, for JPype."""
+    return next(path for path in java_program().parents[1].glob("*/server/*jvm.*") if path.suffix != ".lib")
+
+
 def read_lock(text: str) -> list[Jar]:
     return [Jar(*line.split()) for line in text.splitlines() if line and not line.startswith("#")]
 

@@ -1,7 +1,12 @@
 """Mappings between the entities of two ontologies."""
 
-from dataclasses import dataclass, field
+import hashlib
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import NamedTuple, Self
+
+from ontolace.model.conflict import Conflict
+from ontolace.model.ontology import EntityKind
 
 
 class Relation(StrEnum):
@@ -16,6 +21,26 @@ class Relation(StrEnum):
     UNKNOWN = "?"
 
 
+_REASONS = {
+    "exact": "The two have an equal label",
+    "model": "The evidence gives a score above the threshold",
+    "extension": "The pair was reached from a neighbouring mapping, and scores above the threshold",
+    "known": "The mapping was given",
+    "imported": "The mapping was imported",
+    "below_threshold": "The score is below the threshold",
+    "outranked": "One of the two has a better partner",
+    "removed": "LogMap's repair removed it, and gives no reason",
+    "unconsidered": "The pair was not among the near misses of either class",
+}
+
+
+class Flag(NamedTuple):
+    """A reason for a curator to look at a mapping."""
+
+    kind: str
+    text: str
+
+
 @dataclass(frozen=True, slots=True)
 class Mapping:
     """One pair of IRIs. ``origin`` names the step that found it, ``evidence`` what its score rests on."""
@@ -28,6 +53,8 @@ class Mapping:
     subject_label: str = ""
     object_label: str = ""
     evidence: dict[str, float] = field(default_factory=dict, hash=False)
+    kind: EntityKind = EntityKind.CLASS
+    warning: Flag | None = None
 
     def __post_init__(self) -> None:
         if self.score is not None and not 0 <= self.score <= 1:
@@ -42,13 +69,36 @@ class Mapping:
         """The score. A mapping that has none is taken to be certain."""
         return 1.0 if self.score is None else self.score
 
+    @property
+    def claim(self) -> tuple[str, str, Relation]:
+        return self.subject, self.object, self.relation
+
+    def reversed(self) -> Self:
+        """The same statement, made from the object's side."""
+        turned = {Relation.NARROWER: Relation.BROADER, Relation.BROADER: Relation.NARROWER}
+        return replace(
+            self,
+            subject=self.object,
+            object=self.subject,
+            relation=turned.get(self.relation, self.relation),
+            subject_label=self.object_label,
+            object_label=self.subject_label,
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """A pair that was considered and not chosen. ``outcome`` says why."""
+    """A pair and its ``outcome``: mapped, removed, outranked, below_threshold or unconsidered."""
 
     mapping: Mapping
     outcome: str
+    conflict: Conflict | None = None
+
+    @property
+    def reason(self) -> str:
+        if self.conflict:
+            return self.conflict.reason
+        return _REASONS[self.mapping.origin if self.outcome == "mapped" else self.outcome]
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,3 +112,11 @@ class MappingSet:
     prefixes: tuple[tuple[str, str], ...] = ()
     date: str = ""
     warnings: tuple[str, ...] = ()
+    #: Of an SSSOM file: its text in parts, each with the mapping that it states, if any.
+    verbatim: tuple[tuple[str, Mapping | None], ...] = ()
+
+    @property
+    def iri(self) -> str:
+        """An identifier that changes with the mappings."""
+        content = repr([(*mapping.claim, mapping.score) for mapping in self.mappings])
+        return "https://w3id.org/sssom/mappings/" + hashlib.sha256(content.encode()).hexdigest()[:32]
