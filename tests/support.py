@@ -77,3 +77,12 @@ def workshop(folder):
         others.append(f'{start} "{synonym if hard else word} {thing} item" .')
         right.add((f"{A}c{number}", f"{B}c{number}"))
     return turtle(folder, "a", "\n".join(ones)), turtle(folder, "b", "\n".join(others)), right
+
+
+def mapping_file(folder, *lines, name="mappings.tsv"):
+    """A table for lines such as ``Leaf = Blade .9``, from the ontology a to the ontology b."""
+    rows = (
+        f"{A}{s}\t{B}{o}\t{relation}\t{''.join(score)}\n" for s, relation, o, *score in map(str.split, lines)
+    )
+    (folder / name).write_text("subject\tobject\trelation\tscore\n" + "".join(rows))
+    return folder / name

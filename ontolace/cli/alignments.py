@@ -8,28 +8,36 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from ontolace.cli import options
+from ontolace.cli.coherence import repair_json, repair_summary
 from ontolace.cli.console import AsJson, count, open_workspace, print_json, say, warn
 
 if TYPE_CHECKING:
     from ontolace.workflow.results import MatchResult
 
-_FORMATS = "The name picks the format: .sssom.tsv (SSSOM), .rdf (OAEI Alignment) or .tsv (Bio-ML)."
-_ORIGINS = {"exact": "with an equal label", "model": "by the model", "extension": "by extension"}
-
-OntologyArgument = Annotated[str, Argument(help="A file, or a stored ontology as NAME or NAME@VERSION.")]
+_ORIGINS = {
+    "exact": "with an equal label",
+    "model": "by the model",
+    "extension": "by extension",
+    "known": "given",
+}
 
 
 def match(
-    source: OntologyArgument,
-    target: OntologyArgument,
-    output: Annotated[Path | None, Option("--output", "-o", help=_FORMATS)] = None,
-    name: Annotated[str | None, Option(help="The alignment's name. Default: SOURCE-TARGET.")] = None,
+    source: options.Ontology,
+    target: options.Ontology,
+    output: Annotated[Path | None, Option("--output", "-o", help=options.FORMATS)] = None,
+    name: options.AlignmentName = None,
+    known: options.Known = None,
     method: Annotated[str | None, Option(help="The matching method. Default: lace.")] = None,
     effort: Annotated[
         str | None, Option(help="Training budget: fast, balanced (default) or thorough.")
     ] = None,
     model: Annotated[str | None, Option(help="An encoder on huggingface.co, or a folder with one.")] = None,
     threshold: Annotated[float | None, Option(help="The least score of a mapping. Default: 0.45.")] = None,
+    repair: Annotated[str | None, Option(help=options.REPAIR_MODES)] = None,
+    no_repair: Annotated[bool, Option("--no-repair", help="Keep mappings that conflict.")] = False,
+    logmap_jar: options.LogMapJar = None,
     device: Annotated[str | None, Option(help="auto (default), cpu, mps, cuda or cuda:N.")] = None,
     seed: Annotated[int | None, Option(help="The same seed gives the same result. Default: 0.")] = None,
     config: Annotated[
@@ -41,13 +49,20 @@ def match(
     from ontolace.workflow.settings import Settings
 
     settings = (Settings.from_file(config) if config else Settings()).overridden(
-        method=method, effort=effort, model=model, threshold=threshold, device=device, seed=seed
+        method=method,
+        effort=effort,
+        model=model,
+        threshold=threshold,
+        device=device,
+        seed=seed,
+        repair="none" if no_repair else repair,
+        logmap_jar=logmap_jar,
     )
     with open_workspace() as workspace:
-        result = workspace.match(source, target, output=output, name=name, settings=settings)
+        result = workspace.match(source, target, output=output, name=name, known=known, settings=settings)
     warn(result.warnings)
     if as_json:
-        print_json(vars(result) | {"mappings": len(result.mappings)})
+        print_json(vars(result) | {"mappings": len(result.mappings), "repair": repair_json(result.repair)})
     else:
         _summarise(result)
 
@@ -73,6 +88,7 @@ def _summarise(result: "MatchResult") -> None:
         + (f" ({kinds})" if kinds else ""),
         f"  Source   {result.source}: {sources} mapped",
         f"  Target   {result.target}: {targets} mapped",
+        f"  Repair   {repair_summary(result.repair)}",
         f"  Seconds  {sum(result.seconds.values()):.1f}: {stages}",
         f"  Output   {result.output.resolve() if result.output else 'in Neo4j only'}",
     )
@@ -82,6 +98,14 @@ def _summarise(result: "MatchResult") -> None:
             "Next:",
             "  See the least certain mappings",
             f"    ontolace query '{doubtful}' --param name={name}",
+            *(
+                line
+                for candidate in result.repair.removed[:1]
+                for line in (
+                    "  See why repair removed a mapping",
+                    f"    ontolace explain {name} {shlex.join(candidate.mapping.pair)}",
+                )
+            ),
             "  Write another format" if result.output else "  Write a file",
             f"    ontolace export {name} -o {file}",
             "  Score against a reference",
@@ -90,8 +114,8 @@ def _summarise(result: "MatchResult") -> None:
 
 
 def export(
-    alignment: Annotated[str, Argument(help="An alignment's name.")],
-    output: Annotated[Path, Option("--output", "-o", help=_FORMATS)],
+    alignment: options.Alignment,
+    output: Annotated[Path, Option("--output", "-o", help=options.FORMATS)],
     run: Annotated[int | None, Option(help="An earlier run's number. Default: the current run.")] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -7,18 +7,28 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from ontolace.cli import alignments, database, ontologies
+from ontolace.cli import alignments, coherence, database, explanations, ontologies
 from ontolace.cli.console import printable
 from ontolace.model.errors import InputError, OntolaceError, one_line
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (alignments.match, alignments.export, alignments.evaluate, ontologies.ingest, ontologies.show):
-    app.command()(command)
-app.command("list")(ontologies.list_all)
-app.command()(ontologies.remove)
-app.command()(database.query)
+for name, command in {
+    "match": alignments.match,
+    "export": alignments.export,
+    "evaluate": alignments.evaluate,
+    "explain": explanations.explain,
+    "check": coherence.check,
+    "repair": coherence.repair,
+    "import": coherence.import_mappings,
+    "ingest": ontologies.ingest,
+    "show": ontologies.show,
+    "list": ontologies.list_all,
+    "remove": ontologies.remove,
+    "query": database.query,
+}.items():
+    app.command(name)(command)
 app.add_typer(database.db, name="db")
 
 

@@ -1,16 +1,15 @@
 """Alignments, their runs and their edges in the graph."""
 
 import json
-import zlib
 from collections.abc import Sequence
-from dataclasses import astuple
 from typing import Any
 
 from ontolace.cypher.connection import Connection, Row, Transaction
+from ontolace.cypher.edges import candidate_edge, candidate_from, mapping_edge, mappings_in, record_of
 from ontolace.cypher.ontologies import batches
 from ontolace.cypher.schema import exclusively
 from ontolace.model.errors import InputError
-from ontolace.model.mapping import Candidate, Mapping, Relation
+from ontolace.model.mapping import Candidate, Mapping
 from ontolace.model.ontology import Version
 from ontolace.model.run import Run
 
@@ -37,8 +36,8 @@ class AlignmentStore:
         """Make a new run the alignment's current one, in one transaction, and return its number."""
         ends = {"name": name, "source": versions[0].id, "target": versions[1].id}
         edges = {
-            "MAPS_TO": [_edge(mapping, status="predicted") for mapping in mappings],
-            "CANDIDATE": [_edge(candidate.mapping, outcome=candidate.outcome) for candidate in candidates],
+            "MAPS_TO": list(map(mapping_edge, mappings)),
+            "CANDIDATE": list(map(candidate_edge, candidates)),
         }
         properties = {
             "settings": json.dumps(settings),
@@ -47,7 +46,7 @@ class AlignmentStore:
             "learnt": learnt,
             "mappings": len(mappings),
         }
-        record = zlib.compress(json.dumps([astuple(mapping) for mapping in mappings]).encode())
+        record = record_of(mappings)
 
         def replace(transaction: Transaction) -> int:
             ids = list({version.id for version in versions})
@@ -68,10 +67,11 @@ class AlignmentStore:
         rows = self._connection.read("read_record", name=run.alignment, number=run.number)
         if not rows:
             raise InputError(f"{run.alignment} was removed by another command")
-        fields = json.loads(zlib.decompress(rows[0]["record"]))
-        return [
-            Mapping(subject, other, Relation(relation), *rest) for subject, other, relation, *rest in fields
-        ]
+        return mappings_in(rows[0]["record"])
+
+    def pairs_of(self, name: str, iris: Sequence[str]) -> list[Candidate]:
+        """The current mappings and near misses that have one of the IRIs at either end."""
+        return list(map(candidate_from, self._connection.read("read_pairs", name=name, iris=list(iris))))
 
     def remove(self, name: str) -> None:
         def delete(transaction: Transaction) -> None:
@@ -84,11 +84,6 @@ class AlignmentStore:
 def _delete_edges(transaction: Transaction, name: str) -> None:
     transaction.run("delete_mappings", name=name)
     transaction.run("delete_candidates", name=name)
-
-
-def _edge(mapping: Mapping, **state: str) -> tuple[str, str, Row]:
-    core = {"relation": mapping.relation.value, "score": mapping.score, "origin": mapping.origin}
-    return mapping.subject, mapping.object, {**mapping.evidence, **core, **state}
 
 
 def _run(row: Row) -> Run:

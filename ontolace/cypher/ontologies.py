@@ -13,6 +13,7 @@ from ontolace.cypher.schema import exclusively
 from ontolace.model.errors import InputError
 from ontolace.model.ontology import Ontology, Version
 from ontolace.model.progress import Tracker
+from ontolace.model.text import normalise
 
 BATCH = 5000
 
@@ -77,6 +78,12 @@ class OntologyStore:
             raise InputError(f"{version} was removed by another command")
         entities = sorted(map(entity_from, rows), key=lambda entity: entity.iri)
         return Ontology(version.iri, tuple(entities), version.prefixes, version.warnings)
+
+    def look_up(self, version: Version, term: str) -> dict[str, str]:
+        """IRI to label, for the entities that have the term as their IRI, their CURIE or a label."""
+        term = term.strip().removeprefix("<").removesuffix(">")
+        rows = self._connection.read("look_up", id=version.id, term=term, text=normalise(term))
+        return {row["iri"]: row["label"] for row in rows}
 
     def remove(self, versions: Sequence[Version]) -> None:
         ids = [version.id for version in versions]

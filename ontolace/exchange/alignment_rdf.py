@@ -68,6 +68,10 @@ def write_alignment(mappings: MappingSet, out: IO[str]) -> None:
     out.write("</Alignment>\n</rdf:RDF>\n")
 
 
+def xml_text(text: str) -> str:
+    return escape(_NOT_XML.sub("\ufffd", text))
+
+
 def xml_attribute(iri: str) -> str:
     if _NOT_XML.search(iri):
         raise InputError(f"XML cannot hold the control character in the IRI {iri!r}; write SSSOM instead")

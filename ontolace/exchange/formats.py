@@ -8,6 +8,7 @@ from typing import IO
 
 from ontolace.exchange.alignment_rdf import read_alignment, write_alignment
 from ontolace.exchange.bioml import write_bioml
+from ontolace.exchange.bridge import write_bridge
 from ontolace.exchange.sssom import write_sssom
 from ontolace.exchange.tables import read_table
 from ontolace.model.errors import InputError
@@ -20,6 +21,7 @@ _WRITERS: dict[str, tuple[str, _Writer]] = {
     ".sssom.tsv": ("SSSOM", write_sssom),
     ".rdf": ("OAEI Alignment", write_alignment),
     ".tsv": ("Bio-ML", write_bioml),
+    ".owl": ("bridge axioms", write_bridge),
 }
 
 
@@ -50,6 +52,22 @@ def check_output(path: Path, *inputs: Path) -> None:
 def write_mappings(mappings: MappingSet, path: Path) -> None:
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as out:
         _writer_for(path)(mappings, out)
+
+
+def write_subset(mappings: MappingSet, original: MappingSet, path: Path) -> None:
+    """From SSSOM to SSSOM, rows are only left out, so that all metadata and every other column stay."""
+    claims = {mapping.claim for mapping in mappings.mappings}
+    if not (
+        original.verbatim
+        and _writer_for(path) is write_sssom
+        and claims <= {m.claim for m in original.mappings}
+    ):
+        write_mappings(mappings, path)
+        return
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as out:
+        out.writelines(
+            text for text, mapping in original.verbatim if mapping is None or mapping.claim in claims
+        )
 
 
 def _writer_for(path: Path) -> _Writer:

@@ -21,17 +21,16 @@ class Rows:
         relation: str,
         score: str,
         labels: tuple[str, str] = ("", ""),
-    ) -> None:
+    ) -> Mapping | None:
         """``place`` says where the row is, as in ``line 7``."""
         if not subject or not other:
             raise ContentError(f"{place} has no {'object' if subject else 'subject'}")
         named = relation_named(relation)
         if named is None:
             self.skip(place, f"the relation {relation.strip()!r} is not supported")
-        else:
-            self.mappings.append(
-                Mapping(subject, other, named, self._score(place, score), "imported", *labels)
-            )
+            return None
+        self.mappings.append(Mapping(subject, other, named, self._score(place, score), "imported", *labels))
+        return self.mappings[-1]
 
     def skip(self, place: str, reason: str) -> None:
         self._notes[f"Left out {{}} row(s) because {reason}"].append(place)

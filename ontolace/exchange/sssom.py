@@ -1,7 +1,6 @@
 """SSSOM/TSV: its metadata block, and writing it."""
 
 import csv
-import hashlib
 import re
 import textwrap
 from importlib.metadata import version
@@ -18,7 +17,10 @@ _COLUMNS = (
     *("subject_id", "subject_label", "predicate_id", "object_id", "object_label"),
     *("mapping_justification", "confidence"),
 )
-_JUSTIFICATIONS = {"exact": "semapv:LexicalMatching", "imported": "semapv:UnspecifiedMatching"}
+_JUSTIFICATIONS = {
+    "exact": "semapv:LexicalMatching",
+    **dict.fromkeys(("imported", "known"), "semapv:UnspecifiedMatching"),
+}
 
 
 def read_prefixes(lines: list[str], delimiter: str) -> dict[str, str]:
@@ -46,8 +48,7 @@ def write_sssom(mappings: MappingSet, out: IO[str]) -> None:
     used = {**prefixes.used, **{prefix: STANDARD_PREFIXES[prefix] for prefix in ("semapv", "skos")}}
     metadata = {
         "curie_map": dict(sorted(used.items())),
-        "mapping_set_id": "https://w3id.org/sssom/mappings/"
-        + hashlib.sha256(repr(rows).encode()).hexdigest()[:32],
+        "mapping_set_id": mappings.iri,
         "mapping_set_title": mappings.name,
         "license": "https://w3id.org/sssom/license/unspecified",
         "mapping_tool": "Ontolace",

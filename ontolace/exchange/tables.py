@@ -11,7 +11,7 @@ from ontolace.exchange.rows import Rows
 from ontolace.exchange.sssom import read_prefixes
 from ontolace.model.files import ContentError
 from ontolace.model.iri import STANDARD_PREFIXES
-from ontolace.model.mapping import MappingSet
+from ontolace.model.mapping import Mapping, MappingSet
 
 _HEADINGS = {
     "subject": (
@@ -42,7 +42,8 @@ def read_table(file: IO[bytes]) -> MappingSet:
     start, delimiter, columns, has_header = _layout(lines)
     prefixes = read_prefixes(lines[:start], delimiter)
     rows, header = Rows(), lines[start] if has_header else None
-    for number, cells in _records(lines, start + has_header, delimiter):
+    stated: dict[int, Mapping] = {}
+    for number, last, cells in _records(lines, start + has_header, delimiter):
         if lines[number - 1] == header or not any(cells) or cells[0].startswith("#"):
             continue
         place = f"line {number}"
@@ -56,17 +57,22 @@ def read_table(file: IO[bytes]) -> MappingSet:
             rows.skip(place, "they are negated")
         else:
             labels = row["subject_label"], row["object_label"]
-            rows.add(place, subject, other, row["relation"], row["score"], labels)
-    return MappingSet(tuple(rows.mappings), prefixes=tuple(prefixes.items()), warnings=rows.warnings)
+            if mapping := rows.add(place, subject, other, row["relation"], row["score"], labels):
+                stated |= dict.fromkeys(range(number, last + 1), mapping)
+    is_sssom = prefixes and delimiter == "\t" and "mapping_justification" in (header or "")
+    verbatim = tuple((line, stated.get(number)) for number, line in enumerate(lines, 1)) if is_sssom else ()
+    return MappingSet(
+        tuple(rows.mappings), prefixes=tuple(prefixes.items()), warnings=rows.warnings, verbatim=verbatim
+    )
 
 
-def _records(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Each record with the number of its first line."""
+def _records(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, int, list[str]]]:
+    """Each record with the numbers of its first and its last line."""
     reader = csv.reader(lines[start:], delimiter=delimiter, strict=True, skipinitialspace=True)
     number = start + 1
     try:
         for cells in reader:
-            yield number, [cell.strip() for cell in cells]
+            yield number, start + reader.line_num, [cell.strip() for cell in cells]
             number = start + reader.line_num + 1
     except csv.Error as error:
         raise ContentError(f"line {number} has a stray or unclosed quotation mark ({error})") from error

@@ -1,9 +1,9 @@
 """Chooses the mappings among scored pairs."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from ontolace.model.mapping import Candidate, Mapping
+from ontolace.model.mapping import Candidate, Mapping, Relation
 
 NEAR_MISSES = 3
 
@@ -29,3 +29,17 @@ def select(
             misses.append(Candidate(mapping, "outranked" if confident else "below_threshold"))
             missed.update(ends)
     return mappings, misses
+
+
+def give_way(
+    mappings: Sequence[Mapping], misses: Sequence[Candidate], known: Sequence[Mapping]
+) -> tuple[list[Mapping], list[Candidate]]:
+    """The mappings and near misses beside ``known`` ones. A class with a known equivalent gets no other."""
+    pairs = {mapping.pair for mapping in known}
+    held = {end for m in known if m.relation is Relation.EQUIVALENT for end in enumerate(m.pair)}
+    fresh = [mapping for mapping in mappings if mapping.pair not in pairs]
+    outranked = [Candidate(m, "outranked") for m in fresh if not held.isdisjoint(enumerate(m.pair))]
+    return (
+        [mapping for mapping in fresh if held.isdisjoint(enumerate(mapping.pair))],
+        [*outranked, *(miss for miss in misses if miss.mapping.pair not in pairs)],
+    )

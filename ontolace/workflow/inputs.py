@@ -5,6 +5,8 @@ import io
 import os
 import shutil
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
@@ -12,7 +14,7 @@ from typing import Any, Protocol, runtime_checkable
 from ontolace.cypher.ontologies import Provenance
 from ontolace.ingest.reader import READER_VERSION, read_ontology
 from ontolace.model.errors import InputError
-from ontolace.model.files import reading, replacing
+from ontolace.model.files import reading, replacing, scratch_folder
 from ontolace.model.iri import namespace_of, short_name
 from ontolace.model.ontology import Ontology, Version
 from ontolace.model.progress import Tracker
@@ -42,6 +44,19 @@ class IngestResult:
     properties: int
     new: bool
     warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """An ontology with its file, which a reasoner needs. A workspace that shares its Neo4j may lack it."""
+
+    ontology: Ontology
+    file: Path
+    file_name: str
+
+    @classmethod
+    def from_store(cls, version: Version, store: Store, home: Home) -> "Loaded":
+        return cls(store.ontologies.load(version), home.ontology_file(version.sha256), version.file_name)
 
 
 class Incoming:
@@ -95,6 +110,10 @@ class Incoming:
             )
             return store.ontologies.add(ontology, provenance, self._tracker), True
 
+    def loaded(self) -> Loaded:
+        """The ontology, without storing it."""
+        return Loaded(self._read(), self._snapshot, Path(self._name).name)
+
     def _read(self) -> Ontology:
         if self._ontology is None:
             with self._tracker.stage("read", f"Reading {Path(self._name).name}"):
@@ -107,8 +126,16 @@ def is_name(given: object) -> bool:
     return isinstance(given, str) and not looks_like_a_path(given) and not os.path.isfile(given)  # noqa: PTH113
 
 
-def receive(given: OntologyInput, snapshot: Path, home: Home, tracker: Tracker) -> Incoming | str:
-    return str(given) if is_name(given) else Incoming(given, snapshot, home, tracker)
+@contextmanager
+def receiving(
+    ontologies: Sequence[OntologyInput], home: Home, tracker: Tracker
+) -> Iterator[list[Incoming | str]]:
+    """Each ontology as a name to look up, or as a snapshot that lasts for the block."""
+    with scratch_folder() as folder:
+        yield [
+            str(given) if is_name(given) else Incoming(given, folder / str(number), home, tracker)
+            for number, given in enumerate(ontologies)
+        ]
 
 
 def versions_of(inputs: list[Incoming | str], store: Store) -> list[Version]:

@@ -8,13 +8,17 @@ from functools import partial
 from ontolace.matcher.hardware import Hardware
 from ontolace.matcher.lace import Lace, Learnt
 from ontolace.matcher.models import Encoders
+from ontolace.matcher.selection import give_way
 from ontolace.matcher.side import Pair
 from ontolace.model.files import replacing
 from ontolace.model.mapping import Candidate, Mapping
 from ontolace.model.ontology import Entity, Version
 from ontolace.model.progress import Tracker
+from ontolace.workflow.coherence import repair_mappings
 from ontolace.workflow.database import Store
 from ontolace.workflow.home import Home
+from ontolace.workflow.inputs import Loaded
+from ontolace.workflow.placing import MappingFile, as_known
 from ontolace.workflow.results import MatchResult
 from ontolace.workflow.settings import Settings
 
@@ -23,6 +27,7 @@ def run_match(
     name: str,
     source: Version,
     target: Version,
+    known: MappingFile | None,
     settings: Settings,
     store: Store,
     home: Home,
@@ -30,8 +35,14 @@ def run_match(
 ) -> MatchResult:
     hardware = Hardware.choose(settings.device, settings.precision)
     with tracker.stage("graph", "Reading labels and neighbourhoods"):
-        pair = Pair.of(store.ontologies.load(source), store.ontologies.load(target))
+        sides = Loaded.from_store(source, store, home), Loaded.from_store(target, store, home)
+        pair = Pair.of(sides[0].ontology, sides[1].ontology)
     warnings = list(dict.fromkeys(f"{v}: {warning}" for v in (source, target) for warning in v.warnings))
+    given = []
+    if known:
+        placed = known.placed(sides)
+        given = as_known(placed)
+        warnings += placed.warnings
     barren = [version for version, side in zip((source, target), pair.sides, strict=True) if not len(side)]
     mappings: list[Mapping] = []
     candidates: list[Candidate] = []
@@ -47,18 +58,20 @@ def run_match(
         context = {e.iri for side in pair.sides for e in side.entities if not e.use_in_alignment}
         mappings = [mapping for mapping in mappings if context.isdisjoint(mapping.pair)]
         learnt_file = _save(learnt, home)
-    if not mappings:
+    mappings, candidates = give_way(mappings, candidates, given)
+    repair = repair_mappings(sides, mappings, given, settings, tracker)
+    warnings += repair.warnings
+    if not (mappings or given):
         reason = (
             f"every class of {barren[0]} is deprecated" if barren else _why_empty(pair, candidates, settings)
         )
         warnings.append(f"No mappings were found: {reason}")
-    mappings.sort(key=lambda mapping: mapping.pair)
     with tracker.stage("write", "Writing edges to Neo4j"):
         number = store.alignments.publish(
             name,
             (source, target),
-            mappings,
-            candidates,
+            repair.kept,
+            [*repair.removed, *candidates],
             settings=settings.model_dump() | {"hardware": str(hardware)},
             timings=tracker.seconds,
             learnt=learnt_file,
@@ -70,8 +83,9 @@ def run_match(
         target=str(target),
         source_classes=len(pair.source),
         target_classes=len(pair.target),
-        mappings=tuple(mappings),
+        mappings=repair.kept,
         candidates=len(candidates),
+        repair=repair,
         seconds=tracker.seconds,
         warnings=tuple(warnings),
     )

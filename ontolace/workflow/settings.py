@@ -12,6 +12,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from ontolace.model.errors import InputError
 from ontolace.model.files import ContentError, reading
 
+_HINTS = {
+    "device": "give auto, cpu, mps, cuda or cuda:N",
+    "reasoner_memory": "give a size such as 4g or 1500m",
+}
+
 
 class Settings(BaseModel):
     """docs/commands.md describes each setting. A wrong name or value raises ``InputError``."""
@@ -27,8 +32,18 @@ class Settings(BaseModel):
     # With calibrated scores, F1 is highest at a threshold of half the F1 that can be reached.
     threshold: float = Field(0.45, gt=0, le=1)
     extension_limit: int = Field(1024, ge=0, le=1_000_000)
+    repair: Literal["auto", "horn", "complete", "logmap", "none"] = "auto"
+    logmap_jar: str | None = None
+    reasoner: Literal["auto", "hermit", "elk"] = "auto"
+    reasoner_seconds: float | None = Field(None, gt=0, le=1_000_000)
+    reasoner_memory: str = Field("4g", pattern=r"^[1-9]\d*[mMgG]$")
 
     def __init__(self, /, **values: Any) -> None:
+        if jar := values.get("logmap_jar"):
+            values["logmap_jar"] = os.fspath(jar) if isinstance(jar, os.PathLike) else jar
+            values["repair"] = "logmap" if values.get("repair", "auto") == "auto" else values["repair"]
+        elif values.get("repair") == "logmap":
+            raise InputError("LogMap's repair needs its jar: give --logmap-jar")
         try:
             super().__init__(**values)
         except ValidationError as error:
@@ -63,5 +78,5 @@ class Settings(BaseModel):
         if problem["type"] == "extra_forbidden":
             close = difflib.get_close_matches(name, cls.model_fields, n=1) or cls.model_fields
             return f"There is no setting {name!r} (did you mean {' or '.join(close)}?)"
-        wanted = "give auto, cpu, mps, cuda or cuda:N" if name == "device" else problem["msg"].lower()
+        wanted = _HINTS.get(name) or problem["msg"].lower()
         return f"The setting {name} cannot be {problem['input']!r}: {wanted}"

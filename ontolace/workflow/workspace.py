@@ -1,7 +1,6 @@
 """The Python interface: the command line's verbs on one object."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,16 +11,28 @@ from ontolace.cypher.query import QueryResult, run_query
 from ontolace.evaluate.metrics import Evaluation, evaluate, seems_reversed
 from ontolace.exchange.formats import check_output, read_mappings, write_mappings
 from ontolace.model.errors import InputError
-from ontolace.model.mapping import Mapping, MappingSet
+from ontolace.model.files import scratch_folder
+from ontolace.model.mapping import Candidate, Mapping, MappingSet
 from ontolace.model.ontology import Ontology, Version
 from ontolace.model.progress import Listener, Tracker
 from ontolace.model.run import Run
+from ontolace.repair.logmap import check_jar
 from ontolace.workflow import removal
 from ontolace.workflow.database import Database, DatabaseStatus, Store
+from ontolace.workflow.explanation import explain
 from ontolace.workflow.home import Home
-from ontolace.workflow.inputs import Incoming, IngestResult, OntologyInput, is_name, receive, versions_of
-from ontolace.workflow.names import check_name, find_run, find_version
-from ontolace.workflow.results import MatchResult
+from ontolace.workflow.inputs import (
+    Incoming,
+    IngestResult,
+    Loaded,
+    OntologyInput,
+    is_name,
+    receiving,
+    versions_of,
+)
+from ontolace.workflow.names import check_alignment, check_name, find_run, find_version
+from ontolace.workflow.placing import MappingFile
+from ontolace.workflow.results import CheckResult, ImportResult, MatchResult, RepairResult
 from ontolace.workflow.settings import Settings
 
 File = str | os.PathLike[str]
@@ -61,30 +72,91 @@ class Workspace:
         *,
         output: File | None = None,
         name: str | None = None,
+        known: File | None = None,
         settings: Settings | None = None,
         **overrides: Any,
     ) -> MatchResult:
         """Align two ontologies as a new run of the alignment ``name``. ``overrides`` are single settings."""
-        chosen = (settings or Settings()).overridden(**overrides)
-        check_name(name)
-        path = _output(output, source, target) if output is not None else None
-        tracker = Tracker(self._progress)
-        store, (one, other) = self._versions(tracker, source, target)
-        name = name or f"{one.ontology}-{other.ontology}"
-        _check_ontologies(name, one, other, store)
+        chosen, tracker = _settings(settings, overrides), Tracker(self._progress)
+        path = _output(output, source, target, known) if output is not None else None
+        given = MappingFile.read(known) if known is not None else None
+        store, name, (one, other) = self._alignment(name, source, target, tracker)
         with tracker.stage("load", "Loading PyTorch"):
             from ontolace.workflow.match import run_match
-        result = run_match(name, one, other, chosen, store, self._home, tracker)
+        result = run_match(name, one, other, given, chosen, store, self._home, tracker)
         if path:
             with tracker.stage("write", f"Writing {path.name}"):
                 self.export(name, path, run=result.run)
         return replace(result, output=path)
 
+    def check(
+        self,
+        source: OntologyInput,
+        target: OntologyInput,
+        mappings: File,
+        *,
+        settings: Settings | None = None,
+        **overrides: Any,
+    ) -> CheckResult:
+        """Ask a reasoner about the two ontologies merged by a mapping file. Nothing is stored."""
+        chosen, tracker, file = (
+            _settings(settings, overrides),
+            Tracker(self._progress),
+            MappingFile.read(mappings),
+        )
+        from ontolace.workflow.foreign import check_file
+
+        with self._loaded(source, target, tracker) as sides:
+            return check_file(sides, file, chosen, tracker)
+
+    def repair(
+        self,
+        source: OntologyInput,
+        target: OntologyInput,
+        mappings: File,
+        *,
+        output: File | None = None,
+        known: File | None = None,
+        settings: Settings | None = None,
+        **overrides: Any,
+    ) -> RepairResult:
+        """Make a mapping file coherent, sparing the ``known`` mappings. Nothing is stored."""
+        chosen, tracker = _settings(settings, overrides), Tracker(self._progress)
+        path = _output(output, source, target, mappings, known) if output is not None else None
+        file, given = MappingFile.read(mappings), MappingFile.read(known) if known is not None else None
+        from ontolace.workflow.foreign import repair_file
+
+        with self._loaded(source, target, tracker) as sides:
+            return repair_file(sides, file, given, path, chosen, tracker)
+
+    def import_mappings(
+        self,
+        source: OntologyInput,
+        target: OntologyInput,
+        mappings: File,
+        *,
+        name: str | None = None,
+        repair: str = "none",
+    ) -> ImportResult:
+        """Store a mapping file as a new run of the alignment ``name``."""
+        chosen, tracker, file = Settings(repair=repair), Tracker(self._progress), MappingFile.read(mappings)
+        from ontolace.workflow.foreign import import_file
+
+        store, name, versions = self._alignment(name, source, target, tracker)
+        one, other = (Loaded.from_store(version, store, self._home) for version in versions)
+        return import_file(name, versions, (one, other), file, chosen, store, tracker)
+
+    def explain(self, alignment: str, subject: str, object: str | None = None) -> tuple[Candidate, ...]:
+        """What became of the pairs of one entity, or of one pair. Name each by IRI, CURIE or label."""
+        store = self._store()
+        run = find_run(store.alignments.runs(), alignment)
+        return tuple(explain(run, _versions_of(run, store), subject, object, store))
+
     def ingest(self, file: OntologyInput, *, name: str | None = None) -> IngestResult:
         """Store a version of an ontology, unless the same content is stored already."""
         check_name(name)
         tracker = Tracker(self._progress)
-        with _scratch() as folder:
+        with scratch_folder() as folder:
             incoming = Incoming(file, folder / "0", self._home, tracker)
             version, new = incoming.store(self._database.open(tracker), name)
         return IngestResult(
@@ -163,19 +235,37 @@ class Workspace:
     def _store(self) -> Store:
         return self._database.open(Tracker(self._progress))
 
-    def _versions(self, tracker: Tracker, *ontologies: OntologyInput) -> tuple[Store, tuple[Version, ...]]:
-        """Every file is read before any is stored."""
-        with _scratch() as folder:
-            inputs = [
-                receive(given, folder / str(n), self._home, tracker) for n, given in enumerate(ontologies)
-            ]
+    def _alignment(
+        self, name: str | None, source: OntologyInput, target: OntologyInput, tracker: Tracker
+    ) -> tuple[Store, str, tuple[Version, Version]]:
+        """The name and the versions for a new run. Both files are read before either is stored."""
+        check_name(name)
+        with receiving((source, target), self._home, tracker) as inputs:
             store = self._database.open(tracker)
-            return store, tuple(versions_of(inputs, store))
+            one, other = versions_of(inputs, store)
+        name = name or f"{one.ontology}-{other.ontology}"
+        check_alignment(name, one, other, store.alignments.runs())
+        return store, name, (one, other)
+
+    @contextmanager
+    def _loaded(
+        self, source: OntologyInput, target: OntologyInput, tracker: Tracker
+    ) -> Iterator[tuple[Loaded, Loaded]]:
+        """Files are only read, so that they need no database."""
+
+        def load(given: Incoming | str) -> Loaded:
+            if isinstance(given, Incoming):
+                return given.loaded()
+            store = self._database.open(tracker)
+            return Loaded.from_store(find_version(store.ontologies.versions(), given), store, self._home)
+
+        with receiving((source, target), self._home, tracker) as (one, other):
+            yield load(one), load(other)
 
     def _mapping_set(self, alignment: str, number: int | None = None) -> MappingSet:
         store = self._store()
-        run, versions = find_run(store.alignments.runs(), alignment, number), store.ontologies.versions()
-        source, target = find_version(versions, run.source), find_version(versions, run.target)
+        run = find_run(store.alignments.runs(), alignment, number)
+        source, target = _versions_of(run, store)
         return MappingSet(
             tuple(store.alignments.mappings(run)),
             name=alignment,
@@ -186,10 +276,16 @@ class Workspace:
         )
 
 
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="ontolace-") as folder:
-        yield Path(folder)
+def _settings(settings: Settings | None, overrides: dict[str, Any]) -> Settings:
+    chosen = (settings or Settings()).overridden(**overrides)
+    if chosen.repair == "logmap" and chosen.logmap_jar:
+        check_jar(Path(chosen.logmap_jar).expanduser())
+    return chosen
+
+
+def _versions_of(run: Run, store: Store) -> tuple[Version, Version]:
+    versions = store.ontologies.versions()
+    return find_version(versions, run.source), find_version(versions, run.target)
 
 
 def _output(output: File, *inputs: object) -> Path:
@@ -198,13 +294,3 @@ def _output(output: File, *inputs: object) -> Path:
         path, *(Path(given).expanduser() for given in inputs if isinstance(given, str | os.PathLike))
     )
     return path
-
-
-def _check_ontologies(name: str, source: Version, target: Version, store: Store) -> None:
-    """An alignment stays with its two ontologies, so that a reused name cannot bury another one."""
-    for run in store.alignments.runs():
-        ontologies = [version.rpartition("@")[0] for version in (run.source, run.target)]
-        if run.alignment == name and ontologies != [source.ontology, target.ontology]:
-            raise InputError(
-                f"The alignment {name} is of {' and '.join(ontologies)}: remove it, or give another --name"
-            )

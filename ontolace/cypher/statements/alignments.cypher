@@ -45,3 +45,13 @@ RETURN record.mappings AS record
 // name: delete_alignment
 MATCH (alignment:OntolaceAlignment {name: $name})-[:HAS_RUN]->(run)-[:HAS_RECORD]->(record)
 DETACH DELETE record, run, alignment
+
+// name: read_pairs
+MATCH (:OntolaceAlignment {name: $name})-[:CURRENT_RUN]->()-[:SOURCE|TARGET]->(version)
+UNWIND $iris AS iri
+MATCH (:OntolaceEntity {version_id: version.id, iri: iri})-[edge:MAPS_TO|CANDIDATE]-()
+WHERE edge.alignment = $name
+WITH DISTINCT edge
+WITH edge, startNode(edge) AS subject, endNode(edge) AS object
+RETURN subject.iri AS subject, object.iri AS object, subject.label AS subject_label, object.label AS object_label,
+       subject.kind AS kind, properties(edge) AS edge

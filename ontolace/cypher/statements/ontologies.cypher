@@ -34,3 +34,14 @@ WHERE size(sets[0]) * size(sets[1]) <= $limit
 UNWIND sets[0] AS subject
 UNWIND sets[1] AS object
 RETURN subject, collect(DISTINCT object) AS objects
+
+// name: look_up
+CALL () {
+  MATCH (entity:OntolaceEntity {version_id: $id, iri: $term}) RETURN entity
+  UNION
+  MATCH (entity:Class|Property {curie: $term}) WHERE entity.version_id = $id RETURN entity
+  UNION
+  MATCH (:OntolaceLabel {text: $text})<-[:HAS_LABEL]-(entity) WHERE entity.version_id = $id RETURN entity
+}
+WITH entity WHERE entity.kind <> 'external'
+RETURN entity.iri AS iri, entity.label AS label ORDER BY iri

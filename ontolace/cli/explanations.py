@@ -1,0 +1,65 @@
+"""The command that says why a pair is a mapping or not, and how such reasons are shown."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument
+
+from ontolace.cli import options
+from ontolace.cli.console import AsJson, open_workspace, print_json, say
+
+if TYPE_CHECKING:
+    from ontolace.model.mapping import Candidate, Mapping
+
+
+def explain(
+    alignment: options.Alignment,
+    subject: Annotated[str, Argument(help="An IRI, a CURIE or a label, from either ontology.")],
+    other: Annotated[str | None, Argument(metavar="[OBJECT]", help="The same, from the other one.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say why a pair is a mapping, or why it is not."""
+    with open_workspace() as workspace:
+        found = workspace.explain(alignment, subject, other)
+    if as_json:
+        print_json([candidate_json(candidate) for candidate in found])
+        return
+    if not found:
+        say(f"{subject} has no mapping, and nothing came near. Name an OBJECT to ask about one pair")
+    for candidate in found:
+        mapping = candidate.mapping
+        say(*removal_lines(candidate), *(f"  {iri}" for iri in mapping.pair))
+        if mapping.warning:
+            say(f"  Warning: {mapping.warning.text}")
+        if mapping.evidence:
+            say(
+                "  Evidence: "
+                + ", ".join(f"{name} {value:.2f}" for name, value in sorted(mapping.evidence.items()))
+            )
+        say("")
+
+
+def removal_lines(candidate: "Candidate") -> list[str]:
+    steps = candidate.conflict.steps if candidate.conflict else ()
+    return [
+        f"{candidate.outcome.replace('_', ' ').capitalize()}: {_headline(candidate.mapping)}",
+        f"  {candidate.reason}",
+        *(f"    {number}. {step.text}" for number, step in enumerate(steps, 1)),
+    ]
+
+
+def candidate_json(candidate: "Candidate") -> dict[str, Any]:
+    mapping = candidate.mapping
+    plain = ("subject", "subject_label", "relation", "object", "object_label", "score", "origin", "evidence")
+    return {
+        **{key: getattr(mapping, key) for key in plain},
+        "outcome": candidate.outcome,
+        "reason": candidate.reason,
+        "conflict": candidate.conflict and asdict(candidate.conflict),
+        "warning": mapping.warning and mapping.warning._asdict(),
+    }
+
+
+def _headline(mapping: "Mapping") -> str:
+    score = "" if mapping.score is None else f" (score {mapping.score:.2f})"
+    return f"{mapping.subject_label} {mapping.relation} {mapping.object_label}{score}"

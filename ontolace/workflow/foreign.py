@@ -1,0 +1,93 @@
+"""Checks, repairs and imports a mapping file that any tool made."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ontolace.exchange.formats import write_subset
+from ontolace.model.mapping import Mapping, MappingSet
+from ontolace.model.ontology import Version
+from ontolace.model.progress import Tracker
+from ontolace.workflow.coherence import Sides, check_mappings, repair_mappings
+from ontolace.workflow.database import Store
+from ontolace.workflow.placing import MappingFile, as_known
+from ontolace.workflow.results import CheckResult, ImportResult, RepairResult
+from ontolace.workflow.settings import Settings
+
+
+def check_file(sides: Sides, file: MappingFile, settings: Settings, tracker: Tracker) -> CheckResult:
+    placed = file.placed(sides)
+    found = check_mappings(sides, placed.rows, settings, tracker)
+    return CheckResult(
+        **vars(found) | {"warnings": (*placed.warnings, *found.warnings)},
+        mappings=len(placed.rows),
+        unknown=placed.unknown,
+        seconds=tracker.seconds,
+    )
+
+
+def repair_file(
+    sides: Sides,
+    file: MappingFile,
+    known: MappingFile | None,
+    output: Path | None,
+    settings: Settings,
+    tracker: Tracker,
+) -> RepairResult:
+    """Rows that stay keep their order and their direction, also those that the ontologies lack."""
+    placed, given = file.placed(sides), known.placed(sides) if known else None
+    pinned = as_known(given) if given else []
+    claims = {claim for mapping in pinned for claim in (mapping.claim, mapping.reversed().claim)}
+    repair = repair_mappings(
+        sides, [m for m in placed.rows if m.claim not in claims], pinned, settings, tracker
+    )
+    gone = {candidate.mapping.claim for candidate in repair.removed}
+    flags = {mapping.claim: mapping.warning for mapping in repair.kept}
+    weaker = {mapping.pair: mapping.relation for mapping in repair.weakened}
+
+    def kept(row: Mapping) -> Mapping:
+        if row.claim not in flags and row.pair in weaker:
+            row = replace(row, relation=weaker[row.pair])
+        return replace(row, warning=flags.get(row.claim))
+
+    rows = tuple(kept(row) for row in placed.rows if row.claim not in gone)
+    if output:
+        ontologies = [side.ontology for side in sides]
+        prefixes = (*ontologies[1].prefixes.items(), *ontologies[0].prefixes.items(), *file.content.prefixes)
+        result = MappingSet(
+            rows, source_iri=ontologies[0].iri, target_iri=ontologies[1].iri, prefixes=prefixes
+        )
+        write_subset(result, file.content, output)
+    warnings = (*placed.warnings, *(given.warnings if given else ()), *repair.warnings)
+    return RepairResult(
+        **vars(repair) | {"kept": rows, "warnings": warnings},
+        unknown=placed.unknown,
+        seconds=tracker.seconds,
+        output=output,
+    )
+
+
+def import_file(
+    name: str,
+    versions: tuple[Version, Version],
+    sides: Sides,
+    file: MappingFile,
+    settings: Settings,
+    store: Store,
+    tracker: Tracker,
+) -> ImportResult:
+    placed = file.placed(sides)
+    repair = repair_mappings(sides, placed.between, [], settings, tracker)
+    recorded = {"method": "import", "file": file.path.name, "repair": settings.repair}
+    with tracker.stage("write", "Writing edges to Neo4j"):
+        number = store.alignments.publish(
+            name, versions, repair.kept, repair.removed, settings=recorded, timings=tracker.seconds, learnt=""
+        )
+    return ImportResult(
+        alignment=name,
+        run=number,
+        mappings=repair.kept,
+        removed=repair.removed,
+        left_out=len(placed.rows) - len(placed.between),
+        unknown=placed.unknown,
+        warnings=(*placed.warnings, *repair.warnings),
+    )
