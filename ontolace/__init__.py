@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from ontolace.model.errors import DatabaseError, InputError, OntolaceError
     from ontolace.model.mapping import Mapping, Relation
     from ontolace.model.progress import ProgressEvent
-    from ontolace.workflow.settings import Settings
+    from ontolace.model.settings import Settings
     from ontolace.workflow.workspace import Workspace
 
 __all__ = [
@@ -24,7 +24,7 @@ __all__ = [
     "Workspace",
 ]
 
-_MODULES = ("model.errors", "model.mapping", "model.progress", "workflow.settings", "workflow.workspace")
+_MODULES = ("model.errors", "model.mapping", "model.progress", "model.settings", "workflow.workspace")
 
 
 def __getattr__(name: str) -> Any:

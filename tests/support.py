@@ -11,6 +11,7 @@ KITCHEN, SHOP = ROOT / "examples" / "kitchen.ttl", ROOT / "examples" / "shop.obo
 BENCHMARKS = Path(os.environ.get("ONTOLACE_BENCHMARKS", ROOT.parent / "shared" / "benchmarks")).resolve()
 
 A, B = "http://example.org/a#", "http://example.org/b#"
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def turtle(folder, name, body, file=None):

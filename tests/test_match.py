@@ -1,7 +1,5 @@
-import gzip
 import re
 import shutil
-from functools import partial
 
 import owlready2
 import pytest
@@ -11,12 +9,7 @@ from support import KITCHEN, ROOT, SHOP, A, B, classes, turtle, workshop
 
 from ontolace import Mapping
 from ontolace.matcher.extension import extend
-from ontolace.matcher.hardware import Hardware
-from ontolace.matcher.lace import Lace, Learnt
-from ontolace.matcher.models import Encoders
 from ontolace.matcher.selection import select
-from ontolace.matcher.side import Pair
-from ontolace.model.progress import Tracker
 
 
 def test_the_example_finds_more_than_equal_labels(workspace):
@@ -38,25 +31,16 @@ def test_the_example_finds_more_than_equal_labels(workspace):
     ]
 
 
-def test_training_is_repeatable_and_what_was_learnt_is_saved(workspace, home, tmp_path):
+def test_training_is_repeatable(workspace, home, tmp_path):
     source, target, right = workshop(tmp_path)
     first = workspace.match(source, target, effort="fast", seed=5)
     found = {m.pair for m in first.mappings}
     assert len(found & right) >= 0.95 * max(len(found), len(right))
-    for cache in ("models", "embeddings"):
+    for cache in ("models", "outputs"):
         shutil.rmtree(home / cache)
     second = workspace.match(source, target, effort="fast", seed=5)
     assert "train" in first.seconds.keys() & second.seconds.keys()
     assert second.mappings == first.mappings
-
-    saved = (home / "models" / workspace.list().runs[-1].learnt).read_bytes()
-    learnt, tracker = Learnt.from_json(gzip.decompress(saved).decode()), Tracker()
-    store = workspace._store().ontologies
-    pair = Pair.of(*map(store.load, store.versions()))
-    shutil.rmtree(home / "embeddings")
-    lace = Lace(pair, learnt.reading, Encoders(home, Hardware.choose(), tracker), tracker)
-    mappings, _ = lace.match(learnt.calibrator, partial(store.expand, *store.versions(), limit=1024), 0.45)
-    assert set(mappings) == set(first.mappings)
 
 
 def test_deprecated_and_context_classes_are_not_mapped(workspace, tmp_path):

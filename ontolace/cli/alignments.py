@@ -1,4 +1,4 @@
-"""The commands that make, write and score alignments."""
+"""The commands that make and write alignments."""
 
 import shlex
 from collections import Counter
@@ -11,6 +11,7 @@ from typer import Argument, Option
 from ontolace.cli import options
 from ontolace.cli.coherence import repair_json, repair_summary
 from ontolace.cli.console import AsJson, count, open_workspace, print_json, say, warn
+from ontolace.model.errors import InputError
 
 if TYPE_CHECKING:
     from ontolace.workflow.results import MatchResult
@@ -29,26 +30,31 @@ def match(
     output: Annotated[Path | None, Option("--output", "-o", help=options.FORMATS)] = None,
     name: options.AlignmentName = None,
     known: options.Known = None,
-    method: Annotated[str | None, Option(help="The matching method. Default: lace.")] = None,
-    effort: Annotated[
-        str | None, Option(help="Training budget: fast, balanced (default) or thorough.")
+    validation: options.Validation = None,
+    background: options.Background = None,
+    method: options.Method = None,
+    effort: options.Effort = None,
+    model: options.Model = None,
+    steps: options.Steps = None,
+    trained: Annotated[
+        str | None,
+        Option(help="A folder from `train`, or an alignment, whose model is used with no training."),
     ] = None,
-    model: Annotated[str | None, Option(help="An encoder on huggingface.co, or a folder with one.")] = None,
-    threshold: Annotated[float | None, Option(help="The least score of a mapping. Default: 0.45.")] = None,
+    threshold: Annotated[float | None, Option(help="The least score of a mapping. Lace's is 0.45.")] = None,
     repair: Annotated[str | None, Option(help=options.REPAIR_MODES)] = None,
     no_repair: Annotated[bool, Option("--no-repair", help="Keep mappings that conflict.")] = False,
     logmap_jar: options.LogMapJar = None,
-    device: Annotated[str | None, Option(help="auto (default), cpu, mps, cuda or cuda:N.")] = None,
-    seed: Annotated[int | None, Option(help="The same seed gives the same result. Default: 0.")] = None,
-    config: Annotated[
-        Path | None, Option(help="Settings as TOML, YAML or JSON. Options override it.")
-    ] = None,
+    device: options.Device = None,
+    seed: options.Seed = None,
+    config: options.Config = None,
+    assignments: options.Assignments = None,
     as_json: AsJson = False,
 ) -> None:
     """Align two ontologies."""
-    from ontolace.workflow.settings import Settings
-
-    settings = (Settings.from_file(config) if config else Settings()).overridden(
+    settings = options.settings_from(
+        config,
+        assignments,
+        steps=steps,
         method=method,
         effort=effort,
         model=model,
@@ -59,7 +65,17 @@ def match(
         logmap_jar=logmap_jar,
     )
     with open_workspace() as workspace:
-        result = workspace.match(source, target, output=output, name=name, known=known, settings=settings)
+        result = workspace.match(
+            source,
+            target,
+            output=output,
+            name=name,
+            known=known,
+            validation=validation,
+            background=background or (),
+            trained=trained,
+            settings=settings,
+        )
     warn(result.warnings)
     if as_json:
         print_json(vars(result) | {"mappings": len(result.mappings), "repair": repair_json(result.repair)})
@@ -88,6 +104,8 @@ def _summarise(result: "MatchResult") -> None:
         + (f" ({kinds})" if kinds else ""),
         f"  Source   {result.source}: {sources} mapped",
         f"  Target   {result.target}: {targets} mapped",
+        f"  Method   {result.method}"
+        + "".join(f", {k.replace('_', ' ')} {v}" for k, v in result.chosen.items()),
         f"  Repair   {repair_summary(result.repair)}",
         f"  Seconds  {sum(result.seconds.values()):.1f}: {stages}",
         f"  Output   {result.output.resolve() if result.output else 'in Neo4j only'}",
@@ -113,6 +131,57 @@ def _summarise(result: "MatchResult") -> None:
         )
 
 
+def train(
+    ontologies: Annotated[
+        list[str], Argument(metavar="SOURCE TARGET...", help="One pair of ontologies, or more.")
+    ],
+    output: Annotated[Path, Option("--output", "-o", help="A new folder.")],
+    bundle: Annotated[
+        bool, Option("--bundle", help="Only pack the folder, to train and score on another machine.")
+    ] = False,
+    known: options.Known = None,
+    validation: options.Validation = None,
+    background: options.Background = None,
+    method: options.Method = None,
+    effort: options.Effort = None,
+    model: options.Model = None,
+    steps: options.Steps = None,
+    device: options.Device = None,
+    seed: options.Seed = None,
+    config: options.Config = None,
+    assignments: options.Assignments = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train one model on pairs of ontologies, for `match --trained`."""
+    if len(ontologies) % 2:
+        raise InputError("Give the ontologies in pairs: SOURCE TARGET [SOURCE TARGET ...]")
+    settings = options.settings_from(
+        config, assignments, method=method, effort=effort, model=model, steps=steps, device=device, seed=seed
+    )
+    pairs = list(zip(ontologies[::2], ontologies[1::2], strict=True))
+    with open_workspace() as workspace:
+        result = workspace.train(
+            pairs,
+            output,
+            bundle=bundle,
+            known=known,
+            validation=validation,
+            background=background or (),
+            settings=settings,
+        )
+    warn(result.warnings)
+    folder, what = shlex.quote(str(output)), f"{result.method} on {count(result.pairs, 'pair')}"
+    if as_json:
+        print_json(asdict(result))
+        return
+    say(
+        f"Packed {what}. On the other machine, run: python {folder}"
+        if bundle
+        else f"Trained {what} for {count(result.steps, 'step')}",
+        f"Then: ontolace match SOURCE TARGET --trained {folder}",
+    )
+
+
 def export(
     alignment: options.Alignment,
     output: Annotated[Path, Option("--output", "-o", help=options.FORMATS)],
@@ -126,27 +195,3 @@ def export(
         print_json({"alignment": alignment, "mappings": written, "output": output})
     else:
         say(f"Wrote {count(written, 'mapping')} to {output}")
-
-
-def evaluate(
-    mappings: Annotated[str, Argument(help="A mapping file, or an alignment's name.")],
-    reference: Annotated[str, Argument(help="A mapping file with the right answers.")],
-    as_json: AsJson = False,
-) -> None:
-    """Score mappings against a reference."""
-    with open_workspace() as workspace:
-        scores = workspace.evaluate(mappings, reference)
-    warn(scores.warnings)
-    if as_json:
-        print_json(asdict(scores))
-    else:
-        say(
-            f"Precision  {scores.precision:.3f}  ({scores.correct:,} of {scores.predicted:,} are right)",
-            f"Recall     {scores.recall:.3f}  ({scores.correct:,} of {scores.expected:,} were found)",
-            f"F1         {scores.f1:.3f}",
-            *(
-                [f"{count(scores.ignored, 'mapping')} counted neither for nor against"]
-                if scores.ignored
-                else []
-            ),
-        )

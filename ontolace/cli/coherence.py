@@ -70,7 +70,7 @@ def repair(
     as_json: AsJson = False,
 ) -> None:
     """Make an alignment coherent, and say why each mapping is removed."""
-    limits = {"reasoner": reasoner, "reasoner_seconds": timeout, "reasoner_memory": memory}
+    limits: dict[str, Any] = {"reasoner": reasoner, "reasoner_seconds": timeout, "reasoner_memory": memory}
     with open_workspace() as workspace:
         result = workspace.repair(
             source, target, mappings, output=output, known=known, repair=mode, logmap_jar=logmap_jar, **limits

@@ -3,21 +3,26 @@
 import io
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated, NoReturn
 
 import typer
 
-from ontolace.cli import alignments, coherence, database, explanations, ontologies
+from ontolace.cli import alignments, coherence, database, evaluation, explanations, ontologies
 from ontolace.cli.console import printable
 from ontolace.model.errors import InputError, OntolaceError, one_line
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for name, command in {
+_COMMANDS: dict[str, Callable[..., None]] = {
     "match": alignments.match,
     "export": alignments.export,
-    "evaluate": alignments.evaluate,
+    "train": alignments.train,
+    "evaluate": evaluation.evaluate,
+    "compare": evaluation.compare,
+    "split": evaluation.split,
+    "rank": evaluation.rank,
     "explain": explanations.explain,
     "check": coherence.check,
     "repair": coherence.repair,
@@ -27,7 +32,8 @@ for name, command in {
     "list": ontologies.list_all,
     "remove": ontologies.remove,
     "query": database.query,
-}.items():
+}
+for name, command in _COMMANDS.items():
     app.command(name)(command)
 app.add_typer(database.db, name="db")
 

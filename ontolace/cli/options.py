@@ -1,9 +1,14 @@
 """Arguments and options that several commands have."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
+
+from ontolace.model.errors import InputError
+
+if TYPE_CHECKING:
+    from ontolace.model.settings import Settings
 
 FORMATS = "The name picks the format: .sssom.tsv, .rdf (OAEI), .tsv (Bio-ML) or .owl (bridge axioms)."
 REPAIR_MODES = (
@@ -14,7 +19,36 @@ Ontology = Annotated[str, Argument(help="A file, or a stored ontology as NAME or
 Alignment = Annotated[str, Argument(help="An alignment's name.")]
 AlignmentName = Annotated[str | None, Option(help="The alignment's name. Default: SOURCE-TARGET.")]
 Known = Annotated[Path | None, Option(help="Mappings that are right. They are never removed.")]
+Validation = Annotated[
+    Path | None, Option(help="Mappings on which bertmap and the baselines choose direction and threshold.")
+]
+Background = Annotated[
+    list[str] | None, Option(metavar="FILE", help="Another ontology to draw synonyms from. Repeatable.")
+]
+Method = Annotated[str | None, Option(help="lace (default), bertmap, sorbet, string, edit, cls or mean.")]
+Effort = Annotated[str | None, Option(help="Training budget: fast, balanced (default) or thorough.")]
+Model = Annotated[str | None, Option(help="An encoder on huggingface.co, or a folder with one.")]
+Steps = Annotated[int | None, Option(help="Training steps, in place of those of --effort. 0 trains nothing.")]
+Device = Annotated[str | None, Option(help="auto (default), cpu, mps, cuda or cuda:N.")]
+Seed = Annotated[int | None, Option(help="The same seed gives the same result. Default: 0.")]
+Config = Annotated[Path | None, Option(help="Settings as TOML, YAML or JSON. Options override it.")]
+Assignments = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting. Repeatable.")
+]
 LogMapJar = Annotated[str | None, Option(metavar="PATH", help="Repair with LogMap, from this jar.")]
 Reasoner = Annotated[str | None, Option(help="auto (default), hermit or elk.")]
 Timeout = Annotated[float | None, Option(help="Seconds after which the reasoner is stopped. Default: 600.")]
 Memory = Annotated[str | None, Option(help="The reasoner's heap. Default: 4g.")]
+
+
+def settings_from(config: Path | None, assignments: list[str] | None, **options: object) -> "Settings":
+    from ontolace.model.settings import Settings
+
+    values: dict[str, object] = {}
+    for assignment in assignments or ():
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set {assignment}: write it as NAME=VALUE")
+        values[name.strip().replace("-", "_")] = value.strip()
+    values |= {name: value for name, value in options.items() if value is not None}
+    return (Settings.from_file(config) if config else Settings()).overridden(**values)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ontolace.cli.console import printable
-from ontolace.model.progress import Listener, ProgressEvent
+from ontolace.model.progress import Listener, ProgressEvent, log_to
 
 
 @contextmanager
@@ -13,15 +13,8 @@ def showing_progress() -> Iterator[Listener]:
     if sys.stderr.isatty():
         with _bars() as listener:
             yield listener
-        return
-    begun = set()
-
-    def log(event: ProgressEvent) -> None:
-        if event.description not in begun:
-            begun.add(event.description)
-            print(f"{printable(event.description)} ...", file=sys.stderr)
-
-    yield log
+    else:
+        yield log_to(sys.stderr)
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """A mapping file is read by its content, and written by its name."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -33,20 +32,8 @@ def read_mappings(path: Path) -> MappingSet:
     return replace(found, warnings=tuple(f"{path}: {warning}" for warning in found.warnings))
 
 
-def check_output(path: Path, *inputs: Path) -> None:
-    """Refuse, before any work is done, an output that could not be written or that is an input."""
-    folder = path.resolve().parent
-    if path.is_dir():
-        raise InputError(f"{path}: this is a folder; name a file in it")
+def check_format(path: Path) -> None:
     _writer_for(path)
-    if not folder.is_dir():
-        raise InputError(f"{path}: the folder {path.parent} does not exist")
-    if not os.access(folder, os.W_OK | os.X_OK) or (path.exists() and not os.access(path, os.W_OK)):
-        raise InputError(f"{path}: you have no permission to write there")
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path}: this is not a regular file")
-    if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
-        raise InputError(f"{path}: this is one of the inputs; name another output")
 
 
 def write_mappings(mappings: MappingSet, path: Path) -> None:

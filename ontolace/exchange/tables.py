@@ -31,7 +31,7 @@ _HEADINGS = {
     "subject_label": ("subjectlabel", "sourcelabel"),
     "object_label": ("objectlabel", "targetlabel"),
 }
-_DELIMITERS = "\t|;,"
+DELIMITERS = "\t|;,"
 _IRI = re.compile(r"[A-Za-z][\w+.\-]*://|(?i:urn|file|tag):")
 _NO_TERM = STANDARD_PREFIXES["sssom"] + "NoTermFound"
 _TITLE_LINES = 20
@@ -43,7 +43,7 @@ def read_table(file: IO[bytes]) -> MappingSet:
     prefixes = read_prefixes(lines[:start], delimiter)
     rows, header = Rows(), lines[start] if has_header else None
     stated: dict[int, Mapping] = {}
-    for number, last, cells in _records(lines, start + has_header, delimiter):
+    for number, last, cells in records(lines, start + has_header, delimiter):
         if lines[number - 1] == header or not any(cells) or cells[0].startswith("#"):
             continue
         place = f"line {number}"
@@ -66,8 +66,15 @@ def read_table(file: IO[bytes]) -> MappingSet:
     )
 
 
-def _records(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, int, list[str]]]:
+def heading(cell: str) -> str:
+    """A column's name, however it was typed."""
+    return re.sub(r"[\W_]", "", cell.lower())
+
+
+def records(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, int, list[str]]]:
     """Each record with the numbers of its first and its last line."""
+    # A list of candidates can be longer than the module's default for a cell.
+    csv.field_size_limit(1 << 26)
     reader = csv.reader(lines[start:], delimiter=delimiter, strict=True, skipinitialspace=True)
     number = start + 1
     try:
@@ -82,11 +89,11 @@ def _layout(lines: list[str]) -> tuple[int, str, dict[str, int], bool]:
     """The table's first line, its delimiter, its columns, and whether that line is a header."""
     content = (n for n, line in enumerate(lines) if line.strip() and not line.lstrip('"').startswith("#"))
     for number in islice(content, _TITLE_LINES):
-        for delimiter in _DELIMITERS:
+        for delimiter in DELIMITERS:
             cells = [cell.strip().strip('"') for cell in lines[number].split(delimiter)]
-            names = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
+            names = list(map(heading, cells))
             columns = {
-                column: names.index(next(heading for heading in headings if heading in names))
+                column: names.index(next(known for known in headings if known in names))
                 for column, headings in _HEADINGS.items()
                 if not set(headings).isdisjoint(names)
             }

@@ -1,5 +1,6 @@
 """Array types, and the vectorised steps that several stages need."""
 
+from collections.abc import Hashable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -19,6 +20,18 @@ def spans(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
     """Every position in a list of ranges, as (which range, position)."""
     which = np.repeat(np.arange(len(sizes)), sizes)
     return which, np.arange(len(which)) - np.repeat(np.cumsum(sizes) - sizes - starts, sizes)
+
+
+def number_keys(keys: Sequence[Hashable]) -> Ints:
+    """The same number for equal keys."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
+
+
+def unit_rows(vectors: Floats) -> Floats:
+    """In place. A row of zeros stays one."""
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+    return vectors
 
 
 def rank_in_group(groups: Ints, scores: Floats) -> Ints:
@@ -49,5 +62,5 @@ def row_dots(left: Vectors, rows: Ints, right: Vectors, columns: Ints) -> Floats
     for start in range(0, len(rows), _BLOCK):
         block = slice(start, start + _BLOCK)
         a, b = left[rows[block]], right[columns[block]]
-        dots[block] = a.multiply(b).sum(axis=1) if sparse.issparse(a) else np.einsum("ij,ij->i", a, b)
+        dots[block] = np.einsum("ij,ij->i", a, b) if isinstance(a, np.ndarray) else a.multiply(b).sum(axis=1)
     return dots

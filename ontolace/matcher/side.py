@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ontolace.matcher.arrays import Flags, Ints
+from ontolace.matcher.arrays import Flags, Ints, spans
 from ontolace.model.iri import is_vocabulary
 from ontolace.model.ontology import Entity, LabelKind, Ontology
 from ontolace.model.text import normalise
 
 # Two classes are compared label by label, so the cost grows with the square of this.
 MAX_LABELS = 24
+# A label that this many pairs of classes share says nothing about any one of them.
+MAX_PAIRS_PER_KEY = 100
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,22 @@ class Side:
     def __len__(self) -> int:
         return len(self.entities)
 
+    def labels(self, position: int) -> list[int]:
+        """The texts of a class."""
+        return self.text[self.first[position] : self.first[position] + self.count[position]].tolist()  # type: ignore[no-any-return]
+
+    def by_text(self, texts: int) -> sparse.csr_array:
+        """Class by text: 1 where the class has the label."""
+        cells = np.ones(len(self.text), dtype=np.float32), (self.owner, self.text)
+        return sparse.csr_array(cells, shape=(len(self), texts))
+
     def names(self, position: int) -> list[int]:
         """The texts that name a class."""
         mentions = slice(self.first[position], self.first[position] + self.count[position])
         return self.text[mentions][self.is_name[mentions]].tolist()  # type: ignore[no-any-return]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Pair:
     """The two sides, and each distinct normalised label of either."""
 
@@ -53,18 +64,50 @@ class Pair:
     @classmethod
     def of(cls, source: Ontology, target: Ontology) -> "Pair":
         texts: dict[str, int] = {}
-        return cls(_side(source, texts), _side(target, texts), list(texts))
+        return cls(side_of(source, texts), side_of(target, texts), list(texts))
 
     @property
     def sides(self) -> tuple[Side, Side]:
         return self.source, self.target
+
+    def positions(self, pairs: Iterable[tuple[str, str]]) -> Ints:
+        """Rows of (source class, target class), with -1 for an IRI that is no matchable class."""
+        ends = [(self.source.position.get(s, -1), self.target.position.get(t, -1)) for s, t in pairs]
+        return np.array(ends, dtype=np.int64).reshape(-1, 2)
+
+    def iris(self, source: Ints, target: Ints) -> list[tuple[str, str]]:
+        ones, others = self.source.entities, self.target.entities
+        return [(ones[s].iri, others[t].iri) for s, t in zip(source.tolist(), target.tolist(), strict=True)]
+
+    def label_pairs(self, source: Ints, target: Ints) -> tuple[Ints, Ints, Ints]:
+        """Every two mentions of pairs of classes, as (which pair, source mention, target mention)."""
+        widths = self.target.count[target]
+        which, offset = spans(np.zeros_like(source), self.source.count[source] * widths)
+        left = self.source.first[source][which] + offset // widths[which]
+        return which, left, self.target.first[target][which] + offset % widths[which]
+
+    def equal_mentions(self, keys: Ints) -> tuple[Ints, Ints]:
+        """The source and target mentions whose texts have the same key."""
+        left, right = keys[self.source.text], keys[self.target.text]
+        order = np.argsort(right, kind="stable")
+        starts = np.searchsorted(right[order], left)
+        sizes = np.searchsorted(right[order], left, side="right") - starts
+        sizes[sizes * np.bincount(left)[left] > MAX_PAIRS_PER_KEY] = 0
+        mentions, places = spans(starts, sizes)
+        return mentions, order[places]
+
+    def sharing(self, keys: Ints) -> Ints:
+        """Rows of (source class, target class) that have labels with the same key."""
+        left, right = self.equal_mentions(keys)
+        return np.unique(np.column_stack([self.source.owner[left], self.target.owner[right]]), axis=0)
 
 
 def matchable(ontology: Ontology) -> list[Entity]:
     return [entity for entity in ontology.classes if not entity.deprecated and not is_vocabulary(entity.iri)]
 
 
-def _side(ontology: Ontology, texts: dict[str, int]) -> Side:
+def side_of(ontology: Ontology, texts: dict[str, int]) -> Side:
+    """New labels are added to ``texts``."""
     entities = matchable(ontology)
     position = {entity.iri: number for number, entity in enumerate(entities)}
     mentions = [

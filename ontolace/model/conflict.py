@@ -29,4 +29,5 @@ class Conflict:
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
         steps = tuple(Step(step["kind"], step["text"], tuple(step["iris"])) for step in saved["steps"])
-        return cls(**saved | {"mappings": tuple(map(tuple, saved["mappings"])), "steps": steps})
+        mappings = tuple((subject, other) for subject, other in saved["mappings"])
+        return cls(saved["unsatisfiable"], saved["reason"], mappings, steps, saved["found_by"])

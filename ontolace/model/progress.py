@@ -1,9 +1,11 @@
 """Progress as events, and the time that each stage took."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import IO
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +21,33 @@ class ProgressEvent:
 
 Listener = Callable[[ProgressEvent], None]
 Advance = Callable[[int], None]
+
+#: A stage's pace is known after this many seconds. What remains of it is worth a line from this many.
+_PACE_SECONDS, _LONG_SECONDS = 3, 60
+
+
+def log_to(stream: IO[str]) -> Listener:
+    """A line for each stage, and the time left of a long one: at once, and again whenever it has halved."""
+    begun: dict[str, tuple[float, int]] = {}
+    told: dict[str, float] = {}
+
+    def log(event: ProgressEvent) -> None:
+        what, now = event.description, time.monotonic()
+        shown = what if what.isprintable() else ascii(what)
+        if what not in begun:
+            print(f"{shown} ...", file=stream, flush=True)
+        # The first work done may be resumed or cached, and so says nothing of the pace.
+        if what not in begun or not event.done or not begun[what][1]:
+            begun[what] = now, event.done
+        since, first = begun[what]
+        if event.total and event.done > first and now - since >= _PACE_SECONDS:
+            left = (now - since) * (event.total - event.done) / (event.done - first)
+            if _LONG_SECONDS <= left < told.get(what, math.inf) / 2:
+                told[what] = left
+                amount = f"{left / 3600:.1f} hours" if left > 7200 else f"{left / 60:.0f} min"
+                print(f"{shown}: about {amount} left", file=stream, flush=True)
+
+    return log
 
 
 class Tracker:

@@ -11,6 +11,7 @@ from ontolace.model.files import scratch_folder
 from ontolace.model.logic import Logic
 from ontolace.model.mapping import Candidate, Mapping
 from ontolace.model.progress import Tracker
+from ontolace.model.settings import Settings
 from ontolace.repair.check import check_merge
 from ontolace.repair.coherent import make_coherent
 from ontolace.repair.logmap import logmap_repair
@@ -19,7 +20,6 @@ from ontolace.repair.outcome import Coherence, Repair
 from ontolace.repair.reasoner import Reasoner
 from ontolace.repair.side_effects import side_effects
 from ontolace.workflow.inputs import Loaded
-from ontolace.workflow.settings import Settings
 
 #: Up to this many classes in all, repair asks HermiT without being told to, for at most this long.
 SMALL_CLASSES, SMALL_SECONDS = 2_000, 120

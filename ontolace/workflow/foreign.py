@@ -7,18 +7,18 @@ from ontolace.exchange.formats import write_subset
 from ontolace.model.mapping import Mapping, MappingSet
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
+from ontolace.model.settings import Settings
 from ontolace.workflow.coherence import Sides, check_mappings, repair_mappings
 from ontolace.workflow.database import Store
 from ontolace.workflow.placing import MappingFile, as_known
 from ontolace.workflow.results import CheckResult, ImportResult, RepairResult
-from ontolace.workflow.settings import Settings
 
 
 def check_file(sides: Sides, file: MappingFile, settings: Settings, tracker: Tracker) -> CheckResult:
     placed = file.placed(sides)
     found = check_mappings(sides, placed.rows, settings, tracker)
     return CheckResult(
-        **vars(found) | {"warnings": (*placed.warnings, *found.warnings)},
+        **vars(replace(found, warnings=(*placed.warnings, *found.warnings))),
         mappings=len(placed.rows),
         unknown=placed.unknown,
         seconds=tracker.seconds,
@@ -59,7 +59,7 @@ def repair_file(
         write_subset(result, file.content, output)
     warnings = (*placed.warnings, *(given.warnings if given else ()), *repair.warnings)
     return RepairResult(
-        **vars(repair) | {"kept": rows, "warnings": warnings},
+        **vars(replace(repair, kept=rows, warnings=warnings)),
         unknown=placed.unknown,
         seconds=tracker.seconds,
         output=output,

@@ -9,6 +9,8 @@ import platformdirs
 from filelock import FileLock
 
 from ontolace.model.errors import InputError
+from ontolace.model.run import Run
+from ontolace.model.tuning import Learnt
 
 
 class Home:
@@ -24,8 +26,16 @@ class Home:
     def ontology_file(self, sha256: str) -> Path:
         return self.path / "files" / sha256
 
+    def background_file(self, sha256: str) -> Path:
+        return self.path / "background" / sha256
+
     def learnt_file(self, name: str) -> Path:
         return self.path / "models" / name
+
+    def learnt(self, run: Run) -> Learnt:
+        if not run.learnt:
+            raise InputError(f"{run.alignment} has no model: it was imported, or had nothing to match")
+        return Learnt.read(self.learnt_file(run.learnt))
 
     def prepare(self) -> None:
         try:

@@ -53,10 +53,12 @@ class Loaded:
     ontology: Ontology
     file: Path
     file_name: str
+    sha256: str
 
     @classmethod
     def from_store(cls, version: Version, store: Store, home: Home) -> "Loaded":
-        return cls(store.ontologies.load(version), home.ontology_file(version.sha256), version.file_name)
+        file = home.ontology_file(version.sha256)
+        return cls(store.ontologies.load(version), file, version.file_name, version.sha256)
 
 
 class Incoming:
@@ -112,7 +114,7 @@ class Incoming:
 
     def loaded(self) -> Loaded:
         """The ontology, without storing it."""
-        return Loaded(self._read(), self._snapshot, Path(self._name).name)
+        return Loaded(self._read(), self._snapshot, Path(self._name).name, self._sha256)
 
     def _read(self) -> Ontology:
         if self._ontology is None:

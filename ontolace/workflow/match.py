@@ -1,78 +1,80 @@
 """The main job, from two stored versions to a published run."""
 
-import gzip
 import hashlib
 from collections.abc import Sequence
 from functools import partial
 
-from ontolace.matcher.hardware import Hardware
-from ontolace.matcher.lace import Lace, Learnt
-from ontolace.matcher.models import Encoders
+from ontolace.matcher.method import Method, Task, method_named
+from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.neural.models import Models
 from ontolace.matcher.selection import give_way
 from ontolace.matcher.side import Pair
 from ontolace.model.files import replacing
 from ontolace.model.mapping import Candidate, Mapping
 from ontolace.model.ontology import Entity, Version
 from ontolace.model.progress import Tracker
+from ontolace.model.run import Run
+from ontolace.model.settings import Settings
+from ontolace.model.tuning import Learnt, Networks
 from ontolace.workflow.coherence import repair_mappings
 from ontolace.workflow.database import Store
+from ontolace.workflow.guidance import Background, Guidance
 from ontolace.workflow.home import Home
 from ontolace.workflow.inputs import Loaded
-from ontolace.workflow.placing import MappingFile, as_known
+from ontolace.workflow.names import run_versions
 from ontolace.workflow.results import MatchResult
-from ontolace.workflow.settings import Settings
+from ontolace.workflow.training import task_of
 
 
 def run_match(
     name: str,
-    source: Version,
-    target: Version,
-    known: MappingFile | None,
+    versions: tuple[Version, Version],
+    guidance: Guidance,
+    networks: Networks | None,
     settings: Settings,
     store: Store,
     home: Home,
     tracker: Tracker,
 ) -> MatchResult:
-    hardware = Hardware.choose(settings.device, settings.precision)
+    """Given ``networks``, nothing is trained."""
+    (source, target), hardware = versions, Hardware.choose(settings.device, settings.precision)
     with tracker.stage("graph", "Reading labels and neighbourhoods"):
         sides = Loaded.from_store(source, store, home), Loaded.from_store(target, store, home)
-        pair = Pair.of(sides[0].ontology, sides[1].ontology)
-    warnings = list(dict.fromkeys(f"{v}: {warning}" for v in (source, target) for warning in v.warnings))
-    given = []
-    if known:
-        placed = known.placed(sides)
-        given = as_known(placed)
-        warnings += placed.warnings
-    barren = [version for version, side in zip((source, target), pair.sides, strict=True) if not len(side)]
+        task, notes = task_of(sides, guidance)
+        pair = task.pair
+    warnings = [*dict.fromkeys(f"{v}: {warning}" for v in versions for warning in v.warnings), *notes]
+    barren = [version for version, side in zip(versions, pair.sides, strict=True) if not len(side)]
     mappings: list[Mapping] = []
     candidates: list[Candidate] = []
-    learnt_file = ""
+    learnt_file, chosen = "", {}
     if not barren:
-        encoders = Encoders(home.path, hardware, tracker)
-        lace, learnt = Lace.learn(
-            pair, encoders, tracker, model=settings.model, effort=settings.effort, seed=settings.seed
+        kind, models = method_named(settings.method), Models(home.path, hardware, tracker)
+        networks = kind.train([task], settings, models) if networks is None else networks
+        method = kind(task, networks, settings, models)
+        mappings, candidates = method.match(
+            partial(store.ontologies.expand, *versions, limit=settings.extension_limit)
         )
-        expand = partial(store.ontologies.expand, source, target, limit=settings.extension_limit)
-        mappings, candidates = lace.match(learnt.calibrator, expand, settings.threshold)
         # Classes that are only there as context compete for partners, but are no part of the result.
         context = {e.iri for side in pair.sides for e in side.entities if not e.use_in_alignment}
         mappings = [mapping for mapping in mappings if context.isdisjoint(mapping.pair)]
-        learnt_file = _save(learnt, home)
-    mappings, candidates = give_way(mappings, candidates, given)
-    repair = repair_mappings(sides, mappings, given, settings, tracker)
+        learnt_file, chosen = _save(Learnt(settings.method, networks, method.state), home), method.summary()
+        warnings += method.unused()
+    mappings, candidates = give_way(mappings, candidates, task.known)
+    repair = repair_mappings(sides, mappings, task.known, settings, tracker)
     warnings += repair.warnings
-    if not (mappings or given):
-        reason = (
-            f"every class of {barren[0]} is deprecated" if barren else _why_empty(pair, candidates, settings)
-        )
+    if not (mappings or task.known):
+        reason = f"every class of {barren[0]} is deprecated" if barren else _why_empty(pair, candidates)
         warnings.append(f"No mappings were found: {reason}")
+    recorded = {"model": settings.model_name, "hardware": str(hardware), "chosen": chosen}
     with tracker.stage("write", "Writing edges to Neo4j"):
         number = store.alignments.publish(
             name,
-            (source, target),
+            versions,
             repair.kept,
             [*repair.removed, *candidates],
-            settings=settings.model_dump() | {"hardware": str(hardware)},
+            settings=settings.model_dump()
+            | recorded
+            | {"background": [b.record for b in guidance.background]},
             timings=tracker.seconds,
             learnt=learnt_file,
         )
@@ -86,20 +88,34 @@ def run_match(
         mappings=repair.kept,
         candidates=len(candidates),
         repair=repair,
+        method=settings.method,
+        chosen=chosen,
         seconds=tracker.seconds,
         warnings=tuple(warnings),
     )
 
 
+def resumed(run: Run, store: Store, home: Home, tracker: Tracker) -> Method:
+    """A run's method with all that it learnt, on whatever device this machine has."""
+    learnt, settings = home.learnt(run), Settings.of_run(run).overridden(device="auto")
+    with tracker.stage("graph", "Reading labels and neighbourhoods"):
+        source, target = map(store.ontologies.load, run_versions(run, store.ontologies.versions()))
+        known = tuple(mapping for mapping in store.alignments.mappings(run) if mapping.origin == "known")
+        extras = [Background.recall(record, home) for record in run.settings["background"]]
+    task = Task(source, target, known, background=tuple((extra.name, extra.ontology) for extra in extras))
+    models = Models(home.path, Hardware.choose(settings.device, settings.precision), tracker)
+    return method_named(learnt.method)(task, learnt.networks, settings, models, learnt.state)
+
+
 def _save(learnt: Learnt, home: Home) -> str:
-    content = learnt.to_json().encode()
+    content = learnt.to_bytes()
     name = f"{hashlib.sha256(content).hexdigest()[:24]}.json.gz"
     with replacing(home.learnt_file(name)) as scratch:
-        scratch.write_bytes(gzip.compress(content, compresslevel=3))
+        scratch.write_bytes(content)
     return name
 
 
-def _why_empty(pair: Pair, candidates: Sequence[Candidate], settings: Settings) -> str:
+def _why_empty(pair: Pair, candidates: Sequence[Candidate]) -> str:
     languages = [_languages(side.entities) for side in pair.sides]
     if all(languages) and languages[0].isdisjoint(languages[1]):
         ones, others = (", ".join(sorted(found)) for found in languages)
@@ -109,7 +125,7 @@ def _why_empty(pair: Pair, candidates: Sequence[Candidate], settings: Settings) 
     best = candidates[0].mapping
     return (
         f"the best pair, {best.subject_label!r} and {best.object_label!r}, scores {best.score:.2f}, "
-        f"which is below the threshold of {settings.threshold:g}"
+        "which is below the threshold"
     )
 
 

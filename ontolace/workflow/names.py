@@ -52,6 +52,10 @@ def find_run(runs: Sequence[Run], alignment: str, number: int | None = None) -> 
     )
 
 
+def run_versions(run: Run, versions: Sequence[Version]) -> tuple[Version, Version]:
+    return find_version(versions, run.source), find_version(versions, run.target)
+
+
 def among(names: Iterable[str]) -> str:
     known = sorted(set(names))
     return f"; the workspace has {', '.join(known[:8])}{' …' if known[8:] else ''}" if known else ""

@@ -38,11 +38,12 @@ class MappingFile:
         path = Path(file).expanduser()
         return cls(path, read_mappings(path))
 
-    def placed(self, sides: tuple[Loaded, Loaded]) -> Placed:
-        return _place(self.content, self.path, sides[0].ontology, sides[1].ontology)
+    def placed(self, sides: tuple[Loaded, Loaded], keep_unknown: bool = False) -> Placed:
+        """With ``keep_unknown``, rows that are marked ``?`` are placed like any other."""
+        return _place(self.content, self.path, sides[0].ontology, sides[1].ontology, keep_unknown)
 
 
-def _place(found: MappingSet, file: Path, source: Ontology, target: Ontology) -> Placed:
+def _place(found: MappingSet, file: Path, source: Ontology, target: Ontology, keep_unknown: bool) -> Placed:
     ones, others = ({entity.iri: entity for entity in ontology.entities} for ontology in (source, target))
     rows, between, notes = [], [], defaultdict(list)
     unknown = "have an IRI that is in neither ontology"
@@ -57,7 +58,7 @@ def _place(found: MappingSet, file: Path, source: Ontology, target: Ontology) ->
             continue
         rows.append(replace(row, subject_label=subject.label, object_label=other.label, kind=subject.kind))
         forward = row.subject in ones and row.object in others
-        if row.relation is Relation.UNKNOWN:
+        if row.relation is Relation.UNKNOWN and not keep_unknown:
             notes["are marked ?, and so claim nothing"].append(row.subject)
         elif subject.kind is not other.kind:
             notes["join entities of different kinds, such as a class and a property"].append(row.subject)

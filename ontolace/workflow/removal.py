@@ -1,11 +1,11 @@
 """Removes an alignment or an ontology, and the files that only it used."""
 
-import gzip
-import json
+from pathlib import Path
 from typing import Literal
 
 from ontolace.model.errors import InputError
 from ontolace.model.run import Run
+from ontolace.model.tuning import Learnt
 from ontolace.workflow.database import Store
 from ontolace.workflow.home import Home
 from ontolace.workflow.names import among, find_versions
@@ -22,7 +22,8 @@ def remove(name: str, kind: Kind | None, store: Store, home: Home) -> Kind:
             raise InputError(f"{name} names both an alignment and an ontology: say which with --kind")
         if runs:
             store.alignments.remove(name)
-            _delete_models(runs, [run for run in all_runs if run.alignment != name], home)
+            for path in _files(runs, home) - _files([run for run in all_runs if run.alignment != name], home):
+                path.unlink(missing_ok=True)
             return "alignment"
         if not versions:
             known = [*(run.alignment for run in all_runs), *(version.ontology for version in all_versions)]
@@ -34,19 +35,14 @@ def remove(name: str, kind: Kind | None, store: Store, home: Home) -> Kind:
         return "ontology"
 
 
-def _delete_models(gone: list[Run], kept: list[Run], home: Home) -> None:
-    for weights in _weights(gone, home) - _weights(kept, home) - {""}:
-        for folder in ("models", "embeddings"):
-            for path in (home.path / folder).glob(f"{weights}*"):
-                path.unlink()
-    for name in {run.learnt for run in gone} - {run.learnt for run in kept} - {""}:
-        home.learnt_file(name).unlink(missing_ok=True)
-
-
-def _weights(runs: list[Run], home: Home) -> set[str]:
-    files = {home.learnt_file(run.learnt) for run in runs}
-    return {
-        json.loads(gzip.decompress(path.read_bytes()))["tuning"]["weights"]
-        for path in files
-        if path.is_file()
-    }
+def _files(runs: list[Run], home: Home) -> set[Path]:
+    """What the runs stand on. A pretrained model's outputs serve any pair, and are not among it."""
+    files = {home.background_file(e["sha256"]) for run in runs for e in run.settings.get("background", ())}
+    for path in {home.learnt_file(run.learnt) for run in runs}:
+        if path.is_file():
+            trained = [tuning for tuning in Learnt.read(path).networks.values() if tuning.steps]
+            files |= {
+                path,
+                *(f for t in trained for f in (t.weights_file(home.path), t.outputs_file(home.path))),
+            }
+    return files

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ontolace.model.mapping import Candidate, Mapping
 from ontolace.repair.outcome import Coherence, Repair
@@ -9,7 +10,10 @@ from ontolace.repair.outcome import Coherence, Repair
 
 @dataclass(frozen=True)
 class MatchResult:
-    """The class counts leave out deprecated classes. ``candidates`` counts the near misses in the graph."""
+    """The class counts leave out deprecated classes. ``candidates`` counts the near misses in the graph.
+
+    ``chosen`` holds what the method decided for itself, such as a threshold.
+    """
 
     alignment: str
     run: int
@@ -20,12 +24,42 @@ class MatchResult:
     mappings: tuple[Mapping, ...]
     candidates: int
     repair: Repair
+    method: str
+    chosen: dict[str, Any]
     seconds: dict[str, float]
     warnings: tuple[str, ...]
     output: Path | None = None
 
     def __repr__(self) -> str:
         return f"<MatchResult {self.alignment!r}, run {self.run}: {len(self.mappings)} mappings>"
+
+
+@dataclass(frozen=True)
+class TrainResult:
+    """A bundle has taken no ``steps`` yet."""
+
+    method: str
+    model: str
+    pairs: int
+    steps: int
+    output: Path
+    seconds: dict[str, float]
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class RankResult:
+    """The metrics are over the ``answered`` lists, and None if there are none."""
+
+    mrr: float | None
+    hits_at_1: float | None
+    hits_at_5: float | None
+    hits_at_10: float | None
+    lists: int
+    answered: int
+    output: Path | None
+    seconds: dict[str, float]
+    warnings: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)

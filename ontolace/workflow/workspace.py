@@ -1,41 +1,49 @@
 """The Python interface: the command line's verbs on one object."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 from ontolace.cypher.query import QueryResult, run_query
-from ontolace.evaluate.metrics import Evaluation, evaluate, seems_reversed
-from ontolace.exchange.formats import check_output, read_mappings, write_mappings
+from ontolace.evaluate import pictures
+from ontolace.evaluate.comparison import Comparison, compare
+from ontolace.evaluate.metrics import Evaluation
+from ontolace.exchange import spreadsheet
+from ontolace.exchange.candidate_lists import read_candidate_lists
+from ontolace.exchange.formats import read_mappings, write_mappings
 from ontolace.model.errors import InputError
 from ontolace.model.files import scratch_folder
 from ontolace.model.mapping import Candidate, Mapping, MappingSet
 from ontolace.model.ontology import Ontology, Version
-from ontolace.model.progress import Listener, Tracker
+from ontolace.model.progress import Listener
 from ontolace.model.run import Run
+from ontolace.model.settings import Settings
+from ontolace.model.tuning import TRAINED, Learnt
 from ontolace.repair.logmap import check_jar
 from ontolace.workflow import removal
-from ontolace.workflow.database import Database, DatabaseStatus, Store
+from ontolace.workflow.database import DatabaseStatus
+from ontolace.workflow.evaluation import Judge, write_errors, write_split
 from ontolace.workflow.explanation import explain
-from ontolace.workflow.home import Home
-from ontolace.workflow.inputs import (
-    Incoming,
-    IngestResult,
-    Loaded,
-    OntologyInput,
-    is_name,
-    receiving,
-    versions_of,
-)
-from ontolace.workflow.names import check_alignment, check_name, find_run, find_version
+from ontolace.workflow.inputs import Incoming, IngestResult, Loaded, OntologyInput, is_name
+from ontolace.workflow.names import check_name, find_version
+from ontolace.workflow.outputs import File, output_file, output_folder, path_of
 from ontolace.workflow.placing import MappingFile
-from ontolace.workflow.results import CheckResult, ImportResult, MatchResult, RepairResult
-from ontolace.workflow.settings import Settings
+from ontolace.workflow.results import (
+    CheckResult,
+    ImportResult,
+    MatchResult,
+    RankResult,
+    RepairResult,
+    TrainResult,
+)
+from ontolace.workflow.session import Session
 
-File = str | os.PathLike[str]
+_MATCHING = (
+    "ontolace.workflow.match",
+    "transformers.modeling_utils",
+    "transformers.models.auto.modeling_auto",
+)
 
 
 @dataclass(frozen=True)
@@ -52,8 +60,7 @@ class Workspace:
     """
 
     def __init__(self, home: File | None = None, *, progress: Listener | None = None) -> None:
-        self._home, self._progress = Home(home), progress
-        self._database = Database(self._home)
+        self._session = Session(home, progress)
 
     def __enter__(self) -> Self:
         return self
@@ -63,7 +70,7 @@ class Workspace:
 
     def close(self) -> None:
         """Close the connection. The local server keeps running until ``db_stop``."""
-        self._database.close()
+        self._session.database.close()
 
     def match(
         self,
@@ -73,21 +80,68 @@ class Workspace:
         output: File | None = None,
         name: str | None = None,
         known: File | None = None,
+        validation: File | None = None,
+        background: Sequence[OntologyInput] = (),
+        trained: File | None = None,
         settings: Settings | None = None,
         **overrides: Any,
     ) -> MatchResult:
-        """Align two ontologies as a new run of the alignment ``name``. ``overrides`` are single settings."""
-        chosen, tracker = _settings(settings, overrides), Tracker(self._progress)
-        path = _output(output, source, target, known) if output is not None else None
-        given = MappingFile.read(known) if known is not None else None
-        store, name, (one, other) = self._alignment(name, source, target, tracker)
-        with tracker.stage("load", "Loading PyTorch"):
-            from ontolace.workflow.match import run_match
-        result = run_match(name, one, other, given, chosen, store, self._home, tracker)
+        """Align two ontologies as a new run of the alignment ``name``. ``overrides`` are single settings.
+
+        ``trained`` is a folder from ``train``, or an alignment. Its networks are used as they are.
+        """
+        chosen, session, tracker = _settings(settings, overrides), self._session, self._session.tracker()
+        path = output_file(output, source, target, known, validation) if output is not None else None
+        learnt, folder = self._trained(trained) if trained is not None else (None, None)
+        chosen = chosen.for_trained(learnt) if learnt else chosen
+        guidance = session.guidance(known, validation, background, tracker)
+        store, name, versions = session.alignment(name, source, target, tracker, *_MATCHING)
+        from ontolace.workflow.match import run_match
+        from ontolace.workflow.training import adopt
+
+        if learnt and folder:
+            adopt(learnt, folder, session.home)
+        networks = learnt.networks if learnt else None
+        result = run_match(name, versions, guidance, networks, chosen, store, session.home, tracker)
         if path:
             with tracker.stage("write", f"Writing {path.name}"):
                 self.export(name, path, run=result.run)
         return replace(result, output=path)
+
+    def train(
+        self,
+        pairs: Sequence[tuple[OntologyInput, OntologyInput]],
+        output: File,
+        *,
+        bundle: bool = False,
+        known: File | None = None,
+        validation: File | None = None,
+        background: Sequence[OntologyInput] = (),
+        settings: Settings | None = None,
+        **overrides: Any,
+    ) -> TrainResult:
+        """Train on pairs of ontologies together, into a folder. A ``bundle`` is to be trained elsewhere."""
+        chosen, session, tracker = _settings(settings, overrides), self._session, self._session.tracker()
+        if not pairs:
+            raise InputError("Training needs a pair of ontologies")
+        folder, guidance = output_folder(output), session.guidance(known, validation, background, tracker)
+        distinct = list(dict.fromkeys(ontology for pair in pairs for ontology in pair))
+        with session.loaded(distinct, tracker) as loaded:
+            from ontolace.workflow.training import train_pairs
+
+            sides = [(loaded[distinct.index(one)], loaded[distinct.index(other)]) for one, other in pairs]
+            return train_pairs(sides, guidance, folder, bundle, chosen, session.home, tracker)
+
+    def rank(
+        self, alignment: str, candidates: File, *, output: File | None = None, subsumption: bool = False
+    ) -> RankResult:
+        """Order Bio-ML candidate lists by an alignment's method, for equivalence or for subsumption."""
+        path = output_file(output, candidates, endings=(".tsv",)) if output is not None else None
+        lists, session = read_candidate_lists(path_of(candidates)), self._session
+        run = session.run(alignment)
+        from ontolace.workflow.ranking import rank_lists
+
+        return rank_lists(run, lists, subsumption, path, session.store(), session.home, session.tracker())
 
     def check(
         self,
@@ -101,13 +155,13 @@ class Workspace:
         """Ask a reasoner about the two ontologies merged by a mapping file. Nothing is stored."""
         chosen, tracker, file = (
             _settings(settings, overrides),
-            Tracker(self._progress),
+            self._session.tracker(),
             MappingFile.read(mappings),
         )
         from ontolace.workflow.foreign import check_file
 
-        with self._loaded(source, target, tracker) as sides:
-            return check_file(sides, file, chosen, tracker)
+        with self._session.loaded((source, target), tracker) as (one, other):
+            return check_file((one, other), file, chosen, tracker)
 
     def repair(
         self,
@@ -121,13 +175,13 @@ class Workspace:
         **overrides: Any,
     ) -> RepairResult:
         """Make a mapping file coherent, sparing the ``known`` mappings. Nothing is stored."""
-        chosen, tracker = _settings(settings, overrides), Tracker(self._progress)
-        path = _output(output, source, target, mappings, known) if output is not None else None
+        chosen, tracker = _settings(settings, overrides), self._session.tracker()
+        path = output_file(output, source, target, mappings, known) if output is not None else None
         file, given = MappingFile.read(mappings), MappingFile.read(known) if known is not None else None
         from ontolace.workflow.foreign import repair_file
 
-        with self._loaded(source, target, tracker) as sides:
-            return repair_file(sides, file, given, path, chosen, tracker)
+        with self._session.loaded((source, target), tracker) as (one, other):
+            return repair_file((one, other), file, given, path, chosen, tracker)
 
     def import_mappings(
         self,
@@ -139,73 +193,100 @@ class Workspace:
         repair: str = "none",
     ) -> ImportResult:
         """Store a mapping file as a new run of the alignment ``name``."""
-        chosen, tracker, file = Settings(repair=repair), Tracker(self._progress), MappingFile.read(mappings)
+        chosen, tracker, file = Settings(repair=repair), self._session.tracker(), MappingFile.read(mappings)
         from ontolace.workflow.foreign import import_file
 
-        store, name, versions = self._alignment(name, source, target, tracker)
-        one, other = (Loaded.from_store(version, store, self._home) for version in versions)
+        store, name, versions = self._session.alignment(name, source, target, tracker)
+        one, other = (Loaded.from_store(version, store, self._session.home) for version in versions)
         return import_file(name, versions, (one, other), file, chosen, store, tracker)
 
     def explain(self, alignment: str, subject: str, object: str | None = None) -> tuple[Candidate, ...]:
         """What became of the pairs of one entity, or of one pair. Name each by IRI, CURIE or label."""
-        store = self._store()
-        run = find_run(store.alignments.runs(), alignment)
-        return tuple(explain(run, _versions_of(run, store), subject, object, store))
+        run = self._session.run(alignment)
+        return tuple(explain(run, self._session.versions(run), subject, object, self._session.store()))
 
     def ingest(self, file: OntologyInput, *, name: str | None = None) -> IngestResult:
         """Store a version of an ontology, unless the same content is stored already."""
         check_name(name)
-        tracker = Tracker(self._progress)
+        tracker = self._session.tracker()
         with scratch_folder() as folder:
-            incoming = Incoming(file, folder / "0", self._home, tracker)
-            version, new = incoming.store(self._database.open(tracker), name)
+            incoming = Incoming(file, folder / "0", self._session.home, tracker)
+            version, new = incoming.store(self._session.database.open(tracker), name)
         return IngestResult(
             version.ontology, version.number, version.classes, version.properties, new, version.warnings
         )
 
     def show(self, ontology: str) -> tuple[Version, Ontology]:
         """A stored version, ``NAME`` or ``NAME@VERSION``, and its classes and properties."""
-        store = self._store()
+        store = self._session.store()
         version = find_version(store.ontologies.versions(), ontology)
         return version, store.ontologies.load(version)
 
     def list(self) -> Inventory:
         """Every version of every ontology, and every run of every alignment."""
-        store = self._store()
+        store = self._session.store()
         return Inventory(tuple(store.ontologies.versions()), tuple(store.alignments.runs()))
 
     def remove(self, name: str, *, kind: removal.Kind | None = None) -> removal.Kind:
         """Delete an alignment, an ontology or one version, and say which kind it was."""
-        return removal.remove(name, kind, self._store(), self._home)
+        return removal.remove(name, kind, self._session.store(), self._session.home)
 
     def mappings(self, alignment: str, *, run: int | None = None) -> tuple[Mapping, ...]:
         """The mappings of an alignment's current run, or of a numbered one."""
-        return self._mapping_set(alignment, run).mappings
+        return self._session.mapping_set(alignment, run).mappings
 
     def export(self, alignment: str, output: File, *, run: int | None = None) -> int:
         """Write an alignment in the format that the file's name picks, and count its mappings."""
-        path = _output(output)
-        found = self._mapping_set(alignment, run)
+        path = output_file(output)
+        found = self._session.mapping_set(alignment, run)
         write_mappings(found, path)
         return len(found.mappings)
 
-    def evaluate(self, mappings: File, reference: File) -> Evaluation:
-        """Score a mapping file, or an alignment by its name, against a reference file."""
-        expected = read_mappings(Path(reference).expanduser())
-        found = (
-            self._mapping_set(str(mappings))
-            if is_name(mappings)
-            else read_mappings(Path(mappings).expanduser())
-        )
-        scores = evaluate(found.mappings, expected.mappings)
-        if not scores.expected:
-            raise InputError(f"{reference}: the reference holds no mappings to score against")
-        warnings = [*found.warnings, *expected.warnings]
-        if seems_reversed(found.mappings, expected.mappings):
-            warnings.append(
-                f"{reference} seems to be the other way round: its subjects are the mappings' objects"
-            )
-        return replace(scores, warnings=tuple(warnings))
+    def evaluate(
+        self,
+        mappings: File,
+        reference: File,
+        *,
+        known: File | None = None,
+        ontologies: Sequence[OntologyInput] = (),
+        errors: File | None = None,
+        curve: File | None = None,
+    ) -> Evaluation:
+        """Score a file or an alignment against a reference, or a folder of files against one of references.
+
+        An alignment brings its own ``ontologies`` and ``known`` mappings.
+        """
+        inputs, session, expected = (mappings, reference, known), self._session, path_of(reference)
+        table = output_file(errors, *inputs, endings=spreadsheet.ENDINGS) if errors is not None else None
+        picture = output_file(curve, *inputs, endings=pictures.ENDINGS) if curve is not None else None
+        given = read_mappings(path_of(known)) if known is not None else MappingSet(())
+        if not expected.is_dir() and is_name(mappings):
+            ontologies = ontologies or list(map(str, session.versions(session.run(str(mappings)))))
+        with session.loaded(ontologies, session.tracker()) as sides:
+            judge = Judge(given, tuple(side.ontology for side in sides))
+        if expected.is_dir():
+            scores = judge.score_track(path_of(mappings), expected)
+        else:
+            scores = judge.score(session.mappings_in(mappings), expected)
+        if table:
+            write_errors(scores, table)
+        if picture:
+            pictures.draw_curve(scores, picture)
+        return scores
+
+    def compare(self, first: File, second: File, *, reference: File | None = None) -> Comparison:
+        """The mappings that two files or alignments share, and those that only one of them has."""
+        one, other = map(self._session.mappings_in, (first, second))
+        found = replace(compare(one.mappings, other.mappings), warnings=(*one.warnings, *other.warnings))
+        if reference is None:
+            return found
+        return replace(found, first=self.evaluate(first, reference), second=self.evaluate(second, reference))
+
+    def split(
+        self, reference: File, output: File, *, semi_supervised: bool = False, seed: int = 0
+    ) -> dict[Path, int]:
+        """Split a reference 10/90, or 20/10/70, into files in a folder, and count the mappings of each."""
+        return write_split(path_of(reference), output_folder(output), semi_supervised, seed)
 
     def query(
         self,
@@ -218,79 +299,30 @@ class Workspace:
         """Run Cypher that only reads, for at most ``limit`` rows and ``timeout`` seconds."""
         if limit < 1 or not 0 < timeout <= 86_400:
             raise InputError("The limit must be at least 1 row, and the timeout between 0 and 86,400 seconds")
-        return run_query(self._store().connection, cypher, parameters or {}, limit, timeout)
+        return run_query(self._session.store().connection, cypher, parameters or {}, limit, timeout)
 
     def db_start(self) -> DatabaseStatus:
         """Start the local Neo4j, or check that the external one answers."""
-        self._store()
+        self._session.store()
         return self.db_status()
 
     def db_stop(self) -> DatabaseStatus:
-        self._database.stop()
+        self._session.database.stop()
         return self.db_status()
 
     def db_status(self) -> DatabaseStatus:
-        return self._database.status()
+        return self._session.database.status()
 
-    def _store(self) -> Store:
-        return self._database.open(Tracker(self._progress))
-
-    def _alignment(
-        self, name: str | None, source: OntologyInput, target: OntologyInput, tracker: Tracker
-    ) -> tuple[Store, str, tuple[Version, Version]]:
-        """The name and the versions for a new run. Both files are read before either is stored."""
-        check_name(name)
-        with receiving((source, target), self._home, tracker) as inputs:
-            store = self._database.open(tracker)
-            one, other = versions_of(inputs, store)
-        name = name or f"{one.ontology}-{other.ontology}"
-        check_alignment(name, one, other, store.alignments.runs())
-        return store, name, (one, other)
-
-    @contextmanager
-    def _loaded(
-        self, source: OntologyInput, target: OntologyInput, tracker: Tracker
-    ) -> Iterator[tuple[Loaded, Loaded]]:
-        """Files are only read, so that they need no database."""
-
-        def load(given: Incoming | str) -> Loaded:
-            if isinstance(given, Incoming):
-                return given.loaded()
-            store = self._database.open(tracker)
-            return Loaded.from_store(find_version(store.ontologies.versions(), given), store, self._home)
-
-        with receiving((source, target), self._home, tracker) as (one, other):
-            yield load(one), load(other)
-
-    def _mapping_set(self, alignment: str, number: int | None = None) -> MappingSet:
-        store = self._store()
-        run = find_run(store.alignments.runs(), alignment, number)
-        source, target = _versions_of(run, store)
-        return MappingSet(
-            tuple(store.alignments.mappings(run)),
-            name=alignment,
-            source_iri=source.iri,
-            target_iri=target.iri,
-            prefixes=(*target.prefixes.items(), *source.prefixes.items()),
-            date=run.finished_at[:10],
-        )
+    def _trained(self, trained: File) -> tuple[Learnt, Path | None]:
+        """What an alignment or a folder holds, and the folder."""
+        folder = path_of(trained)
+        if is_name(trained) and not folder.is_dir():
+            return self._session.home.learnt(self._session.run(str(trained))), None
+        return Learnt.read(folder / TRAINED), folder
 
 
 def _settings(settings: Settings | None, overrides: dict[str, Any]) -> Settings:
     chosen = (settings or Settings()).overridden(**overrides)
     if chosen.repair == "logmap" and chosen.logmap_jar:
-        check_jar(Path(chosen.logmap_jar).expanduser())
+        check_jar(path_of(chosen.logmap_jar))
     return chosen
-
-
-def _versions_of(run: Run, store: Store) -> tuple[Version, Version]:
-    versions = store.ontologies.versions()
-    return find_version(versions, run.source), find_version(versions, run.target)
-
-
-def _output(output: File, *inputs: object) -> Path:
-    path = Path(output).expanduser()
-    check_output(
-        path, *(Path(given).expanduser() for given in inputs if isinstance(given, str | os.PathLike))
-    )
-    return path

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ontolace.matcher.arrays import Ints, Vectors
+from ontolace.matcher.lace.words import Words
 from ontolace.matcher.nearest import nearest
 from ontolace.matcher.side import Pair, Side
-from ontolace.matcher.words import Words
 
 NEAR_LABELS = 8
 SIBLINGS = 3
@@ -17,10 +17,10 @@ SIBLINGS = 3
 
 @dataclass(frozen=True)
 class Concept:
-    """Texts that mean the same, and texts of other classes that are easily taken for them."""
+    """Texts that mean the same, in groups with the same words, and others that are easily taken for them."""
 
-    names: list[int]
-    lookalikes: list[int]
+    names: list[list[str]]
+    lookalikes: list[str]
 
 
 def build_corpus(
@@ -32,10 +32,13 @@ def build_corpus(
     concepts = []
     for members in _members(pair, anchors, withheld):
         names = sorted({text for s, position in members for text in pair.sides[s].names(position)})
-        own = {bags[text] for text in names}
+        own: dict[Words, list[str]] = {}
+        for text in names:
+            own.setdefault(bags[text], []).append(pair.texts[text])
         if len(own) > 1:
             others = {text for s, position in members for text in lookalikes[s][position]}
-            concepts.append(Concept(names, sorted(text for text in others if bags[text] not in own)))
+            strangers = sorted(pair.texts[text] for text in others if bags[text] not in own)
+            concepts.append(Concept(list(own.values()), strangers))
     return concepts
 
 

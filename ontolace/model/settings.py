@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -11,7 +12,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ontolace.model.errors import InputError
 from ontolace.model.files import ContentError, reading
+from ontolace.model.run import Run
+from ontolace.model.tuning import Learnt
 
+_MINILM, _CLINICAL_BERT = "sentence-transformers/all-MiniLM-L6-v2", "emilyalsentzer/Bio_ClinicalBERT"
 _HINTS = {
     "device": "give auto, cpu, mps, cuda or cuda:N",
     "reasoner_memory": "give a size such as 4g or 1500m",
@@ -23,14 +27,23 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    method: Literal["lace"] = "lace"
+    method: Literal["lace", "bertmap", "sorbet", "string", "edit", "cls", "mean"] = "lace"
     effort: Literal["fast", "balanced", "thorough"] = "balanced"
-    model: str = Field("sentence-transformers/all-MiniLM-L6-v2", min_length=1)
+    model: str | None = Field(None, min_length=1)
     device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     seed: int = Field(0, ge=0, lt=2**32)
-    # With calibrated scores, F1 is highest at a threshold of half the F1 that can be reached.
-    threshold: float = Field(0.45, gt=0, le=1)
+    threshold: float | None = Field(None, gt=0, le=1)
+    steps: int | None = Field(None, ge=0, le=10**8)
+    train_seconds: float | None = Field(None, gt=0, le=10**8)
+    learning_rate: float | None = Field(None, gt=0, lt=1)
+    layers: int | None = Field(None, ge=0)
+    candidates: int | None = Field(None, ge=1, le=10_000)
+    corpora: tuple[Literal["io", "ids", "co", "cp"], ...] = ("io", "ids", "co", "cp")
+    direction: Literal["auto", "src2tgt", "tgt2src", "combined"] = "auto"
+    max_distance: int = Field(5, ge=2, le=20)
+    random_pairs: bool = True
+    part_of: bool = True
     extension_limit: int = Field(1024, ge=0, le=1_000_000)
     repair: Literal["auto", "horn", "complete", "logmap", "none"] = "auto"
     logmap_jar: str | None = None
@@ -39,6 +52,8 @@ class Settings(BaseModel):
     reasoner_memory: str = Field("4g", pattern=r"^[1-9]\d*[mMgG]$")
 
     def __init__(self, /, **values: Any) -> None:
+        if isinstance(corpora := values.get("corpora"), str):
+            values["corpora"] = re.findall(r"[^\s,+]+", corpora)
         if jar := values.get("logmap_jar"):
             values["logmap_jar"] = os.fspath(jar) if isinstance(jar, os.PathLike) else jar
             values["repair"] = "logmap" if values.get("repair", "auto") == "auto" else values["repair"]
@@ -48,6 +63,11 @@ class Settings(BaseModel):
             super().__init__(**values)
         except ValidationError as error:
             raise InputError("; ".join(map(self._explain, error.errors()))) from None
+
+    @property
+    def model_name(self) -> str:
+        """``model``, or else the one that the method was made with."""
+        return self.model or (_CLINICAL_BERT if self.method in ("bertmap", "cls", "mean") else _MINILM)
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str]) -> Self:
@@ -65,6 +85,20 @@ class Settings(BaseModel):
                 raise ContentError(f"not valid {'YAML or JSON' if is_yaml else 'TOML'}: {error}") from error
             except InputError as error:
                 raise ContentError(error) from error
+
+    @classmethod
+    def of_run(cls, run: Run) -> Self:
+        values = {name: value for name, value in run.settings.items() if name in cls.model_fields}
+        return cls(**{name: value for name, value in values.items() if value != "import"})
+
+    def for_trained(self, learnt: Learnt) -> Self:
+        """Trained networks bring their method and their model."""
+        model = next((tuning.model for tuning in learnt.networks.values()), self.model)
+        if self.method not in ("lace", learnt.method) or self.model not in (None, model):
+            raise InputError(
+                f"--trained was made by {learnt.method} from {model}: leave out --method and --model"
+            )
+        return self.overridden(method=learnt.method, model=model)
 
     def overridden(self, **values: Any) -> Self:
         """A copy with the values that are not None."""

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
-from ontolace.matcher.anchors import find_anchors, number_keys
-from ontolace.matcher.arrays import Ints
+from ontolace.matcher.arrays import Ints, number_keys
+from ontolace.matcher.lace.anchors import find_anchors
+from ontolace.matcher.lace.terms import trigrams
+from ontolace.matcher.lace.words import Words, words
 from ontolace.matcher.side import Pair
-from ontolace.matcher.terms import trigrams
-from ontolace.matcher.words import Words, words
 
 #: Two words in order, joined by a space. The first is empty where a word is only added.
 Edit = str

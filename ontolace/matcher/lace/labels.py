@@ -5,12 +5,11 @@ from dataclasses import dataclass, fields
 import numpy as np
 from scipy import sparse
 
-from ontolace.matcher.anchors import number_keys
-from ontolace.matcher.arrays import Floats, Ints, row_dots, spans
-from ontolace.matcher.lexicon import Lexicon
+from ontolace.matcher.arrays import Floats, Ints, number_keys, row_dots
+from ontolace.matcher.lace.lexicon import Lexicon
+from ontolace.matcher.lace.terms import Idf, trigrams
+from ontolace.matcher.lace.words import Words
 from ontolace.matcher.side import Pair
-from ontolace.matcher.terms import Idf, trigrams
-from ontolace.matcher.words import Words
 
 
 @dataclass(frozen=True)
@@ -48,10 +47,7 @@ class Table:
 
     @classmethod
     def of(cls, pair: Pair, views: Views, source: Ints, target: Ints) -> "Table":
-        widths = pair.target.count[target]
-        which, offset = spans(np.zeros_like(source), pair.source.count[source] * widths)
-        left = pair.source.first[source][which] + offset // widths[which]
-        right = pair.target.first[target][which] + offset % widths[which]
+        which, left, right = pair.label_pairs(source, target)
         ones, others = pair.source.text[left], pair.target.text[right]
         dots = (
             row_dots(view, ones, view, others) for view in (views.embeddings, views.words, views.trigrams)

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from ontolace.matcher.arrays import Flags, Floats, best_rival, group_max, rank_in_group, row_dots
-from ontolace.matcher.labels import Differences, Table, Views
+from ontolace.matcher.arrays import Flags, Floats, best_rival, group_max, rank_in_group, row_dots, unit_rows
+from ontolace.matcher.lace.labels import Differences, Table, Views
 from ontolace.matcher.side import Pair, Side
 
 Evidence = dict[str, Floats]
@@ -46,7 +46,7 @@ def gather(
         _profiles(side, shown, views.embeddings) for side, shown in zip(pair.sides, visible, strict=True)
     ]
     found["profile"] = row_dots(profiles[0], table.source, profiles[1], table.target)
-    contexts = [_unit(side.above @ profile) for side, profile in zip(pair.sides, profiles, strict=True)]
+    contexts = [unit_rows(side.above @ profile) for side, profile in zip(pair.sides, profiles, strict=True)]
     found["context"] = row_dots(contexts[0], table.source, contexts[1], table.target)
     by_label = table.similarity * trust
     found["similarity"] = (1 - PROFILE_SHARE) * best(by_label) + PROFILE_SHARE * found["profile"]
@@ -72,14 +72,9 @@ def contenders(evidence: Evidence) -> Flags:
 def _profiles(side: Side, visible: Flags, embeddings: Floats) -> Floats:
     """The mean direction of each class's labels."""
     weights = (visible * np.where(side.is_name, 1, 0.3)).astype(np.float32)
-    return _unit(
+    return unit_rows(
         sparse.csr_array((weights, (side.owner, side.text)), shape=(len(side), len(embeddings))) @ embeddings
     )
-
-
-def _unit(vectors: Floats) -> Floats:
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
-    return vectors
 
 
 def _competition(pair: Pair, table: Table, similarity: Floats, exact: Flags) -> Evidence:

@@ -3,9 +3,8 @@
 import numpy as np
 import torch
 
-from ontolace.matcher.anchors import equal_mentions
 from ontolace.matcher.arrays import Ints, Vectors, group_max, rank_in_group
-from ontolace.matcher.labels import Views
+from ontolace.matcher.lace.labels import Views
 from ontolace.matcher.nearest import nearest
 from ontolace.matcher.side import Pair, Side
 
@@ -16,7 +15,7 @@ BY_TERMS = 3
 def retrieve(pair: Pair, views: Views, device: torch.device) -> tuple[Ints, Ints]:
     """Equal labels, and each class's nearest by embedding, words and trigrams, in both directions."""
     source, target = pair.sides
-    left, right = equal_mentions(pair, views.keys)
+    left, right = pair.equal_mentions(views.keys)
     found = [(source.owner[left], target.owner[right])]
     for vectors, k in ((views.embeddings, BY_EMBEDDING), (views.words, BY_TERMS), (views.trigrams, BY_TERMS)):
         found.append(_nearest_classes(source, target, vectors, k, device))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ontolace.matcher.words import Words
+from ontolace.matcher.lace.words import Words
 
 
 def trigrams(bag: Words) -> Words:

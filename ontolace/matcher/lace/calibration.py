@@ -15,8 +15,8 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from ontolace.matcher.arrays import Flags, Floats, Ints
-from ontolace.matcher.evidence import Evidence, contenders
-from ontolace.matcher.labels import Table
+from ontolace.matcher.lace.evidence import Evidence, contenders
+from ontolace.matcher.lace.labels import Table
 from ontolace.matcher.side import Pair
 
 Doubles = NDArray[np.float64]
@@ -55,8 +55,12 @@ class Calibrator:
     intercept: float
 
     def __call__(self, evidence: Evidence) -> Floats:
-        odds = sum(weight * evidence[name] for name, weight in self.weights.items())
-        return np.asarray(expit(odds + self.intercept), dtype=np.float32)
+        return np.asarray(expit(self.odds(evidence)), dtype=np.float32)
+
+    def odds(self, evidence: Evidence) -> Floats:
+        """The logarithm of the odds."""
+        total = sum(weight * evidence[name] for name, weight in self.weights.items())
+        return np.asarray(total + self.intercept, dtype=np.float32)
 
 
 def withhold(anchors: Ints, seed: int) -> Ints:

@@ -1,0 +1,92 @@
+"""A folder that trains and scores on another machine, which has only torch, transformers, numpy and scipy.
+
+It holds the tasks, the pretrained model and this package's matching code. ``python FOLDER`` builds the
+corpora and the candidates, and leaves the weights and every network output there for ``match --trained``.
+"""
+
+import argparse
+import gzip
+import json
+import shutil
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, cast
+
+from ontolace.matcher.method import Task, method_named
+from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.pretrained import copy_model, revision_of
+from ontolace.model.errors import OntolaceError
+from ontolace.model.mapping import Mapping, Relation
+from ontolace.model.ontology import Entity, EntityKind, Label, LabelKind, Ontology
+from ontolace.model.progress import Tracker, log_to
+from ontolace.model.tuning import TRAINED, Learnt
+
+if TYPE_CHECKING:
+    from ontolace.model.settings import Settings
+
+TASKS = "tasks.json.gz"
+_MAIN = (
+    "from pathlib import Path\n\nfrom ontolace.matcher.bundle import main\n\nmain(Path(__file__).parent)\n"
+)
+
+
+def write_bundle(tasks: Sequence[Task], settings: "Settings", folder: Path) -> None:
+    copy_model(settings.model_name, folder / "pretrained")
+    package = Path(__file__).parents[1]
+    for part in ("matcher", "model"):
+        shutil.copytree(
+            package / part, folder / "ontolace" / part, ignore=shutil.ignore_patterns("__pycache__")
+        )
+    shutil.copy(package / "__init__.py", folder / "ontolace")
+    (folder / "__main__.py").write_text(_MAIN, encoding="utf-8")
+    content = {
+        "settings": settings.model_dump(),
+        "model": {"model": settings.model_name, "revision": revision_of(settings.model_name)},
+        "tasks": list(map(asdict, tasks)),
+    }
+    (folder / TASKS).write_bytes(gzip.compress(json.dumps(content).encode()))
+
+
+def main(folder: Path) -> None:
+    parser = argparse.ArgumentParser(description="Train and score this Ontolace bundle.")
+    parser.add_argument("--device", default="auto", help="auto, cpu, mps, cuda or cuda:N")
+    device = parser.parse_args().device
+    content = json.loads(gzip.decompress((folder / TASKS).read_bytes()))
+    values = content["settings"] | {"model_name": str(folder / "pretrained")}
+    settings, tasks = cast("Settings", SimpleNamespace(**values)), list(map(_task, content["tasks"]))
+    try:
+        models = Models(folder, Hardware.choose(device, settings.precision), Tracker(log_to(sys.stderr)))
+        method = method_named(settings.method)
+        networks = method.train(tasks, settings, models)
+        for task in tasks:
+            # Extension needs the graph, and leaves few pairs to score at home.
+            method(task, networks, settings, models).match(lambda *_: ())
+    except OntolaceError as error:
+        sys.exit(f"Error: {error}")
+    named = {part: replace(tuning, **content["model"]) for part, tuning in networks.items()}
+    (folder / TRAINED).write_bytes(Learnt(settings.method, named).to_bytes())
+    print(f"Done. Take {TRAINED}, models/ and outputs/ home, and give their folder to `match --trained`.")
+
+
+def _task(saved: dict[str, Any]) -> Task:
+    known, validation = (
+        tuple(Mapping(m["subject"], m["object"], Relation(m["relation"])) for m in saved[part])
+        for part in ("known", "validation")
+    )
+    background = tuple((name, _ontology(ontology)) for name, ontology in saved["background"])
+    return Task(_ontology(saved["source"]), _ontology(saved["target"]), known, validation, background)
+
+
+def _ontology(saved: dict[str, Any]) -> Ontology:
+    def frozen(value: Any) -> Any:
+        return tuple(map(frozen, value)) if isinstance(value, list) else value
+
+    def entity(labels: list[dict[str, str]], kind: str, **rest: Any) -> Entity:
+        read = tuple(Label(label["written"], LabelKind(label["kind"]), label["language"]) for label in labels)
+        return Entity(labels=read, kind=EntityKind(kind), **{key: frozen(rest[key]) for key in rest})
+
+    return Ontology(saved["iri"], tuple(entity(**fields) for fields in saved["entities"]))

@@ -1,0 +1,1 @@
+"""Lace, the default method."""

@@ -1,0 +1,56 @@
+"""A small network on top of an encoder's embeddings, which trains in seconds on a CPU."""
+
+import zlib
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from scipy import sparse
+
+from ontolace.matcher.arrays import Floats
+from ontolace.matcher.lace.words import words
+
+HIDDEN = 512
+BUCKETS, WORD_WIDTH = 1 << 14, 64
+_BLOCK = 8192
+
+
+class Adapter(torch.nn.Module):
+    """Adds a correction that is learnt from the embedding and from the label's words. It starts at zero."""
+
+    def __init__(self, width: int, seed: int = 0) -> None:
+        super().__init__()
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            self.inner, self.outer = torch.nn.Linear(width, HIDDEN), torch.nn.Linear(HIDDEN, width)
+            self.words = torch.nn.EmbeddingBag(BUCKETS, WORD_WIDTH, mode="sum", include_last_offset=True)
+            self.from_words = torch.nn.Linear(WORD_WIDTH, width, bias=False)
+        for parameter in (*self.outer.parameters(), self.words.weight):
+            torch.nn.init.zeros_(parameter)
+
+    def forward(self, embeddings: torch.Tensor, bags: sparse.csr_array) -> torch.Tensor:
+        parts = bags.indices.astype(np.int64), bags.indptr.astype(np.int64), bags.data
+        worded = self.from_words(
+            self.words(*(torch.from_numpy(part).to(embeddings.device) for part in parts))
+        )
+        scale = embeddings.shape[1] ** 0.5
+        start = embeddings + worded
+        correction = self.outer(torch.nn.functional.gelu(self.inner(start * scale))) / scale
+        return torch.nn.functional.normalize(start + correction)
+
+    def adapt(self, embeddings: Floats, texts: Sequence[str]) -> Floats:
+        bags = hashed_words(texts)
+        with torch.inference_mode():
+            blocks = (slice(start, start + _BLOCK) for start in range(0, len(texts), _BLOCK))
+            return torch.cat(
+                [self(torch.from_numpy(embeddings[block]), bags[block]) for block in blocks]
+            ).numpy()
+
+
+def hashed_words(texts: Sequence[str]) -> sparse.csr_array:
+    """A word's column comes from a hash, so that the adapter needs no vocabulary."""
+    bags = [words(text) for text in texts]
+    sizes = np.array(list(map(len, bags)))
+    columns = [zlib.crc32(word.encode(errors="replace")) % BUCKETS for bag in bags for word in bag]
+    weights = np.repeat(1 / np.sqrt(sizes), sizes).astype(np.float32)
+    return sparse.csr_array((weights, columns, np.r_[0, np.cumsum(sizes)]), shape=(len(texts), BUCKETS))

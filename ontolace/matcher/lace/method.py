@@ -1,0 +1,125 @@
+"""Lace, the default method: learn from the two ontologies themselves, then score, extend and select."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ontolace.matcher.arrays import Floats, Ints, group_max
+from ontolace.matcher.extension import Expand, IriPair, extend
+from ontolace.matcher.lace.calibration import Calibrator, Visible, calibrate
+from ontolace.matcher.lace.candidates import retrieve
+from ontolace.matcher.lace.evidence import PLAUSIBLE, Evidence, gather
+from ontolace.matcher.lace.labels import Differences, Table, Views
+from ontolace.matcher.lace.networks import embed, train_networks
+from ontolace.matcher.lace.reading import Reading, study
+from ontolace.matcher.method import Method, Task
+from ontolace.matcher.neural.models import Models
+from ontolace.matcher.selection import select
+from ontolace.model.mapping import Candidate, Mapping, Relation
+from ontolace.model.tuning import Networks
+
+if TYPE_CHECKING:
+    from ontolace.model.settings import Settings
+
+# With calibrated scores, F1 is highest at a threshold of half the F1 that can be reached.
+THRESHOLD = 0.45
+EXTENSION_THRESHOLD = 0.9
+#: Pairs that score less are not even kept as near misses.
+NEAR_MISS = 0.02
+
+
+class Lace(Method):
+    def __init__(
+        self,
+        task: Task,
+        networks: Networks,
+        settings: "Settings",
+        models: Models,
+        state: dict[str, Any] | None = None,
+    ) -> None:
+        super().__init__(task, networks, settings, models, state)
+        pair = self.pair
+        with self.tracker.stage("corpus", "Learning from synonyms and equal labels"):
+            reading = Reading.from_state(state) if state else study(task, settings.seed).reading
+        embeddings = embed(pair.texts, networks, models)
+        with self.tracker.stage("candidates", "Finding candidates"):
+            bags = reading.lexicon.bags(pair.texts)
+            self._views = Views.of(bags, reading.word_idf, reading.trigram_idf, embeddings)
+            self._table = Table.of(pair, self._views, *retrieve(pair, self._views, models.hardware.device))
+        self._retrieved = len(self._table)
+        self._differences = Differences(reading.lexicon, bags)
+        self._evidence: Evidence | None = None
+        if not state:
+            with self.tracker.stage("score", "Calibrating scores"):
+                withheld, keys = study(task, settings.seed).withheld, self._views.keys
+                calibrator = calibrate(pair, keys, self._table, withheld, self._gather, settings.seed)
+                self.state = {name: vars(part) for name, part in vars(reading).items()}
+                self.state["calibrator"] = asdict(calibrator)
+        self._calibrator = Calibrator(**self.state["calibrator"])
+
+    @classmethod
+    def train(cls, tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
+        return train_networks(tasks, settings, models)
+
+    def match(self, expand: Expand) -> tuple[list[Mapping], list[Candidate]]:
+        threshold = self.settings.threshold or THRESHOLD
+        with self.tracker.stage("extend", "Extending along the hierarchies"):
+            confident = [m.pair for m in self._scored(max(threshold, NEAR_MISS))]
+            extend(confident, expand, self._score, EXTENSION_THRESHOLD)
+        with self.tracker.stage("select", "Selecting mappings"):
+            scored = self._scored(min(threshold, NEAR_MISS))
+            return select(scored, threshold, lambda mapping: mapping.evidence["exact_preferred"] > 0)
+
+    def similarity(self, source: Ints, target: Ints) -> Floats:
+        codes = source * len(self.pair.target) + target
+        self._add(np.setdiff1d(codes, self._codes()))
+        order = np.argsort(self._codes())
+        return self._calibrator.odds(self._gather())[
+            order[np.searchsorted(self._codes(), codes, sorter=order)]
+        ]
+
+    def _gather(self, visible: Visible | None = None) -> Evidence:
+        if visible is not None:
+            return gather(self.pair, self._views, self._table, self._differences, visible)
+        if self._evidence is None:
+            self._evidence = gather(self.pair, self._views, self._table, self._differences)
+        return self._evidence
+
+    def _score(self, pairs: list[IriPair]) -> Floats:
+        """Score any pairs. Those that are plausible join the candidates, and compete with them."""
+        ends = self.pair.positions(pairs)
+        codes = np.where(ends.min(axis=1) < 0, -1, ends[:, 0] * len(self.pair.target) + ends[:, 1])
+        new = np.setdiff1d(codes[codes >= 0], self._codes())
+        table = self._table_of(new)
+        self._add(new[group_max(table.pair, table.similarity, len(table)) > PLAUSIBLE])
+        scores = dict(zip(self._codes().tolist(), self._calibrator(self._gather()).tolist(), strict=True))
+        return np.array([scores.get(code, 0) for code in codes.tolist()], dtype=np.float32)
+
+    def _add(self, codes: Ints) -> None:
+        if len(codes):
+            self._table, self._evidence = self._table.joined(self._table_of(codes)), None
+
+    def _codes(self) -> Ints:
+        return self._table.source * len(self.pair.target) + self._table.target
+
+    def _table_of(self, codes: Ints) -> Table:
+        return Table.of(self.pair, self._views, *np.divmod(codes, len(self.pair.target)))
+
+    def _scored(self, least: float) -> list[Mapping]:
+        evidence = self._gather()
+        scores = self._calibrator(evidence)
+        rows = np.flatnonzero(scores >= least)
+        values = (
+            np.column_stack([column[rows] for column in evidence.values()]).astype(float).round(3).tolist()
+        )
+        scored = []
+        for row, shown in zip(rows.tolist(), values, strict=True):
+            subject = self.pair.source.entities[self._table.source[row]]
+            other = self.pair.target.entities[self._table.target[row]]
+            origin = "extension" if row >= self._retrieved else "exact" if evidence["exact"][row] else "model"
+            score, named = round(float(scores[row]), 4), dict(zip(evidence, shown, strict=True))
+            labels = subject.label, other.label
+            scored.append(Mapping(subject.iri, other.iri, Relation.EQUIVALENT, score, origin, *labels, named))
+        return scored

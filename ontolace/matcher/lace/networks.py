@@ -1,0 +1,91 @@
+"""Trains Lace's networks on the ontologies' own synonyms and anchors, and embeds labels with them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import torch
+
+from ontolace.matcher.arrays import Floats
+from ontolace.matcher.lace.adapter import Adapter, hashed_words
+from ontolace.matcher.lace.corpus import Concept, build_corpus
+from ontolace.matcher.lace.reading import study
+from ontolace.matcher.lace.training import Contrast
+from ontolace.matcher.method import Task, planned
+from ontolace.matcher.neural.encoder import Encoder
+from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.trainer import Course, Plan
+from ontolace.model.tuning import Networks, Tuning
+
+if TYPE_CHECKING:
+    from ontolace.model.settings import Settings
+
+
+@dataclass(frozen=True)
+class Budget:
+    """At most ``steps`` of ``size`` concepts each, and at most ``epochs`` over all of them."""
+
+    steps: int
+    epochs: int
+    size: int
+    rate: float
+
+    def steps_for(self, corpus: list[Concept]) -> int:
+        return min(self.steps, self.epochs * len(corpus) // self.size) if len(corpus) >= LEAST_CONCEPTS else 0
+
+
+LEAST_CONCEPTS = 48
+ADAPTER = {
+    "fast": Budget(steps=100, epochs=8, size=256, rate=3e-3),
+    "balanced": Budget(steps=200, epochs=8, size=256, rate=2e-3),
+    "thorough": Budget(steps=200, epochs=8, size=256, rate=2e-3),
+}
+#: The transformer itself, which only the thorough effort trains.
+ENCODER = Budget(steps=600, epochs=8, size=48, rate=1e-4)
+
+
+def train_networks(tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
+    with models.tracker.stage("corpus", "Learning from synonyms and equal labels"):
+        corpus = [concept for task in tasks for concept in _corpus(task, settings.seed)]
+    encoder = models.pretrained(settings.model_name, Encoder)
+    if len(corpus) < LEAST_CONCEPTS:
+        return {"encoder": encoder}
+    plan = planned(settings, ENCODER.steps_for(corpus) * (settings.effort == "thorough"), ENCODER.rate, None)
+
+    def course(network: Encoder) -> Course:
+        return Course(network.trainable(plan.layers), Contrast(corpus, ENCODER.size, network.attempt))
+
+    encoder = models.fine_tune(encoder, Encoder, corpus, plan, course)
+    budget = ADAPTER[settings.effort]
+    plan = Plan(budget.steps_for(corpus) * (settings.steps != 0), budget.rate, settings.seed)
+    adapter = models.train(encoder, corpus, plan, lambda: _adapting(encoder, corpus, budget, plan, models))
+    return {"encoder": encoder} | ({"adapter": adapter} if plan.steps else {})
+
+
+def embed(texts: list[str], networks: Networks, models: Models) -> Floats:
+    embeddings = models.embed(networks["encoder"], Encoder, texts)
+    if "adapter" not in networks:
+        return embeddings
+    with models.tracker.stage("embed", "Adapting embeddings"):
+        adapter = Adapter(embeddings.shape[1])
+        adapter.load_state_dict(models.weights(networks["adapter"]))
+        return adapter.adapt(embeddings, texts)
+
+
+def _corpus(task: Task, seed: int) -> list[Concept]:
+    found = study(task, seed)
+    vectors = found.reading.word_idf.vectors(found.bags)
+    return build_corpus(task.pair, found.bags, vectors, found.anchors, found.withheld, seed)
+
+
+def _adapting(encoder: Tuning, corpus: list[Concept], budget: Budget, plan: Plan, models: Models) -> Course:
+    texts = sorted({text for c in corpus for texts in (*c.names, c.lookalikes) for text in texts})
+    embeddings = torch.from_numpy(models.embed(encoder, Encoder, texts)).to(models.hardware.device)
+    place, bags = {text: number for number, text in enumerate(texts)}, hashed_words(texts)
+    adapter = Adapter(embeddings.shape[1], plan.seed).to(embeddings.device)
+
+    def encode(batch: list[str]) -> torch.Tensor:
+        rows = [place[text] for text in batch]
+        return adapter.forward(embeddings[rows], bags[rows])
+
+    return Course(dict(adapter.named_parameters()), Contrast(corpus, budget.size, encode))

@@ -1,0 +1,54 @@
+"""What Lace learns from the words of one pair, before any network is involved."""
+
+from dataclasses import dataclass
+from typing import Self
+from weakref import WeakKeyDictionary
+
+from ontolace.matcher.arrays import Ints, number_keys
+from ontolace.matcher.lace.anchors import find_anchors
+from ontolace.matcher.lace.calibration import withhold
+from ontolace.matcher.lace.lexicon import Lexicon, learn_edits, learn_fillers
+from ontolace.matcher.lace.terms import Idf, trigrams
+from ontolace.matcher.lace.words import Words
+from ontolace.matcher.method import Task
+from ontolace.matcher.side import Pair
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How labels are read. Once it is learnt, a label's every view depends on its text alone."""
+
+    lexicon: Lexicon
+    word_idf: Idf
+    trigram_idf: Idf
+
+    @classmethod
+    def from_state(cls, saved: dict[str, dict]) -> Self:  # type: ignore[type-arg]
+        return cls(Lexicon(**saved["lexicon"]), Idf(**saved["word_idf"]), Idf(**saved["trigram_idf"]))
+
+
+@dataclass(frozen=True)
+class Study:
+    """``withheld`` are the anchors that nothing learns from, which are left for calibration."""
+
+    reading: Reading
+    bags: list[Words]
+    anchors: Ints
+    withheld: Ints
+
+
+# Training and matching both need a pair's study.
+_studies: WeakKeyDictionary[Pair, dict[int, Study]] = WeakKeyDictionary()
+
+
+def study(task: Task, seed: int) -> Study:
+    pair, known = task.pair, _studies.setdefault(task.pair, {})
+    if seed not in known:
+        fillers = learn_fillers(pair)
+        bags = Lexicon(fillers, {}).bags(pair.texts)
+        anchors = find_anchors(pair, number_keys(bags))
+        withheld = withhold(anchors, seed)
+        lexicon = Lexicon(fillers, learn_edits(pair, bags, withheld))
+        reading = Reading(lexicon, Idf.fit(bags), Idf.fit([trigrams(bag) for bag in bags]))
+        known[seed] = Study(reading, bags, anchors, withheld)
+    return known[seed]

@@ -1,0 +1,1 @@
+"""Running, training and storing transformers. Every method uses this code."""

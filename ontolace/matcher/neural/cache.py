@@ -1,0 +1,55 @@
+"""The cache of one network's outputs."""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from ontolace.matcher.arrays import Floats
+from ontolace.model.errors import InputError
+from ontolace.model.progress import Advance
+
+_CHUNK = 20_000
+
+
+def cached_outputs(
+    path: Path, texts: Sequence[str], compute: Callable[[list[str]], Floats], advance: Advance
+) -> Floats:
+    """Compute what the file lacks. Outputs pass through float16, cached or not, so that both agree."""
+    if not texts:
+        return np.zeros((0, 1), dtype=np.float32)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with closing(_open(path)) as database:
+        found = {}
+        for text in set(texts):
+            if row := database.execute("SELECT vector FROM output WHERE text = ?", (text,)).fetchone():
+                found[text] = row[0]
+        # Sorted, a chunk holds few different lengths, and so makes full batches.
+        missing = sorted(set(texts) - found.keys(), key=lambda text: (len(text), text))
+        advance(len(texts) - len(missing))
+        for start in range(0, len(missing), _CHUNK):
+            chunk = missing[start : start + _CHUNK]
+            rows = list(zip(chunk, map(np.ndarray.tobytes, compute(chunk).astype(np.float16)), strict=True))
+            with database:
+                database.executemany("INSERT OR IGNORE INTO output VALUES (?, ?)", rows)
+            found.update(rows)
+    packed = np.frombuffer(b"".join(found[text] for text in texts), dtype=np.float16)
+    return packed.reshape(len(texts), -1).astype(np.float32)
+
+
+def merge_outputs(origin: Path, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(_open(path)) as database, database:
+            database.execute("ATTACH ? AS origin", (str(origin),))
+            database.execute("INSERT OR IGNORE INTO output SELECT text, vector FROM origin.output")
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"{origin}: cannot be read: {error}") from error
+
+
+def _open(path: Path) -> sqlite3.Connection:
+    database = sqlite3.connect(path, timeout=120)
+    database.execute("CREATE TABLE IF NOT EXISTS output (text TEXT PRIMARY KEY, vector BLOB NOT NULL)")
+    return database

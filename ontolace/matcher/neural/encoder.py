@@ -1,0 +1,51 @@
+"""Networks that turn one label into a vector."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import torch
+
+from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.neural.network import Network, Row
+from ontolace.matcher.neural.pretrained import load_sentence_transformer
+
+MAX_TOKENS = 64
+
+
+class LabelNetwork(Network):
+    def rows(self, texts: Sequence[str]) -> list[Row]:
+        options = {"return_attention_mask": False, "return_token_type_ids": False}
+        encoded = self.tokenizer(list(texts), truncation=True, max_length=MAX_TOKENS, **options)
+        return [Row(tokens) for tokens in encoded.input_ids]
+
+
+class Encoder(LabelNetwork):
+    """Unit vectors by the model's own pooling, as sentence-transformers would give them."""
+
+    head: torch.nn.Sequential
+
+    @classmethod
+    def load(cls, model: str, hardware: Hardware) -> Self:
+        backbone, tokenizer, head = load_sentence_transformer(model)
+        encoder = cls(backbone, tokenizer, hardware)
+        encoder.head = torch.nn.Sequential(*head)
+        return encoder
+
+    def forward(self, rows: Sequence[Row], width: int) -> torch.Tensor:
+        states, mask = self._states(rows, width).float(), self._mask(rows, width)
+        if len(self.head):
+            pooled = self.head({"token_embeddings": states, "attention_mask": mask})["sentence_embedding"]
+        else:
+            pooled = (states * mask[..., None]).sum(dim=1)
+        return torch.nn.functional.normalize(pooled.float())
+
+
+class FirstToken(LabelNetwork):
+    def forward(self, rows: Sequence[Row], width: int) -> torch.Tensor:
+        return self._states(rows, width)[:, 0]
+
+
+class TokenMean(LabelNetwork):
+    def forward(self, rows: Sequence[Row], width: int) -> torch.Tensor:
+        mask = self._mask(rows, width)[..., None]
+        return (self._states(rows, width) * mask).sum(dim=1) / mask.sum(dim=1)

@@ -1,0 +1,105 @@
+"""Pretrained networks with a folder's trained weights and cached outputs.
+
+Each file is named by a hash of all that went into it, so one that exists can be trusted.
+"""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save
+
+from ontolace.matcher.arrays import Floats
+from ontolace.matcher.neural.cache import cached_outputs
+from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.neural.network import Network
+from ontolace.matcher.neural.pretrained import load_tokenizer, revision_of
+from ontolace.matcher.neural.trainer import Course, Plan, Weights, train
+from ontolace.model.errors import InputError
+from ontolace.model.files import replacing
+from ontolace.model.progress import Advance, Tracker
+from ontolace.model.tuning import Tuning
+
+#: Raise it whenever the same corpus and settings would give other weights or outputs.
+RECIPE = 1
+
+Kind = TypeVar("Kind", bound=Network)
+
+
+class Models:
+    def __init__(self, folder: Path, hardware: Hardware, tracker: Tracker) -> None:
+        self._folder, self.hardware, self.tracker = folder, hardware, tracker
+        self._loaded: dict[str, Network] = {}
+
+    def pretrained(self, model: str, kind: type[Network]) -> Tuning:
+        if revision_of(model) is None:
+            load_tokenizer(model)
+        revision = revision_of(model) or model
+        return Tuning(model, revision, self._key(revision, kind.__name__))
+
+    def fine_tune(
+        self, base: Tuning, kind: type[Kind], corpus: object, plan: Plan, course: Callable[[Kind], Course]
+    ) -> Tuning:
+        """Train a network's own weights on a ``corpus``, which only serves to name the result."""
+
+        def prepare() -> Course:
+            network = self.network(base, kind)
+            del self._loaded[base.key]
+            return course(network)
+
+        return self.train(base, corpus, plan, prepare)
+
+    def train(self, base: Tuning, corpus: object, plan: Plan, course: Callable[[], Course]) -> Tuning:
+        """Training that was done before is not repeated, and one that was interrupted goes on."""
+        if not plan.steps:
+            return base
+        tuning = replace(base, key=self._key(base.key, corpus, plan))
+        path = tuning.weights_file(self._folder)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        checkpoint = path.with_suffix(".checkpoint")
+        if not path.exists():
+            prepared, verb = course(), "Resuming training" if checkpoint.exists() else "Training"
+            with self.tracker.stage("train", f"{verb} on {self.hardware}", plan.steps) as advance:
+                weights, steps = train(prepared, plan, checkpoint, advance)
+            with replacing(path) as scratch:
+                scratch.write_bytes(save(weights, {"steps": str(steps)}))
+            checkpoint.unlink(missing_ok=True)
+        with safe_open(path, "pt") as file:
+            return replace(tuning, steps=int(file.metadata()["steps"]))
+
+    def outputs(self, tuning: Tuning, kind: type[Network], texts: Sequence[str], advance: Advance) -> Floats:
+        def compute(new: list[str]) -> Floats:
+            return self.network(tuning, kind).infer(new, advance)
+
+        return cached_outputs(tuning.outputs_file(self._folder), texts, compute, advance)
+
+    def embed(
+        self, tuning: Tuning, kind: type[Network], texts: Sequence[str], what: str = "labels"
+    ) -> Floats:
+        with self.tracker.stage("embed", f"Embedding {what}", len(texts)) as advance:
+            return self.outputs(tuning, kind, texts, advance)
+
+    def weights(self, tuning: Tuning) -> Weights:
+        path = tuning.weights_file(self._folder)
+        if not path.exists():
+            raise InputError(f"This workspace lacks the trained model {path}")
+        return load_file(path)
+
+    def network(self, tuning: Tuning, kind: type[Kind]) -> Kind:
+        if not isinstance(network := self._loaded.get(tuning.key), kind):
+            with self.tracker.stage("load", f"Loading {tuning.model}"):
+                network = kind.load(tuning.model, self.hardware)
+                if (revision_of(tuning.model) or tuning.model) != tuning.revision:
+                    raise InputError(f"The model {tuning.model} is no longer the one that was trained on")
+                network.to(self.hardware.device, torch.float32).eval().requires_grad_(False)
+                if tuning.steps:
+                    network.load_state_dict(self.weights(tuning), strict=False)
+            self._loaded[tuning.key] = network
+        return network
+
+    def _key(self, *recipe: object) -> str:
+        return hashlib.sha256(repr((RECIPE, str(self.hardware), recipe)).encode()).hexdigest()[:24]

@@ -1,0 +1,112 @@
+"""A transformer that turns texts into vectors, with no time spent on padding."""
+
+import copy
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import torch
+
+from ontolace.matcher.arrays import Floats
+from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.neural.pretrained import load_transformer
+from ontolace.model.progress import Advance
+
+_BATCH_TOKENS = {"cpu": 2048, "mps": 16384, "cuda": 65536}
+# On a CPU a training batch is sorted by length, and run in parts of about this many tokens.
+_TRAINING_TOKENS = 384
+
+
+class Row(NamedTuple):
+    """A text's tokens. What ``marks`` say about each token is up to the kind of network."""
+
+    tokens: list[int]
+    marks: Sequence[int] = ()
+
+
+class Network(torch.nn.Module):
+    """A kind of network says how a text becomes a row, and what it makes of the last layer."""
+
+    def __init__(self, backbone: Any, tokenizer: Any, hardware: Hardware) -> None:
+        super().__init__()
+        self.backbone, self.tokenizer, self.hardware = backbone, tokenizer, hardware
+        self._reduced: list[Any] = []
+
+    @classmethod
+    def load(cls, model: str, hardware: Hardware) -> Self:
+        return cls(*load_transformer(model), hardware)
+
+    def rows(self, texts: Sequence[str]) -> list[Row]:
+        raise NotImplementedError
+
+    def forward(self, rows: Sequence[Row], width: int) -> torch.Tensor:
+        raise NotImplementedError
+
+    def infer(self, texts: Sequence[str], advance: Advance = lambda _: None) -> Floats:
+        """The outputs, from batches of equal length in the hardware's precision."""
+        rows, exact, parts = self.rows(texts), self.backbone, []
+        order = sorted(range(len(rows)), key=lambda place: len(rows[place].tokens))
+        was_training = self.training
+        self.eval()
+        if self.hardware.dtype is not torch.float32:
+            self._reduced = self._reduced or [copy.deepcopy(exact).to(self.hardware.dtype)]
+            self.backbone = self._reduced[0]
+        try:
+            with torch.inference_mode():
+                for width, group in groupby((rows[place] for place in order), lambda row: len(row.tokens)):
+                    equal, step = list(group), _BATCH_TOKENS[self.hardware.device.type] // width
+                    for start in range(0, len(equal), step):
+                        parts.append(self(equal[start : start + step], width))
+                        advance(len(parts[-1]))
+        finally:
+            self.backbone = exact
+            self.train(was_training)
+        return torch.cat(parts).float().cpu().numpy()[np.argsort(order)]
+
+    def attempt(self, texts: Sequence[str]) -> torch.Tensor:
+        """The outputs with their gradients, in mixed precision."""
+        self._reduced = []
+        rows = self.rows(texts)
+        order = sorted(range(len(rows)), key=lambda place: len(rows[place].tokens))
+        chunks: list[list[Row]] = [[]]
+        for row in (rows[place] for place in order):
+            if self.hardware.device.type == "cpu" and len(chunks[-1]) * len(row.tokens) > _TRAINING_TOKENS:
+                chunks.append([])
+            chunks[-1].append(row)
+        with self.hardware.autocast():
+            outputs = torch.cat([self(chunk, self._width(len(chunk[-1].tokens))) for chunk in chunks])
+        return outputs.float()[torch.tensor(order).argsort().to(outputs.device)]
+
+    def trainable(self, layers: int | None) -> dict[str, torch.nn.Parameter]:
+        """The parameters of the last ``layers`` transformer layers and of our own head, or all."""
+        below = {id(parameter) for parameter in self.backbone.parameters()} if layers else set()
+        below -= {id(parameter) for parameter in self._layers()[-(layers or 0) :].parameters()}
+        return {name: parameter for name, parameter in self.named_parameters() if id(parameter) not in below}
+
+    def _states(self, rows: Sequence[Row], width: int, **inputs: torch.Tensor) -> torch.Tensor:
+        """The last layer."""
+        ids = self._padded([row.tokens for row in rows], width, self.tokenizer.pad_token_id or 0)
+        mask = self._mask(rows, width) if any(len(row.tokens) < width for row in rows) else None
+        states: torch.Tensor = self.backbone(input_ids=ids, attention_mask=mask, **inputs).last_hidden_state
+        return states
+
+    def _mask(self, rows: Sequence[Row], width: int) -> torch.Tensor:
+        lengths = torch.tensor([len(row.tokens) for row in rows])
+        return (torch.arange(width) < lengths[:, None]).to(self.hardware.device, torch.long)
+
+    def _padded(self, lists: Sequence[Sequence[int]], width: int, padding: int = 0) -> torch.Tensor:
+        cells = np.array([[*values, *[padding] * (width - len(values))] for values in lists], dtype=np.int64)
+        return torch.from_numpy(cells).to(self.hardware.device, non_blocking=True)
+
+    def _layers(self) -> torch.nn.ModuleList:
+        return max((m for m in self.backbone.modules() if isinstance(m, torch.nn.ModuleList)), key=len)
+
+    def _width(self, length: int) -> int:
+        # oneDNN keeps a kernel for each bfloat16 shape that it has seen.
+        return length if self.hardware.dtype is torch.float32 else -(-length // 4) * 4
+
+
+def masked_mean(states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    """The direction of the marked tokens' mean."""
+    return torch.nn.functional.normalize((states.float() * mask[..., None]).sum(dim=1))

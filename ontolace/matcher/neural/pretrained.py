@@ -1,0 +1,135 @@
+"""Finds and loads a pretrained model, by its name on huggingface.co or from a folder."""
+
+import hashlib
+import json
+import logging
+import shutil
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ontolace.model.errors import InputError, one_line
+
+
+def revision_of(model: str) -> str | None:
+    """What tells this model's weights from any others. None for a model that is not downloaded yet."""
+    folder = _folder_of(model)
+    if folder is None or not Path(model).expanduser().is_dir():
+        return folder.name if folder else None
+    digest = hashlib.sha256()
+    for path in sorted(path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def load_tokenizer(model: str) -> Any:
+    from transformers import AutoConfig, AutoTokenizer
+
+    _load(AutoConfig.from_pretrained, model)
+    return _load(lambda name, **options: _with_words(AutoTokenizer.from_pretrained(name, **options)), model)
+
+
+def load_transformer(model: str) -> tuple[Any, Any]:
+    """The bare transformer and its tokenizer."""
+    from transformers import AutoModel
+
+    backbone = _load(AutoModel.from_pretrained, model)
+    if backbone.config.is_encoder_decoder or not hasattr(backbone.config, "hidden_size"):
+        raise InputError(f"--model {model}: this is not a text encoder such as BERT")
+    if hasattr(backbone, "pooler"):
+        backbone.pooler = None
+    return backbone, load_tokenizer(model)
+
+
+def load_sentence_transformer(model: str) -> tuple[Any, Any, list[Any]]:
+    """With the modules that follow the transformer. None are given for the usual mean of the tokens."""
+    if _pools_by_mean(model):
+        return *load_transformer(model), []
+    from sentence_transformers import SentenceTransformer
+
+    loaded = _load(lambda name, **options: SentenceTransformer(name, device="cpu", **options), model)
+    first, *head = loaded
+    if not hasattr(first, "auto_model"):
+        raise InputError(f"--model {model}: this is not a transformer encoder")
+    return first.auto_model, loaded.tokenizer, head
+
+
+def copy_model(model: str, folder: Path) -> None:
+    """With its weights in float16, at half the size."""
+    backbone, tokenizer, _ = load_sentence_transformer(model)
+    original = _folder_of(model)
+    assert original
+    weights = shutil.ignore_patterns(
+        "*.safetensors", "*.bin", "*.h5", "*.msgpack", "*.ot", "onnx", "openvino", ".*"
+    )
+    shutil.copytree(
+        original, folder, ignore=lambda at, names: weights(at, names) if Path(at) == original else ()
+    )
+    backbone.half().save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+
+
+def _pools_by_mean(model: str) -> bool:
+    """Knowing this saves the seconds that importing sentence-transformers takes."""
+    from huggingface_hub import try_to_load_from_cache
+    from transformers.utils import cached_file
+
+    def find(name: str, file: str, **_: bool) -> Any:
+        # The cache also remembers the files that a model lacks.
+        known = Path(name).is_dir() or try_to_load_from_cache(name, file) is not None
+        return cached_file(name, file, local_files_only=known, _raise_exceptions_for_missing_entries=False)
+
+    def read(file: str) -> Any:
+        path = _load(partial(find, file=file), model)
+        return json.loads(Path(path).read_bytes()) if path else []
+
+    modules = {module["type"].rpartition(".")[2]: module["path"] for module in read("modules.json")}
+    if not modules.keys() <= {"Transformer", "Pooling", "Normalize"} or modules.get("Transformer"):
+        return False
+    pooling = read(f"{modules['Pooling']}/config.json") if "Pooling" in modules else {}
+    modes = {
+        key if on is True else on for key, on in pooling.items() if key.startswith("pooling_mode") and on
+    }
+    return modes <= {"mean", "pooling_mode_mean_tokens"}
+
+
+def _with_words(tokenizer: Any) -> Any:
+    # Without its files, a tokenizer loads with no error and no vocabulary.
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise OSError("it has no tokenizer.")
+    return tokenizer
+
+
+def _folder_of(model: str) -> Path | None:
+    if (folder := Path(model).expanduser()).is_dir():
+        return folder
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        found = try_to_load_from_cache(model, "config.json")
+    except ValueError:
+        return None
+    return Path(found).parent if isinstance(found, str) else None
+
+
+def _load(load: Any, model: str) -> Any:
+    """A downloaded model is used as it is, so that runs work offline and do not change under the user."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    for library in ("huggingface_hub", "sentence_transformers"):
+        logging.getLogger(library).setLevel(logging.ERROR)
+    folder = Path(model).expanduser()
+    name = str(folder) if folder.is_dir() else model
+    failure: Exception | None = None
+    for offline in (True, False):
+        try:
+            return load(name, local_files_only=offline, trust_remote_code=False)
+        except Exception as error:  # The hub's clients and each model's loader raise their own kinds.
+            failure = error
+    raise InputError(
+        f"The model {model} could not be loaded: {one_line(failure, 160)} "
+        "Give --model a model on huggingface.co, or a folder that holds one"
+    ) from failure

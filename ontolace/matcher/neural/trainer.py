@@ -1,0 +1,87 @@
+"""The training loop: a budget of steps or seconds, validation, and checkpoints from which it resumes."""
+
+import math
+import random
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ontolace.model.files import replacing
+from ontolace.model.progress import Advance
+
+Weights = dict[str, torch.Tensor]
+
+CHECKPOINT_SECONDS = 30.0
+WARM_UP = 0.1
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Only a plan without ``seconds`` gives the same weights on a slow and on a fast machine."""
+
+    steps: int
+    rate: float
+    seed: int
+    seconds: float | None = None
+    #: How many of the top layers learn. None is the whole network.
+    layers: int | None = None
+    validations: int = 0
+
+
+@dataclass(frozen=True)
+class Course:
+    """What is trained, and on what. ``loss`` depends on the step's number and its generator alone."""
+
+    parameters: dict[str, torch.nn.Parameter]
+    loss: Callable[[int, random.Random], torch.Tensor]
+    validation_loss: Callable[[], float] | None = None
+
+
+def train(course: Course, plan: Plan, checkpoint: Path, advance: Advance) -> tuple[Weights, int]:
+    """The best validated weights, or else the last, and the number of steps taken."""
+    parameters = course.parameters
+    for parameter in parameters.values():
+        parameter.requires_grad_(True)
+    optimiser = torch.optim.AdamW(parameters.values(), plan.rate, fused=True)
+    state: dict[str, Any] = {"step": 0, "seconds": 0.0, "validated": 0, "best": None, "best_loss": math.inf}
+    if checkpoint.exists():
+        state, weights, moments = torch.load(checkpoint, map_location="cpu", weights_only=True)
+        optimiser.load_state_dict(moments)
+        for name, parameter in parameters.items():
+            parameter.data.copy_(weights[name])
+    started, saved, shown = time.monotonic() - state["seconds"], time.monotonic(), 0
+
+    def progress() -> float:
+        return float(max(state["step"] / plan.steps, state["seconds"] / (plan.seconds or math.inf)))
+
+    with torch.random.fork_rng(devices=[]):
+        while (done := progress()) < 1:
+            generator = random.Random(f"{plan.seed}/{state['step']}")
+            torch.manual_seed(generator.getrandbits(32))
+            for group in optimiser.param_groups:
+                group["lr"] = plan.rate * min((done + 1 / plan.steps) / WARM_UP, 1 - done)
+            course.loss(state["step"], generator).backward()
+            torch.nn.utils.clip_grad_norm_(parameters.values(), 1.0)
+            optimiser.step()
+            optimiser.zero_grad()
+            state |= {"step": state["step"] + 1, "seconds": time.monotonic() - started}
+            due = int(min(progress(), 1) * plan.validations)
+            if course.validation_loss and due > state["validated"]:
+                state["validated"] = due
+                if (loss := course.validation_loss()) < state["best_loss"]:
+                    state |= {"best": _copy(parameters), "best_loss": loss}
+            if time.monotonic() - saved > CHECKPOINT_SECONDS:
+                with replacing(checkpoint) as scratch:
+                    torch.save((state, _copy(parameters), optimiser.state_dict()), scratch)
+                saved = time.monotonic()
+            advance((reached := round(min(progress(), 1) * plan.steps)) - shown)
+            shown = reached
+    return state["best"] or _copy(parameters), state["step"]
+
+
+def _copy(parameters: dict[str, torch.nn.Parameter]) -> Weights:
+    return {name: parameter.detach().to("cpu", copy=True) for name, parameter in parameters.items()}

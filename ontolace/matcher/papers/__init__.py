@@ -1,0 +1,1 @@
+"""BERTMap, SORBET and the baselines, as their papers describe them."""

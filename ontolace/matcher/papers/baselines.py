@@ -1,0 +1,74 @@
+"""The BERTMap report's baselines. None of them is trained."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ontolace.matcher.arrays import Floats, Ints, group_max, row_dots, unit_rows
+from ontolace.matcher.method import Task
+from ontolace.matcher.neural.encoder import FirstToken, LabelNetwork, TokenMean
+from ontolace.matcher.neural.models import Models
+from ontolace.matcher.papers.indexed import Indexed
+from ontolace.model.tuning import Networks
+
+if TYPE_CHECKING:
+    from ontolace.model.settings import Settings
+
+_BLOCK = 100_000
+
+
+class StringMatch(Indexed):
+    THRESHOLD = LEAST = 1.0
+
+    @classmethod
+    def train(cls, tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
+        return {}
+
+    def scores(self, source: Ints, target: Ints, least: float) -> Floats:
+        return np.zeros(len(source), dtype=np.float32)
+
+
+class EditSimilarity(StringMatch):
+    """One minus the normalised Levenshtein distance of the closest two labels."""
+
+    THRESHOLD, LEAST = 0.92, 0.8
+
+    def scores(self, source: Ints, target: Ints, least: float) -> Floats:
+        from rapidfuzz.distance import Levenshtein
+        from rapidfuzz.process import cpdist
+
+        texts, parts = np.array(self.pair.texts, dtype=object), []
+        for block in (slice(start, start + _BLOCK) for start in range(0, len(source), _BLOCK)):
+            which, left, right = self.pair.label_pairs(source[block], target[block])
+            ones, others = texts[self.pair.source.text[left]], texts[self.pair.target.text[right]]
+            values = cpdist(ones, others, scorer=Levenshtein.normalized_similarity, workers=-1)
+            # In float32, 9 letters of 10 would fall just short of a threshold of 0.9.
+            parts.append(group_max(which, np.minimum(values + 1e-6, 1), len(source[block])))
+        return np.concatenate(parts)
+
+
+class MeanEmbeddings(Indexed):
+    """The cosine of two classes, each the mean of its labels' embeddings."""
+
+    THRESHOLD = 0.95
+    SHORT_CUT = False
+    NETWORK: type[LabelNetwork] = TokenMean
+
+    @classmethod
+    def train(cls, tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
+        return {"encoder": models.pretrained(settings.model_name, cls.NETWORK)}
+
+    def scores(self, source: Ints, target: Ints, least: float) -> Floats:
+        return row_dots(self._classes[0], source, self._classes[1], target)
+
+    @cached_property
+    def _classes(self) -> list[Floats]:
+        labels = self.models.embed(self.networks["encoder"], self.NETWORK, self.pair.texts)
+        return [unit_rows(side.by_text(len(labels)) @ labels) for side in self.pair.sides]
+
+
+class ClsEmbeddings(MeanEmbeddings):
+    THRESHOLD = 0.99
+    NETWORK = FirstToken

@@ -1,0 +1,87 @@
+"""BERTMap: a cross-encoder that was fine-tuned to tell synonyms scores all label pairs of two classes."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.special import expit
+
+from ontolace.matcher.arrays import Floats, Ints, spans
+from ontolace.matcher.method import Task, planned
+from ontolace.matcher.neural.classifier import BATCH, classifying
+from ontolace.matcher.neural.cross_encoder import CrossEncoder, joined
+from ontolace.matcher.neural.models import Models
+from ontolace.matcher.papers.indexed import Indexed
+from ontolace.matcher.papers.synonyms import build_corpora
+from ontolace.model.errors import InputError
+from ontolace.model.progress import Advance
+from ontolace.model.tuning import Networks
+
+if TYPE_CHECKING:
+    from ontolace.model.settings import Settings
+
+EPOCHS, VALIDATIONS_PER_EPOCH = 3, 10
+#: The most steps, and the learning rate. ``thorough`` is the report's own training.
+BUDGETS = {"fast": (400, 2e-4), "balanced": (4000, 1e-4), "thorough": (10**9, 5e-5)}
+_BLOCK = 20_000
+# Only an equal label scores 1.
+_MOST = np.float32(0.999999)
+
+
+class BertMap(Indexed):
+    USES = ("--validation", "--background")
+    LEAST, THRESHOLD, PARTNERS, EXTENDS = 0.9, 0.9995, 10, True
+
+    @classmethod
+    def train(cls, tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
+        base = models.pretrained(settings.model_name, CrossEncoder)
+        with models.tracker.stage("corpus", "Building the corpora"):
+            training, validation = build_corpora(tasks, settings.corpora, settings.seed)
+        if not training:
+            raise InputError(
+                f"The corpora {'+'.join(settings.corpora)} are empty: io needs synonyms or ids, "
+                "co needs --known, and cp needs --background"
+            )
+        epoch, (most, rate) = math.ceil(len(training) / BATCH), BUDGETS[settings.effort]
+        steps = settings.steps or min(most, EPOCHS * epoch)
+        plan = planned(settings, steps, rate, None, max(4, VALIDATIONS_PER_EPOCH * steps // epoch))
+        # A short training is validated on a sample, so that validation takes no longer than training.
+        validation = validation[: max(256, steps * BATCH // (2 * plan.validations))]
+        tuning = models.fine_tune(
+            base,
+            CrossEncoder,
+            (training, validation),
+            plan,
+            lambda n: classifying(n, training, validation, plan),
+        )
+        return {"classifier": tuning}
+
+    def scores(self, source: Ints, target: Ints, least: float) -> Floats:
+        with self.tracker.stage("score", "Reading pairs of labels", len(source)) as advance:
+            blocks = (slice(start, start + _BLOCK) for start in range(0, len(source), _BLOCK))
+            return np.concatenate([self._means(source[b], target[b], least, advance) for b in blocks])
+
+    def _means(self, source: Ints, target: Ints, least: float, advance: Advance) -> Floats:
+        """The mean over label pairs. A pair of classes is given up once it can no longer reach ``least``."""
+        ones, others = self.pair.sides
+        widths = others.count[target]
+        sizes = ones.count[source] * widths
+        read, shortfall = np.zeros_like(sizes), np.zeros(len(sizes))
+        alive, allowed = np.arange(len(sizes)), sizes * (1 - least)
+        while len(alive):
+            # No fewer than could rule a pair out, and twice as many each round.
+            wanted = np.maximum((allowed - shortfall).astype(np.int64) + 1, read)
+            counts = np.minimum(wanted, sizes - read)[alive]
+            which, offset = spans(read[alive], counts)
+            rows = alive[which]
+            left = ones.text[ones.first[source[rows]] + offset // widths[rows]]
+            right = others.text[others.first[target[rows]] + offset % widths[rows]]
+            texts = [joined(self.pair.texts[a], self.pair.texts[b]) for a, b in zip(left, right, strict=True)]
+            logits = self.models.outputs(self.networks["classifier"], CrossEncoder, texts, lambda _: None)
+            shortfall[alive] += np.bincount(which, expit(-logits[:, 0].astype(float)))
+            read[alive] += counts
+            going = (read < sizes)[alive] & (shortfall <= allowed)[alive]
+            advance(int((~going).sum()))
+            alive = alive[going]
+        return np.asarray(np.minimum(1 - shortfall / sizes, _MOST), dtype=np.float32)

@@ -1,0 +1,123 @@
+"""The procedure that BERTMap shares with its baselines: candidates, the best for each class, validation."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ontolace.matcher.arrays import Floats, Ints, rank_in_group
+from ontolace.matcher.extension import Expand, IriPair, extend
+from ontolace.matcher.method import Method
+from ontolace.matcher.neural.pretrained import load_tokenizer
+from ontolace.matcher.papers.subwords import SubwordIndex
+from ontolace.matcher.papers.validation import Scored, choose
+from ontolace.model.mapping import Candidate, Mapping, Relation
+
+CANDIDATES = {"fast": 20, "balanced": 200, "thorough": 200}
+EXTENSION_THRESHOLD = 0.9
+
+
+class Indexed(Method):
+    USES: tuple[str, ...] = ("--validation",)
+    #: Scores below this are never needed.
+    LEAST = 0.5
+    #: With no validation mappings: the threshold, and how many partners a class may keep.
+    THRESHOLD: float
+    PARTNERS = 1
+    EXTENDS = False
+    #: Whether two classes that share a label score 1, which no other candidate can beat.
+    SHORT_CUT = True
+
+    @abstractmethod
+    def scores(self, source: Ints, target: Ints, least: float) -> Floats:
+        """Any value below ``least`` may stand for a score below it."""
+
+    def similarity(self, source: Ints, target: Ints) -> Floats:
+        return self._scores(source, target, 0)
+
+    def summary(self) -> dict[str, Any]:
+        return self.state
+
+    def match(self, expand: Expand) -> tuple[list[Mapping], list[Candidate]]:
+        direction = self.state.get("direction", self.settings.direction)
+        fixed = self.state.get("first_threshold", self.settings.threshold)
+        least, validated = min(self.LEAST, fixed or 1), bool(self.task.validation)
+        if direction == "auto" and not validated:
+            direction = "src2tgt"
+        sets = {
+            name: self._predict(seeker, least, 1 if validated else self.PARTNERS)
+            for seeker, name in enumerate(("src2tgt", "tgt2src"))
+            if direction in (name, "combined", "auto")
+        }
+        if len(sets) == 2:
+            sets = (sets if direction == "auto" else {}) | {"combined": sets["src2tgt"] | sets["tgt2src"]}
+        first = threshold = fixed or self.THRESHOLD
+        if validated:
+            direction, first, _ = choose(sets, self.task, least, fixed)
+        scored = dict(sets[direction])
+        if self.EXTENDS:
+            start = [pair for pair, score in scored.items() if score >= (first if validated else least)]
+            scored = self._extended(start, expand, least) | scored
+        if validated:
+            second = self.state.get("threshold", self.settings.threshold)
+            # Mappings below the first threshold were dropped before extension.
+            kept = {p: s for p, s in scored.items() if s >= first or p not in sets[direction]}
+            _, threshold, f1 = choose({direction: kept}, self.task, least, second if self.EXTENDS else first)
+            self.state |= {"first_threshold": first, "validation_f1": round(f1, 4)}
+        else:
+            kept = scored
+        self.state |= {"direction": direction, "threshold": threshold}
+        chosen = {pair for pair, score in kept.items() if score >= threshold}
+        found = [
+            self._mapping(pair, score, pair in sets[direction]) for pair, score in sorted(scored.items())
+        ]
+        found.sort(key=lambda mapping: -mapping.weight)
+        misses = [Candidate(mapping, "below_threshold") for mapping in found if mapping.pair not in chosen]
+        return [mapping for mapping in found if mapping.pair in chosen], misses
+
+    @cached_property
+    def _equal(self) -> Ints:
+        return self.pair.sharing(np.arange(len(self.pair.texts)))
+
+    def _scores(self, source: Ints, target: Ints, least: float) -> Floats:
+        size, scores = len(self.pair.target), np.ones(len(source), dtype=np.float32)
+        hard = ~(np.isin(source * size + target, self._equal @ [size, 1]) & self.SHORT_CUT)
+        if hard.any():
+            scores[hard] = self.scores(source[hard], target[hard], least)
+        return scores
+
+    def _predict(self, seeker: int, least: float, partners: int) -> Scored:
+        with self.tracker.stage("candidates", "Finding candidates"):
+            index = SubwordIndex(self.pair, load_tokenizer(self.settings.model_name), seeker)
+            easy = self._equal[:, [seeker, 1 - seeker]][: None if self.SHORT_CUT else 0]
+            easy = easy[np.argsort(-index.scores(easy[:, 0], easy[:, 1]), kind="stable")]
+            rest = np.setdiff1d(np.arange(len(self.pair.sides[seeker])), easy[:, 0])
+            k = self.settings.candidates or CANDIDATES[self.settings.effort]
+            ends = np.concatenate([easy, np.column_stack(index.top(rest, k))])
+        source, target = ends[:, seeker], ends[:, 1 - seeker]
+        with self.tracker.stage("score", "Scoring candidates"):
+            scores = self._scores(source, target, least)
+        best = (rank_in_group(ends[:, 0], scores) < partners) & (scores >= least)
+        return dict(zip(self.pair.iris(source[best], target[best]), scores[best].tolist(), strict=True))
+
+    def _extended(self, start: Sequence[IriPair], expand: Expand, least: float) -> Scored:
+        scored: Scored = {}
+
+        def score(pairs: list[IriPair]) -> list[float]:
+            ends = self.pair.positions(pairs)
+            usable, scores = ends.min(axis=1) >= 0, np.zeros(len(ends))
+            scores[usable] = self._scores(ends[usable, 0], ends[usable, 1], least)
+            scored.update(zip(pairs, scores.tolist(), strict=True))
+            return list(scores)
+
+        with self.tracker.stage("extend", "Extending along the hierarchies"):
+            return {pair: scored[pair] for pair in extend(start, expand, score, EXTENSION_THRESHOLD)}
+
+    def _mapping(self, pair: IriPair, score: float, predicted: bool) -> Mapping:
+        ends = [(side, side.position[iri]) for side, iri in zip(self.pair.sides, pair, strict=True)]
+        ones, others = (set(side.labels(place)) for side, place in ends)
+        origin = "extension" if not predicted else "model" if ones.isdisjoint(others) else "exact"
+        labels = (side.entities[place].label for side, place in ends)
+        return Mapping(*pair, Relation.EQUIVALENT, min(round(score, 6), 1.0), origin, *labels)  # type: ignore[arg-type]

@@ -1,0 +1,123 @@
+"""SORBETMatcher: a string matcher, then the cosine of tree walks for the classes that are left."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ontolace.matcher.arrays import Floats, Ints, number_keys, row_dots
+from ontolace.matcher.extension import Expand
+from ontolace.matcher.method import Method, Task, planned
+from ontolace.matcher.nearest import nearest
+from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.trainer import Course
+from ontolace.matcher.papers.distances import MAPPING_SHARE, POSITIVES, Node, Sampler
+from ontolace.matcher.papers.walks import Graph, WalkEncoder
+from ontolace.matcher.selection import select
+from ontolace.matcher.side import Pair
+from ontolace.model.mapping import Candidate, Mapping, Relation
+from ontolace.model.tuning import Networks, Tuning
+
+if TYPE_CHECKING:
+    from ontolace.model.settings import Settings
+
+THRESHOLD, NEAR_MISS = 0.75, 0.6
+CANDIDATES = 32
+EPOCHS = 60
+#: The most steps, the most epochs and the learning rate. ``thorough`` is the authors' own training.
+BUDGETS = {"fast": (80, 4, 5e-5), "balanced": (600, 20, 2e-5), "thorough": (10**9, EPOCHS, 1e-6)}
+
+
+class Sorbet(Method):
+    @classmethod
+    def train(cls, tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
+        return {"encoder": _tune(tasks, settings, models, subsumption=False)}
+
+    def match(self, expand: Expand) -> tuple[list[Mapping], list[Candidate]]:
+        threshold = self.settings.threshold or THRESHOLD
+        used = [np.array([e.use_in_alignment for e in side.entities]) for side in self.pair.sides]
+        equal = _string_matches(self.pair)
+        equal = equal[used[0][equal[:, 0]] & used[1][equal[:, 1]]]
+        settled = np.concatenate([equal, self.task.positions(self.task.known)])
+        scored = self._mappings(equal[:, 0], equal[:, 1], np.ones(len(equal), dtype=np.float32), "exact")
+        pools = [np.setdiff1d(np.flatnonzero(used[s]), settled[:, s]) for s in (0, 1)]
+        if all(map(len, pools)):
+            ones, others = (self._embed(self.networks["encoder"], s, pools[s]) for s in (0, 1))
+            with self.tracker.stage("candidates", "Finding candidates"):
+                k, device = self.settings.candidates or CANDIDATES, self.models.hardware.device
+                rows, columns, cosines = nearest(ones, others, k, device)
+                near = cosines >= min(threshold, NEAR_MISS)
+                cosines = np.minimum(cosines[near], np.float32(0.9999))
+                scored += self._mappings(pools[0][rows[near]], pools[1][columns[near]], cosines, "model")
+        with self.tracker.stage("select", "Selecting mappings"):
+            return select(scored, threshold, lambda _: False)
+
+    def similarity(self, source: Ints, target: Ints) -> Floats:
+        size = len(self.pair.target)
+        equal = np.isin(source * size + target, _string_matches(self.pair) @ [size, 1])
+        return np.where(equal, np.float32(1), self._cosines(self.networks["encoder"], source, target))
+
+    def subsumption(self, source: Ints, target: Ints) -> Floats:
+        return self._cosines(_tune([self.task], self.settings, self.models, subsumption=True), source, target)
+
+    @cached_property
+    def _graphs(self) -> list[Graph]:
+        return _graphs(self.task, self.settings)
+
+    def _embed(self, tuning: Tuning, side: int, classes: Ints) -> Floats:
+        walks = list(map(self._graphs[side].walk, classes.tolist()))
+        return self.models.embed(tuning, WalkEncoder, walks, f"the {('source', 'target')[side]}'s walks")
+
+    def _cosines(self, tuning: Tuning, source: Ints, target: Ints) -> Floats:
+        (ones, rows), (others, columns) = (np.unique(ends, return_inverse=True) for ends in (source, target))
+        return row_dots(self._embed(tuning, 0, ones), rows, self._embed(tuning, 1, others), columns)
+
+    def _mappings(self, source: Ints, target: Ints, scores: Floats, origin: str) -> list[Mapping]:
+        ones, others = self.pair.source.entities, self.pair.target.entities
+        return [
+            Mapping(one.iri, other.iri, Relation.EQUIVALENT, round(score, 4), origin, one.label, other.label)
+            for s, t, score in zip(source.tolist(), target.tolist(), scores.tolist(), strict=True)
+            for one, other in [(ones[s], others[t])]
+        ]
+
+
+def _string_matches(pair: Pair) -> Ints:
+    """Classes that share a label, whatever its spaces and punctuation."""
+    return pair.sharing(number_keys([re.sub(r"[\W_]", "", text) or text for text in pair.texts]))
+
+
+def _graphs(task: Task, settings: "Settings") -> list[Graph]:
+    sides = zip((task.source, task.target), task.pair.sides, strict=True)
+    return [Graph(ontology, side, task.pair.texts, settings.part_of) for ontology, side in sides]
+
+
+def _tune(tasks: Sequence[Task], settings: "Settings", models: Models, subsumption: bool) -> Tuning:
+    base = models.pretrained(settings.model_name, WalkEncoder)
+    graphs: list[Graph] = []
+    mappings: list[tuple[Node, Node]] = []
+    with models.tracker.stage("corpus", "Building the hierarchies"):
+        for task in tasks:
+            one, other = _graphs(task, settings)
+            equivalent = np.concatenate([_string_matches(task.pair), task.positions(task.known)])
+            ends = np.unique(equivalent, axis=0).tolist()
+            if subsumption:
+                ends = [(s, parent) for s, t in ends for parent in other.parents[t]]
+                ends += task.positions(task.known, Relation.NARROWER).tolist()
+            graphs += [one, other]
+            mappings += [((one, s), (other, t)) for s, t in ends]
+    sampler = Sampler(graphs, mappings, settings.max_distance, settings.random_pairs, subsumption)
+    most, epochs, rate = BUDGETS[settings.effort]
+    pairs = max(len(mappings), sum(len(graph.side) for graph in graphs) // 20)
+    plan = planned(settings, min(most, epochs * math.ceil(pairs / (POSITIVES * MAPPING_SHARE))), rate, None)
+    corpus = (
+        [(task.source, task.target, [m.claim for m in task.known]) for task in tasks],
+        (settings.max_distance, settings.random_pairs, settings.part_of, subsumption),
+    )
+
+    def course(network: WalkEncoder) -> Course:
+        return Course(network.trainable(plan.layers), lambda _, generator: sampler.loss(network, generator))
+
+    return models.fine_tune(base, WalkEncoder, corpus, plan, course)

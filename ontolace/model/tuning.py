@@ -1,0 +1,67 @@
+"""What a method learnt, as it is saved with a run or in a folder."""
+
+import gzip
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from ontolace.model.errors import InputError
+from ontolace.model.files import ContentError, reading
+
+FORMAT = 1
+#: Its name in a folder.
+TRAINED = "trained.json.gz"
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """Names a network: a pretrained model and, after ``steps`` of training, weights on top of it.
+
+    ``key`` is a hash of all that went into it, and names its weights and its cached outputs.
+    """
+
+    model: str
+    revision: str
+    key: str
+    steps: int = 0
+
+    def weights_file(self, folder: Path) -> Path:
+        return folder / "models" / f"{self.key}.safetensors"
+
+    def outputs_file(self, folder: Path) -> Path:
+        return folder / "outputs" / f"{self.key}.sqlite"
+
+
+#: A method's networks, by the part that each plays.
+Networks = dict[str, Tuning]
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """``networks`` can be applied to any pair. ``state`` is what the method fitted to one pair."""
+
+    method: str
+    networks: Networks
+    state: dict[str, Any] = field(default_factory=dict)
+
+    def to_bytes(self) -> bytes:
+        return gzip.compress(
+            json.dumps({"format": FORMAT, **asdict(self)}).encode(), compresslevel=3, mtime=0
+        )
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        if not path.is_file():
+            raise InputError(f"The trained model {path} is missing")
+        with reading(path):
+            try:
+                saved = json.loads(gzip.decompress(path.read_bytes()))
+                if saved["format"] > FORMAT:
+                    raise ContentError("a later Ontolace wrote this file; upgrade")
+                networks = {part: Tuning(**tuning) for part, tuning in saved["networks"].items()}
+                if not all(tuning.key.isalnum() for tuning in networks.values()):
+                    raise ValueError("a key is a hash")
+                return cls(saved["method"], networks, saved["state"])
+            except (ValueError, LookupError, TypeError, AttributeError) as error:
+                raise ContentError("this is not a model that Ontolace trained") from error

@@ -1,0 +1,67 @@
+"""What a user gives beside the two ontologies: known and validation mappings, and background ontologies."""
+
+import shutil
+from dataclasses import dataclass
+from typing import Any, Self
+
+from ontolace.ingest.reader import read_ontology
+from ontolace.model.errors import InputError
+from ontolace.model.files import replacing
+from ontolace.model.mapping import Mapping, Relation
+from ontolace.model.ontology import Ontology
+from ontolace.workflow.home import Home
+from ontolace.workflow.inputs import Loaded
+from ontolace.workflow.placing import MappingFile, as_known
+
+
+@dataclass(frozen=True)
+class Background:
+    """It stays out of the graph. The workspace keeps its file for as long as a run stands on it."""
+
+    name: str
+    sha256: str
+    ontology: Ontology
+
+    @classmethod
+    def keep(cls, loaded: Loaded, home: Home) -> Self:
+        if loaded.file.exists() and not (kept := home.background_file(loaded.sha256)).exists():
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(kept) as scratch:
+                shutil.copyfile(loaded.file, scratch)
+        return cls(loaded.file_name, loaded.sha256, loaded.ontology)
+
+    @classmethod
+    def recall(cls, record: dict[str, Any], home: Home) -> Self:
+        name, path = record["name"], home.background_file(record["sha256"])
+        if not path.exists():
+            raise InputError(f"This workspace lacks the background ontology {name}; match again with it")
+        return cls(name, record["sha256"], read_ontology(path, name))
+
+    @property
+    def record(self) -> dict[str, Any]:
+        return {"name": self.name, "sha256": self.sha256}
+
+
+@dataclass(frozen=True)
+class Guidance:
+    known: MappingFile | None = None
+    validation: MappingFile | None = None
+    background: tuple[Background, ...] = ()
+
+    def placed(
+        self, sides: tuple[Loaded, Loaded]
+    ) -> tuple[tuple[Mapping, ...], tuple[Mapping, ...], list[str]]:
+        """The known mappings, the validation mappings with their ``?`` rows, and warnings."""
+        known: tuple[Mapping, ...] = ()
+        validation: tuple[Mapping, ...] = ()
+        warnings: list[str] = []
+        if self.known:
+            placed = self.known.placed(sides)
+            known, warnings = tuple(as_known(placed)), list(placed.warnings)
+        if self.validation:
+            placed = self.validation.placed(sides, keep_unknown=True)
+            validation = placed.between
+            warnings += placed.warnings
+            if not any(mapping.relation is Relation.EQUIVALENT for mapping in validation):
+                raise InputError(f"{self.validation.path}: there is no equivalence to validate on")
+        return known, validation, warnings
