@@ -15,15 +15,14 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import suppress
-from pathlib import Path
 from statistics import mean, median
 
 import psutil
+from harness import class_scores, temporary_workspace
 from tasks import FOLDER, Task, tracks
 
 from ontolace import Workspace
-from ontolace.evaluate.metrics import Evaluation, evaluate
-from ontolace.exchange.formats import read_mappings
+from ontolace.evaluate.metrics import Evaluation
 
 
 def timed_match(task: Task, workspace: Workspace, options: list[str]) -> tuple[dict, float, int]:
@@ -45,35 +44,16 @@ def timed_match(task: Task, workspace: Workspace, options: list[str]) -> tuple[d
         return json.load(out), seconds, peak
 
 
-def score(task: Task, result: dict, workspace: Workspace) -> Evaluation:
-    """Classes only (Conference's M1), since properties are not matched."""
-    properties = {
-        entity.iri for entity in workspace.show(result["source"])[1].entities if entity.kind != "class"
-    }
-    reference = [m for m in read_mappings(task.reference).mappings if m.subject not in properties]
-    return evaluate(workspace.mappings(result["alignment"]), reference)
-
-
 def run_track(tasks: list[Task], options: list[str]) -> dict:
-    counts, stages, seconds, peak = Counter(), Counter(), 0.0, 0
-    with tempfile.TemporaryDirectory() as home, Workspace(home) as workspace:
-        workspace.db_start()
-        try:
-            for task in tasks:
-                result, wall, memory = timed_match(
-                    task, workspace, ["-o", Path(home, "out.sssom.tsv"), *options]
-                )
-                stages.update(result["seconds"])
-                seconds, peak = seconds + wall, max(peak, memory)
-                if task.reference:
-                    scores = score(task, result, workspace)
-                    counts.update(
-                        {name: getattr(scores, name) for name in ("correct", "predicted", "expected")}
-                    )
-        finally:
-            if not workspace.db_status().external:
-                workspace.db_stop()
-    total = Evaluation.from_counts(**counts) if counts else None
+    scores, stages, seconds, peak = {}, Counter(), 0.0, 0
+    with temporary_workspace() as (workspace, scratch):
+        for task in tasks:
+            result, wall, memory = timed_match(task, workspace, ["-o", scratch / "out.sssom.tsv", *options])
+            stages.update(result["seconds"])
+            seconds, peak = seconds + wall, max(peak, memory)
+            if task.reference:
+                scores[task.reference] = class_scores(task, result["alignment"], workspace)
+    total = Evaluation.of_track(scores) if scores else None
     return {"scores": total, "seconds": seconds, "peak": peak, "stages": stages}
 
 

@@ -34,13 +34,15 @@ class JavaChild:
     def __init__(self, maker: str, jars: Sequence[Path], seconds: float, memory: str) -> None:
         self._seconds, self._memory = seconds, memory
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        # -P keeps the user's current folder out of the import path.
+        # LogMap leaves a log in its current folder.
+        self._folder = tempfile.TemporaryDirectory(prefix="ontolace-")
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, maker, memory, *map(str, jars)],
+            [sys.executable, "-m", __name__, maker, memory, *map(str, jars)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
             text=True,
+            cwd=self._folder.name,
         )
         self._deadline = time.monotonic() + seconds
         self._timer = threading.Timer(seconds, self._process.kill)
@@ -65,6 +67,7 @@ class JavaChild:
         with suppress(OSError):
             self._process.__exit__(None, None, None)
         self._log.close()
+        self._folder.cleanup()
 
     def _cause_of_death(self) -> str:
         if time.monotonic() >= self._deadline:

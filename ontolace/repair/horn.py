@@ -1,6 +1,6 @@
 """Minimal conflict sets from the Horn projection, each with its chain of statements."""
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Container, Iterable, Iterator, Sequence, Set
 from functools import partial
 
 from ontolace.model.conflict import Conflict, Step
@@ -64,15 +64,13 @@ class Horn:
     def _minimal(self, derivation: Derivation) -> Derivation:
         for number in sorted(derivation.mappings - self._fixed):
             if number in derivation.mappings:
-                rest = derivation.mappings - {number}
-                shorter, _ = derive(
-                    self._projection,
-                    derivation.start,
-                    lambda m, rest=rest: m in rest or m in self._fixed,
-                    self._broken,  # type: ignore[misc]
-                )
+                usable = partial(self._is_among, derivation.mappings - {number})
+                shorter, _ = derive(self._projection, derivation.start, usable, self._broken)
                 derivation = shorter or derivation
         return derivation
+
+    def _is_among(self, mappings: Container[int], number: int) -> bool:
+        return number in mappings or number in self._fixed
 
     def _explain(self, derivation: Derivation, owner: int) -> Conflict:
         steps = [self._step(*step) for step in derivation.steps]

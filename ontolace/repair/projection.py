@@ -115,7 +115,7 @@ class Projection:
 
 
 def _parents_first(classes: list[Entity]) -> Iterator[str]:
-    parents = defaultdict(list)
+    parents: dict[str, list[str]] = defaultdict(list)
     for entity in classes:
         parents[entity.iri] += entity.parents
     seen = set()
