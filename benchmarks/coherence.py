@@ -35,7 +35,7 @@ def noisy(workspace, scratch, **settings):
 def matched(workspace, scratch, name):
     verdicts, scores, output = Counter(), {}, scratch / "matched.rdf"
     for task in tracks()[name]:
-        result = workspace.match(task.source, task.target, output=output)
+        result = workspace.match(task.source, task.target, output=output, xrefs=False)
         check = workspace.check(task.source, task.target, output, reasoner_seconds=120)
         verdicts[f"{check.status} by {check.reasoner} ({check.new} new unsatisfiable)"] += 1
         scores[task.reference] = class_scores(task, result.alignment, workspace)

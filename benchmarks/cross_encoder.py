@@ -7,6 +7,7 @@ The pairs are a run of BERTMap's candidates in their own order. Nothing is cache
 
 import argparse
 import time
+import timeit
 
 import numpy as np
 import torch
@@ -49,6 +50,15 @@ def main():
             )
             theirs(**batch.to(hardware.device)).logits.cpu()
 
+    @torch.no_grad()
+    def most_possible():
+        """Pairs per second if the matrix products ran at the machine's best rate, and all else were free."""
+        square = torch.rand(2048, 2048, dtype=hardware.dtype, device=hardware.device)
+        seconds = min(timeit.repeat(lambda: (square @ square)[0, 0].item(), number=1, repeat=8))
+        weights = sum(p.numel() for name, p in ours.backbone.named_parameters() if "layer." in name)
+        tokens = sum(len(row.tokens) for row in ours.rows([joined(*pair) for pair in pairs]))
+        return len(pairs) / (weights * tokens * seconds / 2048**3)
+
     rates = []
     for run in (plain, lambda chosen: ours.infer([joined(*pair) for pair in chosen])):
         run(pairs[:128])
@@ -58,6 +68,7 @@ def main():
     print(
         f"{hardware}: plain {rates[0]:.0f}, Ontolace {rates[1]:.0f} pairs/s: {rates[1] / rates[0]:.1f} times"
     )
+    print(f"The matrix products of every token in every layer would allow {most_possible():.0f} pairs/s")
 
 
 if __name__ == "__main__":

@@ -10,9 +10,9 @@ from ontolace.exchange.formats import read_mappings
 
 
 @contextmanager
-def temporary_workspace():
-    """A workspace with its server running and nothing stored, and a folder for files."""
-    with tempfile.TemporaryDirectory() as folder, Workspace(Path(folder, "home")) as workspace:
+def temporary_workspace(home=None):
+    """A workspace with its server running, empty unless it is ``home``, and a folder for files."""
+    with tempfile.TemporaryDirectory() as folder, Workspace(home or Path(folder, "home")) as workspace:
         workspace.db_start()
         try:
             yield workspace, Path(folder)
@@ -21,12 +21,14 @@ def temporary_workspace():
                 workspace.db_stop()
 
 
-def class_scores(task, alignment, workspace):
+def class_reference(task, workspace):
     """Classes only (Conference's M1), since properties are not matched."""
-    run = next(run for run in workspace.list().runs if run.alignment == alignment and run.current)
-    properties = {entity.iri for entity in workspace.show(run.source)[1].entities if entity.kind != "class"}
-    reference = [m for m in read_mappings(task.reference).mappings if m.subject not in properties]
-    return evaluate(workspace.mappings(alignment), reference)
+    properties = {row["iri"] for row in workspace.query("MATCH (p:Property) RETURN p.iri AS iri").rows}
+    return [m for m in read_mappings(task.reference).mappings if m.subject not in properties]
+
+
+def class_scores(task, alignment, workspace):
+    return evaluate(workspace.mappings(alignment), class_reference(task, workspace))
 
 
 def figures(scores):

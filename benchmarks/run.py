@@ -28,7 +28,17 @@ from ontolace.evaluate.metrics import Evaluation
 def timed_match(task: Task, workspace: Workspace, options: list[str]) -> tuple[dict, float, int]:
     """The command's JSON, its seconds, and the peak of its and Neo4j's resident memory together."""
     status = workspace.db_status()
-    command = [sys.executable, "-m", "ontolace", "match", task.source, task.target, "--json", *options]
+    command = [
+        sys.executable,
+        "-m",
+        "ontolace",
+        "match",
+        task.source,
+        task.target,
+        "--json",
+        "--no-xrefs",
+        *options,
+    ]
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as log:
         started, peak = time.perf_counter(), 0
         child = psutil.Popen(command, stdout=out, stderr=log, env=os.environ | {"ONTOLACE_HOME": status.home})

@@ -41,6 +41,10 @@ def match(
         Option(help="A folder from `train`, or an alignment, whose model is used with no training."),
     ] = None,
     threshold: Annotated[float | None, Option(help="The least score of a mapping. Lace's is 0.45.")] = None,
+    cardinality: Annotated[str | None, Option(help="auto (default), one-to-one or one-to-many.")] = None,
+    no_xrefs: Annotated[
+        bool, Option("--no-xrefs", help="Do not use the two ontologies' xrefs to each other.")
+    ] = False,
     repair: Annotated[str | None, Option(help=options.REPAIR_MODES)] = None,
     no_repair: Annotated[bool, Option("--no-repair", help="Keep mappings that conflict.")] = False,
     logmap_jar: options.LogMapJar = None,
@@ -59,6 +63,8 @@ def match(
         effort=effort,
         model=model,
         threshold=threshold,
+        cardinality=cardinality,
+        xrefs=False if no_xrefs else None,
         device=device,
         seed=seed,
         repair="none" if no_repair else repair,

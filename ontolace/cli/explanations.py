@@ -31,11 +31,8 @@ def explain(
         say(*removal_lines(candidate), *(f"  {iri}" for iri in mapping.pair))
         if mapping.warning:
             say(f"  Warning: {mapping.warning.text}")
-        if mapping.evidence:
-            say(
-                "  Evidence: "
-                + ", ".join(f"{name} {value:.2f}" for name, value in sorted(mapping.evidence.items()))
-            )
+        if candidate.weights:
+            say(*_weight_lines(candidate))
         say("")
 
 
@@ -55,9 +52,25 @@ def candidate_json(candidate: "Candidate") -> dict[str, Any]:
         **{key: getattr(mapping, key) for key in plain},
         "outcome": candidate.outcome,
         "reason": candidate.reason,
+        "weights": candidate.weights,
         "conflict": candidate.conflict and asdict(candidate.conflict),
         "warning": mapping.warning and mapping.warning._asdict(),
     }
+
+
+def _weight_lines(candidate: "Candidate") -> list[str]:
+    evidence, weights = candidate.mapping.evidence, candidate.weights
+    pieces = sorted((name for name in evidence if weights.get(name)), key=lambda name: -abs(weights[name]))
+    return [
+        f"  {'Evidence':<20} Value  Adds to the log-odds",
+        *(f"    {name:<18}{evidence[name]:6.2f} {weights[name]:+6.2f}" for name in pieces),
+        f"    {'(every pair)':<24} {weights['start']:+6.2f}",
+        *(
+            f"  Bridged {name}, trusted {trust:.2f}"
+            for name, trust in evidence.items()
+            if name.startswith("via ") and trust
+        ),
+    ]
 
 
 def _headline(mapping: "Mapping") -> str:

@@ -92,6 +92,12 @@ class Method(ABC):
         """The choices that the method made, for the user."""
         return {}
 
+    def describe(self, source: int, target: int) -> Mapping:
+        """Any pair with its score, and with whatever evidence the method has."""
+        one, other = self.pair.source.entities[source], self.pair.target.entities[target]
+        score = round(float(self.similarity(np.array([source]), np.array([target])).clip(0, 1)[0]), 4)
+        return Mapping(one.iri, other.iri, Relation.EQUIVALENT, score, "model", one.label, other.label)
+
     def unused(self) -> list[str]:
         """A warning for each thing that the user gave, and that this method has no use for."""
         given = {"--validation": self.task.validation, "--background": self.task.background}
@@ -111,6 +117,11 @@ def method_named(name: str) -> type[Method]:
     module, _, kind = _METHODS[name].partition(":")
     found: type[Method] = getattr(import_module(f"{__package__}.{module}"), kind)
     return found
+
+
+def trained_layers(settings: "Settings") -> int | None:
+    """A short training hardly moves the table of token embeddings, which is half of a small model."""
+    return None if settings.effort == "thorough" else 1000
 
 
 def planned(settings: "Settings", steps: int, rate: float, layers: int | None, validations: int = 0) -> Plan:

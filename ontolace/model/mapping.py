@@ -88,11 +88,15 @@ class Mapping:
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """A pair and its ``outcome``: mapped, removed, outranked, below_threshold or unconsidered."""
+    """A pair and its ``outcome``: mapped, removed, outranked, below_threshold or unconsidered.
+
+    In an explanation, ``weights`` hold what each piece of evidence adds to the score's log-odds.
+    """
 
     mapping: Mapping
     outcome: str
     conflict: Conflict | None = None
+    weights: dict[str, float] = field(default_factory=dict, hash=False)
 
     @property
     def reason(self) -> str:

@@ -34,6 +34,8 @@ class Settings(BaseModel):
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     seed: int = Field(0, ge=0, lt=2**32)
     threshold: float | None = Field(None, gt=0, le=1)
+    cardinality: Literal["auto", "one-to-one", "one-to-many"] = "auto"
+    xrefs: bool = True
     steps: int | None = Field(None, ge=0, le=10**8)
     train_seconds: float | None = Field(None, gt=0, le=10**8)
     learning_rate: float | None = Field(None, gt=0, lt=1)

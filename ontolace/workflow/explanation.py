@@ -1,16 +1,19 @@
 """Why a pair is a mapping, or why it is not."""
 
+from dataclasses import replace
+
 from ontolace.model.errors import InputError
 from ontolace.model.mapping import Candidate, Mapping
 from ontolace.model.ontology import Version
 from ontolace.model.run import Run
 from ontolace.workflow.database import Store
+from ontolace.workflow.home import Home
+from ontolace.workflow.session import Session
 
 
-def explain(
-    run: Run, versions: tuple[Version, Version], subject: str, other: str | None, store: Store
-) -> list[Candidate]:
+def explain(run: Run, subject: str, other: str | None, session: Session) -> list[Candidate]:
     """The pairs of one entity or between two, mappings first. Either may be on either side."""
+    versions, store = session.versions(run), session.store()
     terms = [_entities(term, versions, store) for term in (subject, other) if term is not None]
     found = [
         candidate
@@ -22,16 +25,34 @@ def explain(
         if not pairs:
             raise InputError(f"{subject} and {other} are in the same ontology")
         (one, one_label), (two, two_label) = pairs[0]
-        found = [
-            Candidate(
-                Mapping(one, two, origin="model", subject_label=one_label, object_label=two_label),
-                "unconsidered",
-            )
-        ]
+        unscored = Mapping(one, two, origin="model", subject_label=one_label, object_label=two_label)
+        found = [Candidate(_scored_now(unscored, run, session), "unconsidered")]
     found.sort(
         key=lambda c: (c.outcome != "mapped", c.outcome != "removed", -c.mapping.weight, c.mapping.pair)
     )
-    return found
+    weights = weights_of(run, session.home)
+    return [weighed(candidate, weights) for candidate in found]
+
+
+def weights_of(run: Run, home: Home) -> dict[str, float]:
+    """Empty unless the run's scores come from a calibrator, and this workspace has it."""
+    calibrator = home.learnt(run).state.get("calibrator") if home.learnt_file(run.learnt).is_file() else None
+    return calibrator["weights"] | {"start": calibrator["intercept"]} if calibrator else {}
+
+
+def weighed(candidate: Candidate, weights: dict[str, float]) -> Candidate:
+    values = candidate.mapping.evidence and candidate.mapping.evidence | {"start": 1.0}
+    return replace(candidate, weights={n: round(weights[n] * values[n], 3) for n in weights if n in values})
+
+
+def _scored_now(mapping: Mapping, run: Run, session: Session) -> Mapping:
+    if not session.home.learnt_file(run.learnt).is_file():
+        return mapping
+    from ontolace.workflow.match import resumed
+
+    method = resumed(run, session.store(), session.home, session.tracker())
+    ((source, target),) = method.pair.positions([mapping.pair]).tolist()
+    return replace(method.describe(source, target), origin="model") if min(source, target) >= 0 else mapping
 
 
 def _entities(term: str, versions: tuple[Version, Version], store: Store) -> list[dict[str, str]]:

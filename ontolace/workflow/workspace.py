@@ -202,8 +202,7 @@ class Workspace:
 
     def explain(self, alignment: str, subject: str, object: str | None = None) -> tuple[Candidate, ...]:
         """What became of the pairs of one entity, or of one pair. Name each by IRI, CURIE or label."""
-        run = self._session.run(alignment)
-        return tuple(explain(run, self._session.versions(run), subject, object, self._session.store()))
+        return tuple(explain(self._session.run(alignment), subject, object, self._session))
 
     def ingest(self, file: OntologyInput, *, name: str | None = None) -> IngestResult:
         """Store a version of an ontology, unless the same content is stored already."""

@@ -6,14 +6,27 @@ from ontolace.matcher.arrays import Flags, Ints
 from ontolace.matcher.side import Pair
 
 
-def find_anchors(pair: Pair, keys: Ints) -> Ints:
-    """Rows of (source class, target class) that share a name with each other and with nothing else."""
+def find_anchors(pair: Pair, keys: Ints, known: Ints | None = None) -> Ints:
+    """Rows of (source class, target class) that share a name with each other and with nothing else.
+
+    ``known`` pairs are anchors too, and take the place of any other for their classes.
+    """
     left, right = pair.equal_mentions(keys)
     named = pair.source.is_name[left] & pair.target.is_name[right]
     pairs = np.unique(
         np.column_stack([pair.source.owner[left[named]], pair.target.owner[right[named]]]), axis=0
     )
+    if known is not None:
+        free = ~np.isin(pairs[:, 0], known[:, 0]) & ~np.isin(pairs[:, 1], known[:, 1])
+        pairs = np.unique(np.concatenate([pairs[free], known]), axis=0)
     return pairs[_alone(pairs[:, 0]) & _alone(pairs[:, 1])]
+
+
+def share_with_several(pair: Pair, keys: Ints) -> float:
+    """Of the classes that share a label with the other side, how many do so with several classes."""
+    partners = [np.unique(classes, return_counts=True)[1] for classes in pair.sharing(keys).T]
+    # A few such classes in a small ontology are no convention yet.
+    return max(float((counts > 1).sum() / (len(counts) + 50)) for counts in partners)
 
 
 def _alone(classes: Ints) -> Flags:

@@ -36,13 +36,15 @@ PRIOR = {
     "children_apart": -2.0,
     "wording": 3.5,
     "opposites": -2.5,
+    "definition": 2.0,
 }
 PRIOR_INTERCEPT = -9.0
 PRIOR_STRENGTH = 1.0
 # The share of doubtful pairs that match, as if this many had been seen.
 PRIOR_SHARE, PRIOR_PAIRS = 0.3, 20
-# No exercise has an exact match, or a class that has one elsewhere, so these two are not fitted.
-FIXED = {"exact": 2.0, "taken": -4.0}
+# No exercise has an exact match, or a class that has one elsewhere, so those are not fitted.
+# A bridge is weighed by its own agreement with the anchors.
+FIXED = {"exact": 2.5, "exact_preferred": 1.5, "taken": -4.0, "bridge": 12.0, "bridged_elsewhere": -2.0}
 
 WITHHELD_SHARE, MAX_WITHHELD = 1 / 3, 1000
 ROUNDS = 4
@@ -59,7 +61,7 @@ class Calibrator:
 
     def odds(self, evidence: Evidence) -> Floats:
         """The logarithm of the odds."""
-        total = sum(weight * evidence[name] for name, weight in self.weights.items())
+        total = sum(weight * evidence[name] for name, weight in self.weights.items() if name in evidence)
         return np.asarray(total + self.intercept, dtype=np.float32)
 
 
@@ -117,7 +119,8 @@ def _exercises(
 
 
 def _matrix(evidence: Evidence) -> Doubles:
-    return np.column_stack([*(evidence[name] for name in PRIOR), np.ones(len(evidence["exact"]))])
+    absent = np.zeros(len(evidence["exact"]))
+    return np.column_stack([*(evidence.get(name, absent) for name in PRIOR), absent + 1])
 
 
 def _fit(examples: Doubles, answers: Flags) -> Doubles:

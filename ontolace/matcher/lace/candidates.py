@@ -12,11 +12,11 @@ BY_EMBEDDING = 8
 BY_TERMS = 3
 
 
-def retrieve(pair: Pair, views: Views, device: torch.device) -> tuple[Ints, Ints]:
-    """Equal labels, and each class's nearest by embedding, words and trigrams, in both directions."""
+def retrieve(pair: Pair, views: Views, hinted: Ints, device: torch.device) -> tuple[Ints, Ints]:
+    """Equal labels, the ``hinted`` pairs, and each class's nearest by embedding, words and trigrams."""
     source, target = pair.sides
     left, right = pair.equal_mentions(views.keys)
-    found = [(source.owner[left], target.owner[right])]
+    found = [(source.owner[left], target.owner[right]), (hinted[:, 0], hinted[:, 1])]
     for vectors, k in ((views.embeddings, BY_EMBEDDING), (views.words, BY_TERMS), (views.trigrams, BY_TERMS)):
         found.append(_nearest_classes(source, target, vectors, k, device))
         found.append(_nearest_classes(target, source, vectors, k, device)[::-1])

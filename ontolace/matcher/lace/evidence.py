@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from ontolace.matcher.arrays import Flags, Floats, best_rival, group_max, rank_in_group, row_dots, unit_rows
-from ontolace.matcher.lace.labels import Differences, Table, Views
+from ontolace.matcher.lace.labels import Table, Views
+from ontolace.matcher.lace.wording import Differences
 from ontolace.matcher.side import Pair, Side
 
 Evidence = dict[str, Floats]
@@ -23,6 +24,7 @@ def gather(
     views: Views,
     table: Table,
     differences: Differences,
+    known: Flags,
     visible: tuple[Flags, Flags] | None = None,
 ) -> Evidence:
     """One value of each kind for every pair of the table. Mentions that are not ``visible`` do not exist."""
@@ -50,14 +52,14 @@ def gather(
     found["context"] = row_dots(contexts[0], table.source, contexts[1], table.target)
     by_label = table.similarity * trust
     found["similarity"] = (1 - PROFILE_SHARE) * best(by_label) + PROFILE_SHARE * found["profile"]
-    found |= _competition(pair, table, found["similarity"], found["exact"] > 0)
-    found |= _neighbourhood(pair, table, found["similarity"], found["lead"])
+    found |= _competition(pair, table, found["similarity"], known | (found["exact"] > 0))
+    found |= _neighbourhood(pair, table, np.maximum(found["similarity"], known), found["lead"] * ~known)
 
     close = (found["similarity"] > PLAUSIBLE) & (np.maximum(found["best_lead"], found["free_lead"]) > -0.12)
     rows = np.flatnonzero(close[table.pair] & seen)
     ranks = rank_in_group(table.pair[rows], by_label[rows])
     rows, ranks = rows[ranks < COMPARED_LABELS], ranks[ranks < COMPARED_LABELS]
-    harmless, opposed = differences(ones[rows], others[rows])
+    harmless, opposed = differences(table.left[rows], table.right[rows])
     found["wording"] = group_max(table.pair[rows], harmless - (1 - trust[rows]) * 1.5, len(table))
     found["opposites"] = group_max(table.pair[rows], opposed * (ranks == 0), len(table))
     return found

@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse
 
 from ontolace.matcher.arrays import Floats, Ints, number_keys, row_dots
-from ontolace.matcher.lace.lexicon import Lexicon
 from ontolace.matcher.lace.terms import Idf, trigrams
 from ontolace.matcher.lace.words import Words
 from ontolace.matcher.side import Pair
@@ -65,18 +64,3 @@ class Table:
         }
         columns["pair"][len(self.pair) :] += len(self)
         return Table(**columns)
-
-
-class Differences:
-    """The lexicon's verdict on pairs of texts, remembered because it is worked out in Python."""
-
-    def __init__(self, lexicon: Lexicon, bags: list[Words]) -> None:
-        self._lexicon, self._bags = lexicon, bags
-        self._known: dict[tuple[int, int], tuple[float, bool]] = {}
-
-    def __call__(self, ones: Ints, others: Ints) -> tuple[Floats, Floats]:
-        texts = list(zip(ones.tolist(), others.tolist(), strict=True))
-        for one, other in set(texts) - self._known.keys():
-            self._known[one, other] = self._lexicon.compare(self._bags[one], self._bags[other])
-        verdicts = np.array([self._known[key] for key in texts], dtype=np.float32).reshape(-1, 2)
-        return verdicts[:, 0], verdicts[:, 1]

@@ -4,15 +4,13 @@ An *edit* turns one label into another by adding or swapping one word, in any wo
 when it mostly leads between labels of one class, and harmful when it mostly tells two classes apart.
 """
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from ontolace.matcher.arrays import Ints, number_keys
 from ontolace.matcher.lace.anchors import find_anchors
-from ontolace.matcher.lace.terms import trigrams
 from ontolace.matcher.lace.words import Words, words
 from ontolace.matcher.side import Pair
 
@@ -30,55 +28,43 @@ UNMATCHED_SUPPORT = 0.25
 # Labels that differ in one word come in groups ("... artery"); all pairs of a huge one would be slow.
 MAX_GROUP = 30
 MAX_WORDS = 12
-MAX_COST = 6.0
+MIN_PART = 3
 
 
 @dataclass(frozen=True)
 class Lexicon:
+    """``compounds`` are words that the labels also write as two, such as gallbladder."""
+
+    compounds: list[str]
     fillers: list[str]
     edits: dict[Edit, Record]
 
     def bags(self, texts: list[str]) -> list[Words]:
         """Each text's words without fillers, in an order that ignores how they were written."""
-        return [_without(tuple(sorted(words(text))), self.fillers) for text in texts]
+        compounds = set(self.compounds)
+        return [_without(tuple(sorted(_closed_up(words(text), compounds))), self.fillers) for text in texts]
 
-    def compare(self, one: Words, other: Words) -> tuple[float, bool]:
-        """How harmless the difference is, from 0 to 1, and whether it holds a pair of opposites."""
-        lost, gained = list(one), []
-        for word in other:
-            lost.remove(word) if word in lost else gained.append(word)
-        if len(lost) + len(gained) > MAX_COST:
-            return 0.0, False
-        alone = {word: self._cost("", word, 0.2) for word in lost + gained}
-        swaps = [
-            (self._cost(a, b, 0.7 if _alike(a, b) else 0.1) - alone[a] - alone[b], a, b)
-            for a in lost
-            for b in gained
-        ]
-        cost, used = sum(alone.values()), set[str]()
-        for saving, a, b in sorted(swaps):
-            if saving < 0 and used.isdisjoint((a, b)):
-                cost += saving
-                used.update((a, b))
-        return 1 - min(cost / MAX_COST, 1), any(self._opposed(a, b) for _, a, b in swaps)
-
-    def _cost(self, a: str, b: str, prior: float) -> float:
-        """Minus the log of the chance that an edit is harmless. ``prior`` counts as two observations."""
-        joins, parts = self.edits.get(_edit(a, b), (0, 0))
-        return -math.log((joins + 2 * prior) / (joins + parts + 2))
-
-    def _opposed(self, a: str, b: str) -> bool:
-        joins, parts = self.edits.get(_edit(a, b), (0, 0))
-        return (a.isdigit() and b.isdigit()) or (parts >= 2 and parts > 4 * joins)
+    def record(self, a: str, b: str) -> Record:
+        """Of swapping two words, or of adding ``b`` if ``a`` is empty."""
+        return self.edits.get(_edit(a, b), (0, 0))
 
 
-def learn_fillers(pair: Pair) -> list[str]:
+def learn_compounds(texts: list[str]) -> list[str]:
+    split = [words(text) for text in texts]
+    known = {word for row in split for word in row}
+    neighbours = {(a, b) for row in split for a, b in pairwise(row) if min(len(a), len(b)) >= MIN_PART}
+    return sorted(word for word in {a + b for a, b in neighbours} & known if word.isalpha())
+
+
+def learn_fillers(pair: Pair, compounds: list[str]) -> list[str]:
     """One word at a time, since dropping one can make another matter ("X structure", "entire X")."""
-    bags = Lexicon([], {}).bags(pair.texts)
+    bags = Lexicon(compounds, [], {}).bags(pair.texts)
     needed = max(FILLER_SUPPORT, FILLER_SHARE * min(map(len, pair.sides)))
     fillers: list[str] = []
     while True:
-        records = _count(pair, bags, hidden=set(), swaps=False, unmatched_support=1)
+        records = _count(
+            pair, bags, find_anchors(pair, number_keys(bags)), hidden=set(), swaps=False, unmatched_support=1
+        )
         fit = [
             (joins, edit[1:])
             for edit, (joins, parts) in records.items()
@@ -91,18 +77,18 @@ def learn_fillers(pair: Pair) -> list[str]:
         bags = [_without(bag, [word]) for bag in bags]
 
 
-def learn_edits(pair: Pair, bags: list[Words], withheld: Ints) -> dict[Edit, Record]:
+def learn_edits(pair: Pair, bags: list[Words], anchors: Ints, withheld: Ints) -> dict[Edit, Record]:
     """``withheld`` anchors lend no support, so that they can stand for unseen pairs later."""
     hidden = {*withheld[:, 0].tolist(), *(len(pair.source) + withheld[:, 1]).tolist()}
-    return _count(pair, bags, hidden, swaps=True, unmatched_support=UNMATCHED_SUPPORT)
+    return _count(pair, bags, anchors, hidden, swaps=True, unmatched_support=UNMATCHED_SUPPORT)
 
 
 def _count(
-    pair: Pair, bags: list[Words], hidden: set[int], swaps: bool, unmatched_support: float
+    pair: Pair, bags: list[Words], anchors: Ints, hidden: set[int], swaps: bool, unmatched_support: float
 ) -> dict[Edit, Record]:
     # Classes are numbered through both sides, and an anchor's two classes are one concept.
     offset = len(pair.source)
-    concept = {offset + t: s for s, t in find_anchors(pair, number_keys(bags)).tolist()}
+    concept = {offset + t: s for s, t in anchors.tolist()}
     anchored = {*concept, *concept.values()}
     names = [{bags[text] for text in side.names(place)} for side in pair.sides for place in range(len(side))]
     joins, parts, unmatched = (set[tuple[Edit, int, int]]() for _ in range(3))
@@ -145,13 +131,15 @@ def _edit(a: str, b: str) -> Edit:
     return f"{a} {b}" if a < b else f"{b} {a}"
 
 
+def _closed_up(row: Words, compounds: set[str]) -> list[str]:
+    closed: list[str] = []
+    for word in row:
+        if closed and closed[-1] + word in compounds:
+            closed[-1] += word
+        else:
+            closed.append(word)
+    return closed
+
+
 def _without(bag: Words, fillers: list[str]) -> Words:
     return tuple(word for word in bag if word not in fillers) or bag
-
-
-def _alike(a: str, b: str) -> bool:
-    """Whether two words look like forms or spellings of one."""
-    if len(a) >= 4 and a[:4] == b[:4]:
-        return True
-    ones, others = set(trigrams((a,))), set(trigrams((b,)))
-    return 2 * len(ones & others) >= 0.55 * (len(ones) + len(others))

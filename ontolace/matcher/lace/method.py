@@ -1,6 +1,6 @@
 """Lace, the default method: learn from the two ontologies themselves, then score, extend and select."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -8,12 +8,16 @@ import numpy as np
 
 from ontolace.matcher.arrays import Floats, Ints, group_max
 from ontolace.matcher.extension import Expand, IriPair, extend
+from ontolace.matcher.lace.anchors import find_anchors, share_with_several
+from ontolace.matcher.lace.bridges import find_bridges
 from ontolace.matcher.lace.calibration import Calibrator, Visible, calibrate
 from ontolace.matcher.lace.candidates import retrieve
 from ontolace.matcher.lace.evidence import PLAUSIBLE, Evidence, gather
-from ontolace.matcher.lace.labels import Differences, Table, Views
+from ontolace.matcher.lace.hints import Hints
+from ontolace.matcher.lace.labels import Table, Views
 from ontolace.matcher.lace.networks import embed, train_networks
 from ontolace.matcher.lace.reading import Reading, study
+from ontolace.matcher.lace.wording import Differences
 from ontolace.matcher.method import Method, Task
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.selection import select
@@ -28,9 +32,18 @@ THRESHOLD = 0.45
 EXTENSION_THRESHOLD = 0.9
 #: Pairs that score less are not even kept as near misses.
 NEAR_MISS = 0.02
+#: Above this share of classes with several equal-labelled partners, the ontologies differ in grain.
+MANY_SHARE = 0.04
+_MAY_SHARE: dict[str, Callable[[Mapping], bool]] = {
+    "one-to-one": lambda _: False,
+    "mostly one-to-one": lambda mapping: mapping.evidence["exact_preferred"] > 0,
+    "one-to-many": lambda _: True,
+}
 
 
 class Lace(Method):
+    USES = ("--background",)
+
     def __init__(
         self,
         task: Task,
@@ -47,9 +60,14 @@ class Lace(Method):
         with self.tracker.stage("candidates", "Finding candidates"):
             bags = reading.lexicon.bags(pair.texts)
             self._views = Views.of(bags, reading.word_idf, reading.trigram_idf, embeddings)
-            self._table = Table.of(pair, self._views, *retrieve(pair, self._views, models.hardware.device))
+            known = task.positions(task.known)
+            anchors = find_anchors(pair, self._views.keys, known)
+            bridges = find_bridges(task, reading.lexicon, bags, anchors, settings.xrefs)
+            self._hints = Hints.of(pair, known, bridges, reading.definition_idf)
+            found = retrieve(pair, self._views, self._hints.pairs, models.hardware.device)
+            self._table = Table.of(pair, self._views, *found)
         self._retrieved = len(self._table)
-        self._differences = Differences(reading.lexicon, bags)
+        self._differences = Differences(pair, reading.lexicon, bags)
         self._evidence: Evidence | None = None
         if not state:
             with self.tracker.stage("score", "Calibrating scores"):
@@ -57,6 +75,7 @@ class Lace(Method):
                 calibrator = calibrate(pair, keys, self._table, withheld, self._gather, settings.seed)
                 self.state = {name: vars(part) for name, part in vars(reading).items()}
                 self.state["calibrator"] = asdict(calibrator)
+                self.state["several"] = share_with_several(pair, keys)
         self._calibrator = Calibrator(**self.state["calibrator"])
 
     @classmethod
@@ -64,28 +83,44 @@ class Lace(Method):
         return train_networks(tasks, settings, models)
 
     def match(self, expand: Expand) -> tuple[list[Mapping], list[Candidate]]:
-        threshold = self.settings.threshold or THRESHOLD
+        threshold, cardinality = self.summary()["threshold"], self.summary()["cardinality"]
         with self.tracker.stage("extend", "Extending along the hierarchies"):
             confident = [m.pair for m in self._scored(max(threshold, NEAR_MISS))]
             extend(confident, expand, self._score, EXTENSION_THRESHOLD)
         with self.tracker.stage("select", "Selecting mappings"):
             scored = self._scored(min(threshold, NEAR_MISS))
-            return select(scored, threshold, lambda mapping: mapping.evidence["exact_preferred"] > 0)
+            return select(scored, threshold, _MAY_SHARE[cardinality])
+
+    def summary(self) -> dict[str, Any]:
+        inferred = "one-to-many" if self.state["several"] > MANY_SHARE else "mostly one-to-one"
+        cardinality = inferred if self.settings.cardinality == "auto" else self.settings.cardinality
+        return {"threshold": self.settings.threshold or THRESHOLD, "cardinality": cardinality}
+
+    def describe(self, source: int, target: int) -> Mapping:
+        (row,) = self._rows(np.array([source]), np.array([target]))
+        return self._mappings(np.array([row]))[0]
 
     def similarity(self, source: Ints, target: Ints) -> Floats:
+        rows = self._rows(source, target)
+        return self._calibrator.odds(self._gather())[rows]
+
+    def _rows(self, source: Ints, target: Ints) -> Ints:
+        """Where pairs stand among the candidates, which they join if need be."""
         codes = source * len(self.pair.target) + target
         self._add(np.setdiff1d(codes, self._codes()))
         order = np.argsort(self._codes())
-        return self._calibrator.odds(self._gather())[
-            order[np.searchsorted(self._codes(), codes, sorter=order)]
-        ]
+        return order[np.searchsorted(self._codes(), codes, sorter=order)]
 
     def _gather(self, visible: Visible | None = None) -> Evidence:
-        if visible is not None:
-            return gather(self.pair, self._views, self._table, self._differences, visible)
-        if self._evidence is None:
-            self._evidence = gather(self.pair, self._views, self._table, self._differences)
-        return self._evidence
+        if visible is None and self._evidence is not None:
+            return self._evidence
+        # In an exercise, a known mapping is the answer, and so must not be given away.
+        known = self._hints.is_known(self._table) & (visible is None)
+        evidence = gather(self.pair, self._views, self._table, self._differences, known, visible)
+        evidence |= self._hints.evidence(self._table)
+        if visible is None:
+            self._evidence = evidence
+        return evidence
 
     def _score(self, pairs: list[IriPair]) -> Floats:
         """Score any pairs. Those that are plausible join the candidates, and compete with them."""
@@ -108,9 +143,11 @@ class Lace(Method):
         return Table.of(self.pair, self._views, *np.divmod(codes, len(self.pair.target)))
 
     def _scored(self, least: float) -> list[Mapping]:
+        return self._mappings(np.flatnonzero(self._calibrator(self._gather()) >= least))
+
+    def _mappings(self, rows: Ints) -> list[Mapping]:
         evidence = self._gather()
         scores = self._calibrator(evidence)
-        rows = np.flatnonzero(scores >= least)
         values = (
             np.column_stack([column[rows] for column in evidence.values()]).astype(float).round(3).tolist()
         )

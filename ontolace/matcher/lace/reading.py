@@ -1,13 +1,14 @@
 """What Lace learns from the words of one pair, before any network is involved."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 from ontolace.matcher.arrays import Ints, number_keys
 from ontolace.matcher.lace.anchors import find_anchors
 from ontolace.matcher.lace.calibration import withhold
-from ontolace.matcher.lace.lexicon import Lexicon, learn_edits, learn_fillers
+from ontolace.matcher.lace.hints import definition_words
+from ontolace.matcher.lace.lexicon import Lexicon, learn_compounds, learn_edits, learn_fillers
 from ontolace.matcher.lace.terms import Idf, trigrams
 from ontolace.matcher.lace.words import Words
 from ontolace.matcher.method import Task
@@ -21,10 +22,12 @@ class Reading:
     lexicon: Lexicon
     word_idf: Idf
     trigram_idf: Idf
+    definition_idf: Idf
 
     @classmethod
-    def from_state(cls, saved: dict[str, dict]) -> Self:  # type: ignore[type-arg]
-        return cls(Lexicon(**saved["lexicon"]), Idf(**saved["word_idf"]), Idf(**saved["trigram_idf"]))
+    def from_state(cls, saved: dict[str, Any]) -> Self:
+        idfs = (Idf(**saved[f"{terms}_idf"]) for terms in ("word", "trigram", "definition"))
+        return cls(Lexicon(**saved["lexicon"]), *idfs)
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,13 @@ _studies: WeakKeyDictionary[Pair, dict[int, Study]] = WeakKeyDictionary()
 def study(task: Task, seed: int) -> Study:
     pair, known = task.pair, _studies.setdefault(task.pair, {})
     if seed not in known:
-        fillers = learn_fillers(pair)
-        bags = Lexicon(fillers, {}).bags(pair.texts)
-        anchors = find_anchors(pair, number_keys(bags))
+        compounds = learn_compounds(pair.texts)
+        fillers = learn_fillers(pair, compounds)
+        bags = Lexicon(compounds, fillers, {}).bags(pair.texts)
+        anchors = find_anchors(pair, number_keys(bags), task.positions(task.known))
         withheld = withhold(anchors, seed)
-        lexicon = Lexicon(fillers, learn_edits(pair, bags, withheld))
-        reading = Reading(lexicon, Idf.fit(bags), Idf.fit([trigrams(bag) for bag in bags]))
+        lexicon = Lexicon(compounds, fillers, learn_edits(pair, bags, anchors, withheld))
+        documents = bags, [trigrams(bag) for bag in bags], list(filter(None, definition_words(pair)))
+        reading = Reading(lexicon, *map(Idf.fit, documents))
         known[seed] = Study(reading, bags, anchors, withheld)
     return known[seed]

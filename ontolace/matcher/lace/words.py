@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 Words = tuple[str, ...]
 
@@ -16,13 +17,44 @@ _NUMBERS = {
 }
 # Grammar that a small ontology gives no chance to learn. All other filler words are learnt.
 _GRAMMAR = frozenset(("of", "the"))
+NEGATIONS = frozenset(("no", "non", "not", "without"))
+_NEGATING = ("non", "un", "in", "im", "ir", "a", "an", "anti")
+_SIDES = ({"left", "right"}, {"upper", "lower"}, {"inner", "outer"}, {"male", "female"})
+# From British spelling towards American. Both labels get it, so it need not give real words.
+_SPELLINGS = [
+    (re.compile(pattern), plain)
+    for pattern, plain in (
+        (r"[ao]e(?=..)", "e"),
+        (r"(?<=...)our", "or"),
+        (r"(?<=.[bt])re$", "er"),
+        (r"(?<=..[iy])s(?=e$|ed$|ing$|er$|ation)", "z"),
+        (r"(?<=...)ogue$", "og"),
+        (r"ulph", "ulf"),
+        (r"^grey", "gray"),
+    )
+]
 
 
 def words(text: str) -> Words:
-    """Words without accents, plurals or possessives, and with numbers as digits."""
+    """Words without accents, plurals or possessives, in one spelling, and with numbers as digits."""
     plain = text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", text))
     found = _WORD.findall(_NOISE.sub("", plain))
-    return tuple(_stem(word) for word in found if word not in _GRAMMAR) or (text,)
+    return tuple(_plain(word) for word in found if word not in _GRAMMAR) or (text,)
+
+
+def are_opposites(a: str, b: str) -> bool:
+    """Two numbers, two sides, or a word and its negation."""
+    short, long = sorted((a, b), key=len)
+    negated = len(short) > 4 and long.endswith(short) and long.removesuffix(short) in _NEGATING
+    return negated or (a.isdigit() and b.isdigit()) or {a, b} in _SIDES
+
+
+@lru_cache(maxsize=1 << 18)
+def _plain(word: str) -> str:
+    word = _stem(word)
+    for pattern, plain in _SPELLINGS:
+        word = pattern.sub(plain, word)
+    return word
 
 
 def _stem(word: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from ontolace.matcher.arrays import Floats, Ints, spans
-from ontolace.matcher.method import Task, planned
+from ontolace.matcher.method import Task, planned, trained_layers
 from ontolace.matcher.neural.classifier import BATCH, classifying
 from ontolace.matcher.neural.cross_encoder import CrossEncoder, joined
 from ontolace.matcher.neural.models import Models
@@ -45,7 +45,9 @@ class BertMap(Indexed):
             )
         epoch, (most, rate) = math.ceil(len(training) / BATCH), BUDGETS[settings.effort]
         steps = settings.steps or min(most, EPOCHS * epoch)
-        plan = planned(settings, steps, rate, None, max(4, VALIDATIONS_PER_EPOCH * steps // epoch))
+        plan = planned(
+            settings, steps, rate, trained_layers(settings), max(4, VALIDATIONS_PER_EPOCH * steps // epoch)
+        )
         # A short training is validated on a sample, so that validation takes no longer than training.
         validation = validation[: max(256, steps * BATCH // (2 * plan.validations))]
         tuning = models.fine_tune(

@@ -13,6 +13,7 @@ from ontolace.matcher.method import Method
 from ontolace.matcher.neural.pretrained import load_tokenizer
 from ontolace.matcher.papers.subwords import SubwordIndex
 from ontolace.matcher.papers.validation import Scored, choose
+from ontolace.matcher.selection import select
 from ontolace.model.mapping import Candidate, Mapping, Relation
 
 CANDIDATES = {"fast": 20, "balanced": 200, "thorough": 200}
@@ -75,7 +76,11 @@ class Indexed(Method):
         ]
         found.sort(key=lambda mapping: -mapping.weight)
         misses = [Candidate(mapping, "below_threshold") for mapping in found if mapping.pair not in chosen]
-        return [mapping for mapping in found if mapping.pair in chosen], misses
+        mappings = [mapping for mapping in found if mapping.pair in chosen]
+        if self.settings.cardinality == "one-to-one":
+            mappings, outranked = select(mappings, 0, lambda _: False)
+            misses += outranked
+        return mappings, misses
 
     @cached_property
     def _equal(self) -> Ints:

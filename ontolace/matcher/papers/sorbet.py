@@ -10,7 +10,7 @@ import numpy as np
 
 from ontolace.matcher.arrays import Floats, Ints, number_keys, row_dots
 from ontolace.matcher.extension import Expand
-from ontolace.matcher.method import Method, Task, planned
+from ontolace.matcher.method import Method, Task, planned, trained_layers
 from ontolace.matcher.nearest import nearest
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.neural.trainer import Course
@@ -111,7 +111,12 @@ def _tune(tasks: Sequence[Task], settings: "Settings", models: Models, subsumpti
     sampler = Sampler(graphs, mappings, settings.max_distance, settings.random_pairs, subsumption)
     most, epochs, rate = BUDGETS[settings.effort]
     pairs = max(len(mappings), sum(len(graph.side) for graph in graphs) // 20)
-    plan = planned(settings, min(most, epochs * math.ceil(pairs / (POSITIVES * MAPPING_SHARE))), rate, None)
+    plan = planned(
+        settings,
+        min(most, epochs * math.ceil(pairs / (POSITIVES * MAPPING_SHARE))),
+        rate,
+        trained_layers(settings),
+    )
     corpus = (
         [(task.source, task.target, [m.claim for m in task.known]) for task in tasks],
         (settings.max_distance, settings.random_pairs, settings.part_of, subsumption),

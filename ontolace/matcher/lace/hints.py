@@ -1,0 +1,61 @@
+"""Evidence from beside the labels: known mappings, bridges and definitions."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from ontolace.matcher.arrays import Flags, Floats, Ints, group_max, row_dots
+from ontolace.matcher.lace.bridges import Bridges
+from ontolace.matcher.lace.labels import Table
+from ontolace.matcher.lace.terms import Idf
+from ontolace.matcher.lace.words import words
+from ontolace.matcher.side import Pair
+
+
+@dataclass(frozen=True)
+class Hints:
+    pair: Pair
+    known: Ints
+    bridges: dict[str, Bridges]
+    definitions: sparse.csr_array
+
+    @classmethod
+    def of(cls, pair: Pair, known: Ints, bridges: dict[str, Bridges], definition_idf: Idf) -> Self:
+        return cls(pair, known, bridges, definition_idf.vectors(definition_words(pair)))
+
+    @property
+    def pairs(self) -> Ints:
+        """Rows of (source class, target class) that are candidates whatever their labels."""
+        bridged = [pair for bridges in self.bridges.values() for pair in bridges]
+        return np.concatenate([self.known, np.array(bridged, dtype=np.int64).reshape(-1, 2)])
+
+    def is_known(self, table: Table) -> Flags:
+        size = len(self.pair.target)
+        return np.isin(table.source * size + table.target, self.known @ [size, 1])
+
+    def evidence(self, table: Table) -> dict[str, Floats]:
+        """A kind of evidence that this pair of ontologies cannot give is left out."""
+        found, offset = {}, len(self.pair.source)
+        defined = np.diff(self.definitions.indptr) > 0
+        if defined[:offset].any() and defined[offset:].any():
+            found["definition"] = row_dots(
+                self.definitions, table.source, self.definitions, offset + table.target
+            )
+        if self.bridges:
+            ends = list(zip(table.source.tolist(), table.target.tolist(), strict=True))
+            named = {
+                f"via {name}": np.array([bridges.get(end, 0) for end in ends], dtype=np.float32)
+                for name, bridges in self.bridges.items()
+            }
+            trust = np.max(list(named.values()), axis=0)
+            sides = zip((table.source, table.target), self.pair.sides, strict=True)
+            best = np.minimum(*(group_max(classes, trust, len(side))[classes] for classes, side in sides))
+            found |= named | {"bridge": trust**4, "bridged_elsewhere": (trust == 0) * best**4}
+        return found
+
+
+def definition_words(pair: Pair) -> list[tuple[str, ...]]:
+    """Of the source's classes, and then of the target's."""
+    return [words(e.definition.lower()) if e.definition else () for side in pair.sides for e in side.entities]

@@ -1,0 +1,93 @@
+import math
+from pathlib import Path
+
+import pytest
+from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle
+
+
+def labelled(*labels, extra=""):
+    return "\n".join(f':c{n} a owl:Class ; rdfs:label "{label}" .' for n, label in enumerate(labels)) + extra
+
+
+def found(result):
+    return {(m.subject_label, m.object_label) for m in result.mappings}
+
+
+def test_variants_match_and_near_opposites_do_not(workspace, tmp_path):
+    same = {
+        "Third cervical vertebra": "cervical vertebra III",
+        "Oesophageal tumour": "esophageal tumors",
+        "Gall bladder wall": "wall of gallbladder",
+        "Nerve fibre": "nerve fiber",
+        "CNS neoplasm": "central nervous system neoplasm",
+    }
+    different = {
+        "Left renal artery": "right renal artery",
+        "Type 1 diabetes": "type 2 diabetes",
+        "Hodgkin lymphoma": "non-Hodgkin lymphoma",
+        "Myelinated axon": "unmyelinated axon",
+    }
+    pairs = same | different
+    result = workspace.match(
+        turtle(tmp_path, "a", labelled(*pairs)), turtle(tmp_path, "b", labelled(*pairs.values()))
+    )
+    assert found(result) == set(same.items())
+
+
+def test_a_background_bridges_by_synonyms_and_xrefs_and_is_named(cli, tmp_path):
+    source, target = (
+        turtle(tmp_path, "a", labelled("Bow", "Stern")),
+        turtle(tmp_path, "b", labelled("Prow", "Aft")),
+    )
+    Path("ships.obo").write_text(
+        '[Term]\nid: S:1\nname: bow\nsynonym: "prow" EXACT []\n\n'
+        f"[Term]\nid: S:2\nname: rear\nxref: {A}c1\nxref: b:c1\n"
+    )
+    assert cli("match", source, target, "--json").json["mappings"] == 0
+    assert cli("match", source, target, "--background", "ships.obo", "--json").json["mappings"] == 2
+    assert "via ships.obo" in cli("explain", "a-b", "stern").out
+    assert cli("explain", "a-b", "bow", "aft", "--json").json[0]["evidence"]["bridged_elsewhere"] > 0
+
+
+def test_xrefs_between_the_inputs_can_be_turned_off(cli, tmp_path):
+    source = turtle(tmp_path, "a", labelled("Bow", extra=f':c0 obo:hasDbXref "{B}c0" .'))
+    target = turtle(tmp_path, "b", labelled("Prow", "Aft"))
+    counts = [cli("match", source, target, *off, "--json").json["mappings"] for off in ([], ["--no-xrefs"])]
+    assert counts == [1, 0]
+
+
+def test_cardinality_is_inferred_or_given(workspace, tmp_path):
+    things = ["bowl", "hammer", "wheel", "pipe", "ladder"]
+    narrow = "".join(f':c{n} skos:altLabel "{thing}" .' for n, thing in enumerate(things))
+    source = turtle(tmp_path, "a", labelled(*(f"common {t}" for t in things), *things, extra=narrow))
+    target = turtle(tmp_path, "b", labelled(*things))
+    result = workspace.match(source, target)
+    assert (result.chosen["cardinality"], len(result.mappings)) == ("one-to-many", 10)
+    assert found(workspace.match(source, target, cardinality="one-to-one")) == {(t, t) for t in things}
+
+
+def test_a_known_mapping_and_a_definition_count_as_evidence(workspace, tmp_path):
+    define = ':{} skos:definition "A flat green organ for photosynthesis" .'.format
+    source = turtle(tmp_path, "a", classes("Flora", "GreenLeaf < Flora") + define("GreenLeaf"))
+    target = turtle(tmp_path, "b", classes("Kingdom", "Leaf < Kingdom") + define("Leaf"))
+    parents = []
+    for known in (None, mapping_file(tmp_path, "Flora = Kingdom")):
+        workspace.match(source, target, known=known)
+        (leaf,) = workspace.explain("a-b", "green leaf", "leaf")
+        parents.append(leaf.weights["parents"])
+        assert leaf.weights["definition"] > 1
+    assert parents[0] == 0 < parents[1]
+
+
+def test_the_weights_add_up_to_the_score_for_any_pair(workspace):
+    workspace.match(KITCHEN, SHOP, repair="horn")
+    for pair, outcome in (
+        (("skimmed milk", "skim milk"), "mapped"),
+        (("yoghurt", "mandolins"), "unconsidered"),
+    ):
+        (candidate,) = workspace.explain("kitchen-shop", *pair)
+        assert candidate.outcome == outcome
+        assert 1 / (1 + math.exp(-sum(candidate.weights.values()))) == pytest.approx(
+            candidate.mapping.score, abs=0.005
+        )
+        assert len(candidate.weights) > 10
