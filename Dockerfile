@@ -2,6 +2,7 @@ FROM python:3.11-slim
 
 COPY pyproject.toml README.md LICENSE /src/
 COPY ontolace /src/ontolace
+COPY examples /src/examples
 RUN pip install --no-cache-dir /src && rm -r /src \
     && useradd --uid 1000 --create-home ontolace \
     && install -d -m 1777 /workspace

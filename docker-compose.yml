@@ -28,6 +28,10 @@ services:
     environment:
       NEO4J_URI: bolt://neo4j:7687
       NEO4J_PASSWORD: *password
+    # Only this machine reaches the published port.
+    command: [ui, --host, 0.0.0.0, --guarded]
+    ports:
+      - 127.0.0.1:8501:8501
     volumes:
       - workspace:/workspace
       - .:/data

@@ -36,15 +36,21 @@ def baselines(workspace, scratch, settings):
             on_split(workspace, scratch, name, method, method=method, repair="none", **settings)
 
 
+def both_validations(workspace, scratch, name, title, **options):
+    """The second run finds the model and its scores in the cache."""
+    on_split(workspace, scratch, name, title, **options)
+    on_split(workspace, scratch, name, f"{title}, scaled validation", scaled_validation=True, **options)
+
+
 def bertmap_nci(workspace, scratch, settings):
-    on_split(workspace, scratch, "fma-nci", "bertmap io+ids (ex+rp)", method="bertmap", **settings)
+    both_validations(workspace, scratch, "fma-nci", "bertmap io+ids (ex+rp)", method="bertmap", **settings)
 
 
 def bertmap_snomed(workspace, scratch, settings):
     plain = {"method": "bertmap", "repair": "none", "extension_limit": 0} | settings
     plus = FOLDER / "fma-snomed" / "target-plus.owl.gz"
-    on_split(workspace, scratch, "fma-snomed", "bertmap io+ids+cp", background=[plus], **plain)
-    on_split(workspace, scratch, "fma-snomed", "bertmap io+ids", **plain)
+    both_validations(workspace, scratch, "fma-snomed", "bertmap io+ids+cp", background=[plus], **plain)
+    both_validations(workspace, scratch, "fma-snomed", "bertmap io+ids", **plain)
 
 
 def on_anatomy(workspace, title, **options):
@@ -102,8 +108,9 @@ def main():
     )
     parser.add_argument("experiments", nargs="+", choices=EXPERIMENTS)
     parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE")
+    parser.add_argument("--home", help="a workspace to keep, with its models and scores")
     arguments = parser.parse_args()
-    with temporary_workspace() as (workspace, scratch):
+    with temporary_workspace(arguments.home) as (workspace, scratch):
         for name in arguments.experiments:
             EXPERIMENTS[name](workspace, scratch, dict(setting.split("=", 1) for setting in arguments.set))
 

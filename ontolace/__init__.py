@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ontolace.model.decision import Decision, Verdict
     from ontolace.model.errors import DatabaseError, InputError, OntolaceError
     from ontolace.model.mapping import Mapping, Relation
     from ontolace.model.progress import ProgressEvent
@@ -15,16 +16,25 @@ if TYPE_CHECKING:
 
 __all__ = [
     "DatabaseError",
+    "Decision",
     "InputError",
     "Mapping",
     "OntolaceError",
     "ProgressEvent",
     "Relation",
     "Settings",
+    "Verdict",
     "Workspace",
 ]
 
-_MODULES = ("model.errors", "model.mapping", "model.progress", "model.settings", "workflow.workspace")
+_MODULES = (
+    "model.errors",
+    "model.mapping",
+    "model.decision",
+    "model.progress",
+    "model.settings",
+    "workflow.workspace",
+)
 
 
 def __getattr__(name: str) -> Any:

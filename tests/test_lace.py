@@ -25,6 +25,9 @@ def test_variants_match_and_near_opposites_do_not(workspace, tmp_path):
         "Left renal artery": "right renal artery",
         "Type 1 diabetes": "type 2 diabetes",
         "Hodgkin lymphoma": "non-Hodgkin lymphoma",
+        "Chromosome X": "chromosome 10",
+        "Aspirin 0.5 mg": "aspirin 0.05 mg",
+        "CD4+ CD8- cell": "CD4- CD8+ cell",
         "Myelinated axon": "unmyelinated axon",
     }
     pairs = same | different

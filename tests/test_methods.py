@@ -66,7 +66,7 @@ def test_validation_chooses_the_threshold(cli, tmp_path, plants):
         cli("match", *plants, "--method", "edit", "--validation", file, "--json").json["chosen"]["threshold"]
         for file in ("loose.tsv", "strict.tsv")
     ]
-    assert chosen == [0.93, 1.0]
+    assert chosen == [0.93, 0.999]
     assert "does not use --validation" in cli("match", *plants, "--validation", "loose.tsv").err
 
 

@@ -101,10 +101,6 @@ def _summarise(result: "MatchResult") -> None:
     )
     name = shlex.quote(result.alignment)
     file = shlex.quote(result.alignment + (".rdf" if result.output else ".sssom.tsv"))
-    doubtful = (
-        "MATCH (s)-[m:MAPS_TO {alignment: $name}]->(o) "
-        "RETURN s.label, o.label, m.score ORDER BY m.score LIMIT 20"
-    )
     say(
         f"Alignment {result.alignment}, run {result.run}: {count(len(result.mappings), 'mapping')}"
         + (f" ({kinds})" if kinds else ""),
@@ -120,8 +116,8 @@ def _summarise(result: "MatchResult") -> None:
         say(
             "",
             "Next:",
-            "  See the least certain mappings",
-            f"    ontolace query '{doubtful}' --param name={name}",
+            "  Review the doubtful pairs, here or in the dashboard that `ontolace ui` opens",
+            f"    ontolace queue {name}",
             *(
                 line
                 for candidate in result.repair.removed[:1]
@@ -192,11 +188,13 @@ def export(
     alignment: options.Alignment,
     output: Annotated[Path, Option("--output", "-o", help=options.FORMATS)],
     run: Annotated[int | None, Option(help="An earlier run's number. Default: the current run.")] = None,
+    status: Annotated[list[str] | None, Option(help="Only mappings of this status. Repeatable.")] = None,
+    min_score: Annotated[float, Option(help="Only mappings with this score, and accepted ones.")] = 0,
     as_json: AsJson = False,
 ) -> None:
     """Write an alignment to a file."""
     with open_workspace() as workspace:
-        written = workspace.export(alignment, output, run=run)
+        written = workspace.export(alignment, output, run=run, statuses=status or (), min_score=min_score)
     if as_json:
         print_json({"alignment": alignment, "mappings": written, "output": output})
     else:

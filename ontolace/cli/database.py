@@ -16,7 +16,8 @@ db = Typer(no_args_is_help=True, help="Start, stop or check the local Neo4j.")
 
 
 def query(
-    cypher: Annotated[str, Argument(help="One Cypher statement that only reads.")],
+    cypher: Annotated[str | None, Argument(help="One Cypher statement that only reads.")] = None,
+    named: Annotated[str | None, Option(help="A shipped query. `ontolace query` alone lists them.")] = None,
     param: Annotated[
         list[str] | None, Option(metavar="K=V", help="A value for $K: JSON if it is valid JSON, else text.")
     ] = None,
@@ -25,9 +26,17 @@ def query(
     as_json: AsJson = False,
 ) -> None:
     """Query the graph with read-only Cypher."""
-    parameters = dict(map(_parameter, param or ()))
+    if cypher is not None and named is not None:
+        raise InputError("Give either a Cypher statement or --named")
+    if cypher is None and named is None:
+        _list_queries(as_json)
+        return
+    parameters = dict(_parameter(given, as_text=named is not None) for given in param or ())
     with open_workspace() as workspace:
-        result = workspace.query(cypher, parameters, limit=limit, timeout=timeout)
+        if named is not None:
+            result = workspace.named_query(named, parameters, limit=limit, timeout=timeout)
+        else:
+            result = workspace.query(cypher or "", parameters, limit=limit, timeout=timeout)
     if as_json:
         print_json(result.rows)
     else:
@@ -41,12 +50,23 @@ def query(
         warn([f"The query has more than {count(limit, 'row')}: raise --limit to get the rest"])
 
 
-def _parameter(given: str) -> tuple[str, Any]:
+def _list_queries(as_json: bool) -> None:
+    from ontolace.cypher.named import named_queries
+
+    queries = named_queries().values()
+    if as_json:
+        print_json([asdict(query) | {"parameters": query.parameters} for query in queries])
+    else:
+        rows = [(query.name, ", ".join(query.parameters), query.description) for query in queries]
+        print_table(("--named", "--param", "Gives"), rows)
+
+
+def _parameter(given: str, as_text: bool) -> tuple[str, Any]:
     key, equals, value = given.partition("=")
     if not (key and equals):
         raise InputError(f"--param {given}: write it as NAME=VALUE")
     try:
-        return key, json.loads(value)
+        return key, value if as_text else json.loads(value)
     except ValueError:
         return key, value
 

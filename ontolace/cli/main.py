@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from ontolace.cli import alignments, coherence, database, evaluation, explanations, ontologies
+from ontolace.cli import alignments, coherence, database, evaluation, explanations, ontologies, review
 from ontolace.cli.console import printable
 from ontolace.model.errors import InputError, OntolaceError, one_line
 
@@ -24,6 +24,10 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "split": evaluation.split,
     "rank": evaluation.rank,
     "explain": explanations.explain,
+    "queue": review.queue,
+    "review": review.review,
+    "learn": review.learn,
+    "ui": review.ui,
     "check": coherence.check,
     "repair": coherence.repair,
     "import": coherence.import_mappings,

@@ -105,11 +105,12 @@ def remove(
     kind: Annotated[
         Literal["alignment", "ontology"] | None, Option(help="Needed only if both have the name.")
     ] = None,
+    force: Annotated[bool, Option("--force", help="Delete an alignment's decisions too.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Delete an alignment, an ontology or a version."""
     with open_workspace() as workspace:
-        removed = workspace.remove(name, kind=kind)
+        removed = workspace.remove(name, kind=kind, force=force)
     if as_json:
         print_json({"removed": name, "kind": removed})
     else:

@@ -10,7 +10,7 @@ from ontolace.model.errors import InputError
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings
 
-FORMATS = "The name picks the format: .sssom.tsv, .rdf (OAEI), .tsv (Bio-ML) or .owl (bridge axioms)."
+FORMATS = "The name picks the format: .sssom.tsv, .rdf (OAEI), .tsv (Bio-ML), .csv, .owl or .ttl (SKOS)."
 REPAIR_MODES = (
     "auto (default: horn, and complete for small ontologies), horn, complete (with a reasoner) or logmap."
 )

@@ -1,15 +1,17 @@
 """Alignments, their runs and their edges in the graph."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from dataclasses import asdict
 from typing import Any
 
 from ontolace.cypher.connection import Connection, Row, Transaction
-from ontolace.cypher.edges import candidate_edge, candidate_from, mapping_edge, mappings_in, record_of
+from ontolace.cypher.edges import as_proposed, candidate_from, edge_of, mappings_in, record_of
 from ontolace.cypher.ontologies import batches
 from ontolace.cypher.schema import exclusively
+from ontolace.model.decision import Decision, Standing, Verdict
 from ontolace.model.errors import InputError
-from ontolace.model.mapping import Candidate, Mapping
+from ontolace.model.mapping import Candidate, Mapping, Relation
 from ontolace.model.ontology import Version
 from ontolace.model.run import Run
 
@@ -26,41 +28,85 @@ class AlignmentStore:
         self,
         name: str,
         versions: tuple[Version, Version],
-        mappings: Sequence[Mapping],
-        candidates: Sequence[Candidate],
+        proposed: Sequence[Candidate],
         *,
+        live: Set[str],
         settings: dict[str, Any],
         timings: dict[str, float],
         learnt: str,
+        replaces: int | None = None,
     ) -> int:
-        """Make a new run the alignment's current one, in one transaction, and return its number."""
+        """Make a new run the alignment's current one, in one transaction, and return its number.
+
+        Decisions are applied here, so that one made during the run counts too. A pair that only a reviewer
+        brought up needs both classes to be ``live``. ``replaces`` is the run that has to be current still.
+        """
         ends = {"name": name, "source": versions[0].id, "target": versions[1].id}
-        edges = {
-            "MAPS_TO": list(map(mapping_edge, mappings)),
-            "CANDIDATE": list(map(candidate_edge, candidates)),
-        }
         properties = {
             "settings": json.dumps(settings),
             "timings": json.dumps(timings),
             **{key: settings.get(key) for key in ("method", "model", "seed")},
             "learnt": learnt,
-            "mappings": len(mappings),
         }
-        record = record_of(mappings)
 
         def replace(transaction: Transaction) -> int:
             ids = list({version.id for version in versions})
             if transaction.run("count_published", ids=ids)[0]["found"] < len(ids):
                 raise InputError(f"{versions[0]} or {versions[1]} was removed by another command")
-            _delete_edges(transaction, name)
-            for kind, rows in edges.items():
-                for batch in batches(rows):
-                    transaction.run("create_edges", type=kind, rows=batch, **ends)
-            return int(
-                transaction.run("create_run", properties=properties, record=record, **ends)[0]["number"]
+            reviewed = Standing(_decisions(transaction.run("read_decisions", name=name, after=0))).apply(
+                proposed
             )
+            pairs = [c for c in reviewed if c.mapping.origin != "review" or live >= set(c.mapping.pair)]
+            mappings = [candidate.mapping for candidate in pairs if candidate.outcome == "mapped"]
+            _delete_edges(transaction, name)
+            _create_edges(transaction, pairs, ends)
+            run = {"properties": properties | {"mappings": len(mappings)}, "record": record_of(mappings)}
+            number = int(transaction.run("create_run", **run, **ends)[0]["number"])
+            if replaces is not None and number != replaces + 1:
+                raise InputError(f"{name} got a new run meanwhile. Try again")
+            return number
 
         return exclusively(self._connection, replace)
+
+    def decide(self, name: str, decisions: Sequence[Decision]) -> None:
+        """Add decisions, and bring the edges of their classes into line, in one transaction."""
+        iris = {iri for decision in decisions for iri in decision.claim[:2]} - {""}
+        rows = [{key: str(value) for key, value in asdict(d).items() if value} for d in decisions]
+
+        def record(transaction: Transaction) -> None:
+            current = transaction.run("read_current_versions", name=name)
+            if not current:
+                raise InputError(f"{name} was removed by another command")
+            ends = {"name": name, **current[0]}
+            for batch in batches(rows):
+                transaction.run("create_decisions", name=name, rows=batch)
+            standing = Standing(_decisions(transaction.run("read_decisions", name=name, after=0)))
+            proposed = as_proposed(
+                map(candidate_from, transaction.run("read_pairs", name=name, iris=list(iris)))
+            )
+            transaction.run("delete_pairs", iris=list(iris), **ends)
+            _create_edges(
+                transaction, [c for c in standing.apply(proposed) if iris & set(c.mapping.pair)], ends
+            )
+
+        if decisions:
+            exclusively(self._connection, record)
+
+    def decisions(self, name: str, after: int = 0) -> list[Decision]:
+        """The history, without its first ``after`` entries."""
+        return _decisions(self._connection.read("read_decisions", name=name, after=after))
+
+    def current(self, name: str) -> list[Mapping]:
+        """The mappings as review has left them."""
+        rows = self._connection.read("read_edges", name=name, candidates=False)
+        return sorted((candidate_from(row).mapping for row in rows), key=lambda mapping: mapping.claim)
+
+    def proposed(self, name: str) -> list[Candidate]:
+        """The current run's mappings and near misses, before review."""
+        pairs = as_proposed(
+            map(candidate_from, self._connection.read("read_edges", name=name, candidates=True))
+        )
+        return sorted(pairs, key=lambda candidate: candidate.mapping.claim)
 
     def mappings(self, run: Run) -> list[Mapping]:
         """A run's own record of its mappings."""
@@ -73,12 +119,28 @@ class AlignmentStore:
         """The current mappings and near misses that have one of the IRIs at either end."""
         return list(map(candidate_from, self._connection.read("read_pairs", name=name, iris=list(iris))))
 
-    def remove(self, name: str) -> None:
+    def remove(self, name: str, force: bool) -> None:
         def delete(transaction: Transaction) -> None:
+            if not force and (made := transaction.run("read_decisions", name=name, after=0)):
+                raise InputError(f"{name} has {len(made):,} decision(s): export them, and then give --force")
+            transaction.run("delete_decisions", name=name)
             _delete_edges(transaction, name)
             transaction.run("delete_alignment", name=name)
 
         exclusively(self._connection, delete)
+
+
+def _create_edges(transaction: Transaction, pairs: Sequence[Candidate], ends: Row) -> None:
+    for kind, mapped in (("MAPS_TO", True), ("CANDIDATE", False)):
+        for batch in batches(edge_of(c) for c in pairs if (c.outcome == "mapped") == mapped):
+            transaction.run("create_edges", type=kind, rows=batch, **ends)
+
+
+def _decisions(rows: list[Row]) -> list[Decision]:
+    def decision(number: int, verdict: str, predicate: str, object: str = "", **plain: str) -> Decision:
+        return Decision(object=object, verdict=Verdict(verdict), predicate=Relation(predicate), **plain)
+
+    return [decision(**row["decision"]) for row in rows]
 
 
 def _delete_edges(transaction: Transaction, name: str) -> None:

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from ontolace.cypher.connection import Row
 from ontolace.model.conflict import Conflict
@@ -12,27 +12,41 @@ from ontolace.model.ontology import EntityKind
 
 Edge = tuple[str, str, Row]
 
-_STATUSES = {"known": "given", "imported": "imported"}
+_REVIEWS = ("accepted", "rejected", "disputed", "unsure")
 
 
-def mapping_edge(mapping: Mapping) -> Edge:
-    warning, reason = mapping.warning or (None, None)
-    return _edge(
-        mapping, status=_STATUSES.get(mapping.origin, "predicted"), warning=warning, warning_reason=reason
-    )
+def edge_of(candidate: Candidate) -> Edge:
+    """``proposed`` keeps the outcome before review, to which undo returns."""
+    mapping, mapped = candidate.mapping, candidate.outcome == "mapped"
+    warning, warning_reason = mapping.warning or (None, None)
+    properties: Row = {
+        **mapping.evidence,
+        "relation": mapping.relation.value,
+        "score": mapping.score,
+        "origin": mapping.origin,
+        "status": mapping.status if mapped else mapping.review or None,
+        "outcome": None if mapped else candidate.outcome,
+        "proposed": candidate.proposed or None,
+        "warning": warning,
+        "warning_reason": warning_reason,
+    }
+    if conflict := candidate.conflict:
+        properties |= {
+            "reason": conflict.reason,
+            "unsatisfiable": conflict.unsatisfiable,
+            "steps": [step.text for step in conflict.steps],
+            "conflict": json.dumps(asdict(conflict)),
+        }
+    return mapping.subject, mapping.object, properties
 
 
-def candidate_edge(candidate: Candidate) -> Edge:
-    if not (conflict := candidate.conflict):
-        return _edge(candidate.mapping, outcome=candidate.outcome)
-    return _edge(
-        candidate.mapping,
-        outcome=candidate.outcome,
-        reason=conflict.reason,
-        unsatisfiable=conflict.unsatisfiable,
-        steps=[step.text for step in conflict.steps],
-        conflict=json.dumps(asdict(conflict)),
-    )
+def as_proposed(pairs: Iterable[Candidate]) -> list[Candidate]:
+    """The pairs before review."""
+    return [
+        Candidate(replace(c.mapping, review=""), c.proposed, c.conflict) if c.proposed else c
+        for c in pairs
+        if c.mapping.origin != "review"
+    ]
 
 
 def candidate_from(row: Row) -> Candidate:
@@ -46,9 +60,10 @@ def candidate_from(row: Row) -> Candidate:
         evidence={key: value for key, value in edge.items() if isinstance(value, float) and key != "score"},
         kind=EntityKind(row["kind"]),
         warning=Flag(edge["warning"], edge["warning_reason"]) if "warning" in edge else None,
+        review=edge["status"] if edge.get("status") in _REVIEWS else "",
     )
     conflict = Conflict.from_dict(json.loads(edge["conflict"])) if "conflict" in edge else None
-    return Candidate(mapping, edge.get("outcome", "mapped"), conflict)
+    return Candidate(mapping, edge.get("outcome", "mapped"), conflict, proposed=edge.get("proposed", ""))
 
 
 def record_of(mappings: Iterable[Mapping]) -> bytes:
@@ -62,8 +77,3 @@ def mappings_in(record: bytes) -> list[Mapping]:
         return Mapping(relation=Relation(relation), kind=EntityKind(kind), warning=flag, **plain)  # type: ignore[arg-type]
 
     return [mapping(**row) for row in json.loads(zlib.decompress(record))]
-
-
-def _edge(mapping: Mapping, **state: object) -> Edge:
-    core = {"relation": mapping.relation.value, "score": mapping.score, "origin": mapping.origin}
-    return mapping.subject, mapping.object, {**mapping.evidence, **core, **state}

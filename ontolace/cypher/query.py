@@ -37,13 +37,20 @@ _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _NAMESPACED_CALL = re.compile(r"(\w+)(?:\.\w+)+\(")
 
 
+Link = tuple[tuple[str, str], str, tuple[str, str]]
+
+
 @dataclass(frozen=True)
 class QueryResult:
-    """``truncated`` says that the query had more rows than the limit."""
+    """``truncated`` says that the query had more rows than the limit.
+
+    ``links`` are the relationships in the rows, as (start, type, end). A node is its identity and a caption.
+    """
 
     columns: list[str]
     rows: list[Row]
     truncated: bool
+    links: tuple[Link, ...] = ()
 
 
 def run_query(
@@ -62,7 +69,21 @@ def run_query(
         finally:
             transaction.close()
     rows = [dict(zip(columns, map(_plain, record), strict=True)) for record in records[:limit]]
-    return QueryResult(columns, rows, truncated=len(records) > limit)
+    return QueryResult(columns, rows, len(records) > limit, tuple(dict.fromkeys(_links(records[:limit]))))
+
+
+def _links(value: Any) -> Iterator[Link]:
+    if isinstance(value, graph.Relationship):
+        start, end = (_named(node) for node in value.nodes if node is not None)
+        yield start, value.type, end
+    elif isinstance(value, list | tuple | graph.Path):
+        for item in value:
+            yield from _links(item)
+
+
+def _named(node: graph.Node) -> tuple[str, str]:
+    captions = (node.get(key) for key in ("label", "name", "text", "iri", "number", "verdict"))
+    return node.element_id, str(next(filter(None, captions), ""))
 
 
 def _check(summary: neo4j.ResultSummary) -> None:

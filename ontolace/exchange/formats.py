@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import IO
 
 from ontolace.exchange.alignment_rdf import read_alignment, write_alignment
 from ontolace.exchange.bioml import write_bioml
 from ontolace.exchange.bridge import write_bridge
+from ontolace.exchange.skos import write_skos
 from ontolace.exchange.sssom import write_sssom
 from ontolace.exchange.tables import read_table
+from ontolace.exchange.verdicts import write_sheet
 from ontolace.model.errors import InputError
 from ontolace.model.files import open_bytes, opening_of, reading, replacing
 from ontolace.model.mapping import MappingSet
@@ -21,12 +24,16 @@ _WRITERS: dict[str, tuple[str, _Writer]] = {
     ".rdf": ("OAEI Alignment", write_alignment),
     ".tsv": ("Bio-ML", write_bioml),
     ".owl": ("bridge axioms", write_bridge),
+    ".csv": ("a sheet for review", write_sheet),
+    ".ttl": ("SKOS", write_skos),
 }
 
 
-def read_mappings(path: Path) -> MappingSet:
+def read_mappings(path: Path, for_review: bool = False) -> MappingSet:
     with reading(path):
-        reader = read_alignment if looks_like_xml(opening_of(path)) else read_table
+        reader = (
+            read_alignment if looks_like_xml(opening_of(path)) else partial(read_table, for_review=for_review)
+        )
         with open_bytes(path) as file:
             found = reader(file)
     return replace(found, warnings=tuple(f"{path}: {warning}" for warning in found.warnings))

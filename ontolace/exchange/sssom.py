@@ -3,12 +3,14 @@
 import csv
 import re
 import textwrap
+from dataclasses import replace
 from importlib.metadata import version
 from typing import IO
 
 import yaml
 
 from ontolace.exchange.relations import SKOS_PREDICATES
+from ontolace.model.decision import Decision, Verdict
 from ontolace.model.files import ContentError
 from ontolace.model.iri import STANDARD_PREFIXES, Prefixes
 from ontolace.model.mapping import Mapping, MappingSet
@@ -17,7 +19,10 @@ _COLUMNS = (
     *("subject_id", "subject_label", "predicate_id", "object_id", "object_label"),
     *("mapping_justification", "confidence"),
 )
+_REVIEW_COLUMNS = ("predicate_modifier", "reviewer_label", "mapping_date", "comment")
+NO_TERM = STANDARD_PREFIXES["sssom"] + "NoTermFound"
 _JUSTIFICATIONS = {
+    "review": "semapv:ManualMappingCuration",
     "exact": "semapv:LexicalMatching",
     **dict.fromkeys(("imported", "known"), "semapv:UnspecifiedMatching"),
 }
@@ -44,7 +49,12 @@ def read_prefixes(lines: list[str], delimiter: str) -> dict[str, str]:
 
 def write_sssom(mappings: MappingSet, out: IO[str]) -> None:
     prefixes = Prefixes(mappings.prefixes)
-    rows = [_row(mapping, prefixes) for mapping in mappings.mappings]
+    decisions = [decision for decision in mappings.decisions if decision.verdict is not Verdict.UNSURE]
+    signed = {decision.claim for decision in decisions if decision.verdict is Verdict.ACCEPT}
+    scores = {mapping.claim: mapping.score for mapping in mappings.mappings}
+    blank = ("",) * len(_REVIEW_COLUMNS) * bool(decisions)
+    rows = [_row(mapping, prefixes) + blank for mapping in mappings.mappings if mapping.claim not in signed]
+    rows += [_decided_row(decision, scores.get(decision.claim), prefixes) for decision in decisions]
     used = {**prefixes.used, **{prefix: STANDARD_PREFIXES[prefix] for prefix in ("semapv", "skos")}}
     metadata = {
         "curie_map": dict(sorted(used.items())),
@@ -58,7 +68,17 @@ def write_sssom(mappings: MappingSet, out: IO[str]) -> None:
     given = {key: value for key, value in metadata.items() if value}
     block = yaml.safe_dump(given, sort_keys=False, allow_unicode=True, width=1 << 20)
     out.writelines(f"# {line}\n" for line in block.splitlines())
-    csv.writer(out, delimiter="\t", lineterminator="\n").writerows([_COLUMNS, *rows])
+    csv.writer(out, delimiter="\t", lineterminator="\n").writerows(
+        [_COLUMNS + _REVIEW_COLUMNS * bool(decisions), *rows]
+    )
+
+
+def _decided_row(decision: Decision, score: float | None, prefixes: Prefixes) -> tuple[object, ...]:
+    """One row for each reviewer, so that a dispute shows as a row and its negation."""
+    accepted = decision.verdict is Verdict.ACCEPT
+    mapping = replace(decision.mapping, object=decision.object or NO_TERM, score=score if accepted else None)
+    modifier = "Not" * (decision.verdict is Verdict.REJECT)
+    return *_row(mapping, prefixes), modifier, decision.reviewer, decision.at[:10], decision.comment
 
 
 def _row(mapping: Mapping, prefixes: Prefixes) -> tuple[object, ...]:

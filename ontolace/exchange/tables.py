@@ -8,7 +8,9 @@ from itertools import islice
 from typing import IO
 
 from ontolace.exchange.rows import Rows
-from ontolace.exchange.sssom import read_prefixes
+from ontolace.exchange.sssom import NO_TERM, read_prefixes
+from ontolace.exchange.verdicts import decision_in
+from ontolace.model.decision import Verdict
 from ontolace.model.files import ContentError
 from ontolace.model.iri import STANDARD_PREFIXES
 from ontolace.model.mapping import Mapping, MappingSet
@@ -30,19 +32,26 @@ _HEADINGS = {
     "modifier": ("predicatemodifier",),
     "subject_label": ("subjectlabel", "sourcelabel"),
     "object_label": ("objectlabel", "targetlabel"),
+    "verdict": ("verdict", "decision"),
+    "reviewer": ("reviewerlabel", "reviewer"),
+    "reviewer_id": ("reviewerid",),
+    "comment": ("comment", "comments"),
+    "date": ("reviewdate", "mappingdate"),
 }
 DELIMITERS = "\t|;,"
 _IRI = re.compile(r"[A-Za-z][\w+.\-]*://|(?i:urn|file|tag):")
-_NO_TERM = STANDARD_PREFIXES["sssom"] + "NoTermFound"
 _TITLE_LINES = 20
+_AGAINST = (Verdict.REJECT, Verdict.NO_MATCH)
 
 
-def read_table(file: IO[bytes]) -> MappingSet:
+def read_table(file: IO[bytes], for_review: bool) -> MappingSet:
+    """``for_review``, a file without reviewers decides with every row. Else only with the negative ones."""
     lines = io.TextIOWrapper(file, encoding="utf-8-sig").readlines()
     start, delimiter, columns, has_header = _layout(lines)
     prefixes = read_prefixes(lines[:start], delimiter)
     rows, header = Rows(), lines[start] if has_header else None
     stated: dict[int, Mapping] = {}
+    decisions, is_sheet = [], "verdict" in columns
     for number, last, cells in records(lines, start + has_header, delimiter):
         if lines[number - 1] == header or not any(cells) or cells[0].startswith("#"):
             continue
@@ -51,18 +60,34 @@ def read_table(file: IO[bytes]) -> MappingSet:
             name: cells[at] for name, at in columns.items() if at < len(cells)
         }
         subject, other = (_expand(row[end], prefixes, place) for end in ("subject", "object"))
-        if _NO_TERM in (subject, other):
-            rows.skip(place, "they say that a term has no match")
-        elif row["modifier"].lower() == "not":
-            rows.skip(place, "they are negated")
+        if not subject or not other:
+            raise ContentError(f"{place} has no {'object' if subject else 'subject'}")
+        ends = ("" if subject == NO_TERM else subject, "" if other == NO_TERM else other)
+        if decision := decision_in(row, ends, is_sheet, place):
+            decisions.append(decision)
+        if not all(ends) or row["modifier"].lower() == "not" or (decision and decision.verdict in _AGAINST):
+            if not for_review:
+                rows.skip(place, "they are negated" if all(ends) else "they say that a term has no match")
         else:
             labels = row["subject_label"], row["object_label"]
             if mapping := rows.add(place, subject, other, row["relation"], row["score"], labels):
                 stated |= dict.fromkeys(range(number, last + 1), mapping)
+    notes = []
+    if not is_sheet and (not for_review or any(decision.reviewer for decision in decisions)):
+        signed = [d for d in decisions if d.reviewer or d.verdict in _AGAINST]
+        if for_review and len(signed) < len(decisions):
+            notes.append(f"{len(decisions) - len(signed):,} row(s) name no reviewer, and stay undecided")
+        decisions = signed
+    if for_review and is_sheet and not decisions:
+        raise ContentError("the verdict column is empty")
     is_sssom = prefixes and delimiter == "\t" and "mapping_justification" in (header or "")
     verbatim = tuple((line, stated.get(number)) for number, line in enumerate(lines, 1)) if is_sssom else ()
     return MappingSet(
-        tuple(rows.mappings), prefixes=tuple(prefixes.items()), warnings=rows.warnings, verbatim=verbatim
+        tuple(rows.mappings),
+        prefixes=tuple(prefixes.items()),
+        warnings=(*rows.warnings, *notes),
+        decisions=tuple(decisions),
+        verbatim=verbatim,
     )
 
 

@@ -68,7 +68,7 @@ def main(folder: Path) -> None:
     except OntolaceError as error:
         sys.exit(f"Error: {error}")
     named = {part: replace(tuning, **content["model"]) for part, tuning in networks.items()}
-    (folder / TRAINED).write_bytes(Learnt(settings.method, named).to_bytes())
+    (folder / TRAINED).write_bytes(Learnt.of(named, settings).to_bytes())
     print(f"Done. Take {TRAINED}, models/ and outputs/ home, and give their folder to `match --trained`.")
 
 

@@ -9,20 +9,24 @@ NEAR_MISSES = 3
 
 
 def select(
-    scored: Iterable[Mapping], threshold: float, may_share: Callable[[Mapping], bool]
+    scored: Iterable[Mapping],
+    threshold: float,
+    may_share: Callable[[Mapping], bool],
+    known: Iterable[Mapping] = (),
 ) -> tuple[list[Mapping], list[Candidate]]:
     """The mappings, best first, and each class's nearest misses.
 
     A class gets one partner. It gets a further one only by a pair that ``may_share``, and only if that
-    partner would have none otherwise.
+    partner would have none otherwise. A class with a ``known`` equivalent gets none.
     """
     mappings, misses = [], []
     partners, missed = Counter[tuple[int, str]](), Counter[tuple[int, str]]()
+    closed = _held_by(known)
     for mapping in sorted(scored, key=lambda m: (-(m.score or 0), -m.evidence.get("similarity", 0), m.pair)):
         ends = list(enumerate(mapping.pair))
         held = sum(partners[end] > 0 for end in ends)
         confident = (mapping.score or 0) >= threshold
-        if confident and (held == 0 or (held == 1 and may_share(mapping))):
+        if confident and closed.isdisjoint(ends) and (held == 0 or (held == 1 and may_share(mapping))):
             mappings.append(mapping)
             partners.update(ends)
         elif min(missed[end] for end in ends) < NEAR_MISSES:
@@ -31,12 +35,16 @@ def select(
     return mappings, misses
 
 
+def _held_by(known: Iterable[Mapping]) -> set[tuple[int, str]]:
+    return {end for m in known if m.relation is Relation.EQUIVALENT for end in enumerate(m.pair)}
+
+
 def give_way(
     mappings: Sequence[Mapping], misses: Sequence[Candidate], known: Sequence[Mapping]
 ) -> tuple[list[Mapping], list[Candidate]]:
     """The mappings and near misses beside ``known`` ones. A class with a known equivalent gets no other."""
     pairs = {mapping.pair for mapping in known}
-    held = {end for m in known if m.relation is Relation.EQUIVALENT for end in enumerate(m.pair)}
+    held = _held_by(known)
     fresh = [mapping for mapping in mappings if mapping.pair not in pairs]
     outranked = [Candidate(m, "outranked") for m in fresh if not held.isdisjoint(enumerate(m.pair))]
     return (

@@ -3,10 +3,13 @@
 import hashlib
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from ontolace.model.conflict import Conflict
 from ontolace.model.ontology import EntityKind
+
+if TYPE_CHECKING:
+    from ontolace.model.decision import Decision
 
 
 class Relation(StrEnum):
@@ -55,6 +58,8 @@ class Mapping:
     evidence: dict[str, float] = field(default_factory=dict, hash=False)
     kind: EntityKind = EntityKind.CLASS
     warning: Flag | None = None
+    #: accepted, rejected, disputed or unsure, once a reviewer has spoken.
+    review: str = ""
 
     def __post_init__(self) -> None:
         if self.score is not None and not 0 <= self.score <= 1:
@@ -68,6 +73,10 @@ class Mapping:
     def weight(self) -> float:
         """The score. A mapping that has none is taken to be certain."""
         return 1.0 if self.score is None else self.score
+
+    @property
+    def status(self) -> str:
+        return self.review or {"known": "given", "imported": "imported"}.get(self.origin, "predicted")
 
     @property
     def claim(self) -> tuple[str, str, Relation]:
@@ -88,8 +97,9 @@ class Mapping:
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """A pair and its ``outcome``: mapped, removed, outranked, below_threshold or unconsidered.
+    """A pair and its ``outcome``: mapped, removed, rejected, outranked, below_threshold or unconsidered.
 
+    ``proposed`` is the outcome before review, where there was any.
     In an explanation, ``weights`` hold what each piece of evidence adds to the score's log-odds.
     """
 
@@ -97,9 +107,12 @@ class Candidate:
     outcome: str
     conflict: Conflict | None = None
     weights: dict[str, float] = field(default_factory=dict, hash=False)
+    proposed: str = ""
 
     @property
     def reason(self) -> str:
+        if self.mapping.review in ("accepted", "rejected"):
+            return f"A reviewer {self.mapping.review} it"
         if self.conflict:
             return self.conflict.reason
         return _REASONS[self.mapping.origin if self.outcome == "mapped" else self.outcome]
@@ -116,6 +129,7 @@ class MappingSet:
     prefixes: tuple[tuple[str, str], ...] = ()
     date: str = ""
     warnings: tuple[str, ...] = ()
+    decisions: "tuple[Decision, ...]" = ()
     #: Of an SSSOM file: its text in parts, each with the mapping that it states, if any.
     verbatim: tuple[tuple[str, Mapping | None], ...] = ()
 

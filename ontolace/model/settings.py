@@ -43,6 +43,7 @@ class Settings(BaseModel):
     candidates: int | None = Field(None, ge=1, le=10_000)
     corpora: tuple[Literal["io", "ids", "co", "cp"], ...] = ("io", "ids", "co", "cp")
     direction: Literal["auto", "src2tgt", "tgt2src", "combined"] = "auto"
+    scaled_validation: bool = False
     max_distance: int = Field(5, ge=2, le=20)
     random_pairs: bool = True
     part_of: bool = True
@@ -69,6 +70,8 @@ class Settings(BaseModel):
     @property
     def model_name(self) -> str:
         """``model``, or else the one that the method was made with."""
+        if self.model and (folder := Path(self.model).expanduser()).is_dir():
+            return str(folder.resolve())
         return self.model or (_CLINICAL_BERT if self.method in ("bertmap", "cls", "mean") else _MINILM)
 
     @classmethod
@@ -94,13 +97,13 @@ class Settings(BaseModel):
         return cls(**{name: value for name, value in values.items() if value != "import"})
 
     def for_trained(self, learnt: Learnt) -> Self:
-        """Trained networks bring their method and their model."""
+        """Trained networks bring their method, their model and the settings that they depend on."""
         model = next((tuning.model for tuning in learnt.networks.values()), self.model)
-        if self.method not in ("lace", learnt.method) or self.model not in (None, model):
+        if self.method not in ("lace", learnt.method) or (self.model and self.model_name != model):
             raise InputError(
                 f"--trained was made by {learnt.method} from {model}: leave out --method and --model"
             )
-        return self.overridden(method=learnt.method, model=model)
+        return self.overridden(method=learnt.method, model=model, **learnt.settings)
 
     def overridden(self, **values: Any) -> Self:
         """A copy with the values that are not None."""

@@ -4,10 +4,13 @@ import gzip
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ontolace.model.errors import InputError
 from ontolace.model.files import ContentError, reading
+
+if TYPE_CHECKING:
+    from ontolace.model.settings import Settings
 
 FORMAT = 1
 #: Its name in a folder.
@@ -43,7 +46,15 @@ class Learnt:
 
     method: str
     networks: Networks
+    settings: dict[str, Any]
     state: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, networks: Networks, settings: "Settings", state: dict[str, Any] | None = None) -> Self:
+        """The seed says which anchors training left for calibration, and ``part_of`` what a walk is."""
+        return cls(
+            settings.method, networks, {"seed": settings.seed, "part_of": settings.part_of}, state or {}
+        )
 
     def to_bytes(self) -> bytes:
         return gzip.compress(
@@ -62,6 +73,6 @@ class Learnt:
                 networks = {part: Tuning(**tuning) for part, tuning in saved["networks"].items()}
                 if not all(tuning.key.isalnum() for tuning in networks.values()):
                     raise ValueError("a key is a hash")
-                return cls(saved["method"], networks, saved["state"])
+                return cls(saved["method"], networks, saved["settings"], saved["state"])
             except (ValueError, LookupError, TypeError, AttributeError) as error:
                 raise ContentError("this is not a model that Ontolace trained") from error

@@ -23,6 +23,11 @@ class Repair:
     weakened: tuple[Mapping, ...] = ()
     warnings: tuple[str, ...] = ()
 
+    @property
+    def record(self) -> dict[str, object]:
+        """What a run's settings keep of it."""
+        return {"coherence": {"checked_by": self.checked_by, "complete": self.complete}}
+
 
 @dataclass(frozen=True)
 class Coherence:

@@ -1,5 +1,6 @@
 """The Neo4j of a workspace: its own, or the one that NEO4J_URI selects."""
 
+import threading
 from dataclasses import dataclass
 
 from ontolace.cypher.address import Address
@@ -40,9 +41,14 @@ class Database:
         self._server = LocalServer(home.path / "neo4j")
         self._external = Address.from_environment()
         self._store: Store | None = None
+        self._opening = threading.Lock()
 
     def open(self, tracker: Tracker) -> Store:
         """The store, after starting the local server if it is not running."""
+        with self._opening:
+            return self._open(tracker)
+
+    def _open(self, tracker: Tracker) -> Store:
         self._home.prepare()
         address = self._external or self._server.start(tracker)
         if self._store is None or self._store.connection.address != address:

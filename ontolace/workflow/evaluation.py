@@ -1,15 +1,21 @@
 """Scores files, folders and stored alignments against references."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ontolace.evaluate import pictures
+from ontolace.evaluate.comparison import Comparison, compare
 from ontolace.evaluate.metrics import Evaluation, evaluate, seems_reversed
 from ontolace.evaluate.splits import split
+from ontolace.exchange import spreadsheet
 from ontolace.exchange.formats import read_mappings, write_mappings
-from ontolace.exchange.spreadsheet import write_spreadsheet
 from ontolace.model.errors import InputError
 from ontolace.model.mapping import MappingSet, Relation
 from ontolace.model.ontology import Ontology
+from ontolace.workflow.inputs import OntologyInput, is_name
+from ontolace.workflow.outputs import File, output_file, output_folder, path_of
+from ontolace.workflow.session import Session
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,58 @@ class Judge:
         return replace(total, warnings=(*total.warnings, *spare))
 
 
+class Evaluating:
+    """A workspace's verbs for evaluation."""
+
+    _session: Session
+
+    def evaluate(
+        self,
+        mappings: File,
+        reference: File,
+        *,
+        known: File | None = None,
+        ontologies: Sequence[OntologyInput] = (),
+        errors: File | None = None,
+        curve: File | None = None,
+    ) -> Evaluation:
+        """Score a file or an alignment against a reference, or a folder of files against one of references.
+
+        An alignment brings its own ``ontologies`` and ``known`` mappings.
+        """
+        inputs, session, expected = (mappings, reference, known), self._session, path_of(reference)
+        table = output_file(errors, *inputs, endings=spreadsheet.ENDINGS) if errors is not None else None
+        picture = output_file(curve, *inputs, endings=pictures.ENDINGS) if curve is not None else None
+        given = read_mappings(path_of(known)) if known is not None else MappingSet(())
+        if not expected.is_dir() and is_name(mappings):
+            ontologies = ontologies or list(map(str, session.versions(session.run(str(mappings)))))
+        with session.loaded(ontologies, session.tracker()) as sides:
+            judge = Judge(given, tuple(side.ontology for side in sides))
+        if expected.is_dir():
+            scores = judge.score_track(path_of(mappings), expected)
+        else:
+            scores = judge.score(session.mappings_in(mappings), expected)
+        if table:
+            write_errors(scores, table)
+        if picture:
+            pictures.draw_curve(scores, picture)
+        return scores
+
+    def compare(self, first: File, second: File, *, reference: File | None = None) -> Comparison:
+        """The mappings that two files or alignments share, and those that only one of them has."""
+        one, other = map(self._session.mappings_in, (first, second))
+        found = replace(compare(one.mappings, other.mappings), warnings=(*one.warnings, *other.warnings))
+        if reference is None:
+            return found
+        return replace(found, first=self.evaluate(first, reference), second=self.evaluate(second, reference))
+
+    def split(
+        self, reference: File, output: File, *, semi_supervised: bool = False, seed: int = 0
+    ) -> dict[Path, int]:
+        """Split a reference 10/90, or 20/10/70, into files in a folder, and count the mappings of each."""
+        return write_split(path_of(reference), output_folder(output), semi_supervised, seed)
+
+
 def write_errors(scores: Evaluation, path: Path) -> None:
     kinds = {"false positive": sorted(scores.false_positives, key=lambda m: -m.weight), "miss": scores.misses}
     rows = [
@@ -65,7 +123,7 @@ def write_errors(scores: Evaluation, path: Path) -> None:
         for kind, mappings in kinds.items()
         for m in mappings
     ]
-    write_spreadsheet(
+    spreadsheet.write_spreadsheet(
         [("error", "subject_label", "relation", "object_label", "score", "subject", "object"), *rows], path
     )
 

@@ -15,11 +15,12 @@ def explain(run: Run, subject: str, other: str | None, session: Session) -> list
     """The pairs of one entity or between two, mappings first. Either may be on either side."""
     versions, store = session.versions(run), session.store()
     terms = [_entities(term, versions, store) for term in (subject, other) if term is not None]
-    found = [
-        candidate
-        for candidate in store.alignments.pairs_of(run.alignment, [*terms[0][0], *terms[0][1]])
-        if all(candidate.mapping.subject in term[0] or candidate.mapping.object in term[1] for term in terms)
-    ]
+    found = store.alignments.pairs_of(run.alignment, [*terms[0][0], *terms[0][1]])
+    if other is not None:
+        ways = (terms, terms[::-1])
+        found = [
+            c for c in found if any(c.mapping.subject in a[0] and c.mapping.object in b[1] for a, b in ways)
+        ]
     if other is not None and not found:
         pairs = [(s, o) for a, b in (terms, terms[::-1]) for s in a[0].items() for o in b[1].items()]
         if not pairs:

@@ -4,7 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ontolace.exchange.formats import write_subset
-from ontolace.model.mapping import Mapping, MappingSet
+from ontolace.model.decision import Standing
+from ontolace.model.mapping import Candidate, Mapping, MappingSet
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
 from ontolace.model.settings import Settings
@@ -12,6 +13,7 @@ from ontolace.workflow.coherence import Sides, check_mappings, repair_mappings
 from ontolace.workflow.database import Store
 from ontolace.workflow.placing import MappingFile, as_known
 from ontolace.workflow.results import CheckResult, ImportResult, RepairResult
+from ontolace.workflow.settling import live_iris, settle
 
 
 def check_file(sides: Sides, file: MappingFile, settings: Settings, tracker: Tracker) -> CheckResult:
@@ -76,11 +78,19 @@ def import_file(
     tracker: Tracker,
 ) -> ImportResult:
     placed = file.placed(sides)
-    repair = repair_mappings(sides, placed.between, [], settings, tracker)
-    recorded = {"method": "import", "file": file.path.name, "repair": settings.repair}
+    pairs = [Candidate(mapping, "mapped") for mapping in {m.claim: m for m in placed.between}.values()]
+    standing = Standing(store.alignments.decisions(name))
+    repair, proposed = settle(sides, pairs, [], standing, settings, tracker)
+    recorded = {"method": "import", "file": file.path.name, "repair": settings.repair} | repair.record
     with tracker.stage("write", "Writing edges to Neo4j"):
         number = store.alignments.publish(
-            name, versions, repair.kept, repair.removed, settings=recorded, timings=tracker.seconds, learnt=""
+            name,
+            versions,
+            proposed,
+            live=live_iris(sides),
+            settings=recorded,
+            timings=tracker.seconds,
+            learnt="",
         )
     return ImportResult(
         alignment=name,

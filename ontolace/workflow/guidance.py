@@ -1,13 +1,13 @@
 """What a user gives beside the two ontologies: known and validation mappings, and background ontologies."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from ontolace.ingest.reader import read_ontology
 from ontolace.model.errors import InputError
 from ontolace.model.files import replacing
-from ontolace.model.mapping import Mapping, Relation
+from ontolace.model.mapping import Mapping, MappingSet, Relation
 from ontolace.model.ontology import Ontology
 from ontolace.workflow.home import Home
 from ontolace.workflow.inputs import Loaded
@@ -47,6 +47,16 @@ class Guidance:
     known: MappingFile | None = None
     validation: MappingFile | None = None
     background: tuple[Background, ...] = ()
+
+    def about(self, sides: tuple[Loaded, Loaded]) -> Self:
+        """Only the rows of one pair, where the files serve several."""
+        iris = {entity.iri for side in sides for entity in side.ontology.entities}
+
+        def own(file: MappingFile | None) -> MappingFile | None:
+            rows = tuple(m for m in file.content.mappings if iris.issuperset(m.pair)) if file else ()
+            return MappingFile(file.path, MappingSet(rows)) if file and rows else None
+
+        return replace(self, known=own(self.known), validation=own(self.validation))
 
     def placed(
         self, sides: tuple[Loaded, Loaded]

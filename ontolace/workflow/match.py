@@ -7,8 +7,8 @@ from functools import partial
 from ontolace.matcher.method import Method, Task, method_named
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.models import Models
-from ontolace.matcher.selection import give_way
 from ontolace.matcher.side import Pair
+from ontolace.model.decision import Standing
 from ontolace.model.files import replacing
 from ontolace.model.mapping import Candidate, Mapping
 from ontolace.model.ontology import Entity, Version
@@ -16,13 +16,13 @@ from ontolace.model.progress import Tracker
 from ontolace.model.run import Run
 from ontolace.model.settings import Settings
 from ontolace.model.tuning import Learnt, Networks
-from ontolace.workflow.coherence import repair_mappings
 from ontolace.workflow.database import Store
 from ontolace.workflow.guidance import Background, Guidance
 from ontolace.workflow.home import Home
 from ontolace.workflow.inputs import Loaded
 from ontolace.workflow.names import run_versions
 from ontolace.workflow.results import MatchResult
+from ontolace.workflow.settling import live_iris, settle
 from ontolace.workflow.training import task_of
 
 
@@ -57,21 +57,22 @@ def run_match(
         # Classes that are only there as context compete for partners, but are no part of the result.
         context = {e.iri for side in pair.sides for e in side.entities if not e.use_in_alignment}
         mappings = [mapping for mapping in mappings if context.isdisjoint(mapping.pair)]
-        learnt_file, chosen = _save(Learnt(settings.method, networks, method.state), home), method.summary()
+        learnt_file, chosen = _save(Learnt.of(networks, settings, method.state), home), method.summary()
         warnings += method.unused()
-    mappings, candidates = give_way(mappings, candidates, task.known)
-    repair = repair_mappings(sides, mappings, task.known, settings, tracker)
+    pairs = [*(Candidate(mapping, "mapped") for mapping in mappings), *candidates]
+    standing = Standing(store.alignments.decisions(name))
+    repair, proposed = settle(sides, pairs, task.known, standing, settings, tracker)
     warnings += repair.warnings
     if not (mappings or task.known):
         reason = f"every class of {barren[0]} is deprecated" if barren else _why_empty(pair, candidates)
         warnings.append(f"No mappings were found: {reason}")
-    recorded = {"model": settings.model_name, "hardware": str(hardware), "chosen": chosen}
+    recorded = {"model": settings.model_name, "hardware": str(hardware), "chosen": chosen} | repair.record
     with tracker.stage("write", "Writing edges to Neo4j"):
         number = store.alignments.publish(
             name,
             versions,
-            repair.kept,
-            [*repair.removed, *candidates],
+            proposed,
+            live=live_iris(sides),
             settings=settings.model_dump()
             | recorded
             | {"background": [b.record for b in guidance.background]},

@@ -13,7 +13,7 @@ from ontolace.workflow.names import among, find_versions
 Kind = Literal["alignment", "ontology"]
 
 
-def remove(name: str, kind: Kind | None, store: Store, home: Home) -> Kind:
+def remove(name: str, kind: Kind | None, force: bool, store: Store, home: Home) -> Kind:
     with home.writing():
         all_runs, all_versions = store.alignments.runs(), store.ontologies.versions()
         runs = [run for run in all_runs if run.alignment == name and kind != "ontology"]
@@ -21,7 +21,7 @@ def remove(name: str, kind: Kind | None, store: Store, home: Home) -> Kind:
         if runs and versions:
             raise InputError(f"{name} names both an alignment and an ontology: say which with --kind")
         if runs:
-            store.alignments.remove(name)
+            store.alignments.remove(name, force)
             for path in _files(runs, home) - _files([run for run in all_runs if run.alignment != name], home):
                 path.unlink(missing_ok=True)
             return "alignment"

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from ontolace.exchange.formats import read_mappings
+from ontolace.model.decision import Standing
 from ontolace.model.mapping import MappingSet
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Listener, Tracker
@@ -74,10 +75,14 @@ class Session:
             return Guidance(files[0], files[1], tuple(Background.keep(extra, self.home) for extra in extras))
 
     def mapping_set(self, alignment: str, number: int | None = None) -> MappingSet:
+        """The mappings as they are now, with the decisions; or a numbered run's own record."""
         run = self.run(alignment, number)
         source, target = self.versions(run)
+        alignments = self.store().alignments
+        reviewed = Standing(alignments.decisions(alignment) if number is None else ())
         return MappingSet(
-            tuple(self.store().alignments.mappings(run)),
+            tuple(alignments.current(alignment) if number is None else alignments.mappings(run)),
+            decisions=tuple(reviewed.current()),
             name=alignment,
             source_iri=source.iri,
             target_iri=target.iri,

@@ -32,7 +32,7 @@ def train_pairs(
 ) -> TrainResult:
     tasks, warnings = [], []
     for sides in pairs:
-        task, notes = task_of(sides, guidance)
+        task, notes = task_of(sides, guidance.about(sides) if len(pairs) > 1 else guidance)
         if not all(map(len, task.pair.sides)):
             raise InputError(f"Every class of {sides[0].file_name} or of {sides[1].file_name} is deprecated")
         tasks.append(task)
@@ -45,7 +45,7 @@ def train_pairs(
         else:
             models = Models(home.path, Hardware.choose(settings.device, settings.precision), tracker)
             networks = method_named(settings.method).train(tasks, settings, models)
-            learnt, steps = Learnt(settings.method, networks), sum(t.steps for t in networks.values())
+            learnt, steps = Learnt.of(networks, settings), sum(t.steps for t in networks.values())
             _copy_weights(learnt, home.path, folder)
             (folder / TRAINED).write_bytes(learnt.to_bytes())
     return TrainResult(

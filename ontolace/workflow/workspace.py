@@ -1,20 +1,17 @@
 """The Python interface: the command line's verbs on one object."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+from ontolace.cypher.named import query_named
 from ontolace.cypher.query import QueryResult, run_query
-from ontolace.evaluate import pictures
-from ontolace.evaluate.comparison import Comparison, compare
-from ontolace.evaluate.metrics import Evaluation
-from ontolace.exchange import spreadsheet
 from ontolace.exchange.candidate_lists import read_candidate_lists
-from ontolace.exchange.formats import read_mappings, write_mappings
+from ontolace.exchange.formats import write_mappings
 from ontolace.model.errors import InputError
 from ontolace.model.files import scratch_folder
-from ontolace.model.mapping import Candidate, Mapping, MappingSet
+from ontolace.model.mapping import Candidate, Mapping
 from ontolace.model.ontology import Ontology, Version
 from ontolace.model.progress import Listener
 from ontolace.model.run import Run
@@ -23,8 +20,9 @@ from ontolace.model.tuning import TRAINED, Learnt
 from ontolace.repair.logmap import check_jar
 from ontolace.workflow import removal
 from ontolace.workflow.database import DatabaseStatus
-from ontolace.workflow.evaluation import Judge, write_errors, write_split
+from ontolace.workflow.evaluation import Evaluating
 from ontolace.workflow.explanation import explain
+from ontolace.workflow.filtering import filtered
 from ontolace.workflow.inputs import Incoming, IngestResult, Loaded, OntologyInput, is_name
 from ontolace.workflow.names import check_name, find_version
 from ontolace.workflow.outputs import File, output_file, output_folder, path_of
@@ -37,6 +35,7 @@ from ontolace.workflow.results import (
     RepairResult,
     TrainResult,
 )
+from ontolace.workflow.review import Reviewing
 from ontolace.workflow.session import Session
 
 _MATCHING = (
@@ -52,7 +51,7 @@ class Inventory:
     runs: tuple[Run, ...]
 
 
-class Workspace:
+class Workspace(Evaluating, Reviewing):
     """A folder with its Neo4j. Nothing is started or created until a method needs it.
 
     ``home`` defaults to ``ONTOLACE_HOME``, then to the user's data folder. ``progress`` is called with
@@ -91,7 +90,8 @@ class Workspace:
         ``trained`` is a folder from ``train``, or an alignment. Its networks are used as they are.
         """
         chosen, session, tracker = _settings(settings, overrides), self._session, self._session.tracker()
-        path = output_file(output, source, target, known, validation) if output is not None else None
+        extras = background if isinstance(background, list | tuple) else [background]
+        path = output_file(output, source, target, known, validation, *extras) if output is not None else None
         learnt, folder = self._trained(trained) if trained is not None else (None, None)
         chosen = chosen.for_trained(learnt) if learnt else chosen
         guidance = session.guidance(known, validation, background, tracker)
@@ -105,7 +105,7 @@ class Workspace:
         result = run_match(name, versions, guidance, networks, chosen, store, session.home, tracker)
         if path:
             with tracker.stage("write", f"Writing {path.name}"):
-                self.export(name, path, run=result.run)
+                self.export(name, path)
         return replace(result, output=path)
 
     def train(
@@ -198,7 +198,11 @@ class Workspace:
 
         store, name, versions = self._session.alignment(name, source, target, tracker)
         one, other = (Loaded.from_store(version, store, self._session.home) for version in versions)
-        return import_file(name, versions, (one, other), file, chosen, store, tracker)
+        result = import_file(name, versions, (one, other), file, chosen, store, tracker)
+        if file.content.decisions:
+            desk = self._desk(name)
+            self.review(name, list(filter(desk.fits, file.content.decisions)))
+        return replace(result, mappings=self.mappings(name))
 
     def explain(self, alignment: str, subject: str, object: str | None = None) -> tuple[Candidate, ...]:
         """What became of the pairs of one entity, or of one pair. Name each by IRI, CURIE or label."""
@@ -226,66 +230,34 @@ class Workspace:
         store = self._session.store()
         return Inventory(tuple(store.ontologies.versions()), tuple(store.alignments.runs()))
 
-    def remove(self, name: str, *, kind: removal.Kind | None = None) -> removal.Kind:
-        """Delete an alignment, an ontology or one version, and say which kind it was."""
-        return removal.remove(name, kind, self._session.store(), self._session.home)
+    def remove(self, name: str, *, kind: removal.Kind | None = None, force: bool = False) -> removal.Kind:
+        """Delete an alignment, an ontology or one version, and say which kind it was.
+
+        An alignment with decisions needs ``force``.
+        """
+        return removal.remove(name, kind, force, self._session.store(), self._session.home)
 
     def mappings(self, alignment: str, *, run: int | None = None) -> tuple[Mapping, ...]:
         """The mappings of an alignment's current run, or of a numbered one."""
         return self._session.mapping_set(alignment, run).mappings
 
-    def export(self, alignment: str, output: File, *, run: int | None = None) -> int:
-        """Write an alignment in the format that the file's name picks, and count its mappings."""
+    def export(
+        self,
+        alignment: str,
+        output: File,
+        *,
+        run: int | None = None,
+        statuses: Collection[str] = (),
+        min_score: float = 0,
+    ) -> int:
+        """Write an alignment in the format that the file's name picks, and count its mappings.
+
+        ``min_score`` spares accepted mappings.
+        """
         path = output_file(output)
-        found = self._session.mapping_set(alignment, run)
+        found = filtered(self._session.mapping_set(alignment, run), statuses, min_score)
         write_mappings(found, path)
         return len(found.mappings)
-
-    def evaluate(
-        self,
-        mappings: File,
-        reference: File,
-        *,
-        known: File | None = None,
-        ontologies: Sequence[OntologyInput] = (),
-        errors: File | None = None,
-        curve: File | None = None,
-    ) -> Evaluation:
-        """Score a file or an alignment against a reference, or a folder of files against one of references.
-
-        An alignment brings its own ``ontologies`` and ``known`` mappings.
-        """
-        inputs, session, expected = (mappings, reference, known), self._session, path_of(reference)
-        table = output_file(errors, *inputs, endings=spreadsheet.ENDINGS) if errors is not None else None
-        picture = output_file(curve, *inputs, endings=pictures.ENDINGS) if curve is not None else None
-        given = read_mappings(path_of(known)) if known is not None else MappingSet(())
-        if not expected.is_dir() and is_name(mappings):
-            ontologies = ontologies or list(map(str, session.versions(session.run(str(mappings)))))
-        with session.loaded(ontologies, session.tracker()) as sides:
-            judge = Judge(given, tuple(side.ontology for side in sides))
-        if expected.is_dir():
-            scores = judge.score_track(path_of(mappings), expected)
-        else:
-            scores = judge.score(session.mappings_in(mappings), expected)
-        if table:
-            write_errors(scores, table)
-        if picture:
-            pictures.draw_curve(scores, picture)
-        return scores
-
-    def compare(self, first: File, second: File, *, reference: File | None = None) -> Comparison:
-        """The mappings that two files or alignments share, and those that only one of them has."""
-        one, other = map(self._session.mappings_in, (first, second))
-        found = replace(compare(one.mappings, other.mappings), warnings=(*one.warnings, *other.warnings))
-        if reference is None:
-            return found
-        return replace(found, first=self.evaluate(first, reference), second=self.evaluate(second, reference))
-
-    def split(
-        self, reference: File, output: File, *, semi_supervised: bool = False, seed: int = 0
-    ) -> dict[Path, int]:
-        """Split a reference 10/90, or 20/10/70, into files in a folder, and count the mappings of each."""
-        return write_split(path_of(reference), output_folder(output), semi_supervised, seed)
 
     def query(
         self,
@@ -299,6 +271,16 @@ class Workspace:
         if limit < 1 or not 0 < timeout <= 86_400:
             raise InputError("The limit must be at least 1 row, and the timeout between 0 and 86,400 seconds")
         return run_query(self._session.store().connection, cypher, parameters or {}, limit, timeout)
+
+    def named_query(self, name: str, parameters: dict[str, Any], **limits: Any) -> QueryResult:
+        """Run one of the shipped queries."""
+        query = query_named(name)
+        if wrong := sorted(parameters.keys() ^ set(query.parameters)):
+            raise InputError(f"The query {name} takes {' and '.join(query.parameters)}: check {wrong[0]}")
+        values = {key: str(value) for key, value in parameters.items()}
+        for key in values.keys() & {"alignment", "other"}:
+            self._session.run(values[key])
+        return self.query(query.cypher, values, **limits)
 
     def db_start(self) -> DatabaseStatus:
         """Start the local Neo4j, or check that the external one answers."""

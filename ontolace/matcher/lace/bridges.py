@@ -104,11 +104,10 @@ def _references(
     doubtful: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for place, entity in enumerate(side.entities):
         for prefix, code in map(_split, entity.xrefs):
-            for own_prefix, other in codes.get(code, ())[:MAX_LINKED]:
-                if prefix == own_prefix:
-                    yield place, other
-                else:
-                    doubtful[prefix].append((place, other))
+            same = [other for own_prefix, other in codes.get(code, ()) if own_prefix == prefix]
+            yield from ((place, other) for other in same)
+            if not same:
+                doubtful[prefix] += [(place, other) for _, other in codes.get(code, ())[:MAX_LINKED]]
 
     def alike(place: int, other: int) -> bool:
         ones, others = set(bags[side.labels(place)[0]]), set(cited_bags[cited.labels(other)[0]])

@@ -52,7 +52,10 @@ def gather(
     found["context"] = row_dots(contexts[0], table.source, contexts[1], table.target)
     by_label = table.similarity * trust
     found["similarity"] = (1 - PROFILE_SHARE) * best(by_label) + PROFILE_SHARE * found["profile"]
-    found |= _competition(pair, table, found["similarity"], known | (found["exact"] > 0))
+    overruled = np.isin(table.source, table.source[known]) | np.isin(table.target, table.target[known])
+    found |= _competition(
+        pair, table, found["similarity"] * (known | ~overruled), known | (found["exact"] > 0) & ~overruled
+    )
     found |= _neighbourhood(pair, table, np.maximum(found["similarity"], known), found["lead"] * ~known)
 
     close = (found["similarity"] > PLAUSIBLE) & (np.maximum(found["best_lead"], found["free_lead"]) > -0.12)

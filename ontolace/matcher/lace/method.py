@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 THRESHOLD = 0.45
 EXTENSION_THRESHOLD = 0.9
 #: Pairs that score less are not even kept as near misses.
-NEAR_MISS = 0.02
+NEAR_MISS = 0.01
 #: Above this share of classes with several equal-labelled partners, the ontologies differ in grain.
 MANY_SHARE = 0.04
 _MAY_SHARE: dict[str, Callable[[Mapping], bool]] = {
@@ -89,7 +89,7 @@ class Lace(Method):
             extend(confident, expand, self._score, EXTENSION_THRESHOLD)
         with self.tracker.stage("select", "Selecting mappings"):
             scored = self._scored(min(threshold, NEAR_MISS))
-            return select(scored, threshold, _MAY_SHARE[cardinality])
+            return select(scored, threshold, _MAY_SHARE[cardinality], self.task.known)
 
     def summary(self) -> dict[str, Any]:
         inferred = "one-to-many" if self.state["several"] > MANY_SHARE else "mostly one-to-one"

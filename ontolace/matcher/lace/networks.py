@@ -58,7 +58,9 @@ def train_networks(tasks: Sequence[Task], settings: "Settings", models: Models) 
     encoder = models.fine_tune(encoder, Encoder, corpus, plan, course)
     budget = ADAPTER[settings.effort]
     plan = Plan(budget.steps_for(corpus) * (settings.steps != 0), budget.rate, settings.seed)
-    adapter = models.train(encoder, corpus, plan, lambda: _adapting(encoder, corpus, budget, plan, models))
+    adapter = models.train(
+        encoder, ("adapter", budget, corpus), plan, lambda: _adapting(encoder, corpus, budget, plan, models)
+    )
     return {"encoder": encoder} | ({"adapter": adapter} if plan.steps else {})
 
 

@@ -6,12 +6,13 @@ from functools import lru_cache
 
 Words = tuple[str, ...]
 
-_WORD = re.compile(r"\d+|[^\W\d_]+|(?<=\w)[+#]")
+_WORD = re.compile(r"(?:\d+(?:\.\d+)*|[^\W\d_]+)[+#]*")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _NOISE = re.compile(r"(?<=\w)['\u2019]s\b|(?<=\d)(?:st|nd|rd|th)\b")
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _CARDINALS = "one two three four five six seven eight nine ten eleven twelve"
-_ROMAN = "i ii iii iv v vi vii viii ix x xi xii"
+# A lone x is more often a name (chromosome X) than ten.
+_ROMAN = "i ii iii iv v vi vii viii ix - xi xii"
 _NUMBERS = {
     word: str(number) for row in (_ORDINALS, _CARDINALS, _ROMAN) for number, word in enumerate(row.split(), 1)
 }
@@ -39,6 +40,10 @@ def words(text: str) -> Words:
     """Words without accents, plurals or possessives, in one spelling, and with numbers as digits."""
     plain = text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", text))
     found = _WORD.findall(_NOISE.sub("", plain))
+    for place in range(1, len(found) - 1):
+        # Word order is ignored, so a direction has to be a word of its own.
+        if found[place] == "to" and are_opposites(found[place - 1], found[place + 1]):
+            found[place] += found[place + 1]
     return tuple(_plain(word) for word in found if word not in _GRAMMAR) or (text,)
 
 
@@ -46,7 +51,7 @@ def are_opposites(a: str, b: str) -> bool:
     """Two numbers, two sides, or a word and its negation."""
     short, long = sorted((a, b), key=len)
     negated = len(short) > 4 and long.endswith(short) and long.removesuffix(short) in _NEGATING
-    return negated or (a.isdigit() and b.isdigit()) or {a, b} in _SIDES
+    return negated or (a[0].isdigit() and b[0].isdigit()) or {a, b} in _SIDES
 
 
 @lru_cache(maxsize=1 << 18)

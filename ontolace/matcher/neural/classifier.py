@@ -37,5 +37,5 @@ def classifying(network: CrossEncoder, training: Examples, validation: Examples,
 
 
 def _loss(logits: torch.Tensor, examples: Examples) -> torch.Tensor:
-    answers = torch.tensor([float(answer) for *_, answer in examples]).to(logits.device, non_blocking=True)
+    answers = torch.tensor([float(answer) for *_, answer in examples]).to(logits.device)
     return binary_cross_entropy_with_logits(logits[:, 0], answers)

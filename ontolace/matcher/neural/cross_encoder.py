@@ -9,6 +9,8 @@ from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.network import Network, Row
 
 MAX_TOKENS = 128
+# The head starts from nothing. Scaled, it can reach the logits of a 0.999 threshold in a short training.
+HEAD_SCALE = 8
 
 
 def joined(one: str, other: str) -> str:
@@ -49,7 +51,7 @@ class CrossEncoder(Network):
     def forward(self, rows: Sequence[Row], width: int) -> torch.Tensor:
         types = {"token_type_ids": self._padded([row.marks for row in rows], width)} if self._segments else {}
         logits: torch.Tensor = self.head(self._states(rows, width, **types)[:, 0].float())
-        return logits
+        return logits * HEAD_SCALE
 
 
 def _first_token_only(layer: Any) -> None:

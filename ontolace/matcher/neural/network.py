@@ -97,7 +97,9 @@ class Network(torch.nn.Module):
 
     def _padded(self, lists: Sequence[Sequence[int]], width: int, padding: int = 0) -> torch.Tensor:
         cells = np.array([[*values, *[padding] * (width - len(values))] for values in lists], dtype=np.int64)
-        return torch.from_numpy(cells).to(self.hardware.device, non_blocking=True)
+        return torch.from_numpy(cells).to(
+            self.hardware.device, non_blocking=self.hardware.device.type == "cuda"
+        )
 
     def _layers(self) -> torch.nn.ModuleList:
         return max((m for m in self.backbone.modules() if isinstance(m, torch.nn.ModuleList)), key=len)

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -42,11 +42,12 @@ class Indexed(Method):
         return self.state
 
     def match(self, expand: Expand) -> tuple[list[Mapping], list[Candidate]]:
-        direction = self.state.get("direction", self.settings.direction)
-        fixed = self.state.get("first_threshold", self.settings.threshold)
-        least, validated = min(self.LEAST, fixed or 1), bool(self.task.validation)
-        if direction == "auto" and not validated:
-            direction = "src2tgt"
+        settings, validated = self.settings, bool(self.task.validation)
+        direction = "src2tgt" if settings.direction == "auto" and not validated else settings.direction
+        least, threshold = min(self.LEAST, settings.threshold or 1), settings.threshold or self.THRESHOLD
+        best = partial(
+            choose, task=self.task, least=least, fixed=settings.threshold, scaled=settings.scaled_validation
+        )
         sets = {
             name: self._predict(seeker, least, 1 if validated else self.PARTNERS)
             for seeker, name in enumerate(("src2tgt", "tgt2src"))
@@ -54,25 +55,19 @@ class Indexed(Method):
         }
         if len(sets) == 2:
             sets = (sets if direction == "auto" else {}) | {"combined": sets["src2tgt"] | sets["tgt2src"]}
-        first = threshold = fixed or self.THRESHOLD
         if validated:
-            direction, first, _ = choose(sets, self.task, least, fixed)
-        scored = dict(sets[direction])
+            direction, threshold, _ = best(sets)
+        predicted = sets[direction]
+        kept = {pair: score for pair, score in predicted.items() if score >= threshold or not validated}
         if self.EXTENDS:
-            start = [pair for pair, score in scored.items() if score >= (first if validated else least)]
-            scored = self._extended(start, expand, least) | scored
-        if validated:
-            second = self.state.get("threshold", self.settings.threshold)
-            # Mappings below the first threshold were dropped before extension.
-            kept = {p: s for p, s in scored.items() if s >= first or p not in sets[direction]}
-            _, threshold, f1 = choose({direction: kept}, self.task, least, second if self.EXTENDS else first)
-            self.state |= {"first_threshold": first, "validation_f1": round(f1, 4)}
-        else:
-            kept = scored
-        self.state |= {"direction": direction, "threshold": threshold}
+            kept |= self._extended(list(kept), expand, least)
+        if self.EXTENDS and validated:
+            _, threshold, _ = best({direction: kept})
+        self.state = {"direction": direction, "threshold": threshold}
         chosen = {pair for pair, score in kept.items() if score >= threshold}
         found = [
-            self._mapping(pair, score, pair in sets[direction]) for pair, score in sorted(scored.items())
+            self._mapping(pair, score, pair in predicted)
+            for pair, score in sorted((predicted | kept).items())
         ]
         found.sort(key=lambda mapping: -mapping.weight)
         misses = [Candidate(mapping, "below_threshold") for mapping in found if mapping.pair not in chosen]

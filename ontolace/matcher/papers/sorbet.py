@@ -41,7 +41,9 @@ class Sorbet(Method):
         used = [np.array([e.use_in_alignment for e in side.entities]) for side in self.pair.sides]
         equal = _string_matches(self.pair)
         equal = equal[used[0][equal[:, 0]] & used[1][equal[:, 1]]]
-        settled = np.concatenate([equal, self.task.positions(self.task.known)])
+        known = self.task.positions(self.task.known)
+        equal = equal[~np.isin(equal[:, 0], known[:, 0]) & ~np.isin(equal[:, 1], known[:, 1])]
+        settled = np.concatenate([equal, known])
         scored = self._mappings(equal[:, 0], equal[:, 1], np.ones(len(equal), dtype=np.float32), "exact")
         pools = [np.setdiff1d(np.flatnonzero(used[s]), settled[:, s]) for s in (0, 1)]
         if all(map(len, pools)):

@@ -1,0 +1,41 @@
+// name: read_decisions
+MATCH (:OntolaceAlignment {name: $name})-[:HAS_DECISION]->(decision)
+WHERE decision.number > $after
+RETURN decision {.*, at: toString(datetime.truncate('second', decision.at))} AS decision
+ORDER BY decision.number
+
+// name: create_decisions
+MATCH (alignment:OntolaceAlignment {name: $name})
+WITH alignment, coalesce(alignment.last_decision, 0) AS last
+SET alignment.last_decision = last + size($rows)
+WITH alignment, last
+UNWIND range(0, size($rows) - 1) AS place
+CREATE (alignment)-[:HAS_DECISION]->(decision:OntolaceDecision:Decision)
+SET decision = $rows[place], decision.number = last + place + 1,
+    decision.at = coalesce(datetime($rows[place].at), datetime())
+
+// name: delete_decisions
+MATCH (:OntolaceAlignment {name: $name})-[:HAS_DECISION]->(decision) DETACH DELETE decision
+
+// name: read_current_versions
+MATCH (:OntolaceAlignment {name: $name})-[:CURRENT_RUN]->(run)
+MATCH (run)-[:SOURCE]->(source), (run)-[:TARGET]->(target)
+RETURN source.id AS source, target.id AS target
+
+// name: delete_pairs
+UNWIND $iris AS iri
+UNWIND [$source, $target] AS id
+MATCH (:OntolaceEntity {version_id: id, iri: iri})-[edge:MAPS_TO|CANDIDATE]-()
+WHERE edge.alignment = $name
+WITH DISTINCT edge
+DELETE edge
+
+// name: read_edges
+CALL () {
+  MATCH (subject)-[edge:MAPS_TO {alignment: $name}]->(object:OntolaceEntity) RETURN subject, edge, object
+  UNION ALL
+  MATCH (subject)-[edge:CANDIDATE {alignment: $name}]->(object:OntolaceEntity) WHERE $candidates
+  RETURN subject, edge, object
+}
+RETURN subject.iri AS subject, object.iri AS object, subject.label AS subject_label, object.label AS object_label,
+       subject.kind AS kind, properties(edge) AS edge

@@ -1,0 +1,63 @@
+"""The decisions in a table's rows, and the sheet that goes out for review."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from typing import IO
+
+from ontolace.exchange.relations import SKOS_PREDICATES, relation_named
+from ontolace.exchange.spreadsheet import write_rows
+from ontolace.model.decision import Decision, Verdict
+from ontolace.model.files import ContentError
+from ontolace.model.mapping import MappingSet, Relation
+
+_WORDS = {
+    **dict.fromkeys(("accept", "accepted", "yes", "y", "true", "1", "ok", "correct"), Verdict.ACCEPT),
+    **dict.fromkeys(("reject", "rejected", "no", "n", "false", "0", "not", "wrong"), Verdict.REJECT),
+    **dict.fromkeys(("unsure", "maybe", "?"), Verdict.UNSURE),
+    "nomatch": Verdict.NO_MATCH,
+}
+#: As in SKOS, the word says what the object is.
+_RELATIONS = {"broader": Relation.NARROWER, "narrower": Relation.BROADER}
+
+
+def decision_in(row: dict[str, str], ends: tuple[str, str], is_sheet: bool, place: str) -> Decision | None:
+    """A sheet's row says it in its verdict column. Any other row accepts, unless it is negated."""
+    relation, word = relation_named(row["relation"]), re.sub(r"[\s_\-]", "", row["verdict"].lower())
+    verdict = Verdict.REJECT if row["modifier"].lower() == "not" else Verdict.ACCEPT
+    if is_sheet:
+        if not word:
+            return None
+        if word not in _WORDS | _RELATIONS:
+            raise ContentError(
+                f"{place} has the verdict {row['verdict']!r}; "
+                "write accept, reject, unsure, broader, narrower or no match"
+            )
+        verdict, relation = _WORDS.get(word, Verdict.ACCEPT), _RELATIONS.get(word, relation)
+    if verdict is Verdict.NO_MATCH or not all(ends):
+        verdict, relation, ends = Verdict.NO_MATCH, Relation.EQUIVALENT, (ends[0] or ends[1], "")
+    if relation in (None, Relation.UNKNOWN):
+        return None
+    assert relation
+    return Decision(
+        *ends, verdict, relation, row["reviewer"] or row["reviewer_id"], row["comment"], _time(row)
+    )
+
+
+def _time(row: dict[str, str]) -> str:
+    """A spreadsheet may have made the date ambiguous. The time of storing then stands."""
+    try:
+        return datetime.fromisoformat(row["date"]).isoformat()
+    except ValueError:
+        return ""
+
+
+def write_sheet(mappings: MappingSet, out: IO[str]) -> None:
+    """The last three columns are for the reviewer."""
+    head = "subject_label predicate object_label confidence status subject object verdict reviewer comment"
+    rows: list[Sequence[object]] = [head.split()]
+    rows += [
+        (m.subject_label, SKOS_PREDICATES[m.relation], m.object_label, m.score, m.status, *m.pair, "", "", "")
+        for m in mappings.mappings
+    ]
+    write_rows(rows, out)

@@ -1,0 +1,108 @@
+"""Turns reviewers' answers into better scores, and says which question to ask next."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, logit
+
+from ontolace.model.mapping import Candidate, Mapping
+
+#: The evidence that keeps a pair's score from before any learning.
+FIRST_SCORE = "first_score"
+# How far answers may move a weight, on evidence that is scaled to a deviation of 1.
+PRIOR_STRENGTH = 8.0
+#: About this share of the mappings that have a side effect is wrong, whatever their score.
+FLAGGED_DOUBT = 0.2
+#: A near miss is this much less likely for each of its classes that has a partner.
+TAKEN = 0.3
+_EDGE = 1e-4
+
+
+class Question(NamedTuple):
+    """``doubt`` estimates the chance that the answer changes the alignment."""
+
+    candidate: Candidate
+    doubt: float
+    reason: str
+
+
+def questions(pairs: Sequence[Candidate], threshold: float) -> list[Question]:
+    """Disputes, then undecided pairs by their doubt, and last those of which a reviewer was unsure."""
+    partners = Counter(end for c in pairs if c.outcome == "mapped" for end in enumerate(c.mapping.pair))
+    chances = expit(_odds([c.mapping.weight for c in pairs]) - _odds([threshold])).tolist()
+    found = []
+    for candidate, chance in zip(pairs, chances, strict=True):
+        mapping = candidate.mapping
+        if mapping.status in ("accepted", "rejected", "given"):
+            continue
+        if mapping.review == "disputed":
+            doubt, reason = 1.0, "Reviewers disagree"
+        elif candidate.outcome == "mapped" and mapping.warning:
+            doubt, reason = max(1 - chance, FLAGGED_DOUBT), mapping.warning.text
+        elif candidate.outcome == "mapped":
+            doubt, reason = 1 - chance, "A doubtful mapping" if chance < 0.9 else "A likely mapping"
+        elif candidate.outcome == "removed":
+            doubt, reason = chance / 2, f"Repair removed it. {candidate.reason}"
+        else:
+            taken = sum(partners[end] > 0 for end in enumerate(mapping.pair))
+            doubt = chance * TAKEN**taken
+            reason = "A rival of a mapping" if taken else "A near miss between two unmapped classes"
+        found.append(Question(candidate, doubt, reason))
+    return sorted(
+        found, key=lambda q: (q.candidate.mapping.review == "unsure", -q.doubt, q.candidate.mapping.claim)
+    )
+
+
+def refit(mappings: Sequence[Mapping], answers: Sequence[bool | None]) -> list[Mapping]:
+    """New scores: a logistic correction to the first ones, from the evidence of the answered pairs."""
+    first = [m.evidence.get(FIRST_SCORE, m.weight) for m in mappings]
+    answered = np.array([answer is not None for answer in answers], dtype=bool)
+    if not answered.any():
+        return [replace(m, score=m.evidence.get(FIRST_SCORE, m.score)) for m in mappings]
+    names = sorted({name for m in mappings for name in m.evidence} - {FIRST_SCORE})
+    odds, right = _odds(first), np.array([answer is True for answer in answers])[answered]
+    values = np.column_stack([np.array([[m.evidence.get(n, 0) for n in names] for m in mappings]), odds])
+    # Scaled by all pairs, and kept within the answered ones' range: answers say nothing beyond it.
+    values = values.clip(values[answered].min(axis=0), values[answered].max(axis=0))
+    values = (values - values[answered].mean(axis=0)) / np.maximum(values.std(axis=0), 0.05)
+    values = np.column_stack([values, np.full(len(values), 2.0)])
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        fitted = odds[answered] + values[answered] @ weights
+        value = np.logaddexp(0, fitted).sum() - fitted[right].sum() + PRIOR_STRENGTH * (weights @ weights) / 2
+        return value, values[answered].T @ (expit(fitted) - right) + PRIOR_STRENGTH * weights
+
+    scores = expit(odds + values @ minimize(loss, np.zeros(values.shape[1]), jac=True).x).round(4).tolist()
+    return [
+        m if m.score is None else replace(m, score=score, evidence=m.evidence | {FIRST_SCORE: float(old)})
+        for m, score, old in zip(mappings, scores, first, strict=True)
+    ]
+
+
+def reselect(pairs: Sequence[Candidate], threshold: float) -> list[Candidate]:
+    """What each undecided pair's score now calls for. A near miss is promoted between free classes only."""
+
+    def is_in(c: Candidate) -> bool:
+        stays = c.outcome in ("mapped", "removed") and c.mapping.weight >= threshold
+        return c.mapping.status in ("accepted", "given") or (stays and c.mapping.review != "rejected")
+
+    held, result = {end for c in pairs if is_in(c) for end in enumerate(c.mapping.pair)}, []
+    for candidate in sorted(pairs, key=lambda c: (-c.mapping.weight, c.mapping.claim)):
+        mapping, ends = candidate.mapping, list(enumerate(candidate.mapping.pair))
+        outcome = "outranked" if mapping.weight >= threshold else "below_threshold"
+        if mapping.review in ("accepted", "rejected"):
+            outcome = candidate.proposed
+        elif is_in(candidate) or (outcome == "outranked" and held.isdisjoint(ends)):
+            outcome = "mapped"
+            held.update(ends)
+        conflict = candidate.conflict if outcome == "removed" else None
+        result.append(Candidate(replace(mapping, review="", warning=None), outcome, conflict))
+    return result
+
+
+def _odds(scores: Sequence[float]) -> np.ndarray:
+    return np.asarray(logit(np.clip(scores, _EDGE, 1 - _EDGE)))

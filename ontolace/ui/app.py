@@ -1,0 +1,5 @@
+"""The script that Streamlit runs."""
+
+from ontolace.ui.frame import show
+
+show()

@@ -1,0 +1,100 @@
+"""The page that scores alignments against a reference."""
+
+from typing import Any
+
+import altair as alt
+import streamlit as st
+
+from ontolace.evaluate.comparison import compare
+from ontolace.evaluate.metrics import Evaluation
+from ontolace.model.mapping import Mapping, MappingSet
+from ontolace.ui import context
+from ontolace.ui.text import plain
+from ontolace.workflow.desk import Desk
+from ontolace.workflow.evaluation import Judge
+
+_UNIT = alt.Scale(domain=[0, 1])
+
+
+def show(desk: Desk) -> None:
+    st.header("Evaluate", anchor=False)
+    left, right = st.columns(2, gap="large")
+    # Kept, so that it is still here after an error has been opened in Review.
+    key = f"reference {desk.run.alignment}"
+    upload = st.session_state[key] = left.file_uploader("Reference mappings") or st.session_state.get(key)
+    runs = {
+        r.alignment: r
+        for r in context.workspace().list().runs
+        if r.current and r.alignment != desk.run.alignment
+    }
+    other = right.selectbox("Compare with", list(runs), None, placeholder="Another alignment")
+    desks = [desk, *([context.desk(runs[other])] if other else [])]
+    if upload:
+        judge = Judge(MappingSet(()), tuple(side.ontology for side in desk.sides))
+        with context.uploaded(upload) as path:
+            results = [judge.score(MappingSet(_mappings(one)), path) for one in desks]
+        for warning in results[0].warnings:
+            st.warning(plain(warning.replace(str(path), path.name)))
+        for one, scores in zip(desks, results, strict=True):
+            _figures(f"{one.run.alignment} against {path.name}", scores)
+        _charts(results[0])
+        _lists({"False positives": results[0].false_positives, "Misses": results[0].misses})
+    elif not other:
+        st.info(
+            "Upload a reference as SSSOM, Alignment RDF or a table, or pick an alignment to compare with."
+        )
+    if other:
+        found = compare(*map(_mappings, desks))
+        st.subheader(f"In both alignments: {len(found.shared):,}", anchor=False)
+        _lists({f"Only in {desk.run.alignment}": found.only_first, f"Only in {other}": found.only_second})
+
+
+def _mappings(desk: Desk) -> tuple[Mapping, ...]:
+    return tuple(candidate.mapping for candidate in desk.state()[1] if candidate.outcome == "mapped")
+
+
+def _figures(title: str, scores: Evaluation) -> None:
+    st.caption(plain(title))
+    figures = {
+        "Precision": scores.precision,
+        "Recall": scores.recall,
+        "F1": scores.f1,
+        "Recall+": scores.recall_plus,
+    }
+    for column, (name, value) in zip(st.columns(4), figures.items(), strict=True):
+        column.metric(name, None if value is None else f"{value:.3f}", border=True)
+
+
+def _charts(scores: Evaluation) -> None:
+    left, right = st.columns(2, gap="large")
+    points = scores.curve()
+    rows: list[dict[str, Any]] = [
+        {"Threshold": point.threshold, "Measure": name.title(), "Value": getattr(point, name)}
+        for point in points[:: -max(len(points) // 200, 1)]
+        for name in ("precision", "recall", "f1")
+    ]
+    curve = alt.Chart({"values": rows}, title="With a higher threshold").mark_line()
+    y = alt.Y("Value:Q", scale=_UNIT, title=None)
+    left.altair_chart(curve.encode(alt.X("Threshold:Q"), y, alt.Color("Measure:N", title=None)), height=280)
+    bins = alt.Chart({"values": [one._asdict() for one in scores.calibration()]}, title="Calibration")
+    axes = (
+        alt.X("score:Q", scale=_UNIT, title="Score"),
+        alt.Y("precision:Q", scale=_UNIT, title="Share that is right"),
+    )
+    ideal = alt.Chart({"values": [{"score": v, "precision": v} for v in (0, 1)]}).mark_line(color="#adb5bd")
+    dots = bins.mark_circle(size=90, color="#0b7285").encode(*axes, tooltip=["mappings:Q"])
+    right.altair_chart(dots + ideal.encode(*axes), height=280)
+
+
+def _lists(lists: dict[str, tuple[Mapping, ...]]) -> None:
+    for column, (title, mappings) in zip(st.columns(2, gap="large"), lists.items(), strict=True):
+        column.markdown(f"**{plain(title)}: {len(mappings):,}.** Tick one to open it in Review.")
+        rows = {
+            "Subject": [m.subject_label or m.subject for m in mappings],
+            "Object": [m.object_label or m.object for m in mappings],
+        }
+        event = column.dataframe(
+            rows, key=title, hide_index=True, on_select="rerun", selection_mode="single-row"
+        )
+        for row in event["selection"]["rows"]:
+            context.open_in_review(*mappings[row].pair)

@@ -1,0 +1,70 @@
+"""What surrounds every page: login, navigation, the chosen alignment, and errors as messages."""
+
+import logging
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from ontolace.model.errors import OntolaceError, one_line
+from ontolace.ui import context, evaluation, explore, export, overview, review, start, table
+from ontolace.ui.launch import has_login
+from ontolace.ui.text import plain
+from ontolace.workflow.desk import Desk, default_reviewer
+
+_PAGES: dict[str, tuple[Callable[[Desk], None], str]] = {
+    "overview": (overview.show, "monitoring"),
+    "review": (review.show, "rule"),
+    "table": (table.show, "table_rows"),
+    "explore": (explore.show, "account_tree"),
+    "evaluate": (evaluation.show, "target"),
+    "export": (export.show, "download"),
+}
+
+
+def show() -> None:
+    st.set_page_config("Ontolace", layout="wide")
+    st.html(context.STYLE)
+    if has_login() and not st.user.is_logged_in:
+        st.button("Log in", on_click=st.login, type="primary")
+        return
+    pages = {"start": st.Page(start.show, title="Start", icon=":material/add_circle:", default=True)} | {
+        name: st.Page(
+            partial(_on_alignment, draw), title=name.title(), icon=f":material/{icon}:", url_path=name
+        )
+        for name, (draw, icon) in _PAGES.items()
+    }
+    st.session_state["pages"] = pages
+    page = st.navigation(list(pages.values()))
+    try:
+        page.run()
+    except OntolaceError as error:
+        st.error(plain(error))
+    except Exception as error:
+        logging.getLogger(__name__).exception("A page failed")
+        st.error(plain(f"{type(error).__name__}: {one_line(error)}"))
+
+
+def _on_alignment(draw: Callable[[Desk], None]) -> None:
+    """The address holds the alignment and the reviewer, so that a reload keeps them."""
+    runs = {run.alignment: run for run in context.workspace().list().runs if run.current}
+    if not runs:
+        st.info("There is no alignment yet.")
+        st.page_link(st.session_state["pages"]["start"], label="Start one")
+        return
+    state, names = st.session_state, list(runs)
+    newest = max(names, key=lambda name: runs[name].finished_at)
+    wanted = state.get("alignment") or st.query_params.get("alignment")
+    state["alignment"] = wanted if wanted in runs else newest
+    name = st.sidebar.selectbox("Alignment", names, key="alignment")
+    if has_login():
+        state["reviewer"] = str(st.user.get("email") or st.user.get("name") or st.user.get("sub"))
+    else:
+        state["reviewer"] = state.get("reviewer", st.query_params.get("reviewer") or default_reviewer())
+        st.query_params["reviewer"] = st.sidebar.text_input("Reviewer", key="reviewer")
+    st.query_params["alignment"] = name
+    if problem := state.pop("problem", None):
+        st.error(plain(problem))
+    if notice := state.pop("notice", None):
+        st.toast(plain(notice))
+    draw(context.desk(runs[name]))

@@ -1,0 +1,92 @@
+"""The page that sums an alignment up."""
+
+from collections import Counter
+from typing import Any
+
+import altair as alt
+import streamlit as st
+
+from ontolace.ui.text import plain, show_conflict
+from ontolace.workflow.desk import Desk
+
+_SHOWN = 20
+
+
+def show(desk: Desk) -> None:
+    run, pairs = desk.run, desk.state()[1]
+    mappings = [candidate.mapping for candidate in pairs if candidate.outcome == "mapped"]
+    reviews = Counter(candidate.mapping.review for candidate in pairs)
+    st.header(plain(run.alignment), anchor=False)
+    st.caption(plain(f"{run.source} to {run.target} · run {run.number} of {run.finished_at[:10]}"))
+    counts = {"Mappings": len(mappings)} | {
+        r.title(): reviews[r] for r in ("accepted", "rejected", "unsure", "disputed")
+    }
+    for column, (title, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
+        column.metric(title, f"{count:,}", border=True)
+    left, right = st.columns([3, 2], gap="large")
+    left.subheader("Scores", anchor=False)
+    left.altair_chart(_histogram(desk), height=230)
+    right.subheader("Origin and status", anchor=False)
+    kinds = Counter((mapping.origin, mapping.status) for mapping in mappings).most_common()
+    right.dataframe([{"Origin": o, "Status": s, "Mappings": n} for (o, s), n in kinds], hide_index=True)
+    coverage = st.container()
+    _coherence(desk)
+    with st.expander("Settings and timings"):
+        left, right = st.columns(2)
+        left.dataframe([{"Setting": k, "Value": str(v)} for k, v in run.settings.items() if v is not None])
+        right.dataframe([{"Stage": stage, "Seconds": seconds} for stage, seconds in run.timings.items()])
+    # Last, because it is the only part that needs the ontologies.
+    for side, column in enumerate(coverage.columns(2, gap="large")):
+        column.subheader(plain(f"Coverage of {(run.source, run.target)[side]}"), anchor=False)
+        hierarchy, mapped = desk.hierarchies[side], {mapping.pair[side] for mapping in mappings}
+        rows = [
+            {
+                "Branch": hierarchy.entities[iri].label,
+                "Classes": len(own),
+                "Mapped": len(own & mapped) / len(own),
+            }
+            for iri, own in hierarchy.main_branches.items()
+        ]
+        share = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
+        column.dataframe(rows, hide_index=True, column_config={"Mapped": share})
+
+
+def _histogram(desk: Desk) -> Any:
+    bins = Counter(
+        (min(int(c.mapping.weight * 20), 19) / 20, "Mapped" if c.outcome == "mapped" else "Not mapped")
+        for c in desk.state()[1]
+    )
+    rows = [{"Score": score + 0.025, "Kind": kind, "Pairs": count} for (score, kind), count in bins.items()]
+    colours = alt.Scale(domain=["Mapped", "Not mapped"], range=["#0b7285", "#adb5bd"])
+    return (
+        alt.Chart({"values": rows})
+        .mark_bar(size=18)
+        .encode(
+            alt.X("Score:Q", scale=alt.Scale(domain=[0, 1])),
+            alt.Y("Pairs:Q", scale=alt.Scale(type="sqrt"), title="Pairs (square-root scale)"),
+            alt.Color("Kind:N", scale=colours, title=None),
+            tooltip=["Kind:N", "Pairs:Q"],
+        )
+    )
+
+
+def _coherence(desk: Desk) -> None:
+    pairs, checked = desk.state()[1], desk.run.settings.get("coherence", {})
+    removed = [candidate for candidate in pairs if candidate.outcome == "removed"]
+    flagged = sum(c.outcome == "mapped" and c.mapping.warning is not None for c in pairs)
+    added = sum(c.outcome == "mapped" and c.proposed not in ("", "mapped") for c in pairs)
+    st.subheader("Coherence", anchor=False)
+    how = "a reasoner" if checked.get("complete") else "a check that may miss conflicts"
+    st.write(
+        (
+            f"Repaired with {how}: {len(removed):,} removed. "
+            if checked.get("checked_by")
+            else "Not repaired. "
+        )
+        + f"Mappings with side effects: {flagged:,}. "
+        + f"Added by reviewers, and checked when you learn: {added:,}." * bool(added)
+    )
+    for candidate in removed[:_SHOWN]:
+        if candidate.conflict:
+            with st.expander(plain(f"{candidate.mapping.subject_label} = {candidate.mapping.object_label}")):
+                show_conflict(candidate.conflict)

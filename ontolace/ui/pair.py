@@ -1,0 +1,107 @@
+"""Shows one pair of classes: their cards, their neighbourhoods and the evidence."""
+
+from collections.abc import Sequence
+from html import escape
+
+import altair as alt
+import streamlit as st
+
+from ontolace.model.mapping import Candidate, Mapping
+from ontolace.model.ontology import Entity
+from ontolace.ui.text import dot, marked, words_in
+from ontolace.workflow.desk import Desk
+from ontolace.workflow.explanation import weighed
+from ontolace.workflow.hierarchy import Hierarchy
+
+_LISTED, _DRAWN = 8, 4
+_FILLS = ("#d0ebff", "#ffe8cc")
+
+
+def show_cards(desk: Desk, mapping: Mapping) -> None:
+    ends = [hierarchy.entities[iri] for hierarchy, iri in zip(desk.hierarchies, mapping.pair, strict=True)]
+    for side, column in enumerate(st.columns(2)):
+        shared = words_in(label.written for label in ends[1 - side].labels)
+        column.html(
+            card(desk.hierarchies[side], ends[side], (desk.run.source, desk.run.target)[side], shared)
+        )
+
+
+def card(hierarchy: Hierarchy, entity: Entity, version: str, shared: set[str] | None = None) -> str:
+    """Given the other class's words as ``shared``, the rest are marked."""
+
+    def name(text: str) -> str:
+        return escape(text) if shared is None else marked(text, shared)
+
+    def listed(texts: Sequence[str]) -> str:
+        return " · ".join(texts[:_LISTED]) + f" · and {len(texts) - _LISTED:,} more" * (len(texts) > _LISTED)
+
+    rows = {
+        "Synonyms": listed([name(label.written) for label in entity.labels[1:]]),
+        "Definition": escape(entity.definition),
+        "Parents": listed([escape(parent.label) for parent in hierarchy.parents(entity.iri)]),
+        "Linked to": listed([escape(other.label) for other in hierarchy.fillers(entity.iri)]),
+        "Children": listed([escape(child.label) for child in hierarchy.children(entity.iri)]),
+    }
+    details = "".join(f"<dt>{title}</dt><dd>{text}</dd>" for title, text in rows.items() if text)
+    heading = (
+        f"<h3>{name(entity.label)}</h3><small>{escape(f'{hierarchy.curie(entity.iri)} in {version}')}</small>"
+    )
+    return f'<div class="card">{heading}<dl>{details}</dl></div>'
+
+
+def show_neighbourhoods(desk: Desk, mapping: Mapping, pairs: Sequence[Candidate]) -> None:
+    mapped = [c.mapping.pair for c in pairs if c.outcome == "mapped" and c.mapping.pair != mapping.pair]
+    lines, nodes = [], {}
+    for side, (hierarchy, iri) in enumerate(zip(desk.hierarchies, mapping.pair, strict=True)):
+        partnered = {pair[side] for pair in mapped}
+        above = list(dict.fromkeys([*hierarchy.parents(iri), *hierarchy.fillers(iri)]))[:_DRAWN]
+        below = sorted(hierarchy.children(iri), key=lambda child: child.iri not in partnered)[:_DRAWN]
+        for entity in (hierarchy.entities[iri], *above, *below):
+            nodes[side, entity.iri] = node = f"n{len(lines)}"
+            weight = 2.5 if entity.iri == iri else 0.5
+            lines.append(f'{node} [label={dot(entity.label)}, fillcolor="{_FILLS[side]}", penwidth={weight}]')
+        lines += [f"{nodes[side, iri]} -> {nodes[side, entity.iri]}" for entity in above]
+        lines += [f"{nodes[side, entity.iri]} -> {nodes[side, iri]}" for entity in below]
+    one, other = (nodes[end] for end in enumerate(mapping.pair))
+    lines.append(
+        f'{{rank=same; {one} -> {other} [style=dashed, dir=none, penwidth=2, color="#e8590c", minlen=2]}}'
+    )
+    lines += [
+        f'{nodes[0, s]} -> {nodes[1, t]} [dir=none, penwidth=2, color="#2f9e44", constraint=false]'
+        for s, t in mapped
+        if (0, s) in nodes and (1, t) in nodes
+    ]
+    show_graph(lines, "BT")
+    st.caption("Arrows lead to parents and wholes. Green lines are mappings.")
+
+
+def show_graph(lines: Sequence[str], direction: str) -> None:
+    style = (
+        f'rankdir={direction}; bgcolor=transparent; ranksep=0.35; nodesep=0.2; edge [color="#868e96", arrowsize=0.6, '
+        'fontname=Helvetica, fontsize=9, fontcolor="#868e96"]; '
+        f'node [shape=box, style="rounded,filled", fillcolor="{_FILLS[0]}", fontname=Helvetica, fontsize=11]'
+    )
+    st.graphviz_chart("digraph {\n" + "\n".join([style, *lines]) + "\n}")
+
+
+def show_evidence(desk: Desk, candidate: Candidate) -> None:
+    weights, evidence = weighed(candidate, desk.weights).weights, candidate.mapping.evidence
+    rows = [
+        {"Evidence": name, "Value": evidence[name], "Adds": weights[name]}
+        for name in evidence
+        if weights.get(name)
+    ]
+    if not rows:
+        st.caption("This pair has no recorded evidence.")
+        return
+    chart = (
+        alt.Chart({"values": rows})
+        .mark_bar()
+        .encode(
+            alt.X("Adds:Q", title="Adds to the log-odds"),
+            alt.Y("Evidence:N", sort="-x", title=None, axis=alt.Axis(labelOverlap=False)),
+            color=alt.when(alt.datum.Adds > 0).then(alt.value("#0b7285")).otherwise(alt.value("#e03131")),
+            tooltip=["Evidence:N", "Value:Q", "Adds:Q"],
+        )
+    )
+    st.altair_chart(chart, height=22 * len(rows) + 70)

@@ -1,0 +1,170 @@
+"""The page on which a reviewer decides one pair after another."""
+
+from dataclasses import replace
+from html import escape
+
+import streamlit as st
+
+from ontolace.matcher.feedback import Question
+from ontolace.model.decision import Claim, Decision, Standing, Verdict
+from ontolace.model.mapping import Candidate, Mapping, Relation
+from ontolace.ui import context
+from ontolace.ui.pair import show_cards, show_evidence, show_neighbourhoods
+from ontolace.ui.text import plain, show_conflict
+from ontolace.workflow.desk import Desk
+from ontolace.workflow.review import learn
+
+#: By button: its key on the keyboard, the verdict, another relation if any, and what it means.
+CHOICES = {
+    "Accept": ("a", Verdict.ACCEPT, None, "The mapping is right"),
+    "Reject": ("x", Verdict.REJECT, None, "The mapping is wrong"),
+    "Unsure": ("u", Verdict.UNSURE, None, "Come back to it last"),
+    "Broader": ("b", Verdict.ACCEPT, Relation.NARROWER, "The class on the right is the broader one"),
+    "Narrower": ("n", Verdict.ACCEPT, Relation.BROADER, "The class on the right is the narrower one"),
+    "No match": ("m", Verdict.NO_MATCH, None, "The class on the left has no equivalent at all"),
+}
+_RIVALS = 6
+
+
+def decision_for(choice: str, mapping: Mapping, comment: str) -> Decision:
+    _, verdict, relation, _ = CHOICES[choice]
+    if verdict is Verdict.NO_MATCH:
+        return Decision(mapping.subject, "", verdict, comment=comment)
+    return Decision(*mapping.pair, verdict, relation or mapping.relation, comment=comment)
+
+
+def show(desk: Desk) -> None:
+    standing, pairs, queue = desk.state()
+    question = _next(desk, standing, pairs, queue)
+    heading, tools = st.columns([3, 2], vertical_alignment="center")
+    with tools.container(horizontal=True, horizontal_alignment="right"):
+        own = [decision for decision in standing.live if decision.reviewer == context.reviewer().strip()]
+        st.button("Undo", shortcut="z", on_click=_undo, args=(desk,), disabled=not own)
+        fresh = max(len(standing.live) - desk.run.settings.get("learnt_from", 0), 0)
+        help_text = "Refit the scores to the decisions, and decide the other pairs anew"
+        st.button(
+            f"Learn from {fresh:,} new",
+            on_click=_learn,
+            args=(desk,),
+            disabled=not standing.live,
+            help=help_text,
+        )
+    if question is None:
+        heading.success("Nothing is left for you to review.")
+        return
+    candidate, mapping = question.candidate, question.candidate.mapping
+    score = "no score" if mapping.score is None else f"score {mapping.score:.2f}"
+    state = mapping.review or ("mapped" if candidate.outcome == "mapped" else "not mapped")
+    heading.html(
+        f"<b>{escape(question.reason.partition('. ')[0])}</b><br><small>{mapping.relation.name.title()} · {score} · "
+        f"{state} · {len(own):,} decided by you, {len(queue):,} in the queue</small>"
+    )
+    show_cards(desk, mapping)
+    # Keys name the pair, so that a key pressed twice cannot decide one that was not seen.
+    key = repr((mapping.claim, len(own)))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for choice, (shortcut, _, _, meaning) in CHOICES.items():
+            st.button(
+                choice,
+                key=choice + key,
+                shortcut=shortcut,
+                help=meaning,
+                type="primary" if choice == "Accept" else "secondary",
+                on_click=_decide,
+                args=(desk, choice, mapping, "comment" + key),
+            )
+        st.button("Skip", shortcut="s", on_click=_skip, args=(mapping.claim,))
+    st.text_input(
+        "Comment",
+        key="comment" + key,
+        placeholder="A comment, saved with your decision",
+        label_visibility="collapsed",
+    )
+    for reviewer, (verdict, decision) in standing.opinions(mapping.claim).items():
+        st.info(plain(f"{reviewer}, {decision.at[:10]}: {verdict}. {decision.comment}"))
+    consequences = st.container()
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        show_neighbourhoods(desk, mapping, pairs)
+    with right:
+        show_evidence(desk, candidate)
+    _alternatives(desk, mapping, pairs, key)
+    with consequences:
+        _consequences(desk, candidate)
+
+
+def _next(desk: Desk, standing: Standing, pairs: list[Candidate], queue: list[Question]) -> Question | None:
+    focus = st.session_state.get("focus")
+    if focus and all(iri in h.entities for iri, h in zip(focus, desk.hierarchies, strict=False)):
+        unscored = Candidate(Mapping(focus[0], focus[1], Relation(focus[2]), origin="review"), "unconsidered")
+        return Question(
+            next((c for c in pairs if c.mapping.claim == focus), unscored), 0, "A pair that you opened"
+        )
+    skipped, me = st.session_state.get("skipped", set()), context.reviewer().strip()
+
+    def is_open(mapping: Mapping) -> bool:
+        answered = mapping.review == "disputed" and me in standing.opinions(mapping.claim)
+        return mapping.claim not in skipped and not answered
+
+    return next((question for question in queue if is_open(question.candidate.mapping)), None)
+
+
+def _consequences(desk: Desk, candidate: Candidate) -> None:
+    if conflict := desk.would_break(candidate.mapping) or candidate.conflict:
+        st.markdown("**What accepting would break**")
+        show_conflict(conflict)
+    elif candidate.mapping.warning:
+        st.warning(plain(candidate.mapping.warning.text))
+    else:
+        st.caption("Accepting conflicts with no subclass or disjointness statement.")
+
+
+def _alternatives(desk: Desk, mapping: Mapping, pairs: list[Candidate], key: str) -> None:
+    left, right = st.columns([3, 2], gap="large")
+    rivals = [c for c in pairs if c.mapping.subject == mapping.subject or c.mapping.object == mapping.object]
+    rivals = sorted((c for c in rivals if c.mapping.claim != mapping.claim), key=lambda c: -c.mapping.weight)
+    left.markdown("**Runners-up**" if rivals else "Neither class has another candidate.")
+    for rival in rivals[:_RIVALS]:
+        m, outcome = rival.mapping, rival.outcome.replace("_", " ")
+        title = plain(f"{m.subject_label} {m.relation} {m.object_label} ({m.weight:.2f}, {outcome})")
+        left.button(title, key=repr(m.claim), type="tertiary", on_click=_focus, args=(m.claim,))
+    text = right.text_input(
+        "Search for another target", key="search" + key, placeholder="A label or an identifier"
+    )
+    found = desk.hierarchies[1].search(text, _RIVALS)
+    for entity in found:
+        title = plain(f"{entity.label} ({desk.hierarchies[1].curie(entity.iri)})")
+        claim = replace(mapping, object=entity.iri, relation=Relation.EQUIVALENT).claim
+        right.button(title, key="found" + entity.iri, type="tertiary", on_click=_focus, args=(claim,))
+    if text and not found:
+        right.caption("No class has these words.")
+
+
+def _focus(claim: Claim | None) -> None:
+    st.session_state["focus"] = claim
+
+
+def _skip(claim: Claim) -> None:
+    st.session_state.setdefault("skipped", set()).add(claim)
+    _focus(None)
+
+
+@context.action
+def _decide(desk: Desk, choice: str, mapping: Mapping, comment_key: str) -> None:
+    desk.decide([decision_for(choice, mapping, st.session_state.get(comment_key, ""))], context.reviewer())
+    _skip(mapping.claim) if choice == "Unsure" else _focus(None)
+
+
+@context.action
+def _undo(desk: Desk) -> str:
+    undone = desk.undo(context.reviewer())
+    _focus(undone[0].claim if len(undone) == 1 and undone[0].object else None)
+    return f"Decisions taken back: {len(undone):,}"
+
+
+@context.action
+def _learn(desk: Desk) -> str:
+    result = learn(desk)
+    return " ".join(
+        [f"Learning added {len(result.added):,} and removed {len(result.removed):,}.", *result.warnings]
+    )

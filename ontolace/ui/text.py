@@ -1,0 +1,48 @@
+"""Users' text stays text in Markdown, HTML and drawings."""
+
+import re
+import textwrap
+from collections.abc import Collection, Iterable
+from html import escape
+
+import streamlit as st
+
+from ontolace.model.conflict import Conflict
+
+
+def plain(text: object) -> str:
+    """For Markdown. The word joiner also keeps addresses from becoming links, and names from becoming icons."""
+    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(str(text).split()))
+    return re.sub(r"(?<=\\[:@])(?=\S)|(?<=www)(?=\\\.)", "\u2060", escaped)
+
+
+def words_in(texts: Iterable[str]) -> set[str]:
+    return {word for text in texts for word in re.findall(r"[^\W_]+", text.lower())}
+
+
+def marked(text: str, shared: Collection[str]) -> str:
+    """HTML in which the words that are not ``shared`` stand out."""
+    parts = re.split(r"([^\W_]+)", text)
+    return "".join(
+        f"<mark>{escape(part)}</mark>" if number % 2 and part.lower() not in shared else escape(part)
+        for number, part in enumerate(parts)
+    )
+
+
+def dot(text: str) -> str:
+    """A quoted Graphviz label, on lines of its own."""
+    lines = textwrap.wrap(
+        "".join(c if c.isprintable() else " " for c in text), 22, max_lines=3, placeholder="…"
+    )
+    return (
+        '"'
+        + "\\n".join(line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines)
+        + '"'
+    )
+
+
+def show_conflict(conflict: Conflict) -> None:
+    steps = "".join(f"<li>{escape(step.text)}</li>" for step in conflict.steps)
+    st.html(
+        f'<div class="card" style="border-color: #e03131"><b>{escape(conflict.reason)}</b><ol>{steps}</ol></div>'
+    )

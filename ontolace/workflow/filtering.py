@@ -1,0 +1,30 @@
+"""The part of a mapping set that an export asks for."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from ontolace.model.decision import Verdict
+from ontolace.model.errors import InputError
+from ontolace.model.mapping import MappingSet
+
+STATUSES = ("predicted", "imported", "given", "accepted", "unsure", "disputed", "rejected")
+
+
+def filtered(found: MappingSet, statuses: Collection[str], min_score: float) -> MappingSet:
+    """No ``statuses`` are all. Only SSSOM can hold what was rejected."""
+    if wrong := set(statuses) - set(STATUSES):
+        raise InputError(f"There is no status {min(wrong)!r}; there are {', '.join(STATUSES)}")
+    if not 0 <= min_score <= 1:
+        raise InputError("A score lies between 0 and 1")
+    wanted = statuses or STATUSES
+    kept = [
+        m for m in found.mappings if m.status in wanted and (m.weight >= min_score or m.review == "accepted")
+    ]
+    claims, mapped = ({mapping.claim for mapping in mappings} for mappings in (kept, found.mappings))
+    decisions = [
+        d
+        for d in found.decisions
+        if d.claim in claims
+        or (d.claim not in mapped and ("disputed" if d.verdict is Verdict.ACCEPT else "rejected") in wanted)
+    ]
+    return replace(found, mappings=tuple(kept), decisions=tuple(decisions))

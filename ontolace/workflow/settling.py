@@ -1,0 +1,46 @@
+"""The last steps of every run: known mappings and decisions take their place, and the rest is repaired."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ontolace.matcher.selection import give_way
+from ontolace.model.decision import Standing
+from ontolace.model.mapping import Candidate, Mapping
+from ontolace.model.progress import Tracker
+from ontolace.model.settings import Settings
+from ontolace.repair.outcome import Repair
+from ontolace.workflow.coherence import Sides, repair_mappings
+
+
+def settle(
+    sides: Sides,
+    pairs: Sequence[Candidate],
+    known: Sequence[Mapping],
+    standing: Standing,
+    settings: Settings,
+    tracker: Tracker,
+) -> tuple[Repair, list[Candidate]]:
+    """The repair, and the pairs to publish. A decided pair is published as proposed, so that undo works."""
+    mappings, misses = give_way(*_parted(pairs), known)
+    proposed = [*(Candidate(mapping, "mapped") for mapping in (*known, *mappings)), *misses]
+    live = live_iris(sides)
+    reviewed = [
+        c for c in standing.apply(proposed) if live.issuperset(c.mapping.pair) or c.mapping.origin != "review"
+    ]
+    decided = {c.mapping.claim for c in reviewed if c.mapping.review in ("accepted", "rejected")}
+    pinned = [c for c in reviewed if c.outcome == "mapped" and c.mapping.status in ("accepted", "given")]
+    # Where the method itself gave a class two partners, accepting one says nothing against the other.
+    newcomers = [c.mapping for c in pinned if c.proposed not in ("", "mapped")]
+    undecided = [c for c in proposed if c.mapping.claim not in decided and c.mapping.status != "given"]
+    mappings, misses = give_way(*_parted(undecided), newcomers)
+    repair = repair_mappings(sides, mappings, [c.mapping for c in pinned], settings, tracker)
+    kept = (Candidate(replace(m, review=""), "mapped") for m in repair.kept if m.claim not in decided)
+    return repair, [*kept, *repair.removed, *misses, *(c for c in proposed if c.mapping.claim in decided)]
+
+
+def live_iris(sides: Sides) -> set[str]:
+    return {entity.iri for side in sides for entity in side.ontology.entities if not entity.deprecated}
+
+
+def _parted(pairs: Sequence[Candidate]) -> tuple[list[Mapping], list[Candidate]]:
+    return [c.mapping for c in pairs if c.outcome == "mapped"], [c for c in pairs if c.outcome != "mapped"]
