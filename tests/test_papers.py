@@ -11,7 +11,7 @@ from transformers import AutoModel
 from ontolace import Mapping, Settings
 from ontolace.ingest.reader import read_ontology
 from ontolace.matcher.method import Task
-from ontolace.matcher.neural.cross_encoder import CrossEncoder, joined
+from ontolace.matcher.neural.cross_encoder import HEAD_SCALE, CrossEncoder, joined
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.neural.pretrained import load_tokenizer
@@ -69,7 +69,7 @@ def test_the_cross_encoder_gives_what_the_plain_model_gives():
     ours, plain = CrossEncoder.load(MINILM, CPU).eval(), AutoModel.from_pretrained(MINILM)
     torch.nn.init.ones_(ours.head[1].weight[:, :9])
     batch = ours.tokenizer(*map(list, zip(*pairs, strict=True)), padding=True, return_tensors="pt")
-    expected = ours.head(plain(**batch).last_hidden_state[:, 0]).detach().numpy()
+    expected = ours.head(plain(**batch).last_hidden_state[:, 0]).detach().numpy() * HEAD_SCALE
     texts = [joined(*pair) for pair in pairs]
     assert ours.infer(texts) == pytest.approx(expected, abs=1e-4)
     assert ours.attempt(texts).detach().numpy() == pytest.approx(expected, abs=1e-4)
@@ -82,10 +82,10 @@ def test_bertmap_learns_and_giving_up_early_changes_no_score(task, tmp_path):
     source, target = np.tile(right[:, 0], 2), np.r_[right[:, 1], np.roll(right[:, 1], 17)]
     full = method.scores(source, target, 0)
     assert np.mean(full[:120] > full[120:]) > 0.9
-    least = float(np.quantile(full, 0.75)) - 1e-4
-    pruned, reached = method.scores(source, target, least), full >= least
-    assert pruned[reached] == pytest.approx(full[reached])
-    assert (pruned[~reached] < least).all()
+    for least in (float(np.quantile(full, 0.75)) - 1e-4, 0.9):
+        pruned, reached = method.scores(source, target, least), full >= least
+        assert pruned[reached] == pytest.approx(full[reached])
+        assert (pruned[~reached] < least).all()
     assert (pruned != full).any()
 
 

@@ -16,7 +16,8 @@ def test_match_repairs_and_the_reason_stays_in_the_graph(cli):
     assert row["s.iri"] == MANDOLIN
     assert "is disjoint with" in row["c.steps"][-1]
     for terms in ([MANDOLIN], ["kitchen:Mandolin", "SHOP:027"], ["MANDOLINS", "mandolin"]):
-        assert cli("explain", "kitchen-shop", *terms, "--json").json[0] == result["repair"]["removed"][0]
+        explained = cli("explain", "kitchen-shop", *terms, "--json").json[0]
+        assert explained | {"weights": {}} == result["repair"]["removed"][0]
     assert "is a subclass of musical instruments (SHOP:026)" in cli("explain", "kitchen-shop", "mandolin").out
     assert "has this IRI, CURIE or label" in cli("explain", "kitchen-shop", "banjo").error
     assert cli("match", "kitchen", "shop", "--no-repair", "--json").json["mappings"] == result["mappings"] + 1

@@ -99,7 +99,7 @@ def test_two_ontologies_with_one_derived_name_stay_apart(workspace, tmp_path):
 
 def test_the_frontier_pairs_parents_and_children_within_the_limit(workspace, tmp_path):
     lines = ("Top", "Mid < Top", "X < Mid", "Y < Mid")
-    store = workspace._store().ontologies
+    store = workspace._session.store().ontologies
     for name in "ab":
         workspace.ingest(turtle(tmp_path, name, classes(*lines)))
 

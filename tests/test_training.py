@@ -78,6 +78,6 @@ def test_a_bundle_trains_and_scores_without_our_dependencies(workspace, tmp_path
     ran = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
     result = workspace.match(KITCHEN, SHOP, trained=folder, extension_limit=0, repair="horn", **options)
-    assert len(result.mappings) > 5
+    assert {"Aubergine", "Spinach"} <= {mapping.subject_label for mapping in result.mappings}
     assert "train" not in result.seconds
     assert len(list((folder / "outputs").iterdir())) == 1

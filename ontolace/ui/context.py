@@ -21,7 +21,8 @@ STYLE = """<style>
 .card { border: 1px solid #8884; border-radius: .5rem; padding: .7rem 1rem; overflow-wrap: anywhere }
 .card h3 { margin: 0; padding: 0; font-size: 1.35rem }
 .card small, .card dt { opacity: .65 }
-.card dl { display: grid; grid-template-columns: 5.2rem 1fr; gap: .15rem .5rem; margin: .5rem 0 0; font-size: .9rem }
+.card dl { display: grid; grid-template-columns: 5.2rem 1fr; gap: .15rem .5rem }
+.card dl { margin: .5rem 0 0; font-size: .9rem }
 .card dd { margin: 0 }
 mark { background: #ffd43b66; color: inherit; border-radius: .2rem; padding: 0 .1rem }
 </style>"""

@@ -12,13 +12,13 @@ from ontolace.ui.launch import has_login
 from ontolace.ui.text import plain
 from ontolace.workflow.desk import Desk, default_reviewer
 
-_PAGES: dict[str, tuple[Callable[[Desk], None], str]] = {
-    "overview": (overview.show, "monitoring"),
-    "review": (review.show, "rule"),
-    "table": (table.show, "table_rows"),
-    "explore": (explore.show, "account_tree"),
-    "evaluate": (evaluation.show, "target"),
-    "export": (export.show, "download"),
+_PAGES: dict[str, Callable[[Desk], None]] = {
+    "overview": overview.show,
+    "review": review.show,
+    "table": table.show,
+    "explore": explore.show,
+    "evaluate": evaluation.show,
+    "export": export.show,
 }
 
 
@@ -28,11 +28,10 @@ def show() -> None:
     if has_login() and not st.user.is_logged_in:
         st.button("Log in", on_click=st.login, type="primary")
         return
-    pages = {"start": st.Page(start.show, title="Start", icon=":material/add_circle:", default=True)} | {
-        name: st.Page(
-            partial(_on_alignment, draw), title=name.title(), icon=f":material/{icon}:", url_path=name
-        )
-        for name, (draw, icon) in _PAGES.items()
+    # They have no icons: Streamlit would fetch the open page's from a CDN, for the browser's tab.
+    pages = {"start": st.Page(start.show, title="Start", default=True)} | {
+        name: st.Page(partial(_on_alignment, draw), title=name.title(), url_path=name)
+        for name, draw in _PAGES.items()
     }
     st.session_state["pages"] = pages
     page = st.navigation(list(pages.values()))

@@ -77,8 +77,8 @@ def show_neighbourhoods(desk: Desk, mapping: Mapping, pairs: Sequence[Candidate]
 
 def show_graph(lines: Sequence[str], direction: str) -> None:
     style = (
-        f'rankdir={direction}; bgcolor=transparent; ranksep=0.35; nodesep=0.2; edge [color="#868e96", arrowsize=0.6, '
-        'fontname=Helvetica, fontsize=9, fontcolor="#868e96"]; '
+        f"rankdir={direction}; bgcolor=transparent; ranksep=0.35; nodesep=0.2; "
+        'edge [color="#868e96", arrowsize=0.6, fontname=Helvetica, fontsize=9, fontcolor="#868e96"]; '
         f'node [shape=box, style="rounded,filled", fillcolor="{_FILLS[0]}", fontname=Helvetica, fontsize=11]'
     )
     st.graphviz_chart("digraph {\n" + "\n".join([style, *lines]) + "\n}")

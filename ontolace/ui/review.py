@@ -56,8 +56,9 @@ def show(desk: Desk) -> None:
     score = "no score" if mapping.score is None else f"score {mapping.score:.2f}"
     state = mapping.review or ("mapped" if candidate.outcome == "mapped" else "not mapped")
     heading.html(
-        f"<b>{escape(question.reason.partition('. ')[0])}</b><br><small>{mapping.relation.name.title()} · {score} · "
-        f"{state} · {len(own):,} decided by you, {len(queue):,} in the queue</small>"
+        f"<b>{escape(question.reason.partition('. ')[0])}</b><br>"
+        f"<small>{mapping.relation.name.title()} · {score} · {state} · "
+        f"{len(own):,} decided by you, {len(queue):,} in the queue</small>"
     )
     show_cards(desk, mapping)
     # Keys name the pair, so that a key pressed twice cannot decide one that was not seen.

@@ -11,7 +11,7 @@ from ontolace.model.conflict import Conflict
 
 
 def plain(text: object) -> str:
-    """For Markdown. The word joiner also keeps addresses from becoming links, and names from becoming icons."""
+    """For Markdown. The word joiner keeps addresses from becoming links, and names from becoming icons."""
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(str(text).split()))
     return re.sub(r"(?<=\\[:@])(?=\S)|(?<=www)(?=\\\.)", "\u2060", escaped)
 
@@ -43,6 +43,5 @@ def dot(text: str) -> str:
 
 def show_conflict(conflict: Conflict) -> None:
     steps = "".join(f"<li>{escape(step.text)}</li>" for step in conflict.steps)
-    st.html(
-        f'<div class="card" style="border-color: #e03131"><b>{escape(conflict.reason)}</b><ol>{steps}</ol></div>'
-    )
+    body = f"<b>{escape(conflict.reason)}</b><ol>{steps}</ol>"
+    st.html(f'<div class="card" style="border-color: #e03131">{body}</div>')

@@ -90,7 +90,7 @@ def _drop_abbreviation(short: list[str], long: list[str]) -> bool:
 
 def _alike(a: str, b: str) -> bool:
     """Whether two words look like forms or spellings of one."""
-    if (len(a) >= 4 and a[:4] == b[:4]) or {a, b} == {"x", "10"}:
+    if len(a) >= 4 and a[:4] == b[:4]:
         return True
     ones, others = set(trigrams((a,))), set(trigrams((b,)))
     return 2 * len(ones & others) >= 0.55 * (len(ones) + len(others))

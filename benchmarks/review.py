@@ -1,0 +1,87 @@
+"""What an afternoon of review gains, and how long the dashboard makes a reviewer wait.
+
+    python benchmarks/review.py gain anatomy
+    python benchmarks/review.py latency fma-snomed
+
+For the gain, the reference answers 200 pairs in rounds of 50, with `learn` after each: once in the queue's
+order, and once drawn at random from the mappings and near misses.
+"""
+
+import argparse
+import random
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+from harness import class_reference, class_scores, temporary_workspace
+from tasks import tracks
+
+from ontolace import Decision, Verdict
+
+ROUNDS, ANSWERS = 4, 50
+PAGES = ("overview", "review", "table", "explore", "evaluate", "export")
+
+
+def gain(task, workspace):
+    for order in ("queue", "random"):
+        workspace.match(task.source, task.target, name=order, xrefs=False)
+        right = {mapping.pair for mapping in class_reference(task, workspace)}
+        steps, seconds = [class_scores(task, order, workspace).f1], []
+        for number in range(ROUNDS):
+            items = workspace.queue(order, limit=10**9)
+            asked = items[:ANSWERS] if order == "queue" else random.Random(number).sample(items, ANSWERS)
+            pairs = [(item.subject, item.object) for item in asked]
+            verdicts = [Decision(*p, Verdict.ACCEPT if p in right else Verdict.REJECT) for p in pairs]
+            workspace.review(order, verdicts, reviewer="reference")
+            seconds.append(sum(workspace.learn(order).seconds.values()))
+            steps.append(class_scores(task, order, workspace).f1)
+        print(f"{order}: F1 {' '.join(f'{f1:.3f}' for f1 in steps)}; learn {median(seconds):.1f} s")
+        workspace.remove(order, force=True)
+
+
+def latency(task, workspace):
+    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+    from dashboard import dashboard, settled
+
+    name = workspace.match(task.source, task.target, xrefs=False).alignment
+    with dashboard(workspace.db_status().home) as page:
+        page.goto("/")
+        page.get_by_role("button", name="Match", exact=True).wait_for()
+        # The time in which a person reads the start page.
+        time.sleep(5)
+        for path in PAGES:
+            started = time.perf_counter()
+            page.goto(f"/{path}?alignment={name}&reviewer=benchmark")
+            page.get_by_role("textbox", name="Reviewer").wait_for()
+            settled(page)
+            print(f"{path}: {time.perf_counter() - started:.2f} s")
+        page.goto(f"/review?alignment={name}&reviewer=benchmark")
+        waits = []
+        for done in range(21):
+            page.get_by_role("button", name="Accept").wait_for()
+            settled(page)
+            started = time.perf_counter()
+            page.keyboard.press("a")
+            page.wait_for_function(
+                "text => document.body.innerText.includes(text)", arg=f" {done + 1} decided"
+            )
+            waits.append(time.perf_counter() - started)
+        print(f"decision to next pair: median {median(waits):.2f} s")
+    workspace.remove(name, kind="alignment", force=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("measure", choices=("gain", "latency"))
+    parser.add_argument("task", choices=tracks(), metavar="TASK")
+    parser.add_argument("--home", help="a workspace to keep, so that a later run embeds nothing")
+    arguments = parser.parse_args()
+    with temporary_workspace(arguments.home) as (workspace, _):
+        {"gain": gain, "latency": latency}[arguments.measure](tracks()[arguments.task][0], workspace)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,82 @@
+import pytest
+from dashboard import dashboard, settled, visit
+from playwright.sync_api import expect
+from support import KITCHEN, SHOP, mapping_file, turtle
+
+
+@pytest.fixture(scope="module")
+def browser_page(home):
+    with dashboard(home) as page:
+        yield page
+
+
+@pytest.fixture
+def page(browser_page, workspace):
+    """It must ask nothing of any other host."""
+    asked = []
+    browser_page.on("request", lambda request: asked.append(request.url))
+    yield browser_page
+    assert [url for url in asked if not url.startswith(("http://127.0.0.1:", "blob:", "data:"))] == []
+
+
+def match(page, source, target):
+    page.goto("/")
+    for number, file in enumerate((source, target)):
+        page.locator("input[type=file]").nth(number).set_input_files(file)
+        expect(page.get_by_role("button", name=f"Remove {file.name}")).to_be_visible()
+    settled(page)
+    page.get_by_role("button", name="Match", exact=True).click()
+
+
+def test_from_two_uploads_to_a_reviewed_file(page, workspace):
+    match(page, KITCHEN, SHOP)
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    page.reload()
+    page.get_by_role("button", name="Review it").click(timeout=180_000)
+    for done, key in enumerate("xa"):
+        expect(page.get_by_text(f"{done} decided by you")).to_be_visible()
+        settled(page)
+        page.keyboard.press(key)
+    expect(page.get_by_text("2 decided by you")).to_be_visible()
+    assert [decision.verdict for decision in workspace.decisions("kitchen-shop")] == ["reject", "accept"]
+
+    visit(page, "Explore")
+    page.get_by_text("Cypher", exact=True).click()
+    for cypher, answer in (("MATCH (d:Decision) RETURN d.verdict", "Rows: 2"), ("CREATE (n)", "only")):
+        page.get_by_role("textbox", name="Cypher").fill(cypher)
+        page.get_by_role("textbox", name="Cypher").blur()
+        settled(page)
+        page.get_by_role("button", name="Run", exact=True).click()
+        expect(page.get_by_text(answer)).to_be_visible()
+
+    visit(page, "Export")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    assert download.value.path().read_text().count("\tNot\t") == 1
+
+
+def test_a_bad_upload_and_a_cancelled_match_leave_a_message_and_no_alignment(page, workspace, tmp_path):
+    (tmp_path / "page.owl").write_text("<!DOCTYPE html><html></html>")
+    match(page, tmp_path / "page.owl", SHOP)
+    expect(page.get_by_text("this is an HTML page")).to_be_visible()
+    match(page, KITCHEN, SHOP)
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("The match was cancelled")).to_be_visible()
+    assert workspace.list().runs == ()
+
+
+def test_labels_stay_text_on_every_page(page, workspace, tmp_path):
+    label = "<img src=http://example.invalid/a> ![b](http://example.invalid/b) **c** :red[d]"
+    body = f':X a owl:Class ; rdfs:label "{label}" . :Y rdfs:subClassOf :X ; rdfs:label "{label} y" .'
+    sides = turtle(tmp_path, "a", body), turtle(tmp_path, "b", body)
+    workspace.import_mappings(*sides, mapping_file(tmp_path, "X = X .6", "X = Y .7"))
+    page.goto("/review")
+    expect(page.locator(".card h3").first).to_have_text(label)
+    for name in ("Overview", "Table", "Explore", "Evaluate", "Export", "Review"):
+        visit(page, name)
+        main = page.get_by_test_id("stMain")
+        expect(main.locator("img, a[href*=invalid], [data-testid=stAlertContentError]")).to_have_count(0)
+
+
+def test_a_public_address_needs_a_guard(cli):
+    assert "--guarded" in cli("ui", "--host", "0.0.0.0").error

@@ -1,0 +1,156 @@
+import csv
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sssom.parsers import parse_sssom_table
+from sssom.validators import validate
+from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle
+
+from ontolace import Decision, InputError, Mapping, Relation, Verdict, Workspace
+from ontolace.cypher.named import named_queries
+from ontolace.matcher.feedback import refit
+from ontolace.model.decision import Standing
+
+
+def say(verdict, subject, other="", **more):
+    return Decision(A + subject, other and B + other, Verdict(verdict), **more)
+
+
+def pairs(workspace, name="a-b"):
+    return {(m.subject.removeprefix(A), m.object.removeprefix(B)): m.status for m in workspace.mappings(name)}
+
+
+@pytest.fixture
+def files(tmp_path):
+    one = classes("Leaf < Part", "Root < Part", "Stem < Part", "Part", "Bud") + '\n:Bud rdfs:label "=1+1" .'
+    other = classes("Blade < Piece", "Radix < Piece", "Stalk < Piece", "Piece", "Shoot")
+    lines = "Leaf = Blade .9", "Root = Radix .8", "Bud = Shoot .55", "Part = Piece .95"
+    return turtle(tmp_path, "a", one), turtle(tmp_path, "b", other), mapping_file(tmp_path, *lines)
+
+
+@pytest.fixture
+def imported(workspace, files):
+    workspace.import_mappings(*files)
+    return workspace
+
+
+def test_decisions_change_the_edges_at_once_and_undo_takes_them_back(imported):
+    before = pairs(imported)
+    decisions = [say("reject", "Bud", "Shoot"), say("accept", "Stem", "Stalk"), say("no_match", "Root")]
+    imported.review("a-b", decisions, reviewer="one")
+    assert pairs(imported) == {
+        ("Leaf", "Blade"): "imported",
+        ("Part", "Piece"): "imported",
+        ("Stem", "Stalk"): "accepted",
+    }
+    assert {item.subject for item in imported.queue("a-b")} == {A + "Leaf", A + "Part"}
+    assert len(imported.undo("a-b", reviewer="one")) == 3
+    assert pairs(imported) == before
+    assert imported.query("MATCH (d:Decision) RETURN count(d) AS n").rows == [{"n": 6}]
+
+
+def test_a_rejection_outlives_runs_in_either_direction_and_spares_other_relations(imported, files, tmp_path):
+    imported.review("a-b", [Decision(B + "Blade", A + "Leaf", Verdict.REJECT)])
+    imported.import_mappings(*files)
+    assert ("Leaf", "Blade") not in pairs(imported)
+    imported.import_mappings(*files[:2], mapping_file(tmp_path, "Leaf < Blade"))
+    assert [m.relation for m in imported.mappings("a-b")] == [Relation.NARROWER]
+    with pytest.raises(InputError, match="--force"):
+        imported.remove("a-b")
+
+
+def test_reviewers_at_once_lose_nothing_and_see_their_dispute(imported, home):
+    def work(reviewer, verdict):
+        with Workspace(home) as own:
+            for pair in (("Leaf", "Blade"), ("Root", "Radix"), ("Stem", "Stalk")):
+                own.review("a-b", [say(verdict, *pair)], reviewer=reviewer)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(work, ("one", "two"), ("accept", "reject")))
+    assert len(imported.decisions("a-b")) == 6
+    assert [item.reason for item in imported.queue("a-b", limit=3)] == ["Reviewers disagree"] * 3
+    assert len(imported.named_query("disputed", {"alignment": "a-b"}).rows) == 3
+
+
+def test_sssom_carries_the_review_to_another_alignment(imported, files, tmp_path):
+    decisions = [
+        say("accept", "Leaf", "Blade", comment='=a "b"\tc\nd'),
+        say("reject", "Bud", "Shoot"),
+        say("no_match", "Stem"),
+        say("accept", "Root", "Piece", predicate=Relation.NARROWER),
+    ]
+    imported.review("a-b", decisions, reviewer="Zoë")
+    imported.export("a-b", path := tmp_path / "out.sssom.tsv")
+    parsed = parse_sssom_table(path)
+    validate(parsed)
+    assert (len(parsed.df), list(parsed.df.predicate_modifier).count("Not")) == (6, 1)
+    imported.import_mappings(*files[:2], path, name="again")
+
+    def said(name):
+        return {(d.claim, d.verdict, d.reviewer, d.comment) for d in imported.decisions(name)}
+
+    assert said("again") == said("a-b")
+    assert pairs(imported, "again") == pairs(imported)
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+def test_a_sheet_goes_out_and_comes_back(imported, cli, tmp_path, delimiter):
+    cli("queue", "a-b", "-o", "sheet.csv")
+    with (tmp_path / "sheet.csv").open(encoding="utf-8-sig", newline="") as file:
+        head, *rows = csv.reader(file)
+    assert rows[0][0] == "'=1+1"
+    rows[0][head.index("verdict")], rows[1][head.index("verdict")] = "No", "broader "
+    with (tmp_path / "sheet.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows([head, *rows])
+    assert cli("review", "a-b", "--from", "sheet.csv", "--json").json["recorded"] == 2
+    assert cli("review", "a-b", "--from", "sheet.csv", "--json").json["recorded"] == 0
+    claims = {m.claim for m in imported.mappings("a-b")}
+    assert (A + "Root", B + "Radix", Relation.NARROWER) in claims
+    assert len(claims) == 3
+
+
+def test_learning_keeps_decisions_and_says_what_accepting_would_break(cli, workspace):
+    cli("match", KITCHEN, SHOP)
+    assert "no decisions" in cli("learn", "kitchen-shop").error
+    desk = workspace._desk("kitchen-shop")
+    (removed,) = (c.mapping for c in desk.proposed if c.outcome == "removed")
+    assert "disjoint" in desk.would_break(removed).steps[-1].text
+    first, second = workspace.mappings("kitchen-shop")[:2]
+    assert desk.would_break(first) is None
+    decisions = [Decision(*first.pair, Verdict.REJECT), Decision(*second.pair, Verdict.ACCEPT)]
+    workspace.review("kitchen-shop", decisions)
+    assert cli("learn", "kitchen-shop", "--json").json["run"] == 2
+    statuses = {m.pair: m.status for m in workspace.mappings("kitchen-shop")}
+    assert (first.pair in statuses, statuses[second.pair]) == (False, "accepted")
+    values = {"alignment": "kitchen-shop", "other": "kitchen-shop", "branch": "vegetable", "class": "spinach"}
+    found = {
+        name: workspace.named_query(name, {key: values[key] for key in query.parameters}).rows
+        for name, query in named_queries().items()
+    }
+    assert len(found) >= 12
+    assert [row["subject"] for row in found["removed-by-repair"]] == ["Mandolin"]
+    assert "Spinach" in {row["label"] for row in found["mappings-under"]}
+
+
+def test_a_crosswalk_leads_through_the_shared_ontology(imported, files, tmp_path):
+    (tmp_path / "bc.tsv").write_text(f"{B}Blade\thttp://example.org/c#Lamina\n")
+    imported.import_mappings(files[1], turtle(tmp_path, "c", classes("Lamina")), tmp_path / "bc.tsv")
+    (row,) = imported.named_query("crosswalk", {"alignment": "a-b", "other": "b-c"}).rows
+    assert (row["from"], row["through"], row["to"]) == ("Leaf", "Blade", "Lamina")
+
+
+def test_answers_move_the_scores_of_pairs_with_like_evidence():
+    mappings = [Mapping(f"s{n}", f"o{n}", score=0.5, evidence={"sign": n % 2.0}) for n in range(60)]
+    *_, even, odd = refit(mappings, [n % 2 == 1 for n in range(40)] + [None] * 20)
+    assert even.score < 0.3 < 0.7 < odd.score
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(["accept", "reject", "unsure"]), st.sampled_from("xy")), min_size=1)
+)
+def test_undoing_the_last_decision_restores_the_state_before_it(said):
+    history = [say(verdict, "s", "o", reviewer=who, id=str(n)) for n, (verdict, who) in enumerate(said)]
+    undone = [*history, say("undo", "s", "o", supersedes=history[-1].id, id="undo")]
+    assert Standing(undone).review(history[0].claim) == Standing(history[:-1]).review(history[0].claim)
