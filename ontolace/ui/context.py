@@ -1,8 +1,9 @@
 """What the pages share: the workspace, a run's desk, and actions that report how they went."""
 
 import functools
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, ParamSpec
 
@@ -22,7 +23,8 @@ STYLE = """<style>
 .card h3 { margin: 0; padding: 0; font-size: 1.35rem }
 .card small, .card dt { opacity: .65 }
 .card dl { display: grid; grid-template-columns: 5.2rem 1fr; gap: .15rem .5rem }
-.card dl { margin: .5rem 0 0; font-size: .9rem }
+.card ol { margin: .3rem 0 0; font-size: .9rem }
+.card dl { margin: .5rem 0 0; padding: 0; font-size: .9rem }
 .card dd { margin: 0 }
 mark { background: #ffd43b66; color: inherit; border-radius: .2rem; padding: 0 .1rem }
 </style>"""
@@ -40,6 +42,18 @@ def desk(run: Run) -> Desk:
 @st.cache_resource(max_entries=4, show_spinner=False)
 def _desk(alignment: str, number: int, finished_at: str) -> Desk:
     return workspace()._desk(alignment)
+
+
+@st.cache_resource(show_spinner=False)
+def warm_up() -> None:
+    """Read the newest alignment while the first page is being looked at."""
+
+    def read() -> None:
+        with suppress(OntolaceError, ValueError):
+            newest = max((run for run in workspace().list().runs if run.current), key=lambda r: r.finished_at)
+            desk(newest).prepare()
+
+    threading.Thread(target=read, daemon=True).start()
 
 
 def reviewer() -> str:

@@ -28,6 +28,7 @@ def show() -> None:
     if has_login() and not st.user.is_logged_in:
         st.button("Log in", on_click=st.login, type="primary")
         return
+    context.warm_up()
     # They have no icons: Streamlit would fetch the open page's from a CDN, for the browser's tab.
     pages = {"start": st.Page(start.show, title="Start", default=True)} | {
         name: st.Page(partial(_on_alignment, draw), title=name.title(), url_path=name)

@@ -56,14 +56,17 @@ def _histogram(desk: Desk) -> Any:
         (min(int(c.mapping.weight * 20), 19) / 20, "Mapped" if c.outcome == "mapped" else "Not mapped")
         for c in desk.state()[1]
     )
-    rows = [{"Score": score + 0.025, "Kind": kind, "Pairs": count} for (score, kind), count in bins.items()]
+    rows = [
+        {"Score": score + (0.035 if kind == "Mapped" else 0.015), "Kind": kind, "Pairs": count}
+        for (score, kind), count in bins.items()
+    ]
     colours = alt.Scale(domain=["Mapped", "Not mapped"], range=["#0b7285", "#adb5bd"])
     return (
         alt.Chart({"values": rows})
-        .mark_bar(size=18)
+        .mark_bar(size=7)
         .encode(
             alt.X("Score:Q", scale=alt.Scale(domain=[0, 1])),
-            alt.Y("Pairs:Q", scale=alt.Scale(type="sqrt"), title="Pairs (square-root scale)"),
+            alt.Y("Pairs:Q", scale=alt.Scale(type="sqrt"), stack=None, title="Pairs (square-root scale)"),
             alt.Color("Kind:N", scale=colours, title=None),
             tooltip=["Kind:N", "Pairs:Q"],
         )

@@ -63,21 +63,19 @@ def show_neighbourhoods(desk: Desk, mapping: Mapping, pairs: Sequence[Candidate]
         lines += [f"{nodes[side, iri]} -> {nodes[side, entity.iri]}" for entity in above]
         lines += [f"{nodes[side, entity.iri]} -> {nodes[side, iri]}" for entity in below]
     one, other = (nodes[end] for end in enumerate(mapping.pair))
-    lines.append(
-        f'{{rank=same; {one} -> {other} [style=dashed, dir=none, penwidth=2, color="#e8590c", minlen=2]}}'
-    )
+    lines.append(f'{{rank=same; {one} -> {other} [style=dashed, dir=none, penwidth=2, color="#e8590c"]}}')
     lines += [
         f'{nodes[0, s]} -> {nodes[1, t]} [dir=none, penwidth=2, color="#2f9e44", constraint=false]'
         for s, t in mapped
         if (0, s) in nodes and (1, t) in nodes
     ]
-    show_graph(lines, "BT")
+    show_graph(lines, "LR")
     st.caption("Arrows lead to parents and wholes. Green lines are mappings.")
 
 
 def show_graph(lines: Sequence[str], direction: str) -> None:
     style = (
-        f"rankdir={direction}; bgcolor=transparent; ranksep=0.35; nodesep=0.2; "
+        f"rankdir={direction}; bgcolor=transparent; ranksep=0.5; nodesep=0.15; "
         'edge [color="#868e96", arrowsize=0.6, fontname=Helvetica, fontsize=9, fontcolor="#868e96"]; '
         f'node [shape=box, style="rounded,filled", fillcolor="{_FILLS[0]}", fontname=Helvetica, fontsize=11]'
     )

@@ -60,7 +60,6 @@ def show(desk: Desk) -> None:
         f"<small>{mapping.relation.name.title()} · {score} · {state} · "
         f"{len(own):,} decided by you, {len(queue):,} in the queue</small>"
     )
-    show_cards(desk, mapping)
     # Keys name the pair, so that a key pressed twice cannot decide one that was not seen.
     key = repr((mapping.claim, len(own)))
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -75,6 +74,7 @@ def show(desk: Desk) -> None:
                 args=(desk, choice, mapping, "comment" + key),
             )
         st.button("Skip", shortcut="s", on_click=_skip, args=(mapping.claim,))
+    show_cards(desk, mapping)
     st.text_input(
         "Comment",
         key="comment" + key,

@@ -32,7 +32,7 @@ def marked(text: str, shared: Collection[str]) -> str:
 def dot(text: str) -> str:
     """A quoted Graphviz label, on lines of its own."""
     lines = textwrap.wrap(
-        "".join(c if c.isprintable() else " " for c in text), 22, max_lines=3, placeholder="…"
+        "".join(c if c.isprintable() and c != "_" else " " for c in text), 22, max_lines=3, placeholder="…"
     )
     return (
         '"'

@@ -64,6 +64,12 @@ class Desk:
     def proposed(self) -> list[Candidate]:
         return self.session.store().alignments.proposed(self.run.alignment)
 
+    def prepare(self) -> None:
+        """Read now what the first pair on screen would wait for."""
+        queue = self.state()[2]
+        if all(hierarchy.main_branches for hierarchy in self.hierarchies) and queue:
+            self.would_break(queue[0].candidate.mapping)
+
     def standing(self) -> Standing:
         with self._lock:
             if new := self.session.store().alignments.decisions(self.run.alignment, after=len(self._history)):
