@@ -1,7 +1,9 @@
 import pytest
 from dashboard import dashboard, settled, visit
 from playwright.sync_api import expect
-from support import KITCHEN, SHOP, mapping_file, turtle
+from support import KITCHEN, SHOP, classes, mapping_file, turtle
+
+from ontolace.model.iri import OBO
 
 
 @pytest.fixture(scope="module")
@@ -72,10 +74,26 @@ def test_labels_stay_text_on_every_page(page, workspace, tmp_path):
     workspace.import_mappings(*sides, mapping_file(tmp_path, "X = X .6", "X = Y .7"))
     page.goto("/review")
     expect(page.locator(".card h3").first).to_have_text(label)
-    for name in ("Overview", "Table", "Explore", "Evaluate", "Export", "Review"):
+    for name in ("Overview", "Table", "Explore", "Evaluate", "Versions", "Export", "Review"):
         visit(page, name)
         main = page.get_by_test_id("stMain")
         expect(main.locator("img, a[href*=invalid], [data-testid=stAlertContentError]")).to_have_count(0)
+
+
+def test_a_release_is_uploaded_and_just_its_changes_are_reviewed(page, workspace, tmp_path):
+    sides = turtle(tmp_path, "a", classes("P", "Q")), turtle(tmp_path, "b", classes("U", "V"))
+    workspace.import_mappings(*sides, mapping_file(tmp_path, "P = U .9", "Q = V .6"))
+    replaced = f":U owl:deprecated true ; <{OBO}IAO_0100001> :W ."
+    page.goto("/versions")
+    page.locator("input[type=file]").nth(1).set_input_files(
+        turtle(tmp_path, "b", classes("U", "V", "W") + replaced)
+    )
+    expect(page.get_by_role("button", name="Remove b.ttl")).to_be_visible()
+    settled(page)
+    page.get_by_role("button", name="Update", exact=True).click()
+    page.get_by_role("button", name="Review just these 1").click()
+    expect(page.get_by_text("1 in the queue")).to_be_visible()
+    expect(page.locator(".card h3").last).to_have_text("W")
 
 
 def test_a_public_address_needs_a_guard(cli):

@@ -40,7 +40,7 @@ def test_the_contract(workspace, home, tmp_path, plants, method):
 
     session = workspace._session
     run, store = session.run("again"), session.store()
-    expand = partial(store.ontologies.expand, *session.versions(run), limit=1024)
+    expand = partial(store.ontologies.expand, *(version.id for version in session.versions(run)), limit=1024)
     mappings, _ = resumed(run, store, session.home, Tracker()).match(expand)
     assert {m for m in result.mappings if m.origin != "known"} <= set(mappings)
 

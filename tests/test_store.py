@@ -105,7 +105,7 @@ def test_the_frontier_pairs_parents_and_children_within_the_limit(workspace, tmp
 
     def expand(limit, *mapped):
         pairs = [(A + name, B + name) for name in ("Mid", *mapped)]
-        found = store.expand(*store.versions(), pairs[:1], pairs, limit)
+        found = store.expand(*(version.id for version in store.versions()), pairs[:1], pairs, limit)
         return sorted(one.removeprefix(A) + other.removeprefix(B) for one, other in found)
 
     assert expand(4) == ["TopTop", "XX", "XY", "YX", "YY"]

@@ -8,7 +8,16 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from ontolace.cli import alignments, coherence, database, evaluation, explanations, ontologies, review
+from ontolace.cli import (
+    alignments,
+    coherence,
+    database,
+    evaluation,
+    explanations,
+    ontologies,
+    review,
+    versions,
+)
 from ontolace.cli.console import printable
 from ontolace.model.errors import InputError, OntolaceError, one_line
 
@@ -28,6 +37,10 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "review": review.review,
     "learn": review.learn,
     "ui": review.ui,
+    "update": versions.update,
+    "diff": versions.diff,
+    "restore": versions.restore,
+    "prune": versions.prune,
     "check": coherence.check,
     "repair": coherence.repair,
     "import": coherence.import_mappings,

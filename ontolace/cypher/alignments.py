@@ -1,7 +1,7 @@
 """Alignments, their runs and their edges in the graph."""
 
 import json
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -12,6 +12,7 @@ from ontolace.cypher.schema import exclusively
 from ontolace.model.decision import Decision, Standing, Verdict
 from ontolace.model.errors import InputError
 from ontolace.model.mapping import Candidate, Mapping, Relation
+from ontolace.model.meaning import Present
 from ontolace.model.ontology import Version
 from ontolace.model.run import Run
 
@@ -30,7 +31,7 @@ class AlignmentStore:
         versions: tuple[Version, Version],
         proposed: Sequence[Candidate],
         *,
-        live: Set[str],
+        present: Present,
         settings: dict[str, Any],
         timings: dict[str, float],
         learnt: str,
@@ -39,7 +40,7 @@ class AlignmentStore:
         """Make a new run the alignment's current one, in one transaction, and return its number.
 
         Decisions are applied here, so that one made during the run counts too. A pair that only a reviewer
-        brought up needs both classes to be ``live``. ``replaces`` is the run that has to be current still.
+        brought up needs both classes to be live. ``replaces`` is the run that has to be current still.
         """
         ends = {"name": name, "source": versions[0].id, "target": versions[1].id}
         properties = {
@@ -53,10 +54,11 @@ class AlignmentStore:
             ids = list({version.id for version in versions})
             if transaction.run("count_published", ids=ids)[0]["found"] < len(ids):
                 raise InputError(f"{versions[0]} or {versions[1]} was removed by another command")
-            reviewed = Standing(_decisions(transaction.run("read_decisions", name=name, after=0))).apply(
-                proposed
+            history = list(
+                map(present.checked, _decisions(transaction.run("read_decisions", name=name, after=0)))
             )
-            pairs = [c for c in reviewed if c.mapping.origin != "review" or live >= set(c.mapping.pair)]
+            reviewed = Standing(history).apply(proposed)
+            pairs = [c for c in reviewed if c.mapping.origin != "review" or present.is_live(c.mapping.pair)]
             mappings = [candidate.mapping for candidate in pairs if candidate.outcome == "mapped"]
             _delete_edges(transaction, name)
             _create_edges(transaction, pairs, ends)
@@ -64,6 +66,9 @@ class AlignmentStore:
             number = int(transaction.run("create_run", **run, **ends)[0]["number"])
             if replaces is not None and number != replaces + 1:
                 raise InputError(f"{name} got a new run meanwhile. Try again")
+            transaction.run(
+                "reopen_decisions", name=name, reasons={d.id: d.reopened for d in history if d.reopened}
+            )
             return number
 
         return exclusively(self._connection, replace)
@@ -101,6 +106,10 @@ class AlignmentStore:
         rows = self._connection.read("read_edges", name=name, candidates=False)
         return sorted((candidate_from(row).mapping for row in rows), key=lambda mapping: mapping.claim)
 
+    def waiting(self, name: str) -> int:
+        """How many pairs updates have left for review."""
+        return int(self._connection.read("count_waiting", name=name)[0]["waiting"])
+
     def proposed(self, name: str) -> list[Candidate]:
         """The current run's mappings and near misses, before review."""
         pairs = as_proposed(
@@ -118,6 +127,10 @@ class AlignmentStore:
     def pairs_of(self, name: str, iris: Sequence[str]) -> list[Candidate]:
         """The current mappings and near misses that have one of the IRIs at either end."""
         return list(map(candidate_from, self._connection.read("read_pairs", name=name, iris=list(iris))))
+
+    def forget(self, name: str, numbers: Sequence[int]) -> None:
+        """Delete earlier runs. Decisions belong to the alignment, and stay."""
+        exclusively(self._connection, lambda tx: tx.run("delete_runs", name=name, numbers=list(numbers)))
 
     def remove(self, name: str, force: bool) -> None:
         def delete(transaction: Transaction) -> None:

@@ -12,7 +12,7 @@ from ontolace.model.ontology import EntityKind
 
 Edge = tuple[str, str, Row]
 
-_REVIEWS = ("accepted", "rejected", "disputed", "unsure")
+_REVIEWS = ("accepted", "rejected", "disputed", "unsure", "reopened")
 
 
 def edge_of(candidate: Candidate) -> Edge:

@@ -3,6 +3,7 @@
 import json
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
@@ -58,9 +59,22 @@ class OntologyStore:
     def add(self, ontology: Ontology, provenance: Provenance, tracker: Tracker) -> Version:
         """Store a version. Nothing of it is visible until all of it is."""
         self._clear_debris()
+        version_id = self._stage(ontology, provenance.name, tracker)
+        with tracker.stage("ingest", f"Publishing {provenance.name}"):
+            return exclusively(self._connection, lambda tx: _publish(tx, version_id, ontology, provenance))
+
+    @contextmanager
+    def on_trial(self, ontologies: Sequence[Ontology], tracker: Tracker) -> Iterator[list[str]]:
+        """The ids of versions that can be traversed within the block, and never become visible."""
+        try:
+            yield [self._stage(ontology, "a trial copy", tracker) for ontology in ontologies]
+        finally:
+            self._clear_debris()
+
+    def _stage(self, ontology: Ontology, name: str, tracker: Tracker) -> str:
         version_id, links = uuid.uuid4().hex, links_by_type(ontology)
         total = len(ontology.entities) + sum(map(len, links.values())) // 4
-        with tracker.stage("ingest", f"Storing {provenance.name}", total) as advance:
+        with tracker.stage("ingest", f"Storing {name}", total) as advance:
             self._connection.write("stage_version", id=version_id, workspace=self._workspace)
             for nodes in batches(node_rows(ontology, links)):
                 self._connection.write("stage_entities", id=version_id, rows=nodes)
@@ -69,7 +83,7 @@ class OntologyStore:
                 for batch in batches(rows):
                     self._connection.write("stage_links", id=version_id, type=kind, rows=batch)
                     advance(len(batch) // 4)
-            return exclusively(self._connection, lambda tx: _publish(tx, version_id, ontology, provenance))
+        return version_id
 
     def load(self, version: Version) -> Ontology:
         """A version's labels and neighbourhoods, in one read."""
@@ -100,17 +114,17 @@ class OntologyStore:
 
     def expand(
         self,
-        source: Version,
-        target: Version,
+        source: str,
+        target: str,
         frontier: Sequence[tuple[str, str]],
         mapped: Sequence[tuple[str, str]],
         limit: int,
     ) -> list[tuple[str, str]]:
-        """The pairs of parents, and of children, of each frontier pair: at most ``limit`` of either."""
+        """In two versions, by id: at most ``limit`` pairs of parents, and of children, of each pair."""
         rows = self._connection.read(
             "expand_frontier",
-            source=source.id,
-            target=target.id,
+            source=source,
+            target=target,
             frontier=list(frontier),
             mapped_subjects={subject: True for subject, _ in mapped},
             mapped_objects={other: True for _, other in mapped},

@@ -49,7 +49,9 @@ def read_prefixes(lines: list[str], delimiter: str) -> dict[str, str]:
 
 def write_sssom(mappings: MappingSet, out: IO[str]) -> None:
     prefixes = Prefixes(mappings.prefixes)
-    decisions = [decision for decision in mappings.decisions if decision.verdict is not Verdict.UNSURE]
+    # Nobody vouches for a mapping whose class has changed since.
+    unsaid = {(Verdict.UNSURE, False), (Verdict.UNSURE, True), (Verdict.ACCEPT, True)}
+    decisions = [d for d in mappings.decisions if (d.verdict, bool(d.reopened)) not in unsaid]
     signed = {decision.claim for decision in decisions if decision.verdict is Verdict.ACCEPT}
     scores = {mapping.claim: mapping.score for mapping in mappings.mappings}
     blank = ("",) * len(_REVIEW_COLUMNS) * bool(decisions)

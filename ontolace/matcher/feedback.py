@@ -9,7 +9,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from ontolace.model.mapping import Candidate, Mapping
+from ontolace.model.decision import Standing
+from ontolace.model.mapping import DECIDED, REPLACEMENT, Candidate, Mapping
 
 #: The evidence that keeps a pair's score from before any learning.
 FIRST_SCORE = "first_score"
@@ -29,9 +30,13 @@ class Question(NamedTuple):
     doubt: float
     reason: str
 
+    @property
+    def is_from_update(self) -> bool:
+        return self.candidate.mapping.review == "reopened" or self.candidate.mapping.origin == REPLACEMENT
 
-def questions(pairs: Sequence[Candidate], threshold: float) -> list[Question]:
-    """Disputes, then undecided pairs by their doubt, and last those of which a reviewer was unsure."""
+
+def questions(pairs: Sequence[Candidate], threshold: float, standing: Standing) -> list[Question]:
+    """Disputes and what an update opened, then pairs by their doubt, and last the unsure ones."""
     partners = Counter(end for c in pairs if c.outcome == "mapped" for end in enumerate(c.mapping.pair))
     chances = expit(_odds([c.mapping.weight for c in pairs]) - _odds([threshold])).tolist()
     found = []
@@ -41,6 +46,10 @@ def questions(pairs: Sequence[Candidate], threshold: float) -> list[Question]:
             continue
         if mapping.review == "disputed":
             doubt, reason = 1.0, "Reviewers disagree"
+        elif mapping.review == "reopened":
+            doubt, reason = 1.0, f"Reopened: {standing.reopening(mapping.claim)}"
+        elif mapping.origin == REPLACEMENT:
+            doubt, reason = 0.9, "Proposed for a class that replaces an obsolete one"
         elif candidate.outcome == "mapped" and mapping.warning:
             doubt, reason = max(1 - chance, FLAGGED_DOUBT), mapping.warning.text
         elif candidate.outcome == "mapped":
@@ -55,6 +64,14 @@ def questions(pairs: Sequence[Candidate], threshold: float) -> list[Question]:
     return sorted(
         found, key=lambda q: (q.candidate.mapping.review == "unsure", -q.doubt, q.candidate.mapping.claim)
     )
+
+
+def relearn(pairs: Sequence[Candidate], threshold: float) -> list[Candidate]:
+    """From pairs as review left them, to a new proposal. Given pairs, and reviewers' own, are left out."""
+    scored = [c for c in pairs if c.mapping.origin not in ("review", "known")]
+    answers = [{"accepted": True, "rejected": False}.get(c.mapping.review) for c in scored]
+    mappings = refit([candidate.mapping for candidate in scored], answers)
+    return reselect([replace(c, mapping=m) for c, m in zip(scored, mappings, strict=True)], threshold)
 
 
 def refit(mappings: Sequence[Mapping], answers: Sequence[bool | None]) -> list[Mapping]:
@@ -88,13 +105,13 @@ def reselect(pairs: Sequence[Candidate], threshold: float) -> list[Candidate]:
 
     def is_in(c: Candidate) -> bool:
         stays = c.outcome in ("mapped", "removed") and c.mapping.weight >= threshold
-        return c.mapping.status in ("accepted", "given") or (stays and c.mapping.review != "rejected")
+        return c.outcome == "mapped" if c.mapping.review in DECIDED else stays
 
     held, result = {end for c in pairs if is_in(c) for end in enumerate(c.mapping.pair)}, []
     for candidate in sorted(pairs, key=lambda c: (-c.mapping.weight, c.mapping.claim)):
         mapping, ends = candidate.mapping, list(enumerate(candidate.mapping.pair))
         outcome = "outranked" if mapping.weight >= threshold else "below_threshold"
-        if mapping.review in ("accepted", "rejected"):
+        if mapping.review in DECIDED:
             outcome = candidate.proposed
         elif is_in(candidate) or (outcome == "outranked" and held.isdisjoint(ends)):
             outcome = "mapped"

@@ -5,10 +5,13 @@ import torch
 from scipy import sparse
 
 from ontolace.matcher.arrays import Floats, Ints, Vectors, rank_in_group
+from ontolace.matcher.cells import nearest_in_cells
 
 Neighbours = tuple[Ints, Ints, Floats]
 
-BLOCK_CELLS = 1 << 24
+BLOCK_CELLS = 1 << 22
+#: A CPU searches exactly unless both sides have more rows than this.
+EXACT_ROWS = 16_000
 # Sparse search follows each label's rarest terms until they lead to this many other labels.
 POSTINGS = 600
 
@@ -21,7 +24,14 @@ def nearest(queries: Vectors, keys: Vectors, k: int, device: torch.device | None
 
 
 def _dense(queries: Floats, keys: Floats, k: int, device: torch.device | None) -> list[Neighbours]:
-    stored, step, k = torch.from_numpy(keys).to(device).T, max(1, BLOCK_CELLS // len(keys)), min(k, len(keys))
+    on_cpu = device is None or device.type == "cpu"
+    if on_cpu and min(len(queries), len(keys)) > EXACT_ROWS:
+        return [approximate(queries, keys, k)]
+    stored, step, k = (
+        torch.from_numpy(keys).to(device).T,
+        max(256, BLOCK_CELLS // len(keys)),
+        min(k, len(keys)),
+    )
     blocks = []
     for start in range(0, len(queries), step):
         scores, columns = (torch.from_numpy(queries[start : start + step]).to(device) @ stored).topk(k)
@@ -30,9 +40,16 @@ def _dense(queries: Floats, keys: Floats, k: int, device: torch.device | None) -
     return blocks
 
 
+def approximate(queries: Floats, keys: Floats, k: int) -> Neighbours:
+    parts = nearest_in_cells(torch.from_numpy(queries), torch.from_numpy(keys), k)
+    rows, columns, scores = (torch.cat(part).numpy() for part in zip(*parts, strict=True))
+    best = rank_in_group(rows, scores) < k
+    return rows[best], columns[best], scores[best]
+
+
 def _sparse(queries: sparse.csr_array, keys: sparse.csr_array, k: int) -> list[Neighbours]:
     postings = keys.T.tocsr()
-    pruned, step = _rare_terms(queries, np.diff(postings.indptr)), BLOCK_CELLS // (8 * POSTINGS)
+    pruned, step = _rare_terms(queries, np.diff(postings.indptr)), BLOCK_CELLS // (2 * POSTINGS)
     blocks = []
     for start in range(0, queries.shape[0], step):
         found = (pruned[start : start + step] @ postings).tocoo()

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from ontolace.model.mapping import Candidate, Mapping, Relation
+from ontolace.model.mapping import DECIDED, Candidate, Mapping, Relation
 
 Claim = tuple[str, str, Relation]
 
@@ -24,6 +24,7 @@ class Decision:
     """The fields from ``id`` on are filled in when it is stored.
 
     The hashes are of the two classes as the reviewer saw them. A ``batch`` is undone as one.
+    ``reopened`` says how a class has changed since. The decision holds until someone looks again.
     """
 
     subject: str
@@ -40,6 +41,7 @@ class Decision:
     object_label: str = ""
     subject_hash: str = ""
     object_hash: str = ""
+    reopened: str = ""
 
     @property
     def claim(self) -> Claim:
@@ -77,10 +79,20 @@ class Standing:
             elif decision.verdict is Verdict.ACCEPT and {*claim[:2]} == {decision.subject, decision.object}:
                 # Accepting one relation for a pair rejects the others.
                 found[decision.reviewer] = Verdict.REJECT, decision
-        return found
+        fresh = {reviewer: opinion for reviewer, opinion in found.items() if not opinion[1].reopened}
+        return fresh if any(verdict is not Verdict.UNSURE for verdict, _ in fresh.values()) else found
 
     def review(self, claim: Claim) -> str:
-        """accepted, rejected, disputed or unsure; empty if nobody has spoken."""
+        """accepted, rejected, disputed, unsure or reopened; empty if nobody has spoken."""
+        agreed = self._agreed(claim)
+        return "reopened" if agreed in DECIDED and self.reopening(claim) else agreed
+
+    def reopening(self, claim: Claim) -> str:
+        return next(
+            (decision.reopened for _, decision in self.opinions(claim).values() if decision.reopened), ""
+        )
+
+    def _agreed(self, claim: Claim) -> str:
         verdicts = {verdict for verdict, _ in self.opinions(claim).values()} if self.live else set()
         if Verdict.ACCEPT in verdicts:
             return "disputed" if Verdict.REJECT in verdicts else "accepted"
@@ -89,7 +101,7 @@ class Standing:
     def current(self) -> list[Decision]:
         """Without those that the same reviewer has since contradicted or repeated."""
         last = {(d.reviewer, d.claim): d for d in self.live}.values()
-        held = [d for d in last if d.object and self.opinions(d.claim)[d.reviewer][1] is d]
+        held = [d for d in last if d.object and any(own is d for _, own in self.opinions(d.claim).values())]
         matched = {
             (d.reviewer, end)
             for d in held
@@ -111,7 +123,9 @@ class Standing:
         return [c if touched.isdisjoint(c.mapping.pair) else self._reviewed(c) for c in pairs]
 
     def _reviewed(self, candidate: Candidate) -> Candidate:
-        review = self.review(candidate.mapping.claim)
-        outcome = {"accepted": "mapped", "rejected": "rejected"}.get(review, candidate.outcome)
-        mapping = replace(candidate.mapping, review=review)
-        return replace(candidate, mapping=mapping, outcome=outcome, proposed=candidate.outcome)
+        claim = candidate.mapping.claim
+        outcome = {"accepted": "mapped", "rejected": "rejected"}.get(self._agreed(claim), candidate.outcome)
+        mapping = replace(candidate.mapping, review=self.review(claim))
+        return replace(
+            candidate, mapping=mapping, outcome=outcome, proposed=candidate.outcome * bool(mapping.review)
+        )

@@ -24,7 +24,14 @@ class Relation(StrEnum):
     UNKNOWN = "?"
 
 
+#: The origin of a mapping that followed an obsolete class to its replacement.
+REPLACEMENT = "replacement"
+#: With these reviews, the reviewers' word decides whether a pair is a mapping.
+DECIDED = ("accepted", "rejected", "reopened")
+
 _REASONS = {
+    REPLACEMENT: "It takes the place of a mapping to a class that has gone",
+    "review": "A reviewer proposed it",
     "exact": "The two have an equal label",
     "model": "The evidence gives a score above the threshold",
     "extension": "The pair was reached from a neighbouring mapping, and scores above the threshold",
@@ -58,7 +65,7 @@ class Mapping:
     evidence: dict[str, float] = field(default_factory=dict, hash=False)
     kind: EntityKind = EntityKind.CLASS
     warning: Flag | None = None
-    #: accepted, rejected, disputed or unsure, once a reviewer has spoken.
+    #: accepted, rejected, disputed, unsure or reopened, once a reviewer has spoken.
     review: str = ""
 
     def __post_init__(self) -> None:
@@ -113,6 +120,8 @@ class Candidate:
     def reason(self) -> str:
         if self.mapping.review in ("accepted", "rejected"):
             return f"A reviewer {self.mapping.review} it"
+        if self.mapping.review == "reopened":
+            return "A reviewer decided on it, and a class has changed since"
         if self.conflict:
             return self.conflict.reason
         return _REASONS[self.mapping.origin if self.outcome == "mapped" else self.outcome]

@@ -26,3 +26,9 @@ def normalise(written: str) -> str:
     if " " not in text:
         text = split_camel_case(text)
     return collapse(text.replace("_", " ").lower() if text.strip("_ ") else text)[:MAX_TEXT].rstrip()
+
+
+def markdown_text(text: object) -> str:
+    """The word joiner keeps addresses from becoming links, and names from becoming icons or mentions."""
+    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", collapse(str(text)))
+    return re.sub(r"(?<=\\[:@#])(?=\S)|(?<=www)(?=\\\.)", "\u2060", escaped)

@@ -12,6 +12,7 @@ import streamlit as st
 from ontolace.model.errors import InputError, OntolaceError
 from ontolace.model.files import scratch_folder
 from ontolace.model.run import Run
+from ontolace.ui.jobs import Job
 from ontolace.workflow.desk import Desk
 from ontolace.workflow.workspace import Workspace
 
@@ -33,6 +34,10 @@ mark { background: #ffd43b66; color: inherit; border-radius: .2rem; padding: 0 .
 @st.cache_resource(show_spinner=False)
 def workspace() -> Workspace:
     return Workspace()
+
+
+def job() -> Job:
+    return Job(workspace()._session.home.path)
 
 
 def desk(run: Run) -> Desk:

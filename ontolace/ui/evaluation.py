@@ -8,8 +8,8 @@ import streamlit as st
 from ontolace.evaluate.comparison import compare
 from ontolace.evaluate.metrics import Evaluation
 from ontolace.model.mapping import Mapping, MappingSet
+from ontolace.model.text import markdown_text
 from ontolace.ui import context
-from ontolace.ui.text import plain
 from ontolace.workflow.desk import Desk
 from ontolace.workflow.evaluation import Judge
 
@@ -34,7 +34,7 @@ def show(desk: Desk) -> None:
         with context.uploaded(upload) as path:
             results = [judge.score(MappingSet(_mappings(one)), path) for one in desks]
         for warning in results[0].warnings:
-            st.warning(plain(warning.replace(str(path), path.name)))
+            st.warning(markdown_text(warning.replace(str(path), path.name)))
         for one, scores in zip(desks, results, strict=True):
             _figures(f"{one.run.alignment} against {path.name}", scores)
         _charts(results[0])
@@ -54,7 +54,7 @@ def _mappings(desk: Desk) -> tuple[Mapping, ...]:
 
 
 def _figures(title: str, scores: Evaluation) -> None:
-    st.caption(plain(title))
+    st.caption(markdown_text(title))
     figures = {
         "Precision": scores.precision,
         "Recall": scores.recall,
@@ -88,7 +88,7 @@ def _charts(scores: Evaluation) -> None:
 
 def _lists(lists: dict[str, tuple[Mapping, ...]]) -> None:
     for column, (title, mappings) in zip(st.columns(2, gap="large"), lists.items(), strict=True):
-        column.markdown(f"**{plain(title)}: {len(mappings):,}.** Tick one to open it in Review.")
+        column.markdown(f"**{markdown_text(title)}: {len(mappings):,}.** Tick one to open it in Review.")
         rows = {
             "Subject": [m.subject_label or m.subject for m in mappings],
             "Object": [m.object_label or m.object for m in mappings],

@@ -8,9 +8,10 @@ import streamlit as st
 from ontolace.cypher.named import named_queries, parameters_of
 from ontolace.cypher.query import QueryResult
 from ontolace.exchange.spreadsheet import write_rows
+from ontolace.model.text import markdown_text
 from ontolace.ui import context
 from ontolace.ui.pair import card, show_graph
-from ontolace.ui.text import dot, plain
+from ontolace.ui.text import dot
 from ontolace.workflow.desk import Desk
 
 _OWN = "MATCH path = ()-[:MAPS_TO {alignment: $alignment}]->()\nRETURN path LIMIT 10"
@@ -33,7 +34,7 @@ def show(desk: Desk) -> None:
 def _browser(desk: Desk, side: int) -> None:
     hierarchy, version = desk.hierarchies[side], (desk.run.source, desk.run.target)[side]
     text = st.text_input(
-        plain(f"Search {version}"), key=f"search{side}", placeholder="A label or an identifier"
+        markdown_text(f"Search {version}"), key=f"search{side}", placeholder="A label or an identifier"
     )
     place = st.session_state.get(f"place{side}", "")
     place = place if place in hierarchy.entities else ""
@@ -50,7 +51,7 @@ def _browser(desk: Desk, side: int) -> None:
                 *((parent.label, parent.iri) for parent in hierarchy.parents(place)),
             ]:
                 st.button(
-                    plain(title),
+                    markdown_text(title),
                     key=f"up{side}{iri}",
                     icon=":material/arrow_upward:",
                     on_click=go,
@@ -61,7 +62,7 @@ def _browser(desk: Desk, side: int) -> None:
             (c for c in pairs if c.mapping.pair[side] == place), key=lambda c: -c.mapping.weight
         ):
             m, outcome = candidate.mapping, candidate.outcome.replace("_", " ")
-            title = plain(f"{(m.object_label, m.subject_label)[side]} ({m.weight:.2f}, {outcome})")
+            title = markdown_text(f"{(m.object_label, m.subject_label)[side]} ({m.weight:.2f}, {outcome})")
             if st.button(title, key=f"open{side}{m.claim}", icon=":material/rule:"):
                 context.open_in_review(*m.pair)
     listed = hierarchy.search(text) if text else hierarchy.children(place)
@@ -69,7 +70,7 @@ def _browser(desk: Desk, side: int) -> None:
         for entity in listed[:_LISTED]:
             below = len(hierarchy.children(entity.iri))
             icon = ":material/link:" if entity.iri in mapped else ":material/remove:"
-            title = plain(entity.label + f" ({below:,} below)" * bool(below))
+            title = markdown_text(entity.label + f" ({below:,} below)" * bool(below))
             st.button(
                 title,
                 key=f"down{side}{entity.iri}",
@@ -85,11 +86,13 @@ def _browser(desk: Desk, side: int) -> None:
 def _console(desk: Desk) -> None:
     name = st.selectbox("Query", list(named_queries()), None, placeholder="Your own, or pick one")
     if name:
-        st.caption(plain(named_queries()[name].description))
+        st.caption(markdown_text(named_queries()[name].description))
     cypher = st.text_area("Cypher", named_queries()[name].cypher if name else _OWN, height="content")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         values = {
-            key: st.text_input(plain(key), desk.run.alignment if key == "alignment" else "", width=260)
+            key: st.text_input(
+                markdown_text(key), desk.run.alignment if key == "alignment" else "", width=260
+            )
             for key in parameters_of(cypher)
         }
         run = st.button("Run", type="primary")

@@ -7,9 +7,9 @@ from functools import partial
 import streamlit as st
 
 from ontolace.model.errors import OntolaceError, one_line
-from ontolace.ui import context, evaluation, explore, export, overview, review, start, table
+from ontolace.model.text import markdown_text
+from ontolace.ui import context, evaluation, explore, export, overview, review, start, table, versions
 from ontolace.ui.launch import has_login
-from ontolace.ui.text import plain
 from ontolace.workflow.desk import Desk, default_reviewer
 
 _PAGES: dict[str, Callable[[Desk], None]] = {
@@ -18,6 +18,7 @@ _PAGES: dict[str, Callable[[Desk], None]] = {
     "table": table.show,
     "explore": explore.show,
     "evaluate": evaluation.show,
+    "versions": versions.show,
     "export": export.show,
 }
 
@@ -39,10 +40,10 @@ def show() -> None:
     try:
         page.run()
     except OntolaceError as error:
-        st.error(plain(error))
+        st.error(markdown_text(error))
     except Exception as error:
         logging.getLogger(__name__).exception("A page failed")
-        st.error(plain(f"{type(error).__name__}: {one_line(error)}"))
+        st.error(markdown_text(f"{type(error).__name__}: {one_line(error)}"))
 
 
 def _on_alignment(draw: Callable[[Desk], None]) -> None:
@@ -64,7 +65,7 @@ def _on_alignment(draw: Callable[[Desk], None]) -> None:
         st.query_params["reviewer"] = st.sidebar.text_input("Reviewer", key="reviewer")
     st.query_params["alignment"] = name
     if problem := state.pop("problem", None):
-        st.error(plain(problem))
+        st.error(markdown_text(problem))
     if notice := state.pop("notice", None):
-        st.toast(plain(notice))
+        st.toast(markdown_text(notice))
     draw(context.desk(runs[name]))

@@ -1,4 +1,4 @@
-"""A match in a process of its own, so that it outlives a page and can be cancelled.
+"""A match or an update in a process of its own, so that it outlives a page and can be cancelled.
 
 Run as a module, this is that process. The two sides talk through files in the workspace.
 """
@@ -28,12 +28,16 @@ class Job:
 
     def clear(self) -> None:
         if self._process():
-            raise InputError("A match is running already")
+            raise InputError("A job is running already")
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def start(self, **arguments: Any) -> None:
-        """The arguments are those of ``Workspace.match``."""
-        self._write("arguments", arguments)
+    @property
+    def verb(self) -> str:
+        return str(self._read("task").get("verb", ""))
+
+    def start(self, verb: str, **arguments: Any) -> None:
+        """The arguments are those of the workspace's method ``verb``."""
+        self._write("task", {"verb": verb, "arguments": arguments})
         self._write("state", {"description": "Starting"})
         with (self.folder / "log").open("w") as log:
             command = [sys.executable, "-P", "-m", __name__, str(self._home)]
@@ -51,7 +55,7 @@ class Job:
         """Empty with no job. One that has ended has an ``alignment`` or an ``error``, or is ``cancelled``."""
         running, state = self._process(), self._read("state")
         if "description" in state and not running:
-            return {"error": "The match was stopped from outside. Perhaps memory ran out"}
+            return {"error": f"The {self.verb} was stopped from outside. Perhaps memory ran out"}
         return state
 
     def run(self) -> None:
@@ -67,10 +71,10 @@ class Job:
 
         try:
             with Workspace(self._home, progress=report) as workspace:
-                result = workspace.match(**self._read("arguments"))
+                result = getattr(workspace, self.verb)(**self._read("task")["arguments"])
             outcome = {
                 "alignment": result.alignment,
-                "mappings": len(result.mappings),
+                "summary": getattr(result, "summary", None) or f"Mappings: {len(result.mappings):,}.",
                 "warnings": result.warnings,
             }
         except Exception as error:

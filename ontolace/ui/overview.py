@@ -6,7 +6,8 @@ from typing import Any
 import altair as alt
 import streamlit as st
 
-from ontolace.ui.text import plain, show_conflict
+from ontolace.model.text import markdown_text
+from ontolace.ui.text import show_conflict
 from ontolace.workflow.desk import Desk
 
 _SHOWN = 20
@@ -16,10 +17,10 @@ def show(desk: Desk) -> None:
     run, pairs = desk.run, desk.state()[1]
     mappings = [candidate.mapping for candidate in pairs if candidate.outcome == "mapped"]
     reviews = Counter(candidate.mapping.review for candidate in pairs)
-    st.header(plain(run.alignment), anchor=False)
-    st.caption(plain(f"{run.source} to {run.target} · run {run.number} of {run.finished_at[:10]}"))
+    st.header(markdown_text(run.alignment), anchor=False)
+    st.caption(markdown_text(f"{run.source} to {run.target} · run {run.number} of {run.finished_at[:10]}"))
     counts = {"Mappings": len(mappings)} | {
-        r.title(): reviews[r] for r in ("accepted", "rejected", "unsure", "disputed")
+        r.title(): reviews[r] for r in ("accepted", "rejected", "unsure", "disputed", "reopened")
     }
     for column, (title, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
         column.metric(title, f"{count:,}", border=True)
@@ -37,7 +38,7 @@ def show(desk: Desk) -> None:
         right.dataframe([{"Stage": stage, "Seconds": seconds} for stage, seconds in run.timings.items()])
     # Last, because it is the only part that needs the ontologies.
     for side, column in enumerate(coverage.columns(2, gap="large")):
-        column.subheader(plain(f"Coverage of {(run.source, run.target)[side]}"), anchor=False)
+        column.subheader(markdown_text(f"Coverage of {(run.source, run.target)[side]}"), anchor=False)
         hierarchy, mapped = desk.hierarchies[side], {mapping.pair[side] for mapping in mappings}
         rows = [
             {
@@ -91,5 +92,7 @@ def _coherence(desk: Desk) -> None:
     )
     for candidate in removed[:_SHOWN]:
         if candidate.conflict:
-            with st.expander(plain(f"{candidate.mapping.subject_label} = {candidate.mapping.object_label}")):
+            with st.expander(
+                markdown_text(f"{candidate.mapping.subject_label} = {candidate.mapping.object_label}")
+            ):
                 show_conflict(candidate.conflict)

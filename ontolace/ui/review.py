@@ -8,9 +8,10 @@ import streamlit as st
 from ontolace.matcher.feedback import Question
 from ontolace.model.decision import Claim, Decision, Standing, Verdict
 from ontolace.model.mapping import Candidate, Mapping, Relation
+from ontolace.model.text import markdown_text
 from ontolace.ui import context
 from ontolace.ui.pair import show_cards, show_evidence, show_neighbourhoods
-from ontolace.ui.text import plain, show_conflict
+from ontolace.ui.text import show_conflict
 from ontolace.workflow.desk import Desk
 from ontolace.workflow.review import learn
 
@@ -35,6 +36,10 @@ def decision_for(choice: str, mapping: Mapping, comment: str) -> Decision:
 
 def show(desk: Desk) -> None:
     standing, pairs, queue = desk.state()
+    alignment, only = st.session_state.get("only", ("", ()))
+    if alignment == desk.run.alignment:
+        queue = [question for question in queue if question.candidate.mapping.claim in only]
+        st.sidebar.button("Show the whole queue", on_click=st.session_state.pop, args=("only",))
     question = _next(desk, standing, pairs, queue)
     heading, tools = st.columns([3, 2], vertical_alignment="center")
     with tools.container(horizontal=True, horizontal_alignment="right"):
@@ -56,7 +61,7 @@ def show(desk: Desk) -> None:
     score = "no score" if mapping.score is None else f"score {mapping.score:.2f}"
     state = mapping.review or ("mapped" if candidate.outcome == "mapped" else "not mapped")
     heading.html(
-        f"<b>{escape(question.reason.partition('. ')[0])}</b><br>"
+        f"<b>{escape(question.reason.partition('. ')[0] if candidate.conflict else question.reason)}</b><br>"
         f"<small>{mapping.relation.name.title()} · {score} · {state} · "
         f"{len(own):,} decided by you, {len(queue):,} in the queue</small>"
     )
@@ -82,7 +87,7 @@ def show(desk: Desk) -> None:
         label_visibility="collapsed",
     )
     for reviewer, (verdict, decision) in standing.opinions(mapping.claim).items():
-        st.info(plain(f"{reviewer}, {decision.at[:10]}: {verdict}. {decision.comment}"))
+        st.info(markdown_text(f"{reviewer}, {decision.at[:10]}: {verdict}. {decision.comment}"))
     consequences = st.container()
     left, right = st.columns([3, 2], gap="large")
     with left:
@@ -115,7 +120,7 @@ def _consequences(desk: Desk, candidate: Candidate) -> None:
         st.markdown("**What accepting would break**")
         show_conflict(conflict)
     elif candidate.mapping.warning:
-        st.warning(plain(candidate.mapping.warning.text))
+        st.warning(markdown_text(candidate.mapping.warning.text))
     else:
         st.caption("Accepting conflicts with no subclass or disjointness statement.")
 
@@ -127,14 +132,14 @@ def _alternatives(desk: Desk, mapping: Mapping, pairs: list[Candidate], key: str
     left.markdown("**Runners-up**" if rivals else "Neither class has another candidate.")
     for rival in rivals[:_RIVALS]:
         m, outcome = rival.mapping, rival.outcome.replace("_", " ")
-        title = plain(f"{m.subject_label} {m.relation} {m.object_label} ({m.weight:.2f}, {outcome})")
+        title = markdown_text(f"{m.subject_label} {m.relation} {m.object_label} ({m.weight:.2f}, {outcome})")
         left.button(title, key=repr(m.claim), type="tertiary", on_click=_focus, args=(m.claim,))
     text = right.text_input(
         "Search for another target", key="search" + key, placeholder="A label or an identifier"
     )
     found = desk.hierarchies[1].search(text, _RIVALS)
     for entity in found:
-        title = plain(f"{entity.label} ({desk.hierarchies[1].curie(entity.iri)})")
+        title = markdown_text(f"{entity.label} ({desk.hierarchies[1].curie(entity.iri)})")
         claim = replace(mapping, object=entity.iri, relation=Relation.EQUIVALENT).claim
         right.button(title, key="found" + entity.iri, type="tertiary", on_click=_focus, args=(claim,))
     if text and not found:

@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from ontolace.model.errors import InputError
+from ontolace.model.text import markdown_text
 from ontolace.ui import context
 from ontolace.ui.jobs import Job
-from ontolace.ui.text import plain
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel has the examples inside the package, and a checkout beside it.
@@ -18,19 +18,16 @@ _EFFORTS = ("fast", "balanced", "thorough")
 
 def show() -> None:
     st.header("Align two ontologies")
-    job = Job(context.workspace()._session.home.path)
-    state = job.state()
-    if "description" in state:
-        _progress(job)
+    job = context.job()
+    if show_job(job, "match"):
         return
-    _outcome(state)
     stored = [str(version) for version in context.workspace().list().versions]
     if not stored:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.write("The workspace is empty. The example aligns a kitchen's ontology with a shop's.")
             if st.button("Try the example", type="primary"):
                 job.clear()
-                job.start(source=_EXAMPLES / "kitchen.ttl", target=_EXAMPLES / "shop.obo")
+                job.start("match", source=_EXAMPLES / "kitchen.ttl", target=_EXAMPLES / "shop.obo")
                 st.rerun()
     with st.form("match"):
         inputs = {}
@@ -55,8 +52,18 @@ def _start(job: Job, inputs: dict[str, Any], name: str | None, effort: str | Non
         side: given if isinstance(given, str) else context.save_upload(given, job.folder / side)
         for side, given in inputs.items()
     }
-    job.start(**sides, name=name, effort=effort)
+    job.start("match", **sides, name=name, effort=effort)
     st.rerun()
+
+
+def show_job(job: Job, verb: str) -> bool:
+    """The progress of a job, if one runs. Else the outcome of the last, if it was this page's."""
+    state = job.state()
+    if "description" in state:
+        _progress(job)
+    elif job.verb == verb:
+        _outcome(state, verb)
+    return "description" in state
 
 
 @st.fragment(run_every=0.7)
@@ -64,20 +71,20 @@ def _progress(job: Job) -> None:
     state = job.state()
     if "description" not in state:
         st.rerun()
-    st.progress(min(state.get("share", 0.0), 1.0), plain(state["description"]))
-    st.caption("The match goes on if you close or reload this page.")
+    st.progress(min(state.get("share", 0.0), 1.0), markdown_text(state["description"]))
+    st.caption(f"The {job.verb} goes on if you close or reload this page.")
     st.button("Cancel", on_click=job.cancel)
 
 
-def _outcome(state: dict[str, Any]) -> None:
+def _outcome(state: dict[str, Any], verb: str) -> None:
     if "error" in state:
-        st.error(plain(state["error"]))
+        st.error(markdown_text(state["error"]))
     elif "cancelled" in state:
-        st.info("The match was cancelled. No alignment was changed.")
+        st.info(f"The {verb} was cancelled. No alignment was changed.")
     elif state:
-        st.success(plain(f"{state['alignment']} is ready, with {state['mappings']:,} mappings."))
+        st.success(markdown_text(f"{state['alignment']} is ready. {state['summary']}"))
         for warning in state["warnings"]:
-            st.warning(plain(warning))
-        if st.button("Review it", type="primary"):
+            st.warning(markdown_text(warning))
+        if verb == "match" and st.button("Review it", type="primary"):
             st.session_state["alignment"] = state["alignment"]
             st.switch_page(st.session_state["pages"]["review"])

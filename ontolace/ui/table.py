@@ -3,12 +3,21 @@
 import streamlit as st
 
 from ontolace.model.mapping import Candidate
+from ontolace.model.text import markdown_text
 from ontolace.ui import context
 from ontolace.ui.review import decision_for
-from ontolace.ui.text import plain
 from ontolace.workflow.desk import Desk
 
-_STATES = ("mapped", "not mapped", "removed by repair", "accepted", "rejected", "unsure", "disputed")
+_STATES = (
+    "mapped",
+    "not mapped",
+    "removed by repair",
+    "accepted",
+    "rejected",
+    "unsure",
+    "disputed",
+    "reopened",
+)
 
 
 def show(desk: Desk) -> None:
@@ -57,7 +66,9 @@ def _preview(desk: Desk, choice: str, chosen: list[Candidate]) -> None:
     flips = sum((c.outcome == "mapped") == (choice == "Reject") for c in chosen) * (choice != "Unsure")
     change = "gains" if choice == "Accept" else "loses"
     st.write(
-        plain(f"Pairs to decide as {context.reviewer()}: {len(chosen):,}. The alignment {change} {flips:,}.")
+        markdown_text(
+            f"Pairs to decide as {context.reviewer()}: {len(chosen):,}. The alignment {change} {flips:,}."
+        )
     )
     st.dataframe(_columns(chosen), hide_index=True, height=260)
     comment = st.text_input("Comment")

@@ -10,12 +10,6 @@ import streamlit as st
 from ontolace.model.conflict import Conflict
 
 
-def plain(text: object) -> str:
-    """For Markdown. The word joiner keeps addresses from becoming links, and names from becoming icons."""
-    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(str(text).split()))
-    return re.sub(r"(?<=\\[:@])(?=\S)|(?<=www)(?=\\\.)", "\u2060", escaped)
-
-
 def words_in(texts: Iterable[str]) -> set[str]:
     return {word for text in texts for word in re.findall(r"[^\W_]+", text.lower())}
 

@@ -1,7 +1,6 @@
 """One run of an alignment, laid out for review. What is slow to read is read once, when first needed."""
 
 import getpass
-import hashlib
 import os
 import threading
 import uuid
@@ -15,7 +14,7 @@ from ontolace.model.conflict import Conflict
 from ontolace.model.decision import Decision, Standing, Verdict
 from ontolace.model.errors import InputError
 from ontolace.model.mapping import Candidate, Mapping, Relation
-from ontolace.model.ontology import Entity
+from ontolace.model.meaning import Present
 from ontolace.model.run import Run
 from ontolace.repair.horn import Horn
 from ontolace.repair.merge import Merge
@@ -24,6 +23,7 @@ from ontolace.workflow.explanation import weights_of
 from ontolace.workflow.hierarchy import Hierarchy
 from ontolace.workflow.inputs import Loaded
 from ontolace.workflow.session import Session
+from ontolace.workflow.settling import present_in
 
 _CONFLICTS_TRIED = 50
 
@@ -51,6 +51,10 @@ class Desk:
         store, home = self.session.store(), self.session.home
         one, other = (Loaded.from_store(version, store, home) for version in self.session.versions(self.run))
         return one, other
+
+    @cached_property
+    def present(self) -> Present:
+        return present_in(self.sides)
 
     @cached_property
     def hierarchies(self) -> list[Hierarchy]:
@@ -81,14 +85,24 @@ class Desk:
         with self._lock:
             standing = self.standing()
             if not self._seen:
-                pairs = standing.apply(self.proposed)
-                self._seen = standing, pairs, questions(pairs, self.threshold)
+                pairs = [c for c in standing.apply(self.proposed) if self._is_there(c.mapping, standing)]
+                self._seen = standing, pairs, questions(pairs, self.threshold, standing)
             return self._seen
+
+    def _is_there(self, mapping: Mapping, standing: Standing) -> bool:
+        """A decision outlives its classes, but its pair does not."""
+        return (
+            mapping.origin != "review"
+            or not standing.reopening(mapping.claim)
+            or self.present.is_live(mapping.pair)
+        )
 
     def decide(self, decisions: Sequence[Decision], reviewer: str) -> list[Decision]:
         """Store decisions as one batch, without those that their reviewer has made already."""
         batch, fresh = uuid.uuid4().hex, []
-        said = {(d.reviewer, d.claim): (d.verdict, d.comment) for d in self.standing().current()}
+        said = {
+            (d.reviewer, d.claim): (d.verdict, d.comment) for d in self.standing().current() if not d.reopened
+        }
         for decision in map(self._placed, decisions):
             signed = replace(decision, reviewer=decision.reviewer.strip() or reviewer.strip(), batch=batch)
             if not signed.reviewer:
@@ -136,8 +150,11 @@ class Desk:
         return horn, {mapping.claim: number for number, mapping in enumerate(distinct)}
 
     def fits(self, decision: Decision) -> bool:
-        ones, others = (hierarchy.entities for hierarchy in self.hierarchies)
-        ends = (decision.subject, decision.object or decision.subject)
+        """Whether the ontologies have its classes. A mapping to an obsolete one cannot be accepted."""
+        ones, others = (side.entities for side in self.present.sides)
+        ends = decision.subject, decision.object
+        if decision.verdict == Verdict.ACCEPT:
+            return self.present.is_live(ends) or self.present.is_live(ends[::-1])
         if not decision.object:
             return decision.subject in ones or decision.subject in others
         return any(a in ones and b in others for a, b in (ends, ends[::-1]))
@@ -150,10 +167,9 @@ class Desk:
                 "A decision accepts, rejects or is unsure of a pair, or says no_match of one class"
             )
         if not self.fits(decision):
-            raise InputError(
-                f"{decision.subject} {decision.object}: not in {self.run.source} and {self.run.target}"
-            )
-        ones, others = (hierarchy.entities for hierarchy in self.hierarchies)
+            versions = f"{self.run.source} and {self.run.target}"
+            raise InputError(f"{decision.subject} {decision.object}: obsolete, or not in {versions}")
+        ones, others = (side.entities for side in self.present.sides)
         mapping = Mapping(decision.subject, decision.object, relation)
         if decision.object and not (decision.subject in ones and decision.object in others):
             mapping = mapping.reversed()
@@ -167,12 +183,6 @@ class Desk:
             decision.at,
             subject_label=one.label,
             object_label=other.label if other else "",
-            subject_hash=_content_hash(one),
-            object_hash=_content_hash(other) if other else "",
+            subject_hash=self.present.sides[one.iri not in ones].fingerprint(one.iri),
+            object_hash=self.present.sides[1].fingerprint(other.iri) if other else "",
         )
-
-
-def _content_hash(entity: Entity) -> str:
-    labels = sorted(label.written for label in entity.labels)
-    content = labels, entity.definition, sorted(entity.parents + entity.broader), entity.deprecated
-    return hashlib.sha256(ascii(content).encode()).hexdigest()[:16]

@@ -7,7 +7,7 @@ from ontolace.model.decision import Verdict
 from ontolace.model.errors import InputError
 from ontolace.model.mapping import MappingSet
 
-STATUSES = ("predicted", "imported", "given", "accepted", "unsure", "disputed", "rejected")
+STATUSES = ("predicted", "imported", "given", "accepted", "unsure", "disputed", "reopened", "rejected")
 
 
 def filtered(found: MappingSet, statuses: Collection[str], min_score: float) -> MappingSet:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from ontolace.exchange.formats import write_subset
-from ontolace.model.decision import Standing
 from ontolace.model.mapping import Candidate, Mapping, MappingSet
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
@@ -13,7 +12,7 @@ from ontolace.workflow.coherence import Sides, check_mappings, repair_mappings
 from ontolace.workflow.database import Store
 from ontolace.workflow.placing import MappingFile, as_known
 from ontolace.workflow.results import CheckResult, ImportResult, RepairResult
-from ontolace.workflow.settling import live_iris, settle
+from ontolace.workflow.settling import present_in, settle
 
 
 def check_file(sides: Sides, file: MappingFile, settings: Settings, tracker: Tracker) -> CheckResult:
@@ -79,15 +78,14 @@ def import_file(
 ) -> ImportResult:
     placed = file.placed(sides)
     pairs = [Candidate(mapping, "mapped") for mapping in {m.claim: m for m in placed.between}.values()]
-    standing = Standing(store.alignments.decisions(name))
-    repair, proposed = settle(sides, pairs, [], standing, settings, tracker)
+    repair, proposed = settle(sides, pairs, [], store.alignments.decisions(name), settings, tracker)
     recorded = {"method": "import", "file": file.path.name, "repair": settings.repair} | repair.record
     with tracker.stage("write", "Writing edges to Neo4j"):
         number = store.alignments.publish(
             name,
             versions,
             proposed,
-            live=live_iris(sides),
+            present=present_in(sides),
             settings=recorded,
             timings=tracker.seconds,
             learnt="",

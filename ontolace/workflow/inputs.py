@@ -112,6 +112,9 @@ class Incoming:
             )
             return store.ontologies.add(ontology, provenance, self._tracker), True
 
+    def is_stored_as(self, version: Version, store: Store) -> bool:
+        return store.ontologies.find(self._fingerprint, version.ontology) == version
+
     def loaded(self) -> Loaded:
         """The ontology, without storing it."""
         return Loaded(self._read(), self._snapshot, Path(self._name).name, self._sha256)

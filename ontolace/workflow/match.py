@@ -2,15 +2,16 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from ontolace.matcher.method import Method, Task, method_named
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.side import Pair
-from ontolace.model.decision import Standing
 from ontolace.model.files import replacing
-from ontolace.model.mapping import Candidate, Mapping
+from ontolace.model.mapping import Candidate
 from ontolace.model.ontology import Entity, Version
 from ontolace.model.progress import Tracker
 from ontolace.model.run import Run
@@ -22,7 +23,7 @@ from ontolace.workflow.home import Home
 from ontolace.workflow.inputs import Loaded
 from ontolace.workflow.names import run_versions
 from ontolace.workflow.results import MatchResult
-from ontolace.workflow.settling import live_iris, settle
+from ontolace.workflow.settling import present_in, settle
 from ontolace.workflow.training import task_of
 
 
@@ -44,26 +45,19 @@ def run_match(
         pair = task.pair
     warnings = [*dict.fromkeys(f"{v}: {warning}" for v in versions for warning in v.warnings), *notes]
     barren = [version for version, side in zip(versions, pair.sides, strict=True) if not len(side)]
-    mappings: list[Mapping] = []
-    candidates: list[Candidate] = []
+    pairs: list[Candidate] = []
     learnt_file, chosen = "", {}
     if not barren:
         kind, models = method_named(settings.method), Models(home.path, hardware, tracker)
         networks = kind.train([task], settings, models) if networks is None else networks
         method = kind(task, networks, settings, models)
-        mappings, candidates = method.match(
-            partial(store.ontologies.expand, *versions, limit=settings.extension_limit)
-        )
-        # Classes that are only there as context compete for partners, but are no part of the result.
-        context = {e.iri for side in pair.sides for e in side.entities if not e.use_in_alignment}
-        mappings = [mapping for mapping in mappings if context.isdisjoint(mapping.pair)]
+        pairs = propose(method, [source.id, target.id], store)
         learnt_file, chosen = _save(Learnt.of(networks, settings, method.state), home), method.summary()
         warnings += method.unused()
-    pairs = [*(Candidate(mapping, "mapped") for mapping in mappings), *candidates]
-    standing = Standing(store.alignments.decisions(name))
-    repair, proposed = settle(sides, pairs, task.known, standing, settings, tracker)
+    candidates = [candidate for candidate in pairs if candidate.outcome != "mapped"]
+    repair, proposed = settle(sides, pairs, task.known, store.alignments.decisions(name), settings, tracker)
     warnings += repair.warnings
-    if not (mappings or task.known):
+    if len(pairs) == len(candidates) and not task.known:
         reason = f"every class of {barren[0]} is deprecated" if barren else _why_empty(pair, candidates)
         warnings.append(f"No mappings were found: {reason}")
     recorded = {"model": settings.model_name, "hardware": str(hardware), "chosen": chosen} | repair.record
@@ -72,7 +66,7 @@ def run_match(
             name,
             versions,
             proposed,
-            live=live_iris(sides),
+            present=present_in(sides),
             settings=settings.model_dump()
             | recorded
             | {"background": [b.record for b in guidance.background]},
@@ -96,15 +90,31 @@ def run_match(
     )
 
 
+def propose(method: Method, version_ids: Sequence[str], store: Store) -> list[Candidate]:
+    """The method's mappings and near misses."""
+    mappings, misses = method.match(
+        partial(store.ontologies.expand, *version_ids, limit=method.settings.extension_limit)
+    )
+    # Classes that are only there as context compete for partners, but are no part of the result.
+    context = {e.iri for side in method.pair.sides for e in side.entities if not e.use_in_alignment}
+    return [*(Candidate(m, "mapped") for m in mappings if context.isdisjoint(m.pair)), *misses]
+
+
 def resumed(run: Run, store: Store, home: Home, tracker: Tracker) -> Method:
-    """A run's method with all that it learnt, on whatever device this machine has."""
-    learnt, settings = home.learnt(run), Settings.of_run(run).overridden(device="auto")
+    """A run's method, on the run's own versions."""
     with tracker.stage("graph", "Reading labels and neighbourhoods"):
         source, target = map(store.ontologies.load, run_versions(run, store.ontologies.versions()))
         known = tuple(mapping for mapping in store.alignments.mappings(run) if mapping.origin == "known")
+    return frozen(run, Task(source, target, known), home, tracker)
+
+
+def frozen(run: Run, task: Task, home: Home, tracker: Tracker, cache: Path | None = None) -> Method:
+    """A run's method with all that it learnt and its background, on whatever device this machine has."""
+    learnt, settings = home.learnt(run), Settings.of_run(run).overridden(device="auto")
+    with tracker.stage("read", "Recalling what the run learnt"):
         extras = [Background.recall(record, home) for record in run.settings["background"]]
-    task = Task(source, target, known, background=tuple((extra.name, extra.ontology) for extra in extras))
-    models = Models(home.path, Hardware.choose(settings.device, settings.precision), tracker)
+    task = replace(task, background=tuple((extra.name, extra.ontology) for extra in extras))
+    models = Models(home.path, Hardware.choose(settings.device, settings.precision), tracker, cache)
     return method_named(learnt.method)(task, learnt.networks, settings, models, learnt.state)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from ontolace.model.errors import InputError
+from ontolace.model.ontology import Version
 from ontolace.model.run import Run
 from ontolace.model.tuning import Learnt
 from ontolace.workflow.database import Store
@@ -22,17 +23,41 @@ def remove(name: str, kind: Kind | None, force: bool, store: Store, home: Home) 
             raise InputError(f"{name} names both an alignment and an ontology: say which with --kind")
         if runs:
             store.alignments.remove(name, force)
-            for path in _files(runs, home) - _files([run for run in all_runs if run.alignment != name], home):
-                path.unlink(missing_ok=True)
+            _delete_files(runs, all_runs, home)
             return "alignment"
         if not versions:
             known = [*(run.alignment for run in all_runs), *(version.ontology for version in all_versions)]
             raise InputError(f"{name}: no such {kind or 'alignment or ontology'}{among(known)}")
-        store.ontologies.remove(versions)
-        kept = {version.sha256 for version in all_versions if version not in versions}
-        for sha256 in {version.sha256 for version in versions} - kept:
-            home.ontology_file(sha256).unlink(missing_ok=True)
+        _remove_versions(versions, all_versions, store, home)
         return "ontology"
+
+
+def prune(alignment: str, keep: int, store: Store, home: Home) -> tuple[list[Run], list[Version]]:
+    """Delete all but the latest runs, and the earlier versions that only they stood on."""
+    with home.writing():
+        all_runs, all_versions = store.alignments.runs(), store.ontologies.versions()
+        runs = [run for run in all_runs if run.alignment == alignment][:-keep]
+        store.alignments.forget(alignment, [run.number for run in runs])
+        _delete_files(runs, all_runs, home)
+        freed, used = (
+            {v for r in own for v in (r.source, r.target)} for own in (runs, store.alignments.runs())
+        )
+        used |= {str(version) for version in {v.ontology: v for v in all_versions}.values()}
+        versions = [version for version in all_versions if str(version) in freed - used]
+        _remove_versions(versions, all_versions, store, home)
+        return runs, versions
+
+
+def _remove_versions(versions: list[Version], all_versions: list[Version], store: Store, home: Home) -> None:
+    store.ontologies.remove(versions)
+    kept = {version.sha256 for version in all_versions if version not in versions}
+    for sha256 in {version.sha256 for version in versions} - kept:
+        home.ontology_file(sha256).unlink(missing_ok=True)
+
+
+def _delete_files(runs: list[Run], all_runs: list[Run], home: Home) -> None:
+    for path in _files(runs, home) - _files([run for run in all_runs if run not in runs], home):
+        path.unlink(missing_ok=True)
 
 
 def _files(runs: list[Run], home: Home) -> set[Path]:

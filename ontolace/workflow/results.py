@@ -6,6 +6,7 @@ from typing import Any
 
 from ontolace.model.mapping import Candidate, Mapping
 from ontolace.repair.outcome import Coherence, Repair
+from ontolace.workflow.report import Difference, MappingChange
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,31 @@ class MatchResult:
 
     def __repr__(self) -> str:
         return f"<MatchResult {self.alignment!r}, run {self.run}: {len(self.mappings)} mappings>"
+
+
+@dataclass(frozen=True, kw_only=True)
+class UpdateResult(Difference):
+    """``run`` is the current one afterwards. ``waiting`` counts what this or an earlier update left open."""
+
+    alignment: str
+    run: int
+    new_run: bool
+    mappings: int
+    waiting: int
+    needs_review: tuple[MappingChange, ...] = ()
+    retrain: bool = False
+    seconds: dict[str, float]
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def lists(self) -> dict[str, list[MappingChange]]:
+        return {"Needs review": list(self.needs_review)} | super().lists
+
+    @property
+    def summary(self) -> str:
+        counts = ", ".join(f"{title.lower()} {len(changes):,}" for title, changes in self.lists.items())
+        changes = len(self.source_changes) + len(self.target_changes)
+        return f"Ontology changes: {changes:,}. Mappings: {self.mappings:,} ({counts})."
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ontolace.exchange.formats import read_mappings, write_mappings
@@ -94,7 +94,7 @@ class Reviewing:
             raise InputError(f"{decisions}: it holds no decision on {desk.run.source} and {desk.run.target}")
         if strange := [decision for decision in given if not desk.fits(decision)]:
             warnings.append(
-                f"{decisions}: left out {len(strange):,} decision(s) with an IRI that the ontologies lack, "
+                f"{decisions}: left out {len(strange):,} decision(s) on a class that is obsolete or unknown, "
                 f"such as that on {strange[0].subject}"
             )
         return record(desk, fitting, reviewer, warnings)
@@ -131,8 +131,8 @@ def record(
 
 
 def learn(desk: "Desk") -> LearnResult:
-    from ontolace.matcher.feedback import refit, reselect
-    from ontolace.workflow.settling import live_iris, settle
+    from ontolace.matcher.feedback import relearn
+    from ontolace.workflow.settling import present_in, settle
 
     run, session, tracker = desk.run, desk.session, desk.session.tracker()
     with tracker.stage("graph", "Reading the pairs and the decisions"):
@@ -140,20 +140,15 @@ def learn(desk: "Desk") -> LearnResult:
     if not standing.live:
         raise InputError(f"{run.alignment} has no decisions to learn from yet")
     with tracker.stage("score", "Refitting the scores"):
-        scored = [c for c in pairs if c.mapping.origin not in ("review", "known")]
-        answers = [{"accepted": True, "rejected": False}.get(c.mapping.review) for c in scored]
-        mappings = refit([candidate.mapping for candidate in scored], answers)
-        anew = reselect(
-            [replace(c, mapping=m) for c, m in zip(scored, mappings, strict=True)], desk.threshold
-        )
+        anew = relearn(pairs, desk.threshold)
     known = [c.mapping for c in desk.proposed if c.mapping.origin == "known"]
-    repair, proposed = settle(sides, anew, known, standing, Settings.of_run(run), tracker)
+    repair, proposed = settle(sides, anew, known, standing.live, Settings.of_run(run), tracker)
     with tracker.stage("write", "Writing edges to Neo4j"):
         number = session.store().alignments.publish(
             run.alignment,
             session.versions(run),
             proposed,
-            live=live_iris(sides),
+            present=present_in(sides),
             settings=run.settings | repair.record | {"learnt_from": len(standing.live)},
             timings=tracker.seconds,
             learnt=run.learnt,

@@ -19,6 +19,13 @@ from ontolace.workflow.names import check_alignment, check_name, find_run, find_
 from ontolace.workflow.outputs import File, path_of
 from ontolace.workflow.placing import MappingFile
 
+#: The modules that are slow to import, and that a match needs.
+MATCHING = (
+    "ontolace.workflow.match",
+    "transformers.modeling_utils",
+    "transformers.models.auto.modeling_auto",
+)
+
 
 class Session:
     def __init__(self, home: File | None, progress: Listener | None) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ontolace.matcher.selection import give_way
-from ontolace.model.decision import Standing
-from ontolace.model.mapping import Candidate, Mapping
+from ontolace.model.decision import Decision, Standing
+from ontolace.model.mapping import DECIDED, Candidate, Mapping
+from ontolace.model.meaning import Present
 from ontolace.model.progress import Tracker
 from ontolace.model.settings import Settings
 from ontolace.repair.outcome import Repair
@@ -16,19 +17,20 @@ def settle(
     sides: Sides,
     pairs: Sequence[Candidate],
     known: Sequence[Mapping],
-    standing: Standing,
+    history: Sequence[Decision],
     settings: Settings,
     tracker: Tracker,
 ) -> tuple[Repair, list[Candidate]]:
     """The repair, and the pairs to publish. A decided pair is published as proposed, so that undo works."""
     mappings, misses = give_way(*_parted(pairs), known)
     proposed = [*(Candidate(mapping, "mapped") for mapping in (*known, *mappings)), *misses]
-    live = live_iris(sides)
+    present = present_in(sides)
+    standing = Standing(map(present.checked, history))
     reviewed = [
-        c for c in standing.apply(proposed) if live.issuperset(c.mapping.pair) or c.mapping.origin != "review"
+        c for c in standing.apply(proposed) if present.is_live(c.mapping.pair) or c.mapping.origin != "review"
     ]
-    decided = {c.mapping.claim for c in reviewed if c.mapping.review in ("accepted", "rejected")}
-    pinned = [c for c in reviewed if c.outcome == "mapped" and c.mapping.status in ("accepted", "given")]
+    decided = {c.mapping.claim for c in reviewed if c.mapping.review in DECIDED}
+    pinned = [c for c in reviewed if c.outcome == "mapped" and c.mapping.status in (*DECIDED, "given")]
     # Where the method itself gave a class two partners, accepting one says nothing against the other.
     newcomers = [c.mapping for c in pinned if c.proposed not in ("", "mapped")]
     undecided = [c for c in proposed if c.mapping.claim not in decided and c.mapping.status != "given"]
@@ -38,8 +40,8 @@ def settle(
     return repair, [*kept, *repair.removed, *misses, *(c for c in proposed if c.mapping.claim in decided)]
 
 
-def live_iris(sides: Sides) -> set[str]:
-    return {entity.iri for side in sides for entity in side.ontology.entities if not entity.deprecated}
+def present_in(sides: Sides) -> Present:
+    return Present(sides[0].ontology, sides[1].ontology)
 
 
 def _parted(pairs: Sequence[Candidate]) -> tuple[list[Mapping], list[Candidate]]:

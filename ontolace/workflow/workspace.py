@@ -36,13 +36,8 @@ from ontolace.workflow.results import (
     TrainResult,
 )
 from ontolace.workflow.review import Reviewing
-from ontolace.workflow.session import Session
-
-_MATCHING = (
-    "ontolace.workflow.match",
-    "transformers.modeling_utils",
-    "transformers.models.auto.modeling_auto",
-)
+from ontolace.workflow.session import MATCHING, Session
+from ontolace.workflow.versions import Versioning
 
 
 @dataclass(frozen=True)
@@ -51,7 +46,7 @@ class Inventory:
     runs: tuple[Run, ...]
 
 
-class Workspace(Evaluating, Reviewing):
+class Workspace(Evaluating, Reviewing, Versioning):
     """A folder with its Neo4j. Nothing is started or created until a method needs it.
 
     ``home`` defaults to ``ONTOLACE_HOME``, then to the user's data folder. ``progress`` is called with
@@ -95,7 +90,7 @@ class Workspace(Evaluating, Reviewing):
         learnt, folder = self._trained(trained) if trained is not None else (None, None)
         chosen = chosen.for_trained(learnt) if learnt else chosen
         guidance = session.guidance(known, validation, background, tracker)
-        store, name, versions = session.alignment(name, source, target, tracker, *_MATCHING)
+        store, name, versions = session.alignment(name, source, target, tracker, *MATCHING)
         from ontolace.workflow.match import run_match
         from ontolace.workflow.training import adopt
 

@@ -24,6 +24,8 @@ RETURN run.number AS number
 UNWIND $rows AS row
 MATCH (subject:OntolaceEntity {version_id: $source, iri: row[0]})
 MATCH (object:OntolaceEntity {version_id: $target, iri: row[1]})
+// A decision outlives its classes, but its pair does not.
+WHERE row[2].origin <> 'review' OR NOT (subject.deprecated OR object.deprecated)
 CREATE (subject)-[edge:$($type)]->(object)
 SET edge = row[2], edge.alignment = $name
 
@@ -45,6 +47,11 @@ RETURN record.mappings AS record
 // name: delete_alignment
 MATCH (alignment:OntolaceAlignment {name: $name})-[:HAS_RUN]->(run)-[:HAS_RECORD]->(record)
 DETACH DELETE record, run, alignment
+
+// name: delete_runs
+MATCH (alignment:OntolaceAlignment {name: $name})-[:HAS_RUN]->(run)-[:HAS_RECORD]->(record)
+WHERE run.number IN $numbers AND NOT EXISTS { (alignment)-[:CURRENT_RUN]->(run) }
+DETACH DELETE record, run
 
 // name: read_pairs
 MATCH (:OntolaceAlignment {name: $name})-[:CURRENT_RUN]->()-[:SOURCE|TARGET]->(version)

@@ -1,7 +1,10 @@
 // name: read_decisions
-MATCH (:OntolaceAlignment {name: $name})-[:HAS_DECISION]->(decision)
+MATCH (alignment:OntolaceAlignment {name: $name})-[:HAS_DECISION]->(decision)
 WHERE decision.number > $after
-RETURN decision {.*, at: toString(datetime.truncate('second', decision.at))} AS decision
+OPTIONAL MATCH (alignment)-[:CURRENT_RUN]->()-[reopened:REOPENED]->(decision)
+RETURN decision {
+  .*, at: toString(datetime.truncate('second', decision.at)), reopened: coalesce(reopened.reason, '')
+} AS decision
 ORDER BY decision.number
 
 // name: create_decisions
@@ -13,6 +16,11 @@ UNWIND range(0, size($rows) - 1) AS place
 CREATE (alignment)-[:HAS_DECISION]->(decision:OntolaceDecision:Decision)
 SET decision = $rows[place], decision.number = last + place + 1,
     decision.at = coalesce(datetime($rows[place].at), datetime())
+
+// name: reopen_decisions
+MATCH (run)<-[:CURRENT_RUN]-(:OntolaceAlignment {name: $name})-[:HAS_DECISION]->(decision)
+WHERE $reasons[decision.id] IS NOT NULL
+CREATE (run)-[:REOPENED {reason: $reasons[decision.id]}]->(decision)
 
 // name: delete_decisions
 MATCH (:OntolaceAlignment {name: $name})-[:HAS_DECISION]->(decision) DETACH DELETE decision
@@ -29,6 +37,15 @@ MATCH (:OntolaceEntity {version_id: id, iri: iri})-[edge:MAPS_TO|CANDIDATE]-()
 WHERE edge.alignment = $name
 WITH DISTINCT edge
 DELETE edge
+
+// name: count_waiting
+CALL () {
+  MATCH ()-[edge:MAPS_TO {alignment: $name}]->() RETURN edge
+  UNION ALL
+  MATCH ()-[edge:CANDIDATE {alignment: $name}]->() RETURN edge
+}
+WITH edge WHERE edge.status = 'reopened' OR edge.origin = 'replacement' AND edge.proposed IS NULL
+RETURN count(edge) AS waiting
 
 // name: read_edges
 CALL () {

@@ -31,8 +31,10 @@ Kind = TypeVar("Kind", bound=Network)
 
 
 class Models:
-    def __init__(self, folder: Path, hardware: Hardware, tracker: Tracker) -> None:
-        self._folder, self.hardware, self.tracker = folder, hardware, tracker
+    """Outputs are cached in ``cache``, if that is not to be the folder of the weights."""
+
+    def __init__(self, folder: Path, hardware: Hardware, tracker: Tracker, cache: Path | None = None) -> None:
+        self._folder, self.hardware, self.tracker, self.cache = folder, hardware, tracker, cache or folder
         self._loaded: dict[str, Network] = {}
 
     def pretrained(self, model: str, kind: type[Network]) -> Tuning:
@@ -75,7 +77,7 @@ class Models:
         def compute(new: list[str]) -> Floats:
             return self.network(tuning, kind).infer(new, advance)
 
-        return cached_outputs(tuning.outputs_file(self._folder), texts, compute, advance)
+        return cached_outputs(tuning.outputs_file(self.cache), texts, compute, advance)
 
     def embed(
         self, tuning: Tuning, kind: type[Network], texts: Sequence[str], what: str = "labels"

@@ -39,12 +39,15 @@ class Indexed(Method):
         return self._scores(source, target, 0)
 
     def summary(self) -> dict[str, Any]:
-        return self.state
+        return {name: self.state[name] for name in ("direction", "threshold")}
 
     def match(self, expand: Expand) -> tuple[list[Mapping], list[Candidate]]:
-        settings, validated = self.settings, bool(self.task.validation)
-        direction = "src2tgt" if settings.direction == "auto" and not validated else settings.direction
+        settings, choosing = self.settings, bool(self.task.validation)
+        validated = self.state.get("validated", choosing)
+        direction = "src2tgt" if settings.direction == "auto" and not choosing else settings.direction
         least, threshold = min(self.LEAST, settings.threshold or 1), settings.threshold or self.THRESHOLD
+        direction, threshold = self.state.get("direction", direction), self.state.get("threshold", threshold)
+        first = self.state.get("before_extension", threshold)
         best = partial(
             choose, task=self.task, least=least, fixed=settings.threshold, scaled=settings.scaled_validation
         )
@@ -55,15 +58,21 @@ class Indexed(Method):
         }
         if len(sets) == 2:
             sets = (sets if direction == "auto" else {}) | {"combined": sets["src2tgt"] | sets["tgt2src"]}
-        if validated:
+        if choosing:
             direction, threshold, _ = best(sets)
+            first = threshold
         predicted = sets[direction]
-        kept = {pair: score for pair, score in predicted.items() if score >= threshold or not validated}
+        kept = {pair: score for pair, score in predicted.items() if score >= first or not validated}
         if self.EXTENDS:
             kept |= self._extended(list(kept), expand, least)
-        if self.EXTENDS and validated:
+        if self.EXTENDS and choosing:
             _, threshold, _ = best({direction: kept})
-        self.state = {"direction": direction, "threshold": threshold}
+        self.state = {
+            "direction": direction,
+            "threshold": threshold,
+            "before_extension": first,
+            "validated": validated,
+        }
         chosen = {pair for pair, score in kept.items() if score >= threshold}
         found = [
             self._mapping(pair, score, pair in predicted)

@@ -1,0 +1,75 @@
+"""What one run hands on to the next version: proposals for replaced classes, and what needs a new look."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+
+from ontolace.model.decision import Standing
+from ontolace.model.mapping import REPLACEMENT, Candidate, Mapping, Relation
+from ontolace.model.meaning import Present
+
+
+def still_there(pairs: Sequence[Candidate], present: Present) -> list[Candidate]:
+    """The pairs of live classes, with today's labels and without what repair made of them."""
+    return [
+        Candidate(_labelled(c.mapping, c.mapping.pair, present), "mapped" if c.conflict else c.outcome)
+        for c in pairs
+        if present.is_live(c.mapping.pair)
+    ]
+
+
+def with_replacements(
+    pairs: Sequence[Candidate], earlier: Sequence[Candidate], before: Sequence[Mapping], present: Present
+) -> list[Candidate]:
+    """Adds a proposal for each mapping ``before`` whose class was replaced, and the ``earlier`` proposals.
+
+    One that nobody had vouched for is only a near miss if either class has another partner now.
+    """
+    mapped = [candidate.mapping for candidate in pairs if candidate.outcome == "mapped"]
+    held = {end for m in mapped if m.relation is Relation.EQUIVALENT for end in enumerate(m.pair)}
+    proposals = still_there([c for c in earlier if c.mapping.origin == REPLACEMENT], present)
+    for mapping, moved in _moves(before, present):
+        weak = mapping.status == "predicted" and not held.isdisjoint(enumerate(moved.pair))
+        proposals.append(Candidate(moved, "outranked" if weak else "mapped"))
+    found = {mapping.claim for mapping in mapped}
+    fresh = {c.mapping.claim: c for c in proposals if c.mapping.claim not in found}
+    return [*(candidate for candidate in pairs if candidate.mapping.claim not in fresh), *fresh.values()]
+
+
+def to_review(
+    before: Sequence[Mapping], standings: Sequence[Standing], versions: Sequence[Present]
+) -> Iterator[tuple[Mapping, str]]:
+    """What the step from the first of the ``versions`` to the second opens, each pair with a reason."""
+    old, new = versions
+    waiting = {decision.id for decision in standings[0].live if decision.reopened}
+    for decision in standings[1].current():
+        if decision.reopened and decision.id not in waiting:
+            yield decision.mapping, f"The decision of {decision.reviewer} is reopened"
+    claims = {mapping.claim for mapping in before}
+    for _, moved in _moves(before, new):
+        if moved.claim not in claims and not standings[1].review(moved.claim):
+            yield moved, "It is proposed in place of a mapping to a class that has gone"
+    for mapping in before:
+        if mapping.status in ("imported", "given"):
+            ends = zip(old.sides, new.sides, mapping.pair, strict=True)
+            if any(now.drift(iri, then.fingerprint(iri), "") for then, now, iri in ends if then.is_live(iri)):
+                yield (
+                    mapping,
+                    f"A class of this {mapping.status} mapping has changed its meaning, or has gone",
+                )
+
+
+def _moves(mappings: Sequence[Mapping], present: Present) -> Iterator[tuple[Mapping, Mapping]]:
+    for mapping in mappings:
+        if not present.is_live(mapping.pair):
+            ends = zip(present.sides, mapping.pair, strict=True)
+            for pair in product(
+                *([iri] if side.is_live(iri) else side.successors(iri) for side, iri in ends)
+            ):
+                yield mapping, replace(_labelled(mapping, pair, present), origin=REPLACEMENT, evidence={})
+
+
+def _labelled(mapping: Mapping, pair: Sequence[str], present: Present) -> Mapping:
+    one, other = (side.entities[iri] for side, iri in zip(present.sides, pair, strict=True))
+    ends = {"subject": one.iri, "object": other.iri, "subject_label": one.label, "object_label": other.label}
+    return replace(mapping, **ends, review="", warning=None)  # type: ignore[arg-type]

@@ -1,0 +1,210 @@
+"""Takes an alignment to new versions with all that its run learnt."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from ontolace.ingest.changes import diff
+from ontolace.model.change import Change
+from ontolace.model.decision import Standing
+from ontolace.model.errors import InputError
+from ontolace.model.files import scratch_folder
+from ontolace.model.mapping import REPLACEMENT, Candidate, Mapping
+from ontolace.model.ontology import Version
+from ontolace.model.progress import Tracker
+from ontolace.model.run import Run
+from ontolace.model.settings import Settings
+from ontolace.workflow.carrying import still_there, to_review, with_replacements
+from ontolace.workflow.inputs import Incoming, Loaded
+from ontolace.workflow.report import Causes
+from ontolace.workflow.results import UpdateResult
+from ontolace.workflow.session import MATCHING, Session, importing
+
+#: A file that has less than this share of a version's classes is taken for another ontology.
+LEAST_SHARED = 0.1
+#: Training again is advised once this share of all labels is new to the model.
+RETRAIN_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Release:
+    """One side of an update. ``given`` is the ``version`` itself if nothing has changed."""
+
+    version: Version
+    given: Incoming | Version
+    old: Loaded
+    new: Loaded
+    changes: list[Change]
+
+
+class Update:
+    def __init__(self, session: Session, run: Run, full: bool, dry_run: bool, tracker: Tracker) -> None:
+        self._session, self._store, self._run, self._tracker = session, session.store(), run, tracker
+        self._full, self._dry_run = full, dry_run
+
+    def to(self, given: Sequence[Incoming | Version]) -> UpdateResult:
+        steps = list(zip(self._session.versions(self._run), given, strict=True))
+        steps = [
+            (v, v if isinstance(g, Incoming) and g.is_stored_as(v, self._store) else g) for v, g in steps
+        ]
+        if not self._full and all(version == new for version, new in steps):
+            return self._unchanged()
+        with ExitStack() as stack:
+            with importing(MATCHING if self._run.learnt else (), self._tracker):
+                releases = [self._release(*step) for step in steps]
+                if not (self._full or any(release.changes for release in releases)):
+                    return self._unchanged()
+                if self._run.learnt:
+                    # A workspace that lacks the model says so before anything is stored.
+                    self._session.home.learnt(self._run)
+                versions, ids = stack.enter_context(self._stored(releases))
+            return self._rematch(releases, versions, ids)
+
+    def _unchanged(self) -> UpdateResult:
+        name, alignments = self._run.alignment, self._store.alignments
+        counts = {"mappings": len(alignments.current(name)), "waiting": alignments.waiting(name)}
+        return UpdateResult(
+            alignment=name, run=self._run.number, new_run=False, seconds=self._tracker.seconds, **counts
+        )  # type: ignore[arg-type]
+
+    def _release(self, version: Version, given: Incoming | Version) -> Release:
+        with self._tracker.stage("graph", f"Reading {version}"):
+            old = new = Loaded.from_store(version, self._store, self._session.home)
+            if given != version:
+                is_file = isinstance(given, Incoming)
+                new = given.loaded() if is_file else Loaded.from_store(given, self._store, self._session.home)  # type: ignore[union-attr, arg-type]
+        iris = {entity.iri for entity in old.ontology.classes}
+        if (shared := sum(entity.iri in iris for entity in new.ontology.classes)) < LEAST_SHARED * len(iris):
+            raise InputError(
+                f"{new.file_name} has only {shared:,} of the {len(iris):,} classes of {version}. "
+                "Check --source and --target; for another ontology, use match"
+            )
+        with self._tracker.stage("diff", "Comparing the versions"):
+            changes = diff(old.ontology, new.ontology) if new is not old else []
+        return (
+            Release(version, given, old, new, changes) if changes else Release(version, version, old, old, [])
+        )
+
+    @contextmanager
+    def _stored(self, releases: Sequence[Release]) -> Iterator[tuple[list[Version], list[str]]]:
+        """The new versions and their ids. A dry run has only the ids, of copies that last for the block."""
+        if not self._dry_run:
+            versions = [
+                r.given if isinstance(r.given, Version) else r.given.store(self._store, r.version.ontology)[0]
+                for r in releases
+            ]
+            yield versions, [version.id for version in versions]
+            return
+        files = [release.new.ontology for release in releases if isinstance(release.given, Incoming)]
+        with self._session.home.writing(), self._store.ontologies.on_trial(files, self._tracker) as ids:
+            yield [], [r.given.id if isinstance(r.given, Version) else ids.pop(0) for r in releases]
+
+    def _rematch(self, releases: Sequence[Release], versions: list[Version], ids: list[str]) -> UpdateResult:
+        from ontolace.matcher.feedback import relearn
+        from ontolace.workflow.settling import present_in, settle
+
+        run, tracker, alignments = self._run, self._tracker, self._store.alignments
+        sides, old_sides = (releases[0].new, releases[1].new), (releases[0].old, releases[1].old)
+        past, present = present_in(old_sides), present_in(sides)
+        with tracker.stage("graph", "Reading the mappings and the decisions"):
+            earlier, history = alignments.proposed(run.alignment), alignments.decisions(run.alignment)
+        standings = Standing(history), Standing(map(present.checked, history))
+        reviewed = [
+            c
+            for c in standings[0].apply(earlier)
+            if c.mapping.origin != "review" or past.is_live(c.mapping.pair)
+        ]
+        before, carried = (
+            [c.mapping for c in reviewed if c.outcome == "mapped"],
+            still_there(earlier, present),
+        )
+        known = [candidate.mapping for candidate in carried if candidate.mapping.origin == "known"]
+        pairs = self._proposed(releases, known, ids) if run.learnt else carried
+        if run.learnt and "learnt_from" in run.settings:
+            pairs = relearn(standings[1].apply(pairs), run.settings["chosen"]["threshold"])
+        pairs, settings = with_replacements(pairs, earlier, before, present), Settings.of_run(run)
+        repair, proposed = settle(sides, pairs, known, history, settings, tracker)
+        after = [c for c in standings[1].apply(proposed) if present.is_live(c.mapping.pair)]
+        opened = list(to_review(before, standings, (past, present)))
+        with tracker.stage("report", "Finding the causes"):
+            opened += self._conflicts(releases, before, [c.mapping for c in after if c.outcome == "mapped"])
+            causes = Causes([release.changes for release in releases], present, [*after, *reviewed])
+            difference = causes.difference(before, [c.mapping for c in after if c.outcome == "mapped"])
+            moves = {(change.subject, change.object): change.previous for change in difference.retargeted}
+            needs_review = {
+                m.claim: causes.explained(m, Mapping(*was) if (was := moves.get(m.pair)) else None, lead)
+                for m, lead in opened
+            }
+        new_labels, number = run.settings.get("new_labels", 0) + _new_labels(releases), run.number
+        if not self._dry_run:
+            with tracker.stage("write", "Writing edges to Neo4j"):
+                number = alignments.publish(
+                    run.alignment,
+                    (versions[0], versions[1]),
+                    proposed,
+                    present=present,
+                    settings=run.settings | repair.record | {"new_labels": round(new_labels, 4)},
+                    timings=tracker.seconds,
+                    learnt=run.learnt,
+                    replaces=run.number,
+                )
+        retrain = bool(run.learnt) and new_labels >= RETRAIN_SHARE
+        advice = f"{new_labels:.0%} of the labels are new since training. Run match again: decisions stay"
+        skipped = (
+            f"{r.new.file_name}: {text}" for r in releases if r.changes for text in r.new.ontology.warnings
+        )
+        return UpdateResult(
+            **vars(difference),
+            alignment=run.alignment,
+            run=number,
+            new_run=not self._dry_run,
+            mappings=sum(candidate.outcome == "mapped" for candidate in after),
+            waiting=sum(
+                m.review == "reopened" or (m.origin == REPLACEMENT and not m.review)
+                for c in after
+                for m in [c.mapping]
+            ),
+            needs_review=tuple(needs_review.values()),
+            retrain=retrain,
+            seconds=tracker.seconds,
+            warnings=(*skipped, *repair.warnings, *[advice] * retrain),
+        )
+
+    def _proposed(self, releases: Sequence[Release], known: list[Mapping], ids: list[str]) -> list[Candidate]:
+        from ontolace.matcher.method import Task
+        from ontolace.workflow.match import frozen, propose
+
+        task = Task(releases[0].new.ontology, releases[1].new.ontology, tuple(known))
+        if not all(map(len, task.pair.sides)):
+            return []
+        with scratch_folder() as empty:
+            method = frozen(self._run, task, self._session.home, self._tracker, empty if self._full else None)
+            return propose(method, ids, self._store)
+
+    def _conflicts(
+        self, releases: Sequence[Release], before: list[Mapping], after: list[Mapping]
+    ) -> list[tuple[Mapping, str]]:
+        """The new conflicts among the mappings that repair may not, or was not asked to, remove."""
+        from ontolace.repair.coherent import make_coherent
+        from ontolace.repair.merge import Merge
+
+        def conflicts(sides: list[Loaded], mappings: list[Mapping]) -> tuple[Candidate, ...]:
+            unrepaired = self._run.settings.get("repair") == "none"
+            kept = [m for m in mappings if unrepaired or m.status in ("accepted", "reopened", "given")]
+            return (
+                make_coherent(Merge(sides[0].ontology, sides[1].ontology, kept), set(), None).removed
+                if kept
+                else ()
+            )
+
+        found = conflicts([release.new for release in releases], after)
+        old = {c.mapping.claim for c in conflicts([r.old for r in releases], before)} if found else set()
+        return [(c.mapping, c.conflict.reason) for c in found if c.conflict and c.mapping.claim not in old]
+
+
+def _new_labels(releases: Sequence[Release]) -> float:
+    old, new = (
+        {label.written for side in sides for entity in side.ontology.entities for label in entity.labels}
+        for sides in ([r.old for r in releases], [r.new for r in releases])
+    )
+    return len(new - old) / len(new)

@@ -1,0 +1,176 @@
+import random
+
+import pytest
+from support import KITCHEN, MINILM, A, B, classes, mapping_file, turtle, workshop
+
+from ontolace import Decision, InputError, Verdict
+from ontolace.ingest.changes import diff
+from ontolace.ingest.reader import read_ontology
+from ontolace.model.progress import ProgressEvent
+
+
+def obo(path, *terms):
+    """Terms such as ``1 leaf | is_a: X:2``."""
+    stanzas = []
+    for term in terms:
+        head, *lines = (part.strip() for part in term.split("|"))
+        number, _, name = head.partition(" ")
+        stanzas.append("\n".join(["[Term]", f"id: X:{number}", f"name: {name}", *lines]))
+    path.write_text("format-version: 1.2\nontology: x\n\n" + "\n\n".join(stanzas) + "\n")
+    return path
+
+
+def x(number):
+    return f"http://purl.obolibrary.org/obo/X_{number}"
+
+
+OLD = ["1 leaf | is_a: X:9", "2 root | is_a: X:9", "3 stem", "4 bud", "5 seed", "6 bark", "7 thorn", "9 part"]
+NEW = [
+    '1 leaf | is_a: X:9 | synonym: "blade" EXACT []',
+    "2 tractor | is_a: X:9",
+    "3 obsolete stem | is_obsolete: true | replaced_by: X:13",
+    "13 caulis | alt_id: X:4",
+    "5 obsolete seed | is_obsolete: true",
+    '7 thorn | is_a: X:9 | def: "A spine." [] | disjoint_from: X:1',
+    "9 part",
+    "10 flower",
+]
+
+
+def test_changes_are_typed(tmp_path):
+    old, new = (read_ontology(obo(tmp_path / "x.obo", *terms)) for terms in (OLD, NEW))
+    assert {(change.iri.rpartition("_")[2], change.kind) for change in diff(old, new)} == {
+        *[("1", "NewSynonym"), ("1", "EdgeCreation"), ("2", "NodeRename"), ("4", "NodeDirectMerge")],
+        *[("3", "NodeObsoletionWithDirectReplacement"), ("5", "NodeObsoletionWithNoDirectReplacement")],
+        *[("6", "NodeDeletion"), ("7", "PlaceUnder"), ("7", "NewTextDefinition"), ("7", "EdgeCreation")],
+        *[("10", "ClassCreation"), ("13", "ClassCreation")],
+    }
+
+
+@pytest.fixture
+def reviewed(workspace, tmp_path):
+    names = "Leaf", "Root", "Stem", "Bud", "Seed", "Bark", "Thorn"
+    source = turtle(tmp_path, "a", classes(*names, "Flower"))
+    workspace.match(source, obo(tmp_path / "old.obo", *OLD), repair="horn")
+    decisions = [Decision(A + name, x(n), Verdict.ACCEPT) for n, name in enumerate(names[:5], 1)]
+    workspace.review("a-x", [*decisions, Decision(A + "Thorn", x(7), Verdict.REJECT)], reviewer="one")
+    obo(tmp_path / "new.obo", *NEW)
+    return workspace
+
+
+def statuses(workspace):
+    return {(m.subject.removeprefix(A), m.object): m.status for m in workspace.mappings("a-x")}
+
+
+def test_review_carries_over_and_the_report_names_the_causes(reviewed, cli, tmp_path):
+    before = reviewed.list(), reviewed.query("MATCH (n) RETURN count(n) AS n").rows
+    preview = cli("update", "a-x", "--target", "new.obo", "--dry-run", "--json").json
+    assert (reviewed.list(), reviewed.query("MATCH (n) RETURN count(n) AS n").rows) == before
+    result = cli(
+        "update", "a-x", "--target", "new.obo", "--report", "r.md", "-o", "o.sssom.tsv", "--json"
+    ).json
+    assert all(preview[key] == result[key] for key in ("added", "removed", "needs_review"))
+    assert statuses(reviewed) == {
+        ("Leaf", x(1)): "accepted",
+        ("Root", x(2)): "reopened",
+        ("Stem", x(13)): "predicted",
+        ("Bud", x(13)): "predicted",
+        ("Flower", x(10)): "predicted",
+    }
+    reasons = {(row["subject"], row["object"]): row["reason"] for row in result["needs_review"]}
+    assert "was renamed from “root”" in reasons[A + "Root", x(2)]
+    assert "was merged into caulis" in reasons[A + "Bud", x(13)]
+    assert "with no replacement" in reasons[A + "Seed", x(5)]
+    assert len(reviewed.decisions("a-x")) == 6
+    assert "### Re-targeted (2)" in (tmp_path / "r.md").read_text()
+    assert "X:5" not in (tmp_path / "o.sssom.tsv").read_text()
+    assert reviewed.queue("a-x")[0].reason == "Reopened: root was renamed tractor"
+
+    assert cli("update", "a-x", "--target", "new.obo", "--fail-on-review").status == 3
+    answers = [Decision(A + "Root", x(2), Verdict.ACCEPT), Decision(A + "Stem", x(13), Verdict.ACCEPT)]
+    reviewed.review("a-x", [*answers, Decision(A + "Bud", x(13), Verdict.REJECT)], reviewer="one")
+    assert cli("update", "a-x", "--target", "new.obo", "--fail-on-review").status == 0
+    assert statuses(reviewed)["Root", x(2)] == "accepted"
+
+
+def test_the_same_content_makes_no_run_and_another_ontology_is_refused(reviewed, tmp_path):
+    assert not reviewed.update("a-x", target=obo(tmp_path / "shuffled.obo", *OLD[::-1])).new_run
+    with pytest.raises(InputError, match="Check --source and --target"):
+        reviewed.update("a-x", target=KITCHEN)
+    assert (len(reviewed.list().runs), len(reviewed.list().versions)) == (1, 2)
+
+
+def test_history_is_compared_restored_and_pruned(reviewed, cli):
+    before = statuses(reviewed)
+    cli("update", "a-x", "--target", "new.obo")
+    assert x(10) in {row["object"] for row in cli("diff", "a-x@1", "a-x@2", "--json").json["added"]}
+    assert cli("diff", "x@1", "new.obo", "--json").json["changes"][0]["kind"] == "NewSynonym"
+    cli("restore", "a-x", 1)
+    assert statuses(reviewed) == before
+    assert cli("update", "a-x", "--json").json["run"] == 4
+    after = statuses(reviewed)
+    assert cli("prune", "a-x", "--json").json["versions"] == ["x@1"]
+    assert (statuses(reviewed), len(reviewed.decisions("a-x"))) == (after, 6)
+
+
+def test_an_interrupted_update_leaves_the_run_before(reviewed, home, tmp_path):
+    def stop(event: ProgressEvent):
+        if event.stage == "write":
+            raise KeyboardInterrupt
+
+    before = statuses(reviewed)
+    with type(reviewed)(home, progress=stop) as other, pytest.raises(KeyboardInterrupt):
+        other.update("a-x", target=tmp_path / "new.obo")
+    assert statuses(reviewed) == before
+    assert reviewed.update("a-x", target=tmp_path / "new.obo").run == 2
+
+
+def test_an_imported_alignment_is_checked_and_carried_over(workspace, tmp_path):
+    source = turtle(tmp_path, "a", classes("P", "Q < P", "R"))
+    target = turtle(tmp_path, "b", classes("U", "V", "W"))
+    workspace.import_mappings(source, target, mapping_file(tmp_path, "P = U .9", "Q = V .8", "R = W .7"))
+    result = workspace.update(
+        "a-b", target=turtle(tmp_path, "b", classes("U", "V") + ":U owl:disjointWith :V .")
+    )
+    assert [change.object for change in result.removed] == [B + "W"]
+    assert "unsatisfiable" in {change.object: change.reason for change in result.needs_review}[B + "V"]
+    assert len(workspace.mappings("a-b")) == 2
+
+
+def edited(lines, generator):
+    lines, words = list(lines), ["steel", "timber", "bowl", "gilt", "door", "lamp", "item"]
+    for _ in range(generator.randint(1, 12)):
+        place, text = generator.randrange(len(lines)), " ".join(generator.sample(words, 2))
+        subject, new = lines[place].split()[0], f":n{generator.getrandbits(20)}"
+        lines[place] = generator.choice(
+            [
+                f'{subject} a owl:Class ; rdfs:label "{text}" ; rdfs:subClassOf :door .',
+                f'{lines[place]} {subject} skos:altLabel "{text}" .',
+                f"{lines[place]} {subject} owl:deprecated true .",
+                f'{lines[place]} {new} rdfs:subClassOf {subject} ; rdfs:label "{text}" .',
+                f"{new} a owl:Class .",
+            ]
+        )
+    return lines
+
+
+@pytest.mark.parametrize(("method", "rounds"), [("lace", 6), ("sorbet", 1), ("bertmap", 3), ("edit", 1)])
+def test_update_agrees_with_the_long_way_over_random_edits(workspace, tmp_path, method, rounds):
+    *files, _ = workshop(tmp_path)
+    options = {"model": MINILM, "steps": 2, "candidates": 3}
+    workspace.match(
+        *files, method=method, precision="fp32", repair="horn", **({} if method == "lace" else options)
+    )
+    sides = [[line for line in file.read_text().splitlines() if line.startswith(":")] for file in files]
+    generator, changed = random.Random(method), 0
+    for _ in range(rounds):
+        sides = [edited(lines, generator) for lines in sides]
+        source, target = (
+            turtle(tmp_path, name, "\n".join(lines)) for name, lines in zip("ab", sides, strict=True)
+        )
+        quick = workspace.update("a-b", source=source, target=target)
+        long_way = workspace.update("a-b", full=True)
+        assert "train" not in quick.seconds
+        assert (long_way.added, long_way.removed) == ((), ())
+        changed += len(quick.added) + len(quick.removed)
+    assert changed
