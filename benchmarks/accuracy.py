@@ -11,7 +11,7 @@ from collections import defaultdict
 from statistics import mean
 
 import numpy as np
-from harness import class_reference, class_scores, temporary_workspace
+from harness import class_reference, class_scores, of_classes, temporary_workspace
 from tasks import tracks
 
 from ontolace.evaluate.metrics import Evaluation, evaluate
@@ -54,7 +54,7 @@ def ablations(lace, reference):
             if k in whole and doubtful.any()
         }
         lace._evidence = whole | flat
-        yield f"without {name}", evaluate(lace.match(lambda *_: ())[0], reference)
+        yield f"without {name}", evaluate(of_classes(lace.match(lambda *_: ())[0]), reference)
 
 
 def measure(name, workspace, arguments):
@@ -76,7 +76,9 @@ def measure(name, workspace, arguments):
                 for title, scores in ablations(lace, reference):
                     runs[title][task.reference] = scores
                 untrained = workspace.match(task.source, task.target, steps=0, repair="none", **options)
-                runs["without the adapter"][task.reference] = evaluate(untrained.mappings, reference)
+                runs["without the adapter"][task.reference] = evaluate(
+                    of_classes(untrained.mappings), reference
+                )
     totals = {key: Evaluation.of_track(scores) for key, scores in runs.items()}
     seeds = [totals.pop(seed) for seed in range(arguments.seeds)]
     means = (f"{part} {mean(getattr(s, part) for s in seeds):.3f}" for part in ("precision", "recall", "f1"))

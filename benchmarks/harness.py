@@ -22,13 +22,17 @@ def temporary_workspace(home=None):
 
 
 def class_reference(task, workspace):
-    """Classes only (Conference's M1), since properties are not matched."""
+    """Classes only: Conference's M1."""
     properties = {row["iri"] for row in workspace.query("MATCH (p:Property) RETURN p.iri AS iri").rows}
     return [m for m in read_mappings(task.reference).mappings if m.subject not in properties]
 
 
 def class_scores(task, alignment, workspace):
-    return evaluate(workspace.mappings(alignment), class_reference(task, workspace))
+    return evaluate(of_classes(workspace.mappings(alignment)), class_reference(task, workspace))
+
+
+def of_classes(mappings):
+    return [mapping for mapping in mappings if mapping.kind == "class"]
 
 
 def figures(scores):

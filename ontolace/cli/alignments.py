@@ -20,7 +20,9 @@ _ORIGINS = {
     "exact": "with an equal label",
     "model": "by the model",
     "extension": "by extension",
+    "subsumption": "to a broader class",
     "known": "given",
+    "review": "by reviewers",
 }
 
 
@@ -42,6 +44,10 @@ def match(
     ] = None,
     threshold: Annotated[float | None, Option(help="The least score of a mapping. Lace's is 0.45.")] = None,
     cardinality: Annotated[str | None, Option(help="auto (default), one-to-one or one-to-many.")] = None,
+    subsumption: Annotated[
+        bool,
+        Option("--subsumption", help="Also map each class with no equivalent to its nearest broader one."),
+    ] = False,
     no_xrefs: Annotated[
         bool, Option("--no-xrefs", help="Do not use the two ontologies' xrefs to each other.")
     ] = False,
@@ -64,6 +70,7 @@ def match(
         model=model,
         threshold=threshold,
         cardinality=cardinality,
+        subsumption=subsumption or None,
         xrefs=False if no_xrefs else None,
         device=device,
         seed=seed,
@@ -90,13 +97,14 @@ def match(
 
 
 def _summarise(result: "MatchResult") -> None:
-    origins = Counter(mapping.origin for mapping in result.mappings)
+    origins = Counter(m.origin if m.kind == "class" else "of properties" for m in result.mappings)
     kinds = ", ".join(
         f"{number:,} {_ORIGINS.get(origin, origin)}" for origin, number in origins.most_common()
     )
     stages = ", ".join(f"{stage} {seconds:.1f}" for stage, seconds in result.seconds.items())
+    equal = [m.pair for m in result.mappings if m.kind == "class" and m.relation == "="]
     sources, targets = (
-        f"{len({mapping.pair[end] for mapping in result.mappings}):,} of {count(size, 'class', 'classes')}"
+        f"{len({pair[end] for pair in equal}):,} of {count(size, 'class', 'classes')}"
         for end, size in enumerate((result.source_classes, result.target_classes))
     )
     name = shlex.quote(result.alignment)

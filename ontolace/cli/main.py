@@ -1,5 +1,6 @@
 """The ``ontolace`` program: its commands, and how it ends on an error."""
 
+import gc
 import io
 import os
 import sys
@@ -77,6 +78,8 @@ def _root(
 
 
 def main() -> None:
+    # A command builds millions of objects that have no cycles, and the collector would look at them often.
+    gc.set_threshold(200_000, 50, 100)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -15,6 +15,8 @@ _PLAIN_LINKS = {
     "DISJOINT_WITH": "disjoint_with",
     "DOMAIN": "domains",
     "RANGE": "ranges",
+    "DOMAIN_INCLUDES": "domain_includes",
+    "RANGE_INCLUDES": "range_includes",
     "INVERSE_OF": "inverse_of",
 }
 # OBO ontologies use these two without defining them.

@@ -87,7 +87,7 @@ class OntologyStore:
 
     def load(self, version: Version) -> Ontology:
         """A version's labels and neighbourhoods, in one read."""
-        rows = self._connection.read("read_entities", id=version.id)
+        rows = [row for part in self._connection.read("read_entities", id=version.id) for row in part["rows"]]
         if len(rows) != version.classes + version.properties:
             raise InputError(f"{version} was removed by another command")
         entities = sorted(map(entity_from, rows), key=lambda entity: entity.iri)

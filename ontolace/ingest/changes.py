@@ -15,6 +15,8 @@ _EDGES = {
     "disjoint_with": "owl:disjointWith",
     "domains": "rdfs:domain",
     "ranges": "rdfs:range",
+    "domain_includes": "schema:domainIncludes",
+    "range_includes": "schema:rangeIncludes",
     "inverse_of": "owl:inverseOf",
 }
 

@@ -17,7 +17,13 @@ _OBJECT_PROPERTIES = (
     RDF + "Property",
     *(f"{OWL}{kind}Property" for kind in ("Transitive", "Symmetric", "InverseFunctional")),
 )
+_INCLUDES = {
+    end: [f"{scheme}://schema.org/{name}Includes" for scheme in ("http", "https")]
+    for end, name in ((t.DOMAIN, "domain"), (t.RANGE, "range"))
+}
 _WANTED = {
+    *_INCLUDES[t.DOMAIN],
+    *_INCLUDES[t.RANGE],
     *annotations.PREDICATES,
     *axioms.PREDICATES,
     *(_BROADER, _NARROWER, t.SUBPROPERTY_OF, t.DOMAIN, t.RANGE, t.INVERSE_OF, t.IMPORTS),
@@ -54,8 +60,10 @@ def interpret(triples: Iterable[t.Triple], notes: t.Notes) -> Ontology:
             disjoint_with=_iris(logic.disjoint.get(iri, ())),
             related=tuple(sorted(logic.related.get(iri, ()))),
             implied_by=tuple(sorted(logic.implied_by.get(iri, ()))),
-            domains=_iris(index.nodes(iri, t.DOMAIN)),
-            ranges=_iris(index.nodes(iri, t.RANGE)),
+            domains=() if is_class else _iris(index.nodes(iri, t.DOMAIN)),
+            ranges=() if is_class else _iris(index.nodes(iri, t.RANGE)),
+            domain_includes=() if is_class else _includes(index, iri, t.DOMAIN),
+            range_includes=() if is_class else _includes(index, iri, t.RANGE),
             inverse_of=_iris(inverses.get(iri, ())),
         )
 
@@ -82,6 +90,16 @@ def _kinds(index: TripleIndex) -> dict[str, EntityKind]:
     classes.update(index.subjects(t.SUBCLASS_OF), index.subjects(_BROADER), index.subjects(_NARROWER))
     kinds.update(dict.fromkeys(classes, EntityKind.CLASS))
     return {iri: kind for iri, kind in kinds.items() if not iri.startswith(("_:", OWL, RDF, RDFS, XSD))}
+
+
+def _includes(index: TripleIndex, iri: str, end: str) -> tuple[str, ...]:
+    members = [
+        member
+        for node in index.nodes(iri, end)
+        if t.is_blank(node)
+        for member in index.members(node, t.UNION_OF)
+    ]
+    return _iris([*members, *(node for predicate in _INCLUDES[end] for node in index.nodes(iri, predicate))])
 
 
 def _both_ways(

@@ -13,7 +13,8 @@ Flags = NDArray[np.bool_]
 #: One row for each text, of unit length: dense embeddings or sparse term weights.
 Vectors: TypeAlias = Floats | sparse.csr_array
 
-_BLOCK = 1 << 14
+# Gathered dense rows should stay in the processor's cache. A sparse gather has a high fixed cost.
+_DENSE_BLOCK, _SPARSE_BLOCK = 1 << 8, 1 << 15
 
 
 def spans(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
@@ -61,8 +62,9 @@ def best_rival(groups: Ints, scores: Floats, size: int) -> Floats:
 def row_dots(left: Vectors, rows: Ints, right: Vectors, columns: Ints) -> Floats:
     """The dot products of chosen rows, pair by pair."""
     dots = np.empty(len(rows), dtype=np.float32)
-    for start in range(0, len(rows), _BLOCK):
-        block = slice(start, start + _BLOCK)
+    step = _DENSE_BLOCK if isinstance(left, np.ndarray) else _SPARSE_BLOCK
+    for start in range(0, len(rows), step):
+        block = slice(start, start + step)
         a, b = left[rows[block]], right[columns[block]]
-        dots[block] = np.einsum("ij,ij->i", a, b) if isinstance(a, np.ndarray) else a.multiply(b).sum(axis=1)
+        dots[block] = np.vecdot(a, b) if isinstance(a, np.ndarray) else a.multiply(b).sum(axis=1)
     return dots

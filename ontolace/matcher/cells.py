@@ -1,4 +1,4 @@
-"""Approximate nearest neighbours by an inverted file: keys are clustered, and a query searches a few cells."""
+"""Approximate nearest neighbours by an inverted file: keys are clustered, and a query tries a few cells."""
 
 import math
 from collections.abc import Iterator

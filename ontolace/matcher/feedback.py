@@ -9,8 +9,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
+from ontolace.matcher.selection import seekers
 from ontolace.model.decision import Standing
-from ontolace.model.mapping import DECIDED, REPLACEMENT, Candidate, Mapping
+from ontolace.model.mapping import DECIDED, REPLACEMENT, Candidate, Mapping, Relation
 
 #: The evidence that keeps a pair's score from before any learning.
 FIRST_SCORE = "first_score"
@@ -37,7 +38,7 @@ class Question(NamedTuple):
 
 def questions(pairs: Sequence[Candidate], threshold: float, standing: Standing) -> list[Question]:
     """Disputes and what an update opened, then pairs by their doubt, and last the unsure ones."""
-    partners = Counter(end for c in pairs if c.outcome == "mapped" for end in enumerate(c.mapping.pair))
+    partners = Counter(end for c in pairs if c.outcome == "mapped" for end in _equated(c.mapping))
     chances = expit(_odds([c.mapping.weight for c in pairs]) - _odds([threshold])).tolist()
     found = []
     for candidate, chance in zip(pairs, chances, strict=True):
@@ -107,18 +108,22 @@ def reselect(pairs: Sequence[Candidate], threshold: float) -> list[Candidate]:
         stays = c.outcome in ("mapped", "removed") and c.mapping.weight >= threshold
         return c.outcome == "mapped" if c.mapping.review in DECIDED else stays
 
-    held, result = {end for c in pairs if is_in(c) for end in enumerate(c.mapping.pair)}, []
+    held, result = {end for c in pairs if is_in(c) for end in _equated(c.mapping)}, []
     for candidate in sorted(pairs, key=lambda c: (-c.mapping.weight, c.mapping.claim)):
-        mapping, ends = candidate.mapping, list(enumerate(candidate.mapping.pair))
+        mapping, ends = candidate.mapping, seekers(candidate.mapping)
         outcome = "outranked" if mapping.weight >= threshold else "below_threshold"
         if mapping.review in DECIDED:
             outcome = candidate.proposed
         elif is_in(candidate) or (outcome == "outranked" and held.isdisjoint(ends)):
             outcome = "mapped"
-            held.update(ends)
+            held.update(_equated(mapping))
         conflict = candidate.conflict if outcome == "removed" else None
         result.append(Candidate(replace(mapping, review="", warning=None), outcome, conflict))
     return result
+
+
+def _equated(mapping: Mapping) -> list[tuple[int, str]]:
+    return list(enumerate(mapping.pair)) if mapping.relation is Relation.EQUIVALENT else []
 
 
 def _odds(scores: Sequence[float]) -> np.ndarray:

@@ -100,7 +100,11 @@ class Method(ABC):
 
     def unused(self) -> list[str]:
         """A warning for each thing that the user gave, and that this method has no use for."""
-        given = {"--validation": self.task.validation, "--background": self.task.background}
+        given = {
+            "--validation": self.task.validation,
+            "--background": self.task.background,
+            "--subsumption": self.settings.subsumption,
+        }
         spare = [option for option, value in given.items() if value and option not in self.USES]
         return [f"The method {self.settings.method} does not use {option}" for option in spare]
 

@@ -35,6 +35,12 @@ def select(
     return mappings, misses
 
 
+def seekers(mapping: Mapping) -> list[tuple[int, str]]:
+    """The ends that a mapping finds a partner for. A broader class may have any number of narrower ones."""
+    ends = list(enumerate(mapping.pair))
+    return {Relation.NARROWER: ends[:1], Relation.BROADER: ends[1:]}.get(mapping.relation, ends)
+
+
 def _held_by(known: Iterable[Mapping]) -> set[tuple[int, str]]:
     return {end for m in known if m.relation is Relation.EQUIVALENT for end in enumerate(m.pair)}
 
@@ -46,8 +52,8 @@ def give_way(
     pairs = {mapping.pair for mapping in known}
     held = _held_by(known)
     fresh = [mapping for mapping in mappings if mapping.pair not in pairs]
-    outranked = [Candidate(m, "outranked") for m in fresh if not held.isdisjoint(enumerate(m.pair))]
+    outranked = [Candidate(m, "outranked") for m in fresh if not held.isdisjoint(seekers(m))]
     return (
-        [mapping for mapping in fresh if held.isdisjoint(enumerate(mapping.pair))],
+        [mapping for mapping in fresh if held.isdisjoint(seekers(mapping))],
         [*outranked, *(miss for miss in misses if miss.mapping.pair not in pairs)],
     )

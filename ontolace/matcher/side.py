@@ -1,12 +1,13 @@
 """The classes of one ontology as arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from ontolace.matcher.arrays import Flags, Ints, spans
+from ontolace.matcher.languages import Languages, language_of
 from ontolace.model.iri import is_vocabulary
 from ontolace.model.ontology import Entity, LabelKind, Ontology
 from ontolace.model.text import normalise
@@ -28,6 +29,8 @@ class Side:
     text: Ints
     is_name: Flags
     is_preferred: Flags
+    #: By mention: a number for its language, or 0 if it may be compared with any.
+    language: Ints
     #: By class: its first mention, and how many it has.
     first: Ints
     count: Ints
@@ -60,11 +63,19 @@ class Pair:
     source: Side
     target: Side
     texts: list[str]
+    languages: Languages
 
     @classmethod
     def of(cls, source: Ontology, target: Ontology) -> "Pair":
         texts: dict[str, int] = {}
-        return cls(side_of(source, texts), side_of(target, texts), list(texts))
+        languages = Languages.of(matchable(source), matchable(target))
+        one, other = (side_of(ontology, texts, sorted(languages.shared)) for ontology in (source, target))
+        return cls(one, other, list(texts), languages)
+
+    def comparable(self, left: Ints, right: Ints) -> Flags:
+        """Of source and target mentions. The German "Gift" is not the English one."""
+        ones, others = self.source.language[left], self.target.language[right]
+        return (ones == others) | (ones * others == 0)  # type: ignore[no-any-return]
 
     @property
     def sides(self) -> tuple[Side, Side]:
@@ -94,7 +105,8 @@ class Pair:
         sizes = np.searchsorted(right[order], left, side="right") - starts
         sizes[sizes * np.bincount(left)[left] > MAX_PAIRS_PER_KEY] = 0
         mentions, places = spans(starts, sizes)
-        return mentions, order[places]
+        comparable = self.comparable(mentions, order[places])
+        return mentions[comparable], order[places][comparable]
 
     def sharing(self, keys: Ints) -> Ints:
         """Rows of (source class, target class) that have labels with the same key."""
@@ -106,8 +118,8 @@ def matchable(ontology: Ontology) -> list[Entity]:
     return [entity for entity in ontology.classes if not entity.deprecated and not is_vocabulary(entity.iri)]
 
 
-def side_of(ontology: Ontology, texts: dict[str, int]) -> Side:
-    """New labels are added to ``texts``."""
+def side_of(ontology: Ontology, texts: dict[str, int], shared: Sequence[str] = ()) -> Side:
+    """New labels are added to ``texts``. With ``shared`` languages, labels in others are left out."""
     entities = matchable(ontology)
     position = {entity.iri: number for number, entity in enumerate(entities)}
     mentions = [
@@ -116,11 +128,12 @@ def side_of(ontology: Ontology, texts: dict[str, int]) -> Side:
             texts.setdefault(text, len(texts)),
             kind.is_name,
             kind in (LabelKind.PREFERRED, LabelKind.IRI),
+            language,
         )
         for number, entity in enumerate(entities)
-        for text, kind in _labels(entity)
+        for text, (kind, language) in _labels(entity, shared)
     ]
-    owner, text, is_name, is_preferred = np.array(mentions, dtype=np.int64).reshape(-1, 4).T.copy()
+    owner, text, is_name, is_preferred, language = np.array(mentions, dtype=np.int64).reshape(-1, 5).T.copy()
     count = np.bincount(owner, minlength=len(entities))
 
     def matrix(links: Iterable[Iterable[str]]) -> sparse.csr_array:
@@ -135,6 +148,7 @@ def side_of(ontology: Ontology, texts: dict[str, int]) -> Side:
         text=text,
         is_name=is_name > 0,
         is_preferred=is_preferred > 0,
+        language=language,
         first=np.cumsum(count) - count,
         count=count,
         parents=matrix(e.parents + e.broader for e in entities),
@@ -142,12 +156,21 @@ def side_of(ontology: Ontology, texts: dict[str, int]) -> Side:
     )
 
 
-def _labels(entity: Entity) -> list[tuple[str, LabelKind]]:
-    distinct: dict[str, LabelKind] = {}
-    for label in entity.labels:
-        # An IRI without a label is often a mere number, which is worse than any synonym.
-        if label.kind is not LabelKind.IRI or len(entity.labels) == 1 or not _is_code(label.written):
-            distinct.setdefault(normalise(label.written), label.kind)
+def _labels(entity: Entity, shared: Sequence[str]) -> list[tuple[str, tuple[LabelKind, int]]]:
+    # An IRI without a label is often a mere number, which is worse than any synonym.
+    labels = [own for own in entity.labels if own.kind is not LabelKind.IRI or not _is_code(own.written)]
+    tagged = [(own, language_of(own)) for own in labels or entity.labels]
+    understood = [(own, tag) for own, tag in tagged if not (tag and shared) or tag in shared]
+    distinct: dict[str, tuple[LabelKind, int]] = {}
+    for label, tag in understood or tagged:
+        # A class with no label in a shared language still has a chance, by weak labels.
+        kind, language = (
+            label.kind if understood else LabelKind.RELATED,
+            shared.index(tag) + 1 if tag in shared else 0,
+        )
+        first = distinct.setdefault(text := normalise(label.written), (kind, language))
+        if first[1] != language:
+            distinct[text] = first[0], 0
     return list(distinct.items())[:MAX_LABELS]
 
 

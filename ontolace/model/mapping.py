@@ -35,6 +35,7 @@ _REASONS = {
     "exact": "The two have an equal label",
     "model": "The evidence gives a score above the threshold",
     "extension": "The pair was reached from a neighbouring mapping, and scores above the threshold",
+    "subsumption": "One class has no equivalent, and the other is the nearest above it",
     "known": "The mapping was given",
     "imported": "The mapping was imported",
     "below_threshold": "The score is below the threshold",

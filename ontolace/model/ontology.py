@@ -57,6 +57,9 @@ class Entity:
     implied_by: tuple[tuple[str, ...], ...] = ()
     domains: tuple[str, ...] = ()
     ranges: tuple[str, ...] = ()
+    #: The members of a domain or a range that is a union. Unlike those above, none of them is entailed.
+    domain_includes: tuple[str, ...] = ()
+    range_includes: tuple[str, ...] = ()
     inverse_of: tuple[str, ...] = ()
 
     @property

@@ -36,6 +36,8 @@ class Settings(BaseModel):
     threshold: float | None = Field(None, gt=0, le=1)
     cardinality: Literal["auto", "one-to-one", "one-to-many"] = "auto"
     xrefs: bool = True
+    properties: bool = True
+    subsumption: bool = False
     steps: int | None = Field(None, ge=0, le=10**8)
     train_seconds: float | None = Field(None, gt=0, le=10**8)
     learning_rate: float | None = Field(None, gt=0, lt=1)
@@ -44,7 +46,7 @@ class Settings(BaseModel):
     corpora: tuple[Literal["io", "ids", "co", "cp"], ...] = ("io", "ids", "co", "cp")
     direction: Literal["auto", "src2tgt", "tgt2src", "combined"] = "auto"
     scaled_validation: bool = False
-    max_distance: int = Field(5, ge=2, le=20)
+    max_distance: int | None = Field(None, ge=2, le=20)
     random_pairs: bool = True
     part_of: bool = True
     extension_limit: int = Field(1024, ge=0, le=1_000_000)

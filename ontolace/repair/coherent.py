@@ -16,6 +16,8 @@ _SHOWN = 3
 
 def make_coherent(merge: Merge, pinned: Set[int], reasoner: Reasoner | None) -> Repair:
     """Remove mappings until no class is unsatisfiable that was not so with the ``pinned`` ones alone."""
+    if not (reasoner or merge.can_clash):
+        return Repair(tuple(merge.mappings), checked_by="horn")
     weights, free = removal_weights(merge), set(range(len(merge.mappings))) - pinned
     horn, second = Horn(merge, weights), _SecondOpinion(reasoner, weights)
     broken = exempt = horn.accept(set(), second.unsatisfiable(set(), "The ontologies alone"))

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from ontolace.model.conflict import Step
-from ontolace.model.iri import Prefixes
+from ontolace.model.iri import OWL, Prefixes
 from ontolace.model.mapping import Mapping, Relation
 from ontolace.model.ontology import EntityKind, Ontology
 
+_NOTHING = OWL + "Nothing"
 _VERBS = {
     Relation.EQUIVALENT: "is equivalent to",
     Relation.NARROWER: "is narrower than",
@@ -21,6 +22,15 @@ class Merge:
         self.ontologies, self.mappings = (source, target), mappings
         self.entities = {entity.iri: entity for entity in (*target.entities, *source.entities)}
         self._prefixes = Prefixes((*target.prefixes.items(), *source.prefixes.items()))
+
+    @property
+    def can_clash(self) -> bool:
+        """Whether the Horn projection has any clause that leads to a contradiction."""
+        return any(
+            e.disjoint_with or _NOTHING in (*e.parents, *e.domains, *e.ranges, *(f for _, f in e.related))
+            for ontology in self.ontologies
+            for e in ontology.entities
+        )
 
     def kind(self, number: int) -> EntityKind | None:
         """What a mapping is an axiom about. None for one without logical meaning."""

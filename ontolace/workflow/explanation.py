@@ -37,12 +37,16 @@ def explain(run: Run, subject: str, other: str | None, session: Session) -> list
 
 def weights_of(run: Run, home: Home) -> dict[str, float]:
     """Empty unless the run's scores come from a calibrator, and this workspace has it."""
-    calibrator = home.learnt(run).state.get("calibrator") if home.learnt_file(run.learnt).is_file() else None
-    return calibrator["weights"] | {"start": calibrator["intercept"]} if calibrator else {}
+    state = home.learnt(run).state if home.learnt_file(run.learnt).is_file() else {}
+    if calibrator := state.get("calibrator"):
+        return {**calibrator["weights"], "start": calibrator["intercept"], **state["property_weights"]}
+    return {}
 
 
 def weighed(candidate: Candidate, weights: dict[str, float]) -> Candidate:
-    values = candidate.mapping.evidence and candidate.mapping.evidence | {"start": 1.0}
+    values = candidate.mapping.evidence | (
+        {"start": 1.0} if "embedding" in candidate.mapping.evidence else {}
+    )
     return replace(candidate, weights={n: round(weights[n] * values[n], 3) for n in weights if n in values})
 
 

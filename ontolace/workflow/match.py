@@ -12,7 +12,7 @@ from ontolace.matcher.neural.models import Models
 from ontolace.matcher.side import Pair
 from ontolace.model.files import replacing
 from ontolace.model.mapping import Candidate
-from ontolace.model.ontology import Entity, Version
+from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
 from ontolace.model.run import Run
 from ontolace.model.settings import Settings
@@ -24,7 +24,7 @@ from ontolace.workflow.inputs import Loaded
 from ontolace.workflow.names import run_versions
 from ontolace.workflow.results import MatchResult
 from ontolace.workflow.settling import present_in, settle
-from ontolace.workflow.training import task_of
+from ontolace.workflow.training import for_languages, task_of
 
 
 def run_match(
@@ -44,6 +44,9 @@ def run_match(
         task, notes = task_of(sides, guidance)
         pair = task.pair
     warnings = [*dict.fromkeys(f"{v}: {warning}" for v in versions for warning in v.warnings), *notes]
+    if networks is None:
+        settings, notes = for_languages(settings, [task])
+        warnings += notes
     barren = [version for version, side in zip(versions, pair.sides, strict=True) if not len(side)]
     pairs: list[Candidate] = []
     learnt_file, chosen = "", {}
@@ -127,10 +130,8 @@ def _save(learnt: Learnt, home: Home) -> str:
 
 
 def _why_empty(pair: Pair, candidates: Sequence[Candidate]) -> str:
-    languages = [_languages(side.entities) for side in pair.sides]
-    if all(languages) and languages[0].isdisjoint(languages[1]):
-        ones, others = (", ".join(sorted(found)) for found in languages)
-        return f"the labels share no language ({ones} against {others}); try a multilingual --model"
+    if not candidates and not pair.languages.shared:
+        return f"the labels share no language ({pair.languages}), and the model found none alike"
     if not candidates:
         return "no two classes have labels that are alike; `ontolace show` prints the labels that were read"
     best = candidates[0].mapping
@@ -138,7 +139,3 @@ def _why_empty(pair: Pair, candidates: Sequence[Candidate]) -> str:
         f"the best pair, {best.subject_label!r} and {best.object_label!r}, scores {best.score:.2f}, "
         "which is below the threshold"
     )
-
-
-def _languages(entities: list[Entity]) -> set[str]:
-    return {label.language.partition("-")[0] for entity in entities for label in entity.labels} - {""}

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ontolace.matcher.bundle import write_bundle
+from ontolace.matcher.languages import MULTILINGUAL
 from ontolace.matcher.method import Task, method_named
 from ontolace.matcher.neural.cache import merge_outputs
 from ontolace.matcher.neural.hardware import Hardware
@@ -37,7 +38,8 @@ def train_pairs(
             raise InputError(f"Every class of {sides[0].file_name} or of {sides[1].file_name} is deprecated")
         tasks.append(task)
         warnings += notes
-    steps = 0
+    steps, (settings, notes) = 0, for_languages(settings, tasks)
+    warnings += notes
     with _filling(output) as folder:
         if bundle:
             with tracker.stage("write", "Writing the bundle"):
@@ -57,6 +59,17 @@ def task_of(sides: tuple[Loaded, Loaded], guidance: Guidance) -> tuple[Task, lis
     known, validation, warnings = guidance.placed(sides)
     background = tuple((extra.name, extra.ontology) for extra in guidance.background)
     return Task(sides[0].ontology, sides[1].ontology, known, validation, background), warnings
+
+
+def for_languages(settings: Settings, tasks: Sequence[Task]) -> tuple[Settings, list[str]]:
+    """Lace's own model reads English only. A model that the user named is left alone."""
+    other = next((task.pair.languages for task in tasks if not task.pair.languages.is_english), None)
+    if settings.method != "lace" or settings.model or not other or not (other.source and other.target):
+        return settings, []
+    cause = "are not in English" if other.shared else "share no language"
+    return settings.overridden(model=MULTILINGUAL), [
+        f"The labels {cause} ({other}), so the multilingual model {MULTILINGUAL} reads them"
+    ]
 
 
 def adopt(learnt: Learnt, folder: Path, home: Home) -> None:

@@ -10,12 +10,18 @@ WHERE version.id IN $ids
 RETURN DISTINCT alignment.name AS name ORDER BY name
 
 // name: read_entities
-MATCH (:OntolaceVersion {id: $id})<-[:IN_VERSION]-(entity)
-WHERE entity.kind <> 'external'
-RETURN entity {.iri, .kind, .definition, .deprecated, .use_in_alignment, .xrefs, .alt_ids, .replaced_by} AS entity,
-       [(entity)-[has:HAS_LABEL]->() | [has.rank, has.written, has.kind, has.language]] AS labels,
-       [(entity)-[link:SUBCLASS_OF|SUBPROPERTY_OF|DISJOINT_WITH|RELATED_TO|IMPLIED_BY|DOMAIN|RANGE|INVERSE_OF]->(to)
-        | [type(link), to.iri, coalesce(link.property_iri, link.group, link.logical)]] AS links
+// The driver spends more on a record than on its content, so each holds a thousand entities.
+MATCH (:OntolaceVersion {id: $id})<-[:IN_VERSION]-(member)
+WHERE member.kind <> 'external'
+WITH collect(member) AS members
+UNWIND range(0, size(members), 1000) AS start
+RETURN [entity IN members[start..start + 1000] | {
+  entity: entity {.iri, .kind, .definition, .deprecated, .use_in_alignment, .xrefs, .alt_ids, .replaced_by},
+  labels: [(entity)-[has:HAS_LABEL]->() | [has.rank, has.written, has.kind, has.language]],
+  links: [(entity)-[link:SUBCLASS_OF|SUBPROPERTY_OF|DISJOINT_WITH|RELATED_TO|IMPLIED_BY|INVERSE_OF
+                   |DOMAIN|RANGE|DOMAIN_INCLUDES|RANGE_INCLUDES]->(to)
+          | [type(link), to.iri, coalesce(link.property_iri, link.group, link.logical)]]
+}] AS rows
 
 // name: expand_frontier
 // One round of BERTMap's Algorithm 1: parents by parents, and children by children.

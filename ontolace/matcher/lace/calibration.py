@@ -41,7 +41,8 @@ PRIOR = {
 PRIOR_INTERCEPT = -9.0
 PRIOR_STRENGTH = 1.0
 # The share of doubtful pairs that match, as if this many had been seen.
-PRIOR_SHARE, PRIOR_PAIRS = 0.3, 20
+PRIOR_SHARE, PRIOR_PAIRS = 0.3, 100
+INEXACT_PER_EXACT, PRIOR_EXACT = 0.3, 5
 # No exercise has an exact match, or a class that has one elsewhere, so those are not fitted.
 # A bridge is weighed by its own agreement with the anchors.
 FIXED = {"exact": 2.5, "exact_preferred": 1.5, "taken": -4.0, "bridge": 12.0, "bridged_elsewhere": -2.0}
@@ -86,9 +87,16 @@ def calibrate(
         rows = known & contenders(evidence)
         examples.append(_matrix(evidence)[rows])
         answers.append(matches[rows])
-    weights = _fit(np.concatenate(examples), np.concatenate(answers))
+    # Across languages the wording says nothing, and the model has to speak for it.
+    prior = PRIOR if pair.languages.shared else PRIOR | {"embedding": PRIOR["embedding"] + PRIOR["wording"]}
+    weights = _fit(
+        np.concatenate(examples), np.concatenate(answers), np.array([*prior.values(), PRIOR_INTERCEPT])
+    )
     evidence = gather(None)
-    share = _share_of_matches(_matrix(evidence)[contenders(evidence)] @ weights)
+    ratios, exact = _matrix(evidence)[contenders(evidence)] @ weights, evidence["exact"].sum() + PRIOR_EXACT
+    # Ontologies that have few labels in common have few matches of any kind.
+    expected = INEXACT_PER_EXACT * exact / max(len(ratios), 1) if pair.languages.shared else 1
+    share = _share_of_matches(ratios, min(PRIOR_SHARE, expected))
     return Calibrator(
         dict(zip(PRIOR, weights[:-1].tolist(), strict=True)) | FIXED, float(weights[-1] + logit(share))
     )
@@ -123,9 +131,8 @@ def _matrix(evidence: Evidence) -> Doubles:
     return np.column_stack([*(evidence.get(name, absent) for name in PRIOR), absent + 1])
 
 
-def _fit(examples: Doubles, answers: Flags) -> Doubles:
+def _fit(examples: Doubles, answers: Flags, prior: Doubles) -> Doubles:
     """Weights whose sum is a log likelihood ratio: the exercises' own share of matches is taken out."""
-    prior = np.array([*PRIOR.values(), PRIOR_INTERCEPT])
     if answers.all() or not answers.any():
         return prior
     offset = logit(answers.mean())
@@ -138,8 +145,8 @@ def _fit(examples: Doubles, answers: Flags) -> Doubles:
     return np.asarray(minimize(loss, prior, jac=True, method="BFGS").x)
 
 
-def _share_of_matches(ratios: Doubles) -> float:
-    share = PRIOR_SHARE
+def _share_of_matches(ratios: Doubles, prior: float) -> float:
+    share = prior
     for _ in range(100):
-        share = (expit(ratios + logit(share)).sum() + PRIOR_SHARE * PRIOR_PAIRS) / (len(ratios) + PRIOR_PAIRS)
+        share = (expit(ratios + logit(share)).sum() + prior * PRIOR_PAIRS) / (len(ratios) + PRIOR_PAIRS)
     return share

@@ -30,7 +30,7 @@ def gather(
     """One value of each kind for every pair of the table. Mentions that are not ``visible`` do not exist."""
     source, target = pair.sides
     visible = visible or (np.ones(len(source.text), dtype=bool), np.ones(len(target.text), dtype=bool))
-    seen = visible[0][table.left] & visible[1][table.right]
+    seen = visible[0][table.left] & visible[1][table.right] & pair.comparable(table.left, table.right)
     named = source.is_name[table.left] & target.is_name[table.right]
     trust = (seen * np.where(named, 1, WEAK_LABEL)).astype(np.float32)
     ones, others = source.text[table.left], target.text[table.right]
@@ -44,13 +44,11 @@ def gather(
     found["exact_preferred"] = best(
         equal & source.is_preferred[table.left] & target.is_preferred[table.right]
     )
-    profiles = [
-        _profiles(side, shown, views.embeddings) for side, shown in zip(pair.sides, visible, strict=True)
-    ]
-    found["profile"] = row_dots(profiles[0], table.source, profiles[1], table.target)
-    contexts = [unit_rows(side.above @ profile) for side, profile in zip(pair.sides, profiles, strict=True)]
+    means = [profiles(side, views.embeddings, shown) for side, shown in zip(pair.sides, visible, strict=True)]
+    found["profile"] = row_dots(means[0], table.source, means[1], table.target)
+    contexts = [unit_rows(side.above @ profile) for side, profile in zip(pair.sides, means, strict=True)]
     found["context"] = row_dots(contexts[0], table.source, contexts[1], table.target)
-    by_label = table.similarity * trust
+    by_label = table.similarity(pair) * trust
     found["similarity"] = (1 - PROFILE_SHARE) * best(by_label) + PROFILE_SHARE * found["profile"]
     overruled = np.isin(table.source, table.source[known]) | np.isin(table.target, table.target[known])
     found |= _competition(
@@ -63,7 +61,8 @@ def gather(
     ranks = rank_in_group(table.pair[rows], by_label[rows])
     rows, ranks = rows[ranks < COMPARED_LABELS], ranks[ranks < COMPARED_LABELS]
     harmless, opposed = differences(table.left[rows], table.right[rows])
-    found["wording"] = group_max(table.pair[rows], harmless - (1 - trust[rows]) * 1.5, len(table))
+    if pair.languages.shared:
+        found["wording"] = group_max(table.pair[rows], harmless - (1 - trust[rows]) * 1.5, len(table))
     found["opposites"] = group_max(table.pair[rows], opposed * (ranks == 0), len(table))
     return found
 
@@ -74,7 +73,7 @@ def contenders(evidence: Evidence) -> Flags:
     return open_pairs & (evidence["similarity"] > PLAUSIBLE) & (evidence["free_lead"] > -CONTENDER_GAP)  # type: ignore[no-any-return]
 
 
-def _profiles(side: Side, visible: Flags, embeddings: Floats) -> Floats:
+def profiles(side: Side, embeddings: Floats, visible: Flags | bool = True) -> Floats:
     """The mean direction of each class's labels."""
     weights = (visible * np.where(side.is_name, 1, 0.3)).astype(np.float32)
     return unit_rows(

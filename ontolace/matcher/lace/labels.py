@@ -11,6 +11,11 @@ from ontolace.matcher.lace.words import Words
 from ontolace.matcher.side import Pair
 
 
+def model_share(pair: Pair) -> float:
+    """The model and the letters have equal say, unless the labels are in different languages."""
+    return 0.5 if pair.languages.shared else 0.85
+
+
 @dataclass(frozen=True)
 class Views:
     """Each text of a pair, in every form in which it is compared."""
@@ -53,10 +58,10 @@ class Table:
         )
         return cls(source, target, which, left, right, *dots)
 
-    @property
-    def similarity(self) -> Floats:
-        """By row: the model's view and the letters' view, with equal say."""
-        return np.asarray(self.embedding / 2 + self.words / 4 + self.trigrams / 4, dtype=np.float32)
+    def similarity(self, pair: Pair) -> Floats:
+        """By row."""
+        share = model_share(pair)
+        return np.asarray(share * self.embedding + (1 - share) / 2 * (self.words + self.trigrams), np.float32)
 
     def joined(self, other: "Table") -> "Table":
         columns = {

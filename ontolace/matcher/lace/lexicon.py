@@ -115,9 +115,11 @@ def _one_edit_apart(names: list[set[Words]], swaps: bool) -> Iterator[tuple[Edit
     for owner, bags in enumerate(names):
         for bag in bags:
             whole[bag].append(owner)
-            if 1 < len(bag) <= MAX_WORDS:
-                for place, word in enumerate(bag):
-                    shortened[bag[:place] + bag[place + 1 :]].append((word, owner))
+    for bag, owners in whole.items():
+        for place, word in enumerate(bag if 1 < len(bag) <= MAX_WORDS else ()):
+            rest = bag[:place] + bag[place + 1 :]
+            if swaps or rest in whole:
+                shortened[rest] += [(word, owner) for owner in owners[: 2 * MAX_GROUP]]
     for rest, members in shortened.items():
         for one in whole.get(rest, ())[:MAX_GROUP]:
             yield from ((_edit("", word), one, other) for word, other in members)

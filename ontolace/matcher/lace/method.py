@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,15 +11,19 @@ from ontolace.matcher.arrays import Floats, Ints, group_max
 from ontolace.matcher.extension import Expand, IriPair, extend
 from ontolace.matcher.lace.anchors import find_anchors, share_with_several
 from ontolace.matcher.lace.bridges import find_bridges
+from ontolace.matcher.lace.broader import Upward
 from ontolace.matcher.lace.calibration import Calibrator, Visible, calibrate
 from ontolace.matcher.lace.candidates import retrieve
 from ontolace.matcher.lace.evidence import PLAUSIBLE, Evidence, gather
 from ontolace.matcher.lace.hints import Hints
 from ontolace.matcher.lace.labels import Table, Views
 from ontolace.matcher.lace.networks import embed, train_networks
+from ontolace.matcher.lace.properties import WEIGHTS, score_properties
 from ontolace.matcher.lace.reading import Reading, study
+from ontolace.matcher.lace.subsumptions import broader_mappings
 from ontolace.matcher.lace.wording import Differences
 from ontolace.matcher.method import Method, Task
+from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.selection import select
 from ontolace.model.mapping import Candidate, Mapping, Relation
@@ -42,7 +47,7 @@ _MAY_SHARE: dict[str, Callable[[Mapping], bool]] = {
 
 
 class Lace(Method):
-    USES = ("--background",)
+    USES = ("--background", "--subsumption")
 
     def __init__(
         self,
@@ -75,6 +80,7 @@ class Lace(Method):
                 calibrator = calibrate(pair, keys, self._table, withheld, self._gather, settings.seed)
                 self.state = {name: vars(part) for name, part in vars(reading).items()}
                 self.state["calibrator"] = asdict(calibrator)
+                self.state["property_weights"] = WEIGHTS
                 self.state["several"] = share_with_several(pair, keys)
         self._calibrator = Calibrator(**self.state["calibrator"])
 
@@ -89,7 +95,28 @@ class Lace(Method):
             extend(confident, expand, self._score, EXTENSION_THRESHOLD)
         with self.tracker.stage("select", "Selecting mappings"):
             scored = self._scored(min(threshold, NEAR_MISS))
-            return select(scored, threshold, _MAY_SHARE[cardinality], self.task.known)
+            mappings, misses = select(scored, threshold, _MAY_SHARE[cardinality], self.task.known)
+        classes = [*mappings, *self.task.known]
+        if self.settings.properties:
+            with self.tracker.stage("properties", "Matching properties"):
+                ontologies, read = (self.task.source, self.task.target), self.networks["encoder"]
+                scored = score_properties(*ontologies, classes, partial(self.models.embed, read, Encoder))
+                found = select(
+                    (m for m in scored if m.weight >= NEAR_MISS), threshold, lambda _: False, self.task.known
+                )
+                mappings, misses = mappings + found[0], misses + found[1]
+        if self.settings.subsumption:
+            with self.tracker.stage("subsumption", "Finding broader classes"):
+                equivalent = self.task.positions(classes)
+                mappings += broader_mappings(
+                    self.pair, self._views, equivalent, self.state, self.settings.seed, threshold
+                )
+        return mappings, misses
+
+    def subsumption(self, source: Ints, target: Ints) -> Floats:
+        classes, _ = select(self._scored(THRESHOLD), THRESHOLD, lambda _: False, self.task.known)
+        upward = Upward(self.pair, self._views, self.task.positions([*classes, *self.task.known]))
+        return upward.odds(source, target, upward.fit(self.settings.seed))
 
     def summary(self) -> dict[str, Any]:
         inferred = "one-to-many" if self.state["several"] > MANY_SHARE else "mostly one-to-one"
@@ -128,7 +155,7 @@ class Lace(Method):
         codes = np.where(ends.min(axis=1) < 0, -1, ends[:, 0] * len(self.pair.target) + ends[:, 1])
         new = np.setdiff1d(codes[codes >= 0], self._codes())
         table = self._table_of(new)
-        self._add(new[group_max(table.pair, table.similarity, len(table)) > PLAUSIBLE])
+        self._add(new[group_max(table.pair, table.similarity(self.pair), len(table)) > PLAUSIBLE])
         scores = dict(zip(self._codes().tolist(), self._calibrator(self._gather()).tolist(), strict=True))
         return np.array([scores.get(code, 0) for code in codes.tolist()], dtype=np.float32)
 

@@ -1,9 +1,12 @@
 """Labels as sparse vectors of words or character trigrams, weighted by idf."""
 
 import math
-from collections import Counter
+import sys
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, count
 
 import numpy as np
 from scipy import sparse
@@ -12,8 +15,13 @@ from ontolace.matcher.lace.words import Words
 
 
 def trigrams(bag: Words) -> Words:
-    padded = (f" {word} " for word in bag)
-    return tuple(word[start : start + 3] for word in padded for start in range(len(word) - 2))
+    return tuple(chain.from_iterable(map(_trigrams, bag)))
+
+
+@lru_cache(maxsize=1 << 18)
+def _trigrams(word: str) -> Words:
+    padded = f" {word} "
+    return tuple(sys.intern(padded[start : start + 3]) for start in range(len(word)))
 
 
 @dataclass(frozen=True)
@@ -25,20 +33,16 @@ class Idf:
 
     @classmethod
     def fit(cls, documents: Sequence[Sequence[str]]) -> "Idf":
-        return cls(
-            len(documents), dict(Counter(term for terms in documents for term in dict.fromkeys(terms)))
-        )
+        return cls(len(documents), dict(Counter(chain.from_iterable(map(dict.fromkeys, documents)))))
 
     def weight(self, term: str) -> float:
         return 1 + math.log((1 + self.labels) / (1 + self.counts.get(term, 0)))
 
     def vectors(self, documents: Sequence[Sequence[str]]) -> sparse.csr_array:
         """One row of unit length for each document."""
-        columns: dict[str, int] = {}
-        indices = np.array(
-            [columns.setdefault(t, len(columns)) for terms in documents for t in terms], np.int64
-        )
-        rows = np.repeat(np.arange(len(documents)), [len(terms) for terms in documents])
+        columns: dict[str, int] = defaultdict(count().__next__)
+        indices = np.fromiter(map(columns.__getitem__, chain.from_iterable(documents)), np.int32)
+        rows = np.repeat(np.arange(len(documents), dtype=np.int32), [len(terms) for terms in documents])
         weights = np.array([self.weight(term) for term in columns], dtype=np.float32)
         matrix = sparse.csr_array((weights[indices], (rows, indices)), shape=(len(documents), len(columns)))
         lengths = np.sqrt(matrix.power(2).sum(axis=1))

@@ -3,10 +3,14 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
+
+import regex
 
 Words = tuple[str, ...]
 
-_WORD = re.compile(r"(?:\d+(?:\.\d+)*|[^\W\d_]+)[+#]*")
+_WORD = regex.compile(r"(?:\d+(?:\.\d+)*|\p{L}[\p{L}\p{M}]*)[+#]*")
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{3,}")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _NOISE = re.compile(r"(?<=\w)['\u2019]s\b|(?<=\d)(?:st|nd|rd|th)\b")
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
@@ -38,7 +42,11 @@ _SPELLINGS = [
 
 def words(text: str) -> Words:
     """Words without accents, plurals or possessives, in one spelling, and with numbers as digits."""
-    plain = text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", text))
+    plain = text
+    if not text.isascii():
+        plain = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
+        # In a script without spaces, each two characters in a row stand in for a word.
+        plain = _UNSPACED.sub(lambda run: f" {' '.join(map(''.join, pairwise(run[0])))} ", plain)
     found = _WORD.findall(_NOISE.sub("", plain))
     for place in range(1, len(found) - 1):
         # Word order is ignored, so a direction has to be a word of its own.

@@ -50,7 +50,7 @@ class Network(torch.nn.Module):
         was_training = self.training
         self.eval()
         if self.hardware.dtype is not torch.float32:
-            self._reduced = self._reduced or [copy.deepcopy(exact).to(self.hardware.dtype)]
+            self._reduced = self._reduced or [self._reduced_copy()]
             self.backbone = self._reduced[0]
         try:
             with torch.inference_mode():
@@ -83,6 +83,13 @@ class Network(torch.nn.Module):
         below = {id(parameter) for parameter in self.backbone.parameters()} if layers else set()
         below -= {id(parameter) for parameter in self._layers()[-(layers or 0) :].parameters()}
         return {name: parameter for name, parameter in self.named_parameters() if id(parameter) not in below}
+
+    def _reduced_copy(self) -> Any:
+        reduced = copy.deepcopy(self.backbone).to(self.hardware.dtype)
+        if self.hardware.device.type == "cpu":
+            # On texts this short, the fused bfloat16 kernel costs more than it saves.
+            reduced.set_attn_implementation("eager")
+        return reduced
 
     def _states(self, rows: Sequence[Row], width: int, **inputs: torch.Tensor) -> torch.Tensor:
         """The last layer."""

@@ -27,8 +27,9 @@ if TYPE_CHECKING:
 THRESHOLD, NEAR_MISS = 0.75, 0.6
 CANDIDATES = 32
 EPOCHS = 60
-#: The most steps, the most epochs and the learning rate. ``thorough`` is the authors' own training.
-BUDGETS = {"fast": (80, 4, 5e-5), "balanced": (600, 20, 2e-5), "thorough": (10**9, EPOCHS, 1e-6)}
+#: The most steps, the most epochs, the learning rate and the distance at which the cosine is to be 0.
+#: ``thorough`` is the authors' own training. A short one needs a steeper fall to tell neighbours apart.
+BUDGETS = {"fast": (80, 4, 5e-5, 3), "balanced": (600, 20, 5e-5, 3), "thorough": (10**9, EPOCHS, 1e-6, 5)}
 
 
 class Sorbet(Method):
@@ -110,8 +111,8 @@ def _tune(tasks: Sequence[Task], settings: "Settings", models: Models, subsumpti
                 ends += task.positions(task.known, Relation.NARROWER).tolist()
             graphs += [one, other]
             mappings += [((one, s), (other, t)) for s, t in ends]
-    sampler = Sampler(graphs, mappings, settings.max_distance, settings.random_pairs, subsumption)
-    most, epochs, rate = BUDGETS[settings.effort]
+    most, epochs, rate, distance = BUDGETS[settings.effort]
+    sampler = Sampler(graphs, mappings, settings.max_distance or distance, settings.random_pairs, subsumption)
     pairs = max(len(mappings), sum(len(graph.side) for graph in graphs) // 20)
     plan = planned(
         settings,
@@ -121,7 +122,7 @@ def _tune(tasks: Sequence[Task], settings: "Settings", models: Models, subsumpti
     )
     corpus = (
         [(task.source, task.target, [m.claim for m in task.known]) for task in tasks],
-        (settings.max_distance, settings.random_pairs, settings.part_of, subsumption),
+        (sampler.max_distance, settings.random_pairs, settings.part_of, subsumption),
     )
 
     def course(network: WalkEncoder) -> Course:

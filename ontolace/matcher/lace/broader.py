@@ -1,0 +1,201 @@
+"""Scores which class of the other ontology is the nearest one above a class.
+
+It learns from the hierarchies: hide a mapped class's partner, and the partner's parents are the answer.
+"""
+
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize
+
+from ontolace.matcher.arrays import Floats, Ints, group_max, rank_in_group, row_dots, spans
+from ontolace.matcher.lace.evidence import profiles
+from ontolace.matcher.lace.labels import Views
+from ontolace.matcher.nearest import nearest
+from ontolace.matcher.side import Pair, Side
+
+#: Where fitting starts. docs/matching.md describes the evidence.
+PRIOR = {
+    "likeness": 6.0,
+    "words_kept": 3.0,
+    "words_all_kept": 1.0,
+    "words_covered": 0.0,
+    "like_parent": 2.0,
+    "like_child": 3.0,
+    "like_children": 2.0,
+    "parent_mapped": 3.0,
+    "ancestor_mapped": 1.0,
+    "too_high": -2.0,
+    "below_mapped": 0.5,
+    "siblings_under": 3.0,
+    "children_under": 2.0,
+    "breadth": 0.3,
+    "leaf": -1.0,
+}
+PRIOR_STRENGTH = 0.5
+NEAREST, MAX_EXERCISES, MAX_CHILDREN, MAX_DEPTH = 20, 3000, 64, 12
+_BLOCK = 2000
+
+
+class Upward:
+    """From the classes of ``pair.source`` up to those of ``pair.target``, given the ``equivalent`` ones."""
+
+    def __init__(self, pair: Pair, views: Views, equivalent: Ints) -> None:
+        self._pair, self._views, self._equivalent = pair, views, equivalent
+        own, other = pair.sides
+        self._profiles = [profiles(side, views.embeddings) for side in pair.sides]
+        mapped = _matrix(equivalent[:, 0], equivalent[:, 1], (len(own), len(other)))
+        self._ancestors, self._children = _closure(other), other.parents.T.tocsr()
+        self._parent_mapped, self._implied = own.parents @ mapped, _closure(own) @ mapped
+        self._too_high = self._implied @ self._ancestors
+        self._lifted = (mapped @ other.parents).minimum(1)
+        self._children_under = own.parents.T.tocsr() @ self._lifted
+        self._mapped_children = own.parents.T @ mapped.sum(axis=1).clip(max=1)
+        self._beneath = _closure(own).T.tocsr() @ mapped
+
+    @classmethod
+    def turned(cls, pair: Pair, views: Views, equivalent: Ints) -> Self:
+        return cls(Pair(pair.target, pair.source, pair.texts, pair.languages), views, equivalent[:, ::-1])
+
+    def fit(self, seed: int) -> dict[str, float]:
+        """A conditional logit over each exercise's candidates."""
+        other, prior = self._pair.target, np.array(list(PRIOR.values()))
+        usable = self._equivalent[np.diff(other.parents.indptr)[self._equivalent[:, 1]] > 0]
+        usable = usable[np.unique(usable[:, 0], return_index=True)[1]]
+        chosen = usable[np.sort(np.random.default_rng(seed).permutation(len(usable))[:MAX_EXERCISES])]
+        if not len(chosen):
+            return dict(PRIOR)
+        hidden = np.full(len(self._pair.source), -1)
+        hidden[chosen[:, 0]] = chosen[:, 1]
+        rows, columns = self._candidates(chosen[:, 0])
+        rows, columns = (ends[columns != hidden[rows]] for ends in (rows, columns))
+        right = other.parents[hidden[rows], columns] > 0
+        kept = np.isin(rows, rows[right])
+        rows, columns, right = rows[kept], columns[kept], right[kept]
+        if not len(rows):
+            return dict(PRIOR)
+        values = np.column_stack(list(self.evidence(rows, columns, hidden[rows]).values())).astype(float)
+
+        def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+            shares, drift = _softmax(rows, values @ weights), weights - prior
+            found = np.bincount(rows, shares * right)[rows] + 1e-12
+            value = -(shares * np.log(found)).sum() + PRIOR_STRENGTH * (drift @ drift) / 2
+            return value, values.T @ (shares - shares * right / found) + PRIOR_STRENGTH * drift
+
+        return dict(zip(PRIOR, minimize(loss, prior, jac=True, method="L-BFGS-B").x.tolist(), strict=True))
+
+    def odds(self, rows: Ints, columns: Ints, weights: dict[str, float]) -> Floats:
+        evidence = self.evidence(rows, columns)
+        return np.asarray(sum(weights[name] * evidence[name] for name in weights), dtype=np.float32)
+
+    def best(self, classes: Ints, weights: dict[str, float], threshold: float) -> tuple[Ints, Ints, Floats]:
+        """For each class, the likeliest broader one, and the chance that it or one below it is the nearest.
+
+        Below the threshold, the partner of a mapped ancestor takes its place: that one is entailed.
+        """
+        parts = []
+        for start in range(0, len(classes), _BLOCK):
+            rows, columns = self._candidates(classes[start : start + _BLOCK])
+            allowed = (self._too_high[rows, columns] == 0) & (self._beneath[rows, columns] == 0)
+            rows, columns = rows[allowed], columns[allowed]
+            if len(rows):
+                odds = self.odds(rows, columns, weights)
+                shares = _softmax(rows, odds).astype(np.float32)
+                spread = sparse.csr_array((shares, (rows, columns)), shape=self._implied.shape)
+                chance = np.minimum(shares + (spread @ self._ancestors)[rows, columns], 1)
+                chance *= self._plausible(rows, columns)
+                chance = np.where(self._implied[rows, columns] > 0, np.maximum(chance, 0.9), chance)
+                top = (rank_in_group(rows, np.where(chance >= threshold, odds, -np.inf)) == 0) & (
+                    chance >= threshold
+                )
+                parts.append((rows[top], columns[top], chance[top]))
+        empty = np.zeros(0, dtype=np.int64)
+        return tuple(map(np.concatenate, zip((empty, empty, empty), *parts, strict=True)))  # type: ignore[return-value]
+
+    def evidence(self, rows: Ints, columns: Ints, hidden: Ints | None = None) -> dict[str, Floats]:
+        """``hidden`` is, for each pair, a class that does not exist."""
+        (own, other), (ones, others), size = self._pair.sides, self._profiles, len(rows)
+        hidden = np.full(size, -1) if hidden is None else hidden
+        which, parents = _members(own.parents, rows)
+        like_parent = group_max(which, row_dots(ones, parents, others, columns[which]), size)
+        which, children = _members(self._children, columns)
+        which, children = (part[children != hidden[which]] for part in (which, children))
+        alike = row_dots(ones, rows[which], others, children)
+        breadth = np.bincount(which, minlength=size)
+        likeness = row_dots(ones, rows, others, columns)
+        # A class is its own sibling, so what its own partner adds is taken out again.
+        own_votes = self._lifted[rows, columns] * np.diff(own.parents.indptr)[rows] * (hidden >= 0)
+        votes = row_dots(own.parents, rows, self._children_under.T.tocsr(), columns) - own_votes
+        voters = (own.parents @ self._mapped_children)[rows] - (hidden >= 0) * np.diff(own.parents.indptr)[
+            rows
+        ]
+        under = (
+            self._children_under[rows, columns]
+            + (hidden >= 0) * other.parents[hidden, columns] * self._children_under[rows, hidden]
+        )
+        kept, covered = self._overlap(rows, columns)
+        found = {
+            "likeness": likeness,
+            "words_kept": kept,
+            "words_all_kept": kept > 0.999,
+            "words_covered": covered,
+            "like_parent": like_parent,
+            "like_child": np.where(breadth > 0, group_max(which, alike, size), likeness),
+            "like_children": np.where(
+                breadth > 0, np.bincount(which, alike, size) / np.maximum(breadth, 1), likeness
+            ),
+            "parent_mapped": self._parent_mapped[rows, columns] > 0,
+            "ancestor_mapped": self._implied[rows, columns] > 0,
+            "too_high": self._too_high[rows, columns] > 0,
+            "below_mapped": row_dots(self._parent_mapped, rows, self._ancestors, columns) > 0,
+            "siblings_under": np.maximum(votes, 0) / (np.maximum(voters, 0) + 1),
+            "children_under": np.minimum(under / (self._mapped_children[rows] + 1), 1),
+            "breadth": np.log1p(breadth),
+            "leaf": breadth == 0,
+        }
+        return {name: np.asarray(values, dtype=np.float32) for name, values in found.items()}
+
+    def _plausible(self, rows: Ints, columns: Ints) -> Floats:
+        """The best of the candidates is worth nothing if the other ontology does not cover the subject."""
+        likeness = row_dots(self._profiles[0], rows, self._profiles[1], columns)
+        return np.clip((group_max(rows, likeness, len(self._pair.source))[rows] - 0.3) / 0.3, 0, 1)
+
+    def _overlap(self, rows: Ints, columns: Ints) -> tuple[Floats, Floats]:
+        """By weight: the share of the broader label's words in the narrower one, and the reverse."""
+        which, left, right = self._pair.label_pairs(rows, columns)
+        ones, others = self._pair.source.text[left], self._pair.target.text[right]
+        weights, present = self._views.words.power(2), self._views.words.sign()
+        shares = row_dots(present, ones, weights, others), row_dots(weights, ones, present, others)
+        return group_max(which, shares[0], len(rows)), group_max(which, shares[1], len(rows))
+
+    def _candidates(self, classes: Ints) -> tuple[Ints, Ints]:
+        """The nearest classes with their parents, and what mapped ancestors and children point to."""
+        rows, columns, _ = nearest(self._profiles[0][classes], self._profiles[1], NEAREST)
+        near = _matrix(rows, columns, (len(classes), len(self._pair.target)))
+        pointed = self._implied[classes] + self._children_under[classes]
+        rows, columns = (near + near @ self._pair.target.parents + pointed).tocoo().coords
+        return classes[rows], columns.astype(np.int64)
+
+
+def _matrix(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(rows), dtype=np.float32), (rows, columns)), shape=shape)
+
+
+def _closure(side: Side) -> sparse.csr_array:
+    """Class by ancestor."""
+    reached = side.parents
+    for _ in range(MAX_DEPTH):
+        reached = (side.parents + side.parents @ reached).sign()
+    return reached
+
+
+def _members(links: sparse.csr_array, rows: Ints) -> tuple[Ints, Ints]:
+    which, places = spans(links.indptr[rows], np.minimum(np.diff(links.indptr)[rows], MAX_CHILDREN))
+    return which, links.indices[places]
+
+
+def _softmax(groups: Ints, odds: np.ndarray) -> np.ndarray:
+    shifted = odds - odds.min()
+    powers = np.exp(shifted - group_max(groups, shifted, groups.max() + 1)[groups])
+    return np.asarray(powers / np.bincount(groups, powers)[groups])

@@ -1,0 +1,167 @@
+"""Matches object and data properties by their words, and by the classes that they lead from and to."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence, Set
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from ontolace.matcher.arrays import Floats, row_dots
+from ontolace.matcher.lace.terms import Idf, trigrams
+from ontolace.matcher.lace.words import words
+from ontolace.matcher.nearest import nearest
+from ontolace.model.iri import is_vocabulary
+from ontolace.model.mapping import Mapping, Relation
+from ontolace.model.ontology import Entity, EntityKind, Ontology
+from ontolace.model.text import normalise
+
+#: ``property`` is always 1. Ontologies have too few properties to fit these on.
+WEIGHTS = {
+    "property": -6.5,
+    "name": 4.5,
+    "same_name": 2.2,
+    "domain": 2.0,
+    "range": 2.0,
+    "only_link": 2.5,
+    "compatible": 1.8,
+    "inverse": -8.0,
+}
+CANDIDATES = 32
+SAME_NAME = 0.93
+#: The agreement of classes that overlap or include each other, and of those that do not.
+NEAR, STRANGERS = -0.2, -1.3
+#: Names of properties are paraphrased more than those of classes, so the model has most of the say.
+MODEL_SHARE = 0.85
+_GRAMMAR = frozenset(("has", "have", "is", "was", "a", "an"))
+_TURNING = ("of", "by")
+_NUMBERS = ("int", "integer", "long", "short", "decimal", "float", "double")
+
+
+@dataclass(frozen=True)
+class _Property:
+    """``ends`` are its domains and its ranges. A ``turned`` name reads backwards: "cited by"."""
+
+    entity: Entity
+    texts: list[str]
+    turned: bool
+    ends: tuple[frozenset[str], frozenset[str]]
+
+
+def score_properties(
+    source: Ontology,
+    target: Ontology,
+    classes: Sequence[Mapping],
+    embed: Callable[[list[str]], Floats],
+) -> list[Mapping]:
+    """The plausible pairs, given the mappings of ``classes``."""
+    ones, others = _properties(source), _properties(target)
+    if not (ones and others):
+        return []
+    owners = [number for side in (ones, others) for number, own in enumerate(side) for _ in own.texts]
+    texts, split = [text for own in (*ones, *others) for text in own.texts], sum(len(p.texts) for p in ones)
+    vectors, grams = embed(texts), [trigrams(words(text)) for text in texts]
+    letters = Idf(0, {}).vectors(grams)
+    rows, columns, cosines = nearest(vectors[:split], vectors[split:], CANDIDATES)
+    alike = MODEL_SHARE * cosines + (1 - MODEL_SHARE) * row_dots(letters, rows, letters, columns + split)
+    names: dict[tuple[int, int], float] = defaultdict(float)
+    for row, column, value in zip(rows.tolist(), columns.tolist(), alike.tolist(), strict=True):
+        key = owners[row], owners[split + column]
+        names[key] = max(names[key], value)
+    agreement, scored = _Agreement(source, target, classes), []
+    for (s, t), name in names.items():
+        one, other = ones[s].entity, others[t].entity
+        if one.kind is other.kind and one.iri != other.iri:
+            evidence = {
+                "property": 1.0,
+                "name": round(name, 3),
+                "same_name": float(name > SAME_NAME),
+            } | agreement.of(ones[s], others[t], name)
+            score = round(
+                float(expit(np.dot([WEIGHTS[key] for key in evidence], list(evidence.values())))), 4
+            )
+            ends = one.iri, other.iri, Relation.EQUIVALENT
+            scored.append(Mapping(*ends, score, "model", one.label, other.label, evidence, one.kind))
+    return scored
+
+
+class _Agreement:
+    def __init__(self, source: Ontology, target: Ontology, classes: Sequence[Mapping]) -> None:
+        self._mapped = {mapping.pair for mapping in classes if mapping.relation is Relation.EQUIVALENT}
+        self._links = [Counter(own.ends for own in _properties(side)) for side in (source, target)]
+        self._entities = [{entity.iri: entity for entity in side.entities} for side in (source, target)]
+
+    def of(self, one: _Property, other: _Property, name: float) -> dict[str, float]:
+        straight, crossed = (
+            [self._ends(one.ends[e], other.ends[e ^ turn]) for e in (0, 1)] for turn in (0, 1)
+        )
+        is_link = one.entity.kind is EntityKind.OBJECT_PROPERTY
+        # Where the classes cannot tell the direction, the wording has to.
+        inverse = sum(crossed) > sum(straight) or (
+            sum(crossed) == sum(straight) and one.turned != other.turned
+        )
+        # Datatypes say little, so a data property's domain speaks for them unless they differ.
+        ranges = straight[1] if is_link or straight[1] else straight[0] / 2
+        alone = all(self._links[s][own.ends] == 1 for s, own in enumerate((one, other)))
+        found = {
+            "domain": straight[0],
+            "range": ranges,
+            "only_link": name * (alone and min(straight) == 1),
+            "compatible": is_link and sorted(straight) == [NEAR, 1],
+            "inverse": is_link and inverse,
+        }
+        return {key: round(float(value), 3) for key, value in found.items()}
+
+    def _ends(self, ones: Set[str], others: Set[str]) -> float:
+        """1 for mapped classes, and 0 where nothing is known."""
+        if not (ones and others):
+            return 0.0
+        if any(map(is_vocabulary, ones)) and any(map(is_vocabulary, others)):
+            return 0.0 if set(map(_datatype, ones)) & set(map(_datatype, others)) else -0.5
+        if all(self._meet({one}, others) for one in ones) and all(self._meet(ones, {o}) for o in others):
+            return 1.0
+        above = self._above(0, ones), self._above(1, others)
+        return NEAR if self._meet(above[0], others) or self._meet(ones, above[1]) else STRANGERS
+
+    def _meet(self, ones: Set[str], others: Set[str]) -> bool:
+        return any(one == other or (one, other) in self._mapped for one in ones for other in others)
+
+    def _above(self, side: int, iris: Set[str]) -> set[str]:
+        found = list(iris)
+        for iri in found:
+            if entity := self._entities[side].get(iri):
+                found += [parent for parent in entity.parents if parent not in found]
+        return set(found)
+
+
+def _properties(ontology: Ontology) -> list[_Property]:
+    entities = {e.iri: e for e in ontology.entities if e.kind is not EntityKind.CLASS}
+    found = []
+    for entity in entities.values():
+        if not entity.deprecated and entity.use_in_alignment and not is_vocabulary(entity.iri):
+            names = [normalise(label.written).split() for label in entity.labels if label.kind.is_name]
+            inverses = [entities[iri] for iri in entity.inverse_of if iri in entities]
+            parents = [entities[iri] for iri in entity.parents if iri in entities]
+            stated = [_ends(entity), *(_ends(other)[::-1] for other in inverses), *map(_ends, parents)]
+            domains, ranges = (next((own[e] for own in stated if own[e]), frozenset()) for e in (0, 1))
+            found.append(
+                _Property(
+                    entity, sorted(set(map(_plain, names))), names[0][-1] in _TURNING, (domains, ranges)
+                )
+            )
+    return found
+
+
+def _ends(entity: Entity) -> tuple[frozenset[str], frozenset[str]]:
+    return frozenset(entity.domains + entity.domain_includes), frozenset(
+        entity.ranges + entity.range_includes
+    )
+
+
+def _plain(name: Sequence[str]) -> str:
+    return " ".join([word for word in name if word not in _GRAMMAR] or name)
+
+
+def _datatype(iri: str) -> str:
+    name = iri.rpartition("#")[2].lower()
+    return "number" if name.endswith(_NUMBERS) else name.removesuffix("time")
