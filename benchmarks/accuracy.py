@@ -6,12 +6,11 @@ Embeddings are kept from run to run, so this says nothing about time. An ablatio
 evidence, gives every pair the same value of one kind, and selects again, without repair.
 """
 
-import argparse
 from collections import defaultdict
 from statistics import mean
 
 import numpy as np
-from harness import class_reference, class_scores, of_classes, temporary_workspace
+from harness import class_reference, class_scores, of_classes, parser_for, temporary_workspace
 from tasks import tracks
 
 from ontolace.evaluate.metrics import Evaluation, evaluate
@@ -88,9 +87,7 @@ def measure(name, workspace, arguments):
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument("tasks", nargs="+", choices=tracks(), metavar="TASK")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--ablate", action="store_true")

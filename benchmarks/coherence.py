@@ -5,11 +5,10 @@
 `noisy` repairs Anatomy's noisy.rdf, the same with equal scores, and the reference. A task is matched first.
 """
 
-import argparse
 from collections import Counter
 from dataclasses import replace
 
-from harness import class_scores, figures, temporary_workspace
+from harness import class_scores, figures, parser_for, temporary_workspace
 from tasks import FOLDER, tracks
 
 from ontolace.evaluate.metrics import Evaluation
@@ -43,9 +42,7 @@ def matched(workspace, scratch, name):
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument("tasks", nargs="+", choices=["noisy", *tracks()], metavar="TASK")
     parser.add_argument("--logmap-jar", help="repair `noisy` with LogMap")
     arguments = parser.parse_args()

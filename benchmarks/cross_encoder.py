@@ -5,12 +5,12 @@
 The pairs are a run of BERTMap's candidates in their own order. Nothing is cached, and none is skipped.
 """
 
-import argparse
 import time
 import timeit
 
 import numpy as np
 import torch
+from harness import parser_for
 from tasks import tracks
 from transformers import AutoModelForSequenceClassification
 
@@ -30,9 +30,7 @@ def label_pairs(task, tokenizer, count):
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument("task", choices=tracks(), metavar="TASK")
     parser.add_argument("--model", default="sentence-transformers/all-MiniLM-L6-v2")
     parser.add_argument("--pairs", type=int, default=4096)

@@ -1,12 +1,26 @@
 """What the benchmark scripts share."""
 
+import argparse
+import json
+import os
+import subprocess
+import sys
 import tempfile
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import psutil
 
 from ontolace import Workspace
 from ontolace.evaluate.metrics import evaluate
 from ontolace.exchange.formats import read_mappings
+
+
+def parser_for(description):
+    return argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
 
 
 @contextmanager
@@ -19,6 +33,34 @@ def temporary_workspace(home=None):
         finally:
             if not workspace.db_status().external:
                 workspace.db_stop()
+
+
+def launch(home, *arguments, **streams):
+    command = [sys.executable, "-m", "ontolace", *map(str, arguments)]
+    return subprocess.Popen(command, env=os.environ | {"ONTOLACE_HOME": str(home)}, **streams)
+
+
+def timed(workspace, *arguments):
+    """A command's JSON, its seconds, and the peak of its and Neo4j's resident memory together."""
+    status = workspace.db_status()
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as log:
+        started, peak = time.perf_counter(), 0
+        child = launch(status.home, *arguments, "--json", stdout=out, stderr=log)
+        watched = [psutil.Process(pid) for pid in (child.pid, status.pid) if pid]
+        while child.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(p.memory_info().rss for p in (*watched, *watched[0].children())))
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(0.1)
+        seconds = time.perf_counter() - started
+        out.seek(0), log.seek(0)
+        if child.returncode:
+            sys.exit(log.read().decode())
+        return json.load(out), seconds, peak
+
+
+def stages(seconds):
+    return ", ".join(f"{stage} {spent:.1f}" for stage, spent in seconds.items())
 
 
 def class_reference(task, workspace):

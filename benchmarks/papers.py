@@ -5,10 +5,9 @@
 Only the validation split reaches a method. `--set` takes any setting of `ontolace match`.
 """
 
-import argparse
 import time
 
-from harness import class_scores, figures, temporary_workspace
+from harness import class_scores, figures, parser_for, temporary_workspace
 from tasks import FOLDER, tracks
 
 from ontolace.evaluate.metrics import Evaluation
@@ -103,9 +102,7 @@ EXPERIMENTS = {
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument("experiments", nargs="+", choices=EXPERIMENTS)
     parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE")
     parser.add_argument("--home", help="a workspace to keep, with its models and scores")

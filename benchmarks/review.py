@@ -7,14 +7,13 @@ For the gain, the reference answers 200 pairs in rounds of 50, with `learn` afte
 order, and once drawn at random from the mappings and near misses.
 """
 
-import argparse
 import random
 import sys
 import time
 from pathlib import Path
 from statistics import median
 
-from harness import class_reference, class_scores, temporary_workspace
+from harness import class_reference, class_scores, parser_for, temporary_workspace
 from tasks import tracks
 
 from ontolace import Decision, Verdict
@@ -72,9 +71,7 @@ def latency(task, workspace):
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument("measure", choices=("gain", "latency"))
     parser.add_argument("task", choices=tracks(), metavar="TASK")
     parser.add_argument("--home", help="a workspace to keep, so that a later run embeds nothing")

@@ -6,59 +6,30 @@ Each task gets a new workspace with its server running, so nothing is stored, tr
 Options after `--` go to `ontolace match`. Only this script sees the reference, after the match.
 """
 
-import argparse
-import json
-import os
-import subprocess
 import sys
-import tempfile
-import time
 from collections import Counter
-from contextlib import suppress
 from statistics import mean, median
 
-import psutil
-from harness import class_scores, temporary_workspace
+from harness import class_scores, parser_for, temporary_workspace, timed
 from tasks import FOLDER, Task, tracks
 
-from ontolace import Workspace
 from ontolace.evaluate.metrics import Evaluation
-
-
-def timed_match(task: Task, workspace: Workspace, options: list[str]) -> tuple[dict, float, int]:
-    """The command's JSON, its seconds, and the peak of its and Neo4j's resident memory together."""
-    status = workspace.db_status()
-    command = [
-        sys.executable,
-        "-m",
-        "ontolace",
-        "match",
-        task.source,
-        task.target,
-        "--json",
-        "--no-xrefs",
-        *options,
-    ]
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as log:
-        started, peak = time.perf_counter(), 0
-        child = psutil.Popen(command, stdout=out, stderr=log, env=os.environ | {"ONTOLACE_HOME": status.home})
-        server = [psutil.Process(status.pid)] if status.pid else []
-        while child.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(p.memory_info().rss for p in (child, *child.children(), *server)))
-            time.sleep(0.1)
-        seconds = time.perf_counter() - started
-        out.seek(0), log.seek(0)
-        if child.returncode:
-            raise subprocess.CalledProcessError(child.returncode, command, stderr=log.read().decode())
-        return json.load(out), seconds, peak
 
 
 def run_track(tasks: list[Task], options: list[str]) -> dict:
     scores, stages, seconds, peak = {}, Counter(), 0.0, 0
     with temporary_workspace() as (workspace, scratch):
         for task in tasks:
-            result, wall, memory = timed_match(task, workspace, ["-o", scratch / "out.sssom.tsv", *options])
+            result, wall, memory = timed(
+                workspace,
+                "match",
+                task.source,
+                task.target,
+                "--no-xrefs",
+                "-o",
+                scratch / "out.sssom.tsv",
+                *options,
+            )
             stages.update(result["seconds"])
             seconds, peak = seconds + wall, max(peak, memory)
             if task.reference:
@@ -85,18 +56,13 @@ def main() -> None:
     if not FOLDER.is_dir():
         sys.exit(f"There is no benchmark data in {FOLDER}: set ONTOLACE_BENCHMARKS")
     known = tracks()
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument("tasks", nargs="+", choices=known, metavar="TASK", help=", ".join(known))
     parser.add_argument("--seeds", type=int, default=1, help="run each task with this many seeds")
     arguments = parser.parse_args(sys.argv[1:split])
     for name in arguments.tasks:
         options = [["--seed", str(seed), *sys.argv[split + 1 :]] for seed in range(arguments.seeds)]
-        try:
-            report(name, [run_track(known[name], chosen) for chosen in options])
-        except subprocess.CalledProcessError as error:
-            sys.exit(error.stderr)
+        report(name, [run_track(known[name], chosen) for chosen in options])
 
 
 if __name__ == "__main__":

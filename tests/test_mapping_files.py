@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 from sssom.constants import DEFAULT_VALIDATION_TYPES
 from sssom.parsers import parse_sssom_table
 from sssom.validators import validate
-from support import CASES, A, B
+from support import CASES, KITCHEN, SHOP, A, B
 
 from ontolace import InputError, Mapping, Relation
 from ontolace.evaluate.metrics import evaluate
 from ontolace.exchange.formats import read_mappings, write_mappings
+from ontolace.model.iri import OBO
 from ontolace.model.mapping import MappingSet
 
 
@@ -34,12 +35,50 @@ scores = st.integers(0, 1000).map(lambda number: number / 1000)
 labels = st.text("a#\"'\t=,é", max_size=5)
 
 
-@pytest.mark.parametrize("ending", [".sssom.tsv", ".rdf", ".tsv"])
+@pytest.mark.parametrize("ending", [".sssom.tsv", ".rdf", ".tsv", ".csv"])
 @given(st.lists(st.builds(Mapping, iris, iris, st.sampled_from(Relation), scores, subject_label=labels)))
 def test_what_is_written_is_read_back(tmp_path_factory, ending, mappings):
     path = tmp_path_factory.getbasetemp() / f"out{ending}"
     write_mappings(MappingSet(tuple(mappings)), path)
     assert core(read_mappings(path).mappings) == core(mappings)
+
+
+@pytest.mark.parametrize("ending", [".sssom.tsv", ".rdf", ".tsv", ".csv", ".ttl", ".owl"])
+@given(
+    st.lists(st.text('a#/% é<>"\\{|^`&', min_size=1, max_size=6).map(lambda text: f"{A}{text}z"), unique=True)
+)
+def test_any_iri_survives_every_format(tmp_path_factory, ending, subjects):
+    path = tmp_path_factory.getbasetemp() / f"iris{ending}"
+    mappings = [Mapping(iri, "urn:x:1", Relation.NARROWER) for iri in subjects]
+    write_mappings(MappingSet(tuple(mappings)), path)
+    assert [m.claim for m in read_mappings(path).mappings] == [m.claim for m in mappings]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_rows_read_are_rows_kept_plus_rows_refused(cli, tmp_path, encoding, line_end):
+    lines = ["Café mappings;;", "", "SUBJECT ID;Object_Id;Confidence", f"{A}é;{B}1;0,5", ";;", f"{A}2;;1"]
+    lines += [f"{A}3;{B}3;high", "MA:4;UBERON:4;90%", f"{A}5;{B}5;"]
+    (tmp_path / "in.csv").write_bytes(line_end.join(lines).encode(encoding))
+    result = cli("convert", "in.csv", "-o", "out.rdf", "--json").json
+    assert (result["read"], result["kept"], [r["place"] for r in result["refused"]]) == (
+        5,
+        3,
+        ["line 6", "line 7"],
+    )
+    assert core(read_mappings(tmp_path / "out.rdf").mappings)[:2] == [
+        (A + "é", B + "1", "=", 0.5),
+        (OBO + "MA_4", OBO + "UBERON_4", "=", 0.9),
+    ]
+
+
+def test_curies_without_a_map_mean_what_the_ontologies_say(cli, tmp_path):
+    (tmp_path / "m.csv").write_text("subject,object\nKitchen:Spinach,SHOP:010\n")
+    assert cli("import", KITCHEN, SHOP, "m.csv", "--json").json["mappings"] == 1
+    cli("export", "kitchen-shop", "-o", "out.rdf")
+    for files in (("m.csv", "out.rdf", "--ontology", KITCHEN, "--ontology", SHOP), ("kitchen-shop", "m.csv")):
+        assert cli("evaluate", *files, "--json").json["f1"] == 1
+    assert cli("review", "kitchen-shop", "--from", "m.csv", "--json").json["recorded"] == 1
 
 
 def test_sssom_py_keeps_and_accepts_every_row(tmp_path):

@@ -8,8 +8,12 @@ from support import CASES, KITCHEN, SHOP, A, classes, turtle
 
 from ontolace import InputError
 from ontolace.ingest.reader import read_ontology
-from ontolace.model.iri import OBO, Prefixes
+from ontolace.model.iri import OBO, OWL, RDFS, Prefixes
 from ontolace.model.text import normalise
+
+PIECES = [b"", b"\n", b'"', b"\\", b"\xff", b"\0", b":", b"[", b"(", b"null", b"\\ud800", b"\nid:\n", b"{}"]
+LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+LAUGHS = f'<?xml version="1.0"?><!DOCTYPE a [<!ENTITY e0 "lol">{LAUGHS}]><a>&e9;</a>'
 
 
 def entities(path):
@@ -48,6 +52,74 @@ def test_how_a_file_was_saved_has_no_effect(path, save, tmp_path):
     copy = tmp_path / "download"
     copy.write_bytes(save(path.read_bytes()))
     assert read_ontology(copy) == read_ontology(path)
+
+
+@pytest.mark.parametrize("syntax", ["functional", "jsonld", "manchester", "owlxml"])
+def test_the_syntax_has_no_effect(syntax):
+    def plain(case):
+        (file,) = (CASES / "ontologies" / case).glob("garden.*")
+        found = read_ontology(file).entities
+        return [(e.iri, e.parents, e.disjoint_with, [own.written for own in e.labels]) for e in found]
+
+    assert plain(syntax) == plain("turtle")
+
+
+def test_a_table_of_terms(tmp_path):
+    path = tmp_path / "terms.txt"
+    text = 'Our terms\r\nID;Label;Synonyms;Parent\r\nX:1;Café;"bar; bistro";\r\n;;;\r\n'
+    text += "X:2;Pub;inn|tavern;café\r\n"
+    path.write_bytes(text.encode("cp1252"))
+    one, other = read_ontology(path).entities
+    assert [own.written for own in one.labels + other.labels] == [
+        "Café",
+        "bar",
+        "bistro",
+        "Pub",
+        "inn",
+        "tavern",
+    ]
+    assert other.parents == (OBO + "X_1",)
+
+
+def test_label_properties_and_languages_can_be_set_and_are_reported(cli, tmp_path):
+    body = """@prefix xl: <http://www.w3.org/2008/05/skos-xl#> .
+    :X a skos:Concept ; :title "Leaf"@en-GB, "Blatt"@de ;
+       xl:altLabel [ xl:literalForm "blade" ] ; :note "n" ."""
+    options = "--label-property", A + "title", "--language", "en"
+    result = cli("ingest", turtle(tmp_path, "a", body), *options, "--json").json
+    assert list(result["labels"].values()) == [1, 1]
+    assert result["skipped"] == {"labels in other languages": 1, f"values of {A}note": 1}
+    assert cli("show", "a", "--json").json["classes"][A + "X"]["labels"] == ["Leaf", "blade"]
+    assert A + "note" in cli("ingest", "a.ttl", "--label-property", A + "name").error
+
+
+def test_a_catalog_cannot_lead_out_of_its_folder(workspace, tmp_path):
+    (folder := tmp_path / "inner").mkdir()
+    turtle(tmp_path, "b", classes("Outside"))
+    (folder / "catalog-v001.xml").write_text(
+        '<catalog><uri name="http://example.org/b" uri="../b.ttl"/></catalog>'
+    )
+    result = workspace.ingest(
+        turtle(folder, "a", classes("X") + "<http://example.org/a> owl:imports <http://example.org/b> .")
+    )
+    assert (result.classes, result.skipped) == (1, {"imports": 1})
+
+
+@pytest.mark.parametrize(
+    "case", ["obo", "obographs", "jsonld", "functional", "manchester", "owlxml", "turtle"]
+)
+@given(
+    st.lists(st.tuples(st.floats(0, 1), st.integers(0, 30), st.sampled_from(PIECES)), min_size=1, max_size=4)
+)
+def test_a_damaged_file_is_read_or_refused(tmp_path_factory, case, edits):
+    data = next((CASES / "ontologies" / case).glob("garden.*")).read_bytes()
+    for place, length, piece in edits:
+        data = data[: (at := int(place * len(data)))] + piece + data[at + length :]
+    (path := tmp_path_factory.getbasetemp() / "damaged").write_bytes(data)
+    try:
+        assert all(entity.label for entity in read_ontology(path).entities)
+    except InputError as error:
+        assert str(error).startswith(str(path))
 
 
 def test_logical_axioms(tmp_path):
@@ -101,6 +173,15 @@ def test_obo_annotations(tmp_path):
         (b'{"graphs": 3}', "OBO Graphs"),
         (b"<http://example.org/s> <http://example.org/p> 1 .", "no classes"),
         (b"PK\x03\x04", "ZIP"),
+        (gzip.compress(b" " * (100 << 20)), "limit"),
+        (b"<?xml version='1.0'?>" + b"<a>" * 1000, "nested"),
+        (b"Ontology(SubClassOf(<a:a> " + b"ObjectComplementOf(" * 100_000, "nested"),
+        (b'[{"a":' * 100_000, "nested"),
+        (LAUGHS.encode(), "amplification"),
+        (f'<{A}a> a <{OWL}Class>; <{RDFS}label> "{"a" * 100_001}" .'.encode(), "label"),
+        ((CASES / "ontologies/functional/garden.ofn").read_bytes()[:-40], "truncated"),
+        (b'{"@context": "http://example.invalid/c", "@id": "a"}', "nothing is fetched"),
+        (b"id,label,parent\n1,a,\n2,a,\n3,b,a", "line 4"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -1,4 +1,4 @@
-"""The commands that make and write alignments."""
+"""The commands that make alignments."""
 
 import shlex
 from collections import Counter
@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from ontolace.cli import options
 from ontolace.cli.coherence import repair_json, repair_summary
-from ontolace.cli.console import AsJson, count, open_workspace, print_json, say, warn
+from ontolace.cli.console import AsJson, count, open_workspace, print_json, print_table, say, warn
 from ontolace.model.errors import InputError
 
 if TYPE_CHECKING:
@@ -192,18 +192,31 @@ def train(
     )
 
 
-def export(
-    alignment: options.Alignment,
-    output: Annotated[Path, Option("--output", "-o", help=options.FORMATS)],
-    run: Annotated[int | None, Option(help="An earlier run's number. Default: the current run.")] = None,
-    status: Annotated[list[str] | None, Option(help="Only mappings of this status. Repeatable.")] = None,
-    min_score: Annotated[float, Option(help="Only mappings with this score, and accepted ones.")] = 0,
+def match_all(
+    ontologies: Annotated[list[str], Argument(help="Two or more files, or stored ontologies.")],
+    output: Annotated[Path | None, Option("--output", "-o", help="A folder for STEM-STEM.rdf.")] = None,
+    ray: Annotated[str | None, Option(metavar="ADDRESS", help="Run the pairs on this Ray cluster.")] = None,
+    method: options.Method = None,
+    effort: options.Effort = None,
+    model: options.Model = None,
+    device: options.Device = None,
+    seed: options.Seed = None,
+    config: options.Config = None,
+    assignments: options.Assignments = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write an alignment to a file."""
+    """Align every pair of a set. Pairs that are done already are skipped."""
+    settings = options.settings_from(
+        config, assignments, method=method, effort=effort, model=model, device=device, seed=seed
+    )
     with open_workspace() as workspace:
-        written = workspace.export(alignment, output, run=run, statuses=status or (), min_score=min_score)
+        results = workspace.match_all(ontologies, output=output, ray=ray, settings=settings)
+    warn(dict.fromkeys(warning for result in results for warning in result.warnings))
     if as_json:
-        print_json({"alignment": alignment, "mappings": written, "output": output})
+        print_json({"pairs": list(map(asdict, results))})
     else:
-        say(f"Wrote {count(written, 'mapping')} to {output}")
+        rows = [
+            (r.alignment, f"{r.run}{' (done before)' * r.skipped}", f"{r.mappings:,}", r.output or "")
+            for r in results
+        ]
+        print_table(("Alignment", "Run", "Mappings", "Output"), rows)

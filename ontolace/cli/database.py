@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
@@ -12,7 +13,7 @@ from ontolace.model.errors import InputError
 if TYPE_CHECKING:
     from ontolace.workflow.database import DatabaseStatus
 
-db = Typer(no_args_is_help=True, help="Start, stop or check the local Neo4j.")
+db = Typer(no_args_is_help=True, help="Run the local Neo4j, and back up or restore the workspace.")
 
 
 def query(
@@ -91,6 +92,25 @@ def stop(as_json: AsJson = False) -> None:
 def status(as_json: AsJson = False) -> None:
     """Say whether Neo4j is running, and where."""
     with open_workspace() as workspace:
+        state = workspace.db_status()
+    _report(state, as_json)
+
+
+@db.command()
+def backup(file: Annotated[Path, Argument(help="The ZIP file to write.")], as_json: AsJson = False) -> None:
+    """Write the whole workspace into one file."""
+    with open_workspace() as workspace:
+        workspace.db_backup(file)
+    print_json({"output": file}) if as_json else say(f"Wrote {file}")
+
+
+@db.command()
+def restore(
+    file: Annotated[Path, Argument(help="A file from `db backup`.")], as_json: AsJson = False
+) -> None:
+    """Fill an empty workspace from a backup."""
+    with open_workspace() as workspace:
+        workspace.db_restore(file)
         state = workspace.db_status()
     _report(state, as_json)
 

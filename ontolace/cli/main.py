@@ -15,6 +15,7 @@ from ontolace.cli import (
     database,
     evaluation,
     explanations,
+    files,
     ontologies,
     review,
     versions,
@@ -27,7 +28,9 @@ app = typer.Typer(
 )
 _COMMANDS: dict[str, Callable[..., None]] = {
     "match": alignments.match,
-    "export": alignments.export,
+    "match-all": alignments.match_all,
+    "export": files.export,
+    "convert": files.convert,
     "train": alignments.train,
     "evaluate": evaluation.evaluate,
     "compare": evaluation.compare,

@@ -14,22 +14,51 @@ if TYPE_CHECKING:
 
 def ingest(
     file: Annotated[
-        str, Argument(help="RDF/XML, Turtle, N-Triples, OBO or OBO Graphs JSON, plain or gzipped.")
+        str, Argument(help="Any OWL, RDF, SKOS or OBO syntax, or a table of terms; plain or gzipped.")
     ],
     name: Annotated[
         str | None, Option(help="The ontology's name. Default: from its IRI or the file.")
+    ] = None,
+    label_property: Annotated[
+        list[str] | None, Option(metavar="IRI", help="Holds the preferred labels. Repeatable.")
+    ] = None,
+    synonym_property: Annotated[
+        list[str] | None, Option(metavar="IRI", help="Holds synonyms. Repeatable.")
+    ] = None,
+    language: Annotated[
+        list[str] | None, Option(metavar="TAG", help="Keep only labels in this language. Repeatable.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Store a version of an ontology."""
     with open_workspace() as workspace:
-        result = workspace.ingest(file, name=name)
+        result = workspace.ingest(
+            file,
+            name=name,
+            label_properties=label_property or (),
+            synonym_properties=synonym_property or (),
+            languages=language or (),
+        )
     warn(result.warnings)
     if as_json:
         print_json(asdict(result))
     else:
         verb = "Stored" if result.new else "Already stored as"
         say(f"{verb} {result.ontology}@{result.version}: {_size(result.classes, result.properties)}")
+        lists = {
+            "Obsolete": [f"{result.obsolete:,}"] * bool(result.obsolete),
+            "Imports": result.imports,
+            "Labels": [f"{number:,} by {iri}" for iri, number in result.labels.items()]
+            or ["from the IRIs only"],
+            "Skipped": [f"{number:,} {what}" for what, number in result.skipped.items()],
+        }
+        say(
+            *(
+                f"  {'' if n else title:9}{line}"
+                for title, lines in lists.items()
+                for n, line in enumerate(lines)
+            )
+        )
 
 
 def show(

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import resources
 from typing import Any, TypeVar
@@ -35,6 +35,9 @@ class Transaction:
         result = self._transaction.run(statements()[statement], parameters)
         keys = result.keys()
         return [dict(zip(keys, record, strict=True)) for record in result]
+
+    def stream(self, statement: str) -> Iterator[Sequence[Any]]:
+        return iter(self._transaction.run(statements()[statement]))
 
 
 class Connection:

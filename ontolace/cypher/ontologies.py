@@ -4,7 +4,7 @@ import json
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import islice
 from typing import TypeVar
 
@@ -12,7 +12,7 @@ from ontolace.cypher.connection import Connection, Row, Transaction
 from ontolace.cypher.entities import entity_from, links_by_type, node_rows
 from ontolace.cypher.schema import exclusively
 from ontolace.model.errors import InputError
-from ontolace.model.ontology import Ontology, Version
+from ontolace.model.ontology import LabelChoice, Ontology, Version
 from ontolace.model.progress import Tracker
 from ontolace.model.text import normalise
 
@@ -34,6 +34,7 @@ class Provenance:
     fingerprint: str
     sha256: str
     file_name: str
+    label_choice: LabelChoice
 
 
 def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
@@ -157,6 +158,8 @@ def _publish(
         "classes": classes,
         "properties": len(ontology.entities) - classes,
         "prefixes": json.dumps(ontology.prefixes),
+        "report": json.dumps(ontology.report),
+        "label_choice": json.dumps(astuple(provenance.label_choice)),
         "warnings": list(ontology.warnings),
     }
     transaction.run(
@@ -188,6 +191,8 @@ def _version(row: Row) -> Version:
     return Version(
         ontology=row["ontology"],
         prefixes=json.loads(node["prefixes"]),
+        report=json.loads(node["report"]),
+        label_choice=LabelChoice(*map(tuple, json.loads(node["label_choice"]))),
         warnings=tuple(node["warnings"]),
         **{key: node[key] for key in plain},
     )

@@ -27,6 +27,10 @@ def ensure_schema(connection: Connection) -> None:
         )
 
 
+def is_restoring(connection: Connection) -> bool:
+    return bool(connection.read("read_format")[0]["restoring"])
+
+
 def exclusively(connection: Connection, work: Callable[[Transaction], Result]) -> Result:
     """Change what users see, in one transaction, while no other command on any machine does."""
 

@@ -153,7 +153,7 @@ class LocalServer:
             raise DatabaseError(f"The local database's password is lost: put {self.password_file} back")
         self._configure()
         with replacing(self.password_file) as scratch:
-            scratch.touch(mode=0o600)
+            scratch.chmod(0o600)
             scratch.write_text(secrets.token_hex(20) + "\n")
             # Read from a file, the password does not show in the list of processes.
             tool = ["org.neo4j.cli.AdminTool", "dbms", "set-initial-password", f"@{scratch.name}"]

@@ -7,7 +7,6 @@ from xml.sax.saxutils import escape, quoteattr
 
 from ontolace.exchange.rows import Rows
 from ontolace.model.errors import InputError
-from ontolace.model.files import ContentError
 from ontolace.model.iri import RDF, XSD
 from ontolace.model.mapping import MappingSet
 from ontolace.model.xml import parsing_xml
@@ -16,8 +15,8 @@ _ALIGN = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def read_alignment(file: IO[bytes]) -> MappingSet:
-    """Tools disagree on the format's namespace, or give none, so elements are told by their local names."""
+def read_alignment(file: IO[bytes]) -> MappingSet | None:
+    """None for other XML. Tools disagree on the namespace, so elements are told by their local names."""
     rows, is_alignment, cells = Rows(), False, 0
     with parsing_xml():
         for _, element in ElementTree.iterparse(file):
@@ -33,9 +32,7 @@ def read_alignment(file: IO[bytes]) -> MappingSet:
                 else:
                     rows.add(f"cell {cells}", subject, other, relation, score)
                 element.clear()
-    if not is_alignment:
-        raise ContentError("this XML is not a mapping file: it has no Alignment element")
-    return MappingSet(tuple(rows.mappings), warnings=rows.warnings)
+    return rows.collected() if is_alignment else None
 
 
 def _name(element: ElementTree.Element) -> str:

@@ -2,14 +2,14 @@
 
 import ast
 import csv
-import io
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ontolace.exchange.tables import DELIMITERS, heading, records
 from ontolace.model.files import ContentError, open_bytes, opening_of, reading, replacing
+from ontolace.model.tables import find_layout, rows_in, text_in
 
+_COLUMNS = ("srcentity", "tgtentity", "tgtcandidates")
 _NO_MATCH = "UnMatched"
 
 
@@ -25,13 +25,11 @@ def read_candidate_lists(path: Path) -> list[CandidateList]:
     with reading(path):
         opening_of(path)
         with open_bytes(path) as file:
-            lines = io.TextIOWrapper(file, encoding="utf-8-sig").readlines()
-        start, delimiter, names = _header(lines)
+            lines = text_in(file, []).readlines()
+        if not (layout := find_layout(lines, {name: [name] for name in _COLUMNS}, set(_COLUMNS[::2]))):
+            raise ContentError("candidate lists need the columns SrcEntity and TgtCandidates")
         found = []
-        for number, _, cells in records(lines, start + 1, delimiter):
-            if not any(cells) or lines[number - 1] == lines[start]:
-                continue
-            row = dict(zip(names, cells, strict=False))
+        for number, _, row in rows_in(lines, layout):
             answer = row.get("tgtentity", "")
             answer = "" if answer.lower() == _NO_MATCH.lower() else answer
             found.append(CandidateList(row.get("srcentity", ""), answer, _listed(row, number)))
@@ -45,15 +43,6 @@ def write_candidate_lists(lists: Iterable[CandidateList], path: Path) -> None:
         writer = csv.writer(out, delimiter="\t", lineterminator="\n")
         writer.writerow(("SrcEntity", "TgtEntity", "TgtCandidates"))
         writer.writerows((one.subject, one.answer or _NO_MATCH, list(one.candidates)) for one in lists)
-
-
-def _header(lines: list[str]) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(lines[:20]):
-        for delimiter in DELIMITERS:
-            names = list(map(heading, line.split(delimiter)))
-            if {"srcentity", "tgtcandidates"} <= set(names):
-                return number, delimiter, names
-    raise ContentError("candidate lists need the columns SrcEntity and TgtCandidates")
 
 
 def _listed(row: dict[str, str], number: int) -> tuple[str, ...]:

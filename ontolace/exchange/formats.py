@@ -1,12 +1,13 @@
 """A mapping file is read by its content, and written by its name."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import IO
 
 from ontolace.exchange.alignment_rdf import read_alignment, write_alignment
+from ontolace.exchange.axioms import read_axioms
 from ontolace.exchange.bioml import write_bioml
 from ontolace.exchange.bridge import write_bridge
 from ontolace.exchange.skos import write_skos
@@ -16,8 +17,12 @@ from ontolace.exchange.verdicts import write_sheet
 from ontolace.model.errors import InputError
 from ontolace.model.files import open_bytes, opening_of, reading, replacing
 from ontolace.model.mapping import MappingSet
+from ontolace.model.ontology import Ontology
+from ontolace.model.rdf import RdfFormat, plain_text, plain_xml, triples_in
 from ontolace.model.xml import looks_like_xml
 
+_BASE = "https://ontolace.invalid/mappings"
+_TURTLE = re.compile(r"(?i)@prefix|@base|prefix\s+\S*:|<[^>\s]*> +<[^>\s]*> +\S.* \.\s")
 _Writer = Callable[[MappingSet, IO[str]], None]
 _WRITERS: dict[str, tuple[str, _Writer]] = {
     ".sssom.tsv": ("SSSOM", write_sssom),
@@ -29,14 +34,26 @@ _WRITERS: dict[str, tuple[str, _Writer]] = {
 }
 
 
-def read_mappings(path: Path, for_review: bool = False) -> MappingSet:
+def read_mappings(path: Path, for_review: bool = False, ontologies: Sequence[Ontology] = ()) -> MappingSet:
+    """``ontologies`` expand the CURIEs of a table that has no ``curie_map``."""
     with reading(path):
-        reader = (
-            read_alignment if looks_like_xml(opening_of(path)) else partial(read_table, for_review=for_review)
-        )
+        opening = opening_of(path)
         with open_bytes(path) as file:
-            found = reader(file)
+            if looks_like_xml(opening):
+                found = read_alignment(file) or _read_owl(path)
+            elif _TURTLE.match(re.sub(r"\A(?:\s*#.*\n)*\s*", "", opening)):
+                with plain_text(file) as plain:
+                    found = read_axioms(triples_in(plain, RdfFormat.TURTLE, _BASE, {}))
+            else:
+                known = (entity.iri for ontology in ontologies for entity in ontology.entities)
+                usual = [prefix for ontology in ontologies for prefix in ontology.prefixes.items()]
+                found = read_table(file, for_review, known, usual)
     return replace(found, warnings=tuple(f"{path}: {warning}" for warning in found.warnings))
+
+
+def _read_owl(path: Path) -> MappingSet:
+    with open_bytes(path) as file, plain_xml(file) as (plain, _):
+        return read_axioms(triples_in(plain, RdfFormat.RDF_XML, _BASE, {}))
 
 
 def check_format(path: Path) -> None:

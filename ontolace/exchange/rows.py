@@ -5,13 +5,17 @@ from collections import defaultdict
 
 from ontolace.exchange.relations import relation_named
 from ontolace.model.files import ContentError
-from ontolace.model.mapping import Mapping
+from ontolace.model.mapping import Mapping, MappingSet, Refusal
+
+_NAMED = 10
 
 
 class Rows:
     def __init__(self) -> None:
-        self.mappings: list[Mapping] = []
+        self._mappings: list[Mapping] = []
+        self._refused: list[Refusal] = []
         self._notes: dict[str, list[str]] = defaultdict(list)
+        self._fault: Refusal | None = None
 
     def add(
         self,
@@ -23,37 +27,46 @@ class Rows:
         labels: tuple[str, str] = ("", ""),
     ) -> Mapping | None:
         """``place`` says where the row is, as in ``line 7``."""
+        named, value = relation_named(relation), _score(score)
         if not subject or not other:
-            raise ContentError(f"{place} has no {'object' if subject else 'subject'}")
-        named = relation_named(relation)
-        if named is None:
-            self.skip(place, f"the relation {relation.strip()!r} is not supported")
-            return None
-        self.mappings.append(Mapping(subject, other, named, self._score(place, score), "imported", *labels))
-        return self.mappings[-1]
+            self.skip(place, f"there is no IRI or CURIE for the {'object' if subject else 'subject'}", True)
+        elif named is None:
+            self.skip(place, f"the relation {relation.strip()[:60]!r} is not supported")
+        # Some matchers add bonuses that lift a score somewhat above 1.
+        elif value is not None and not 0 <= value < 2:
+            self.skip(place, "the score is not a number from 0 to 1", True)
+        else:
+            if value and value > 1:
+                self._notes["Read {} score(s) above 1 as 1"].append(place)
+            self._mappings.append(
+                Mapping(subject, other, named, value and min(value, 1.0), "imported", *labels)
+            )
+            return self._mappings[-1]
+        return None
 
-    def skip(self, place: str, reason: str) -> None:
+    def skip(self, place: str, reason: str, is_fault: bool = False) -> None:
+        self._refused.append(Refusal(place, reason))
         self._notes[f"Left out {{}} row(s) because {reason}"].append(place)
+        self._fault = self._fault or (self._refused[-1] if is_fault else None)
 
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        return tuple(
-            f"{note.replace('{}', str(len(places)), 1)} ({', '.join(places[:3])}{' …' if places[3:] else ''})"
+    def collected(self) -> MappingSet:
+        """A file of which most rows are refused, some for a fault, was probably misunderstood."""
+        if self._fault and len(self._refused) > len(self._mappings):
+            raise ContentError(f"most rows cannot be read; in {self._fault.place}, {self._fault.reason}")
+        warnings = (
+            f"{note.replace('{}', str(len(places)), 1)} "
+            f"({', '.join(places[:_NAMED])}{' …' * (len(places) > _NAMED)})"
             for note, places in self._notes.items()
         )
+        return MappingSet(tuple(self._mappings), warnings=tuple(warnings), refused=tuple(self._refused))
 
-    def _score(self, place: str, written: str) -> float | None:
-        text = written.strip()
-        if text.lower() in ("", "na", "n/a", "nan", "none", "null", "-"):
-            return None
-        try:
-            # A score has no thousands, so a comma can only be a decimal one.
-            score = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
-        except ValueError:
-            score = math.nan
-        # Some matchers add bonuses that lift a score somewhat above 1.
-        if not 0 <= score < 2:
-            raise ContentError(f"{place} has the score {text!r}, which is not a number from 0 to 1")
-        if score > 1:
-            self._notes["Read {} score(s) above 1 as 1"].append(place)
-        return min(score, 1.0)
+
+def _score(written: str) -> float | None:
+    text = written.strip().lstrip("'")
+    if text.lower() in ("", "na", "n/a", "#n/a", "nan", "none", "null", "-"):
+        return None
+    try:
+        # A score has no thousands, so a comma can only be a decimal one.
+        return float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        return math.nan

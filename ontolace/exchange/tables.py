@@ -1,19 +1,20 @@
 """Reads mappings from tables: SSSOM, Bio-ML TSV, CSV from a spreadsheet, and LogMap's pipe format."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import IO
 
+from ontolace.exchange.curies import Curies
+from ontolace.exchange.relations import relation_named
 from ontolace.exchange.rows import Rows
 from ontolace.exchange.sssom import NO_TERM, read_prefixes
 from ontolace.exchange.verdicts import decision_in
 from ontolace.model.decision import Verdict
 from ontolace.model.files import ContentError
-from ontolace.model.iri import STANDARD_PREFIXES
+from ontolace.model.iri import is_iri
 from ontolace.model.mapping import Mapping, MappingSet
+from ontolace.model.tables import find_layout, rows_in, text_in
 
 _HEADINGS = {
     "subject": (
@@ -38,41 +39,38 @@ _HEADINGS = {
     "comment": ("comment", "comments"),
     "date": ("reviewdate", "mappingdate"),
 }
-DELIMITERS = "\t|;,"
-_IRI = re.compile(r"[A-Za-z][\w+.\-]*://|(?i:urn|file|tag):")
-_TITLE_LINES = 20
 _AGAINST = (Verdict.REJECT, Verdict.NO_MATCH)
 
 
-def read_table(file: IO[bytes], for_review: bool) -> MappingSet:
+def read_table(
+    file: IO[bytes], for_review: bool, known: Iterable[str], usual: Iterable[tuple[str, str]]
+) -> MappingSet:
     """``for_review``, a file without reviewers decides with every row. Else only with the negative ones."""
-    lines = io.TextIOWrapper(file, encoding="utf-8-sig").readlines()
-    start, delimiter, columns, has_header = _layout(lines)
-    prefixes = read_prefixes(lines[:start], delimiter)
-    rows, header = Rows(), lines[start] if has_header else None
-    stated: dict[int, Mapping] = {}
-    decisions, is_sheet = [], "verdict" in columns
-    for number, last, cells in records(lines, start + has_header, delimiter):
-        if lines[number - 1] == header or not any(cells) or cells[0].startswith("#"):
-            continue
-        place = f"line {number}"
-        row = dict.fromkeys(_HEADINGS, "") | {
-            name: cells[at] for name, at in columns.items() if at < len(cells)
-        }
-        subject, other = (_expand(row[end], prefixes, place) for end in ("subject", "object"))
-        if not subject or not other:
-            raise ContentError(f"{place} has no {'object' if subject else 'subject'}")
+    notes: list[str] = []
+    lines = text_in(file, notes).readlines()
+    if not (layout := find_layout(lines, _HEADINGS, {"subject", "object"}, _unnamed_columns)):
+        raise ContentError(
+            "no mappings table was found: it needs the columns subject_id and object_id, "
+            "or SrcEntity and TgtEntity, or two IRIs on each line"
+        )
+    prefixes = read_prefixes(lines[: layout.start], layout.delimiter)
+    rows, curies, stated = Rows(), Curies(prefixes, known, usual), dict[int, Mapping]()
+    decisions, is_sheet = [], "verdict" in layout.columns
+    for number, last, cells in rows_in(lines, layout):
+        place, row = f"line {number}", dict.fromkeys(_HEADINGS, "") | cells
+        subject, other = (curies.expand(row[end], place) for end in ("subject", "object"))
         ends = ("" if subject == NO_TERM else subject, "" if other == NO_TERM else other)
-        if decision := decision_in(row, ends, is_sheet, place):
+        is_whole = subject and other and any(ends)
+        if decision := decision_in(row, ends, is_sheet, place) if is_whole else None:
             decisions.append(decision)
-        if not all(ends) or row["modifier"].lower() == "not" or (decision and decision.verdict in _AGAINST):
+        is_negative = row["modifier"].lower() == "not" or (decision and decision.verdict in _AGAINST)
+        if subject and other and (is_negative or not all(ends)):
             if not for_review:
                 rows.skip(place, "they are negated" if all(ends) else "they say that a term has no match")
         else:
             labels = row["subject_label"], row["object_label"]
             if mapping := rows.add(place, subject, other, row["relation"], row["score"], labels):
                 stated |= dict.fromkeys(range(number, last + 1), mapping)
-    notes = []
     if not is_sheet and (not for_review or any(decision.reviewer for decision in decisions)):
         signed = [d for d in decisions if d.reviewer or d.verdict in _AGAINST]
         if for_review and len(signed) < len(decisions):
@@ -80,60 +78,37 @@ def read_table(file: IO[bytes], for_review: bool) -> MappingSet:
         decisions = signed
     if for_review and is_sheet and not decisions:
         raise ContentError("the verdict column is empty")
-    is_sssom = prefixes and delimiter == "\t" and "mapping_justification" in (header or "")
+    if curies.guessed:
+        notes.append(
+            f"Nothing defines the prefix {', '.join(sorted(curies.guessed)[:5])}, so OBO's IRIs were assumed"
+        )
+    found = rows.collected()
+    # Only a file that no spreadsheet has touched can be passed on as it is.
+    is_sssom = prefixes and layout.delimiter == "\t" and "mapping_justification" in (layout.header or "")
+    is_sssom = is_sssom and all(
+        line.startswith("#") and "\t" not in line for line in lines[: layout.start - 1]
+    )
     verbatim = tuple((line, stated.get(number)) for number, line in enumerate(lines, 1)) if is_sssom else ()
-    return MappingSet(
-        tuple(rows.mappings),
+    return replace(
+        found,
         prefixes=tuple(prefixes.items()),
-        warnings=(*rows.warnings, *notes),
+        warnings=(*found.warnings, *notes),
+        guessed=bool(curies.guessed),
         decisions=tuple(decisions),
         verbatim=verbatim,
     )
 
 
-def heading(cell: str) -> str:
-    """A column's name, however it was typed."""
-    return re.sub(r"[\W_]", "", cell.lower())
-
-
-def records(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, int, list[str]]]:
-    """Each record with the numbers of its first and its last line."""
-    # A list of candidates can be longer than the module's default for a cell.
-    csv.field_size_limit(1 << 26)
-    reader = csv.reader(lines[start:], delimiter=delimiter, strict=True, skipinitialspace=True)
-    number = start + 1
-    try:
-        for cells in reader:
-            yield number, start + reader.line_num, [cell.strip() for cell in cells]
-            number = start + reader.line_num + 1
-    except csv.Error as error:
-        raise ContentError(f"line {number} has a stray or unclosed quotation mark ({error})") from error
-
-
-def _layout(lines: list[str]) -> tuple[int, str, dict[str, int], bool]:
-    """The table's first line, its delimiter, its columns, and whether that line is a header."""
-    content = (n for n, line in enumerate(lines) if line.strip() and not line.lstrip('"').startswith("#"))
-    for number in islice(content, _TITLE_LINES):
-        for delimiter in DELIMITERS:
-            cells = [cell.strip().strip('"') for cell in lines[number].split(delimiter)]
-            names = list(map(heading, cells))
-            columns = {
-                column: names.index(next(known for known in headings if known in names))
-                for column, headings in _HEADINGS.items()
-                if not set(headings).isdisjoint(names)
-            }
-            if "subject" in columns and "object" in columns:
-                return number, delimiter, columns, True
-            if len(cells) > 1 and all(_IRI.match(cell.lstrip("<")) for cell in cells[:2]):
-                return number, delimiter, _unnamed_columns(cells), False
-    raise ContentError(
-        "no mappings table was found: it needs the columns subject_id and object_id, "
-        "or SrcEntity and TgtEntity, or two IRIs on each line"
-    )
-
-
 def _unnamed_columns(cells: list[str]) -> dict[str, int]:
-    if any(_IRI.match(cell.lstrip("<")) for cell in cells[2:3]):
+    terms = [
+        is_iri(cell.lstrip("<")) or bool(re.fullmatch(r"[A-Za-z][\w.\-]*:[^\s,;|]+", cell))
+        for cell in cells[:3]
+    ]
+    if terms[:2] != [True, True]:
+        return {}
+    if terms[2:] == [True] and relation_named(cells[1]):
+        return {"subject": 0, "relation": 1, "object": 2}
+    if terms[2:] == [True] and not relation_named(cells[2]):
         raise ContentError(
             "the table has three columns of IRIs and no header; name them subject, predicate, object"
         )
@@ -141,16 +116,3 @@ def _unnamed_columns(cells: list[str]) -> dict[str, int]:
     for at, cell in enumerate(cells[2:4], 2):
         columns.setdefault("score" if re.match(r"[\d.]", cell) else "relation", at)
     return columns
-
-
-def _expand(written: str, prefixes: dict[str, str], place: str) -> str:
-    term = written[1:-1] if written.startswith("<") and written.endswith(">") else written
-    prefix, colon, local = term.partition(":")
-    space = prefixes.get(prefix) or STANDARD_PREFIXES.get(prefix)
-    if colon and space and not local.startswith("//"):
-        return space + local
-    if not term or _IRI.match(term):
-        return term
-    if colon:
-        raise ContentError(f"{place} uses the prefix {prefix}, which no curie_map in the file defines")
-    raise ContentError(f"{place} has {term!r} where an IRI or a CURIE belongs")

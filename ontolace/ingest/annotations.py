@@ -1,31 +1,40 @@
 """Labels, definitions and the other annotations of an entity."""
 
 import re
+from collections import Counter
 
 from ontolace.ingest import triples as t
 from ontolace.ingest.index import TripleIndex
+from ontolace.model.files import ContentError
 from ontolace.model.iri import OBO, OBO_IN_OWL, RDFS, SKOS, words_of
-from ontolace.model.ontology import Label, LabelKind
+from ontolace.model.ontology import Label, LabelChoice, LabelKind
 from ontolace.model.text import collapse
 
 _NCIT = "http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#"
 _FMA = "http://purl.org/sig/ont/fma/"
 _EFO = "http://www.ebi.ac.uk/efo/"
+_XL = "http://www.w3.org/2008/05/skos-xl#"
+_LITERAL_FORM = _XL + "literalForm"
+
+MAX_LABEL = 100_000
 
 _LABELS = {
     SKOS + "prefLabel": LabelKind.PREFERRED,
+    _XL + "prefLabel": LabelKind.PREFERRED,
     t.LABEL: LabelKind.PREFERRED,
     _NCIT + "P108": LabelKind.PREFERRED,
     _FMA + "preferred_name": LabelKind.PREFERRED,
     OBO_IN_OWL + "hasExactSynonym": LabelKind.EXACT,
     t.UNSCOPED_SYNONYM: LabelKind.SYNONYM,
     SKOS + "altLabel": LabelKind.SYNONYM,
+    _XL + "altLabel": LabelKind.SYNONYM,
     OBO + "IAO_0000118": LabelKind.SYNONYM,
     _NCIT + "P90": LabelKind.SYNONYM,
     _FMA + "synonym": LabelKind.SYNONYM,
     _EFO + "alternative_term": LabelKind.SYNONYM,
     OBO_IN_OWL + "hasRelatedSynonym": LabelKind.RELATED,
     SKOS + "hiddenLabel": LabelKind.RELATED,
+    _XL + "hiddenLabel": LabelKind.RELATED,
     OBO_IN_OWL + "hasBroadSynonym": LabelKind.BROAD,
     OBO_IN_OWL + "hasNarrowSynonym": LabelKind.NARROW,
 }
@@ -42,13 +51,33 @@ _REPLACEMENTS = (t.REPLACED_BY, OBO_IN_OWL + "replacedBy", "http://purl.org/dc/t
 _CURIE = re.compile(r"([A-Za-z]\w*?)[:_]([^/\s]+)")
 _RANK = {kind: rank for rank, kind in enumerate(LabelKind)}
 
-PREDICATES = {*_LABELS, *_DEFINITIONS, *_REPLACEMENTS, _USE_IN_ALIGNMENT, t.DEPRECATED, t.XREF, t.ALT_ID}
+PREDICATES = {
+    *_LABELS,
+    *_DEFINITIONS,
+    *_REPLACEMENTS,
+    _USE_IN_ALIGNMENT,
+    t.DEPRECATED,
+    t.XREF,
+    t.ALT_ID,
+    _LITERAL_FORM,
+}
 
 
 class Annotations:
-    def __init__(self, index: TripleIndex) -> None:
-        self._index = index
-        self._labels = [(predicate, kind) for predicate, kind in _LABELS.items() if index.subjects(predicate)]
+    """``counts`` are of the labels read so far, by property, and ``foreign`` of those left out."""
+
+    def __init__(self, index: TripleIndex, choice: LabelChoice) -> None:
+        self._index, self._languages = index, {"", *(tag.lower() for tag in choice.languages)}
+        # Named label properties come first, and the usual ones still give synonyms.
+        usual = {
+            p: LabelKind.SYNONYM if choice.labels and k is LabelKind.PREFERRED else k
+            for p, k in _LABELS.items()
+        }
+        chosen = dict.fromkeys(choice.synonyms, LabelKind.EXACT) | dict.fromkeys(
+            choice.labels, LabelKind.PREFERRED
+        )
+        self._labels = [(p, kind) for p, kind in (chosen | usual | chosen).items() if index.subjects(p)]
+        self.counts, self.foreign = Counter[str](), 0
         self._definitions = [predicate for predicate in _DEFINITIONS if index.subjects(predicate)]
 
     def labels(self, iri: str) -> tuple[Label, ...]:
@@ -58,9 +87,23 @@ class Annotations:
             for value in self._index.values(iri, predicate):
                 # The first OBO-to-OWL converters wrote each synonym as a resource, and filed
                 # those without a scope under hasRelatedSynonym.
-                unscoped = stated is LabelKind.RELATED and isinstance(value, str)
+                unscoped = (
+                    stated is LabelKind.RELATED
+                    and isinstance(value, str)
+                    and predicate.startswith(OBO_IN_OWL)
+                )
                 kind = LabelKind.SYNONYM if unscoped else stated
                 for text, language in self._texts(value):
+                    if len(text) > MAX_LABEL:
+                        raise ContentError(
+                            f"{iri} has a label of more than {MAX_LABEL:,} characters, which is the limit"
+                        )
+                    if len(self._languages) > 1 and self._languages.isdisjoint(
+                        (language, language.partition("-")[0])
+                    ):
+                        self.foreign += 1
+                        continue
+                    self.counts[predicate] += 1
                     ranked.append((_RANK[kind], _is_foreign(language), position, text, language, kind))
         if not any(kind is LabelKind.PREFERRED for *_, kind in ranked):
             ranked.append((_RANK[LabelKind.IRI], False, 0, words_of(iri), "", LabelKind.IRI))
@@ -106,7 +149,9 @@ class Annotations:
 
     def _texts(self, value: t.Term) -> list[tuple[str, str]]:
         """The (text, language) of a literal, or of the labels of a resource that stands for one."""
-        terms = self._index.values(value, t.LABEL) if isinstance(value, str) else [value]
+        terms = [value]
+        if isinstance(value, str):
+            terms = self._index.values(value, _LITERAL_FORM) or self._index.values(value, t.LABEL)
         texts = (
             (collapse(term.value), term.language.lower()) for term in terms if isinstance(term, t.Literal)
         )

@@ -1,6 +1,6 @@
 """Triples indexed by predicate and subject."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 
 from ontolace.ingest import triples as t
@@ -16,14 +16,20 @@ class TripleIndex:
     def __init__(self, triples: Iterable[t.Triple], wanted: Container[str]) -> None:
         self._values: dict[str, dict[str, list[t.Term]]] = defaultdict(dict)
         self._instances: dict[t.Term, set[str]] = defaultdict(set)
+        #: By property: the texts that were passed over.
+        self.unread = Counter[str]()
         for subject, predicate, value in triples:
-            if len(subject) > MAX_IRI or (len(value) > MAX_IRI and predicate in wanted):
+            if len(subject) > MAX_IRI or (
+                len(value) > MAX_IRI and (predicate in wanted or predicate == t.TYPE)
+            ):
                 iri = max(subject, str(value), key=len)
                 raise ContentError(f"an IRI is longer than {MAX_IRI:,} characters: {iri[:60]}…")
             if predicate == t.TYPE:
                 self._instances[value].add(subject)
             elif predicate in wanted:
                 self._values[predicate].setdefault(subject, []).append(value)
+            elif isinstance(value, t.Literal) and subject[0] != "_":
+                self.unread[predicate] += 1
 
     def instances(self, *types: str) -> set[str]:
         return set().union(*(self._instances[kind] for kind in types))

@@ -8,7 +8,7 @@ from ontolace.ingest import triples as t
 from ontolace.ingest.index import TripleIndex
 from ontolace.model.files import ContentError
 from ontolace.model.iri import OBO_IN_OWL, OWL, RDF, RDFS, SKOS, XSD
-from ontolace.model.ontology import Entity, EntityKind, Ontology
+from ontolace.model.ontology import Entity, EntityKind, LabelChoice, Ontology
 
 _BROADER, _NARROWER = SKOS + "broader", SKOS + "narrower"
 _DEPRECATED_CLASS, _DEPRECATED_PROPERTY = OWL + "DeprecatedClass", OWL + "DeprecatedProperty"
@@ -17,6 +17,7 @@ _OBJECT_PROPERTIES = (
     RDF + "Property",
     *(f"{OWL}{kind}Property" for kind in ("Transitive", "Symmetric", "InverseFunctional")),
 )
+_REPORTED = 10
 _INCLUDES = {
     end: [f"{scheme}://schema.org/{name}Includes" for scheme in ("http", "https")]
     for end, name in ((t.DOMAIN, "domain"), (t.RANGE, "range"))
@@ -30,12 +31,17 @@ _WANTED = {
 }
 
 
-def interpret(triples: Iterable[t.Triple], notes: t.Notes) -> Ontology:
-    index = TripleIndex(triples, _WANTED)
+def interpret(triples: Iterable[t.Triple], notes: t.Notes, choice: LabelChoice) -> Ontology:
+    index = TripleIndex(triples, {*_WANTED, *choice.labels, *choice.synonyms})
+    if absent := [iri for iri in (*choice.labels, *choice.synonyms) if not index.subjects(iri)]:
+        others = ", ".join(iri for iri, _ in index.unread.most_common(5)) or "no others"
+        raise ContentError(
+            f"nothing in it has the property {absent[0]}; beside the usual ones, it has {others}"
+        )
     kinds = _kinds(index)
     if EntityKind.CLASS not in kinds.values():
         raise ContentError("it defines no classes or SKOS concepts")
-    logic, annotated = axioms.Axioms(index), annotations.Annotations(index)
+    logic, annotated = axioms.Axioms(index), annotations.Annotations(index, choice)
     broader = _both_ways(index.links(_BROADER), index.links(_NARROWER))
     inverses = _both_ways(index.links(t.INVERSE_OF), index.links(t.INVERSE_OF))
     retired = index.instances(_DEPRECATED_CLASS, _DEPRECATED_PROPERTY)
@@ -70,10 +76,24 @@ def interpret(triples: Iterable[t.Triple], notes: t.Notes) -> Ontology:
     imports = sorted({value for _, value in index.links(t.IMPORTS)})
     # A merged file may declare the ontologies that it imports as well as itself.
     declared = sorted(iri for iri in index.instances(t.ONTOLOGY) - set(imports) if not t.is_blank(iri))
-    skipped = [f"Skipped the import of {iri}: imports are never fetched" for iri in imports]
+    skipped = [f"Skipped the import of {iri}: nothing is fetched, and no catalog has it" for iri in imports]
+    entities = tuple(entity(iri, kinds[iri]) for iri in sorted(kinds))
+    passed_over = {
+        "imports": len(imports),
+        "individuals": len(index.instances(OWL + "NamedIndividual") - kinds.keys()),
+        "labels in other languages": annotated.foreign,
+        **{f"values of {predicate}": count for predicate, count in index.unread.most_common(_REPORTED)},
+    }
+    report = {
+        "labels": dict(annotated.counts.most_common()),
+        "obsolete": sum(entity.deprecated for entity in entities),
+        "imports": notes.imports,
+        "skipped": {what: count for what, count in passed_over.items() if count},
+    }
     return Ontology(
         iri=next(iter(declared or _iris(index.instances(SKOS + "ConceptScheme"))), ""),
-        entities=tuple(entity(iri, kinds[iri]) for iri in sorted(kinds)),
+        entities=entities,
+        report=report,
         prefixes=notes.prefixes,
         warnings=(*notes.warnings, *skipped),
     )
@@ -88,6 +108,7 @@ def _kinds(index: TripleIndex) -> dict[str, EntityKind]:
     kinds.update(dict.fromkeys(index.instances(t.DATA_PROPERTY), EntityKind.DATA_PROPERTY))
     classes = index.instances(t.CLASS, RDFS + "Class", _DEPRECATED_CLASS, SKOS + "Concept")
     classes.update(index.subjects(t.SUBCLASS_OF), index.subjects(_BROADER), index.subjects(_NARROWER))
+    classes.update(iri for _, iri in index.links(t.SUBCLASS_OF) if index.values(iri, t.LABEL))
     kinds.update(dict.fromkeys(classes, EntityKind.CLASS))
     return {iri: kind for iri, kind in kinds.items() if not iri.startswith(("_:", OWL, RDF, RDFS, XSD))}
 

@@ -1,6 +1,5 @@
 """A tolerant reader of the OBO flat file format. Real releases break its grammar in many small ways."""
 
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,7 +8,8 @@ from typing import IO
 from ontolace.ingest import triples as t
 from ontolace.ingest.expressions import Expressions
 from ontolace.model.files import ContentError
-from ontolace.model.iri import OBO, OBO_IN_OWL, OWL, STANDARD_PREFIXES
+from ontolace.model.iri import OBO, OBO_IN_OWL, OWL, obo_iri
+from ontolace.model.tables import text_in
 
 Stanza = dict[str, list[str]]
 
@@ -49,7 +49,7 @@ _CHARACTERISTICS = {
 
 def read_obo(file: IO[bytes], base: str, notes: t.Notes) -> Iterator[t.Triple]:
     # Typedefs come last but decide the IRIs of relations, hence two passes.
-    text = io.TextIOWrapper(file, encoding="utf-8-sig")
+    text = text_in(file, notes.warnings)
     stanzas = _stanzas(text, notes, {"typedef"})
     _, header = next(stanzas)
     translator = _Translator(header, [stanza for _, stanza in stanzas], base)
@@ -204,4 +204,4 @@ class _Translator:
             return self._known.get(identifier) or self._local + identifier
         if local.startswith("//") or prefix == "urn":
             return identifier
-        return (self.idspaces.get(prefix) or STANDARD_PREFIXES.get(prefix) or f"{OBO}{prefix}_") + local
+        return self.idspaces[prefix] + local if prefix in self.idspaces else obo_iri(identifier)

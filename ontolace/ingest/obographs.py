@@ -1,13 +1,12 @@
 """Reads OBO Graphs JSON."""
 
-import json
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
 
 from ontolace.ingest import triples as t
 from ontolace.ingest.expressions import Expressions
 from ontolace.model.files import ContentError
-from ontolace.model.iri import OBO, OBO_IN_OWL, STANDARD_PREFIXES
+from ontolace.model.iri import OBO_IN_OWL, obo_iri
 
 Json = dict[str, Any]
 
@@ -15,13 +14,7 @@ _EDGES = {"is_a": t.SUBCLASS_OF, "subPropertyOf": t.SUBPROPERTY_OF, "inverseOf":
 _PROPERTY_TYPES = {"ANNOTATION": t.ANNOTATION_PROPERTY, "DATA": t.DATA_PROPERTY}
 
 
-def read_obographs(file: IO[bytes], base: str, notes: t.Notes) -> Iterator[t.Triple]:
-    try:
-        document = json.load(file)
-    except json.JSONDecodeError as error:
-        raise ContentError(f"not valid JSON, or truncated, at line {error.lineno}: {error.msg}") from error
-    if not isinstance(document, dict) or not document.keys() & {"graphs", "nodes"}:
-        raise ContentError('this JSON is not OBO Graphs: it has no "graphs"')
+def read_obographs(document: Json, base: str) -> Iterator[t.Triple]:
     try:
         for graph in document.get("graphs", [document]):
             yield from _graph(graph, base)
@@ -40,7 +33,7 @@ def _graph(graph: Json, base: str) -> Iterator[t.Triple]:
             return f"{base}#{identifier}"
         if local.startswith("//") or prefix in ("urn", "_"):
             return identifier
-        return STANDARD_PREFIXES.get(prefix, f"{OBO}{prefix}_") + local
+        return obo_iri(identifier)
 
     if graph.get("id"):
         yield iri(graph["id"]), t.TYPE, t.ONTOLOGY

@@ -3,35 +3,38 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import IO
 from urllib.parse import quote
 
 from ontolace.ingest.interpret import interpret
 from ontolace.ingest.obo import read_obo
-from ontolace.ingest.obographs import read_obographs
-from ontolace.ingest.rdf import read_rdf_xml, read_turtle
+from ontolace.ingest.owl import read_owl
+from ontolace.ingest.rdf import read_json, read_turtle, read_xml
+from ontolace.ingest.terms import read_terms, term_layout
 from ontolace.ingest.triples import Notes, Triple
 from ontolace.model.files import ContentError, open_bytes, opening_of, reading
 from ontolace.model.iri import short_name
-from ontolace.model.ontology import Ontology
+from ontolace.model.ontology import LabelChoice, Ontology
 from ontolace.model.xml import looks_like_xml
 
 #: Part of a version's identity. Raise it whenever the same bytes would be read differently.
 READER_VERSION = 1
 
 _Reader = Callable[[IO[bytes], str, Notes], Iterator[Triple]]
-_SYNTAXES = "RDF/XML, Turtle, N-Triples, OBO or OBO Graphs JSON"
 
 
-def read_ontology(path: Path, name: str | None = None) -> Ontology:
+def read_ontology(
+    path: Path, name: str | None = None, choice: LabelChoice | None = None, notes: Notes | None = None
+) -> Ontology:
     """Read a file, plain or gzipped. ``name`` is what the user calls it, if ``path`` is a copy."""
     name = name or str(path)
-    notes, base = Notes(), _base(name)
+    notes, base = notes or Notes(), _base(name)
     with reading(name):
-        ontology = interpret(read_triples(path, name, notes), notes)
+        ontology = interpret(read_triples(path, name, notes), notes, choice or LabelChoice())
     if any(entity.iri.startswith(base.rpartition("/")[0]) for entity in ontology.classes):
-        warning = f"The file has relative IRIs and no base, so they were resolved against {base}"
+        warning = f"The file has relative IRIs or plain ids, so they were resolved against {base}"
         return replace(ontology, warnings=(*ontology.warnings, warning))
     return ontology
 
@@ -49,18 +52,22 @@ def read_triples(path: Path, name: str, notes: Notes) -> Iterator[Triple]:
 
 def _reader_for(opening: str) -> _Reader:
     if looks_like_xml(opening):
-        return read_rdf_xml
+        return read_xml
     if opening.startswith("version https://git-lfs"):
         raise ContentError("this is a Git LFS pointer, not the ontology; run `git lfs pull`")
     start = re.sub(r"\A(?:\s*[#!].*\n)*\s*", "", opening)
     if re.match(r"\{|\[\s*\{", start):
-        return read_obographs
-    if re.match(r"(Prefix|Ontology)\s*\(|Prefix:|Ontology:\s*<", start):
-        raise ContentError(
-            f"OWL's functional and Manchester syntaxes are not supported; save it as {_SYNTAXES}"
-        )
-    if re.match(r"(?i)@prefix|@base|prefix\s|base\s|<|_:", start):
+        return read_json
+    if re.match(r"(Prefix|Ontology)\s*\(", start):
+        return partial(read_owl, "ofn")
+    if re.match(r"Prefix:|Ontology:\s*(<|\n|$)", start):
+        return partial(read_owl, "omn")
+    if re.match(r"(?i)@prefix|@base|prefix\s+\S*:|base\s+<|<|_:", start):
         return read_turtle
     if re.search(r"(?im)^\s*(format-version\s*:|\[(Term|Typedef)\])", start):
         return read_obo
-    raise ContentError(f"this is not an ontology in {_SYNTAXES}")
+    if term_layout(opening.splitlines()):
+        return read_terms
+    raise ContentError(
+        "this is not an ontology in RDF, OWL, OBO or JSON, nor a table with the columns id and label"
+    )

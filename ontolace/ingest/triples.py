@@ -1,20 +1,11 @@
 """Triples as plain tuples, and the terms that the readers share."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from ontolace.model.iri import OBO, OBO_IN_OWL, OWL, RDF, RDFS
-
-
-class Literal(NamedTuple):
-    value: str
-    language: str = ""
-    datatype: str = ""
-
-
-#: A string is an IRI, or a blank node if it starts with ``_:``.
-Term = str | Literal
-Triple = tuple[str, str, Term]
+from ontolace.model.rdf import Literal as Literal
+from ontolace.model.rdf import Term as Term
+from ontolace.model.rdf import Triple as Triple
 
 
 @dataclass
@@ -23,6 +14,7 @@ class Notes:
 
     prefixes: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    imports: list[str] = field(default_factory=list)
 
 
 def is_blank(node: str) -> bool:

@@ -2,15 +2,21 @@
 
 import gzip
 import os
+import shutil
+import sys
 import tempfile
+import time
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, cast
 
 from ontolace.model.errors import InputError, OntolaceError, one_line
+
+MAX_BYTES, MAX_RATIO, _ANY_RATIO_BYTES = 8 << 30, 200, 64 << 20
+MAX_NESTING = 500
 
 
 class ContentError(Exception):
@@ -40,17 +46,41 @@ def reading(name: object) -> Iterator[None]:
 
 def open_bytes(path: Path) -> IO[bytes]:
     """Open a file that may be gzipped, whatever its name."""
+    return cast(IO[bytes], gzip.open(path)) if _is_gzipped(path) else path.open("rb")
+
+
+def check_size(path: Path) -> None:
+    """Unpacks a gzipped file only as far as it takes to see that it is too much."""
+    size = path.stat().st_size
+    if size <= MAX_BYTES and path.is_file() and _is_gzipped(path):
+        with path.open("rb") as packed, gzip.open(packed) as file:
+            while file.read(1 << 22) and (size := file.tell()) <= MAX_BYTES:
+                if size > _ANY_RATIO_BYTES + MAX_RATIO * packed.tell():
+                    raise ContentError(
+                        f"it unpacks to more than {MAX_RATIO} times its size, which is the limit"
+                    )
+    if size > MAX_BYTES:
+        raise ContentError(f"it is larger than {MAX_BYTES >> 30} GB, which is the limit")
+
+
+def too_deep() -> ContentError:
+    return ContentError(f"the content is nested more than {MAX_NESTING} deep, which is the limit")
+
+
+def _is_gzipped(path: Path) -> bool:
     with path.open("rb") as file:
-        zipped = file.read(2) == b"\x1f\x8b"
-    return cast(IO[bytes], gzip.open(path)) if zipped else path.open("rb")
+        return file.read(2) == b"\x1f\x8b"
 
 
 def opening_of(path: Path) -> str:
     """The ASCII among a file's first bytes, from which its syntax can be told in any encoding."""
+    check_size(path)
     with open_bytes(path) as file:
         head = file.read(1 << 16)
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise ContentError("this is a ZIP archive or an Office document; unpack it, or save it as text")
+    if head.startswith((b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")):
+        raise ContentError("this is compressed in another way than gzip; unpack it")
     if not head.removeprefix(b"\xef\xbb\xbf").strip():
         raise ContentError("the file is empty")
     opening = head.decode("ascii", "ignore").replace("\0", "").replace("\r", "\n").lstrip()
@@ -65,12 +95,15 @@ def opening_of(path: Path) -> str:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path beside ``path`` that takes its place once the block has succeeded."""
     path = path.resolve()
-    scratch = path.with_name(f".{uuid.uuid4().hex}.partial")
+    scratch = path.with_name(f".ontolace-{uuid.uuid4().hex}.partial")
     try:
-        yield scratch
-        with scratch.open("rb+") as file:
-            os.fsync(file.fileno())
-        scratch.replace(path)
+        _clear_debris(path.parent, ".ontolace-*.partial")
+        scratch.touch()
+        with _in_use(scratch):
+            yield scratch
+            with scratch.open("rb+") as file:
+                os.fsync(file.fileno())
+            scratch.replace(path)
     except OSError as error:
         raise OntolaceError(f"{path}: cannot be written: {error.strerror or error}") from error
     finally:
@@ -79,5 +112,34 @@ def replacing(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="ontolace-") as folder:
+    _clear_debris(Path(tempfile.gettempdir()), "ontolace-*.scratch")
+    with tempfile.TemporaryDirectory(".scratch", "ontolace-") as folder, _in_use(Path(folder)):
         yield Path(folder)
+
+
+@contextmanager
+def _in_use(path: Path) -> Iterator[bool]:
+    """A lock that ends with the process, however that ends. Yields whether it was free."""
+    if sys.platform == "win32":
+        yield False
+        return
+    import fcntl
+
+    handle, free = os.open(path, os.O_RDONLY), False
+    try:
+        with suppress(OSError):
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            free = True
+        yield free
+    finally:
+        os.close(handle)
+
+
+def _clear_debris(folder: Path, pattern: str) -> None:
+    """What killed commands left. Anything that was made just now may not be locked yet."""
+    for path in folder.glob(pattern):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > 0.5:
+                with _in_use(path) as free:
+                    if free:
+                        shutil.rmtree(path) if path.is_dir() else path.unlink()

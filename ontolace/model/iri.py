@@ -28,12 +28,30 @@ STANDARD_PREFIXES = {
 _OBO_TERM = re.compile(re.escape(OBO) + r"([A-Za-z][A-Za-z0-9]*)_(?=[^/#]+$)")
 _UNSAFE_IN_CURIE = re.compile(r"[^\w.\-]", re.ASCII)
 _PREFIX = re.compile(r"[A-Za-z][A-Za-z0-9_.\-]*")
-FILE_ENDING = re.compile(r"(\.(owl|obo|rdfs?|ttl|nt|n3|xml|json|jsonld|obographs|gz))+$", re.IGNORECASE)
+FILE_ENDING = re.compile(
+    r"(\.(owl|owx|ofn|omn|obo|rdfs?|skos|ttl|nt|n3|xml|json|jsonld|obographs|[ct]sv|txt|gz))+$", re.IGNORECASE
+)
 
 
 def is_vocabulary(iri: str) -> bool:
     """Whether a term is part of the language that ontologies are written in, not of their subject."""
     return iri.startswith((RDF, RDFS, OWL, XSD, SKOS, OBO_IN_OWL))
+
+
+def is_iri(term: str) -> bool:
+    """As against a CURIE."""
+    return bool(re.match(r"[A-Za-z][\w+.\-]*://|(?i:urn|file|tag|mailto|info):", term))
+
+
+def obo_iri(curie: str) -> str:
+    """What a CURIE stands for if nothing declares its prefix."""
+    prefix, _, local = curie.partition(":")
+    return STANDARD_PREFIXES.get(prefix, f"{OBO}{prefix}_") + local
+
+
+def iri_reference(iri: str) -> str:
+    """As Turtle writes it."""
+    return "<" + re.sub(r'[\x00-\x20<>"{}|^`\\]', lambda found: f"\\u{ord(found[0]):04X}", iri) + ">"
 
 
 def namespace_of(iri: str) -> str:

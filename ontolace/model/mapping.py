@@ -129,6 +129,14 @@ class Candidate:
 
 
 @dataclass(frozen=True, slots=True)
+class Refusal:
+    """A row of a file that is no mapping. ``place`` is as in ``line 7``."""
+
+    place: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class MappingSet:
     """Mappings with what a file says about them as a whole."""
 
@@ -139,6 +147,9 @@ class MappingSet:
     prefixes: tuple[tuple[str, str], ...] = ()
     date: str = ""
     warnings: tuple[str, ...] = ()
+    refused: tuple[Refusal, ...] = ()
+    #: Whether any CURIE was expanded with no ground but OBO's convention.
+    guessed: bool = False
     decisions: "tuple[Decision, ...]" = ()
     #: Of an SSSOM file: its text in parts, each with the mapping that it states, if any.
     verbatim: tuple[tuple[str, Mapping | None], ...] = ()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 
 class LabelKind(StrEnum):
@@ -68,6 +69,15 @@ class Entity:
 
 
 @dataclass(frozen=True, slots=True)
+class LabelChoice:
+    """The properties that labels are read from, where not the usual ones, and the languages that are kept."""
+
+    labels: tuple[str, ...] = ()
+    synonyms: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Ontology:
     """Classes and properties in IRI order. Links may name IRIs that the ontology does not define."""
 
@@ -75,6 +85,8 @@ class Ontology:
     entities: tuple[Entity, ...]
     prefixes: dict[str, str] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    #: Of reading the file: ``labels`` by property, ``obsolete`` terms, ``imports``, and what was ``skipped``.
+    report: dict[str, Any] = field(default_factory=dict, compare=False)
 
     @property
     def classes(self) -> list[Entity]:
@@ -96,6 +108,8 @@ class Version:
     properties: int
     prefixes: dict[str, str]
     warnings: tuple[str, ...]
+    label_choice: LabelChoice
+    report: dict[str, Any]
 
     def __str__(self) -> str:
         return f"{self.ontology}@{self.number}"

@@ -38,7 +38,7 @@ def launch(host: str, port: int, guarded: bool) -> None:
                 f"--host {host} would let anyone on the network in. Configure Streamlit's login, "
                 "or give --guarded if a proxy or a container controls who gets there"
             )
-        socket.create_server(address, family=family).close()  # type: ignore[arg-type]
+        socket.create_server(address, family=family).close()
     except OSError as error:
         raise InputError(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port") from error
     options = _OPTIONS | {"server.address": str(address[0]), "server.port": str(port)}

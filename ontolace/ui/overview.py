@@ -34,7 +34,13 @@ def show(desk: Desk) -> None:
     _coherence(desk)
     with st.expander("Settings and timings"):
         left, right = st.columns(2)
-        left.dataframe([{"Setting": k, "Value": str(v)} for k, v in run.settings.items() if v is not None])
+        left.dataframe(
+            [
+                {"Setting": k, "Value": str(v)}
+                for k, v in run.settings.items()
+                if v is not None and k != "asked"
+            ]
+        )
         right.dataframe([{"Stage": stage, "Seconds": seconds} for stage, seconds in run.timings.items()])
     # Last, because it is the only part that needs the ontologies.
     for side, column in enumerate(coverage.columns(2, gap="large")):

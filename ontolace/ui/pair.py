@@ -51,7 +51,8 @@ def card(hierarchy: Hierarchy, entity: Entity, version: str, shared: set[str] | 
 
 def show_neighbourhoods(desk: Desk, mapping: Mapping, pairs: Sequence[Candidate]) -> None:
     mapped = [c.mapping.pair for c in pairs if c.outcome == "mapped" and c.mapping.pair != mapping.pair]
-    lines, nodes = [], {}
+    lines: list[str] = []
+    nodes = {}
     for side, (hierarchy, iri) in enumerate(zip(desk.hierarchies, mapping.pair, strict=True)):
         partnered = {pair[side] for pair in mapped}
         above = list(dict.fromkeys([*hierarchy.parents(iri), *hierarchy.fillers(iri)]))[:_DRAWN]

@@ -33,7 +33,7 @@ def show() -> None:
         inputs = {}
         for side, column in zip(("source", "target"), st.columns(2, gap="large"), strict=True):
             upload = column.file_uploader(
-                f"{side.title()} ontology", help="RDF/XML, Turtle, N-Triples, OBO or JSON"
+                f"{side.title()} ontology", help="Any OWL, RDF, SKOS or OBO syntax, or a table of terms"
             )
             picked = column.selectbox(f"Or a stored {side}", stored, None) if stored else None
             inputs[side] = upload or picked

@@ -7,7 +7,7 @@ from ontolace.cypher.address import Address
 from ontolace.cypher.alignments import AlignmentStore
 from ontolace.cypher.connection import Connection
 from ontolace.cypher.ontologies import OntologyStore
-from ontolace.cypher.schema import ensure_schema
+from ontolace.cypher.schema import ensure_schema, is_restoring
 from ontolace.cypher.server import LocalServer
 from ontolace.model.errors import DatabaseError, InputError
 from ontolace.model.progress import Tracker
@@ -36,17 +36,25 @@ class Store:
 
 
 class Database:
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, external: Address | None) -> None:
         self._home = home
         self._server = LocalServer(home.path / "neo4j")
-        self._external = Address.from_environment()
+        self._external = external
         self._store: Store | None = None
+        self._whole = False
         self._opening = threading.Lock()
 
-    def open(self, tracker: Tracker) -> Store:
+    def open(self, tracker: Tracker, restoring: bool = False) -> Store:
         """The store, after starting the local server if it is not running."""
         with self._opening:
-            return self._open(tracker)
+            store = self._open(tracker)
+            self._whole = self._whole or not is_restoring(store.connection)
+            if not (self._whole or restoring):
+                raise DatabaseError(
+                    "A restore into this workspace has not ended: run `ontolace db restore` again"
+                )
+            self._whole &= not restoring
+            return store
 
     def _open(self, tracker: Tracker) -> Store:
         self._home.prepare()

@@ -12,7 +12,7 @@ from ontolace.exchange import spreadsheet
 from ontolace.exchange.formats import read_mappings, write_mappings
 from ontolace.model.errors import InputError
 from ontolace.model.mapping import MappingSet, Relation
-from ontolace.model.ontology import Ontology
+from ontolace.model.ontology import Entity, Ontology
 from ontolace.workflow.inputs import OntologyInput, is_name
 from ontolace.workflow.outputs import File, output_file, output_folder, path_of
 from ontolace.workflow.session import Session
@@ -24,7 +24,7 @@ class Judge:
     ontologies: tuple[Ontology, ...] = ()
 
     def score(self, found: MappingSet, reference: Path) -> Evaluation:
-        expected = read_mappings(reference)
+        expected = read_mappings(reference, ontologies=self.ontologies or [_as_ontology(found)])
         known = [*self.known.mappings, *(mapping for mapping in found.mappings if mapping.origin == "known")]
         scores = evaluate(found.mappings, expected.mappings, known, self.ontologies)
         if not scores.expected:
@@ -87,7 +87,10 @@ class Evaluating:
         if expected.is_dir():
             scores = judge.score_track(path_of(mappings), expected)
         else:
-            scores = judge.score(session.mappings_in(mappings), expected)
+            found = session.mappings_in(mappings, judge.ontologies)
+            if found.guessed and not judge.ontologies:
+                found = session.mappings_in(mappings, [_as_ontology(read_mappings(expected))])
+            scores = judge.score(found, expected)
         if table:
             write_errors(scores, table)
         if picture:
@@ -139,6 +142,13 @@ def write_split(reference: Path, folder: Path, semi_supervised: bool, seed: int)
     for name, rows in parts.items():
         write_mappings(MappingSet(tuple(rows)), folder / f"{name}.tsv")
     return {folder / f"{name}.tsv": size for name, size in sizes.items()}
+
+
+def _as_ontology(found: MappingSet) -> Ontology:
+    """Where there are no ontologies, one file's IRIs say what the other's CURIEs mean."""
+    return Ontology(
+        "", tuple(Entity(iri, ()) for m in found.mappings for iri in m.pair), dict(found.prefixes)
+    )
 
 
 def _by_stem(folder: Path) -> dict[str, Path]:

@@ -53,7 +53,7 @@ class Guidance:
         iris = {entity.iri for side in sides for entity in side.ontology.entities}
 
         def own(file: MappingFile | None) -> MappingFile | None:
-            rows = tuple(m for m in file.content.mappings if iris.issuperset(m.pair)) if file else ()
+            rows = tuple(m for m in file.within(sides).mappings if iris.issuperset(m.pair)) if file else ()
             return MappingFile(file.path, MappingSet(rows)) if file and rows else None
 
         return replace(self, known=own(self.known), validation=own(self.validation))

@@ -9,8 +9,11 @@ import platformdirs
 from filelock import FileLock
 
 from ontolace.model.errors import InputError
+from ontolace.model.files import replacing
 from ontolace.model.run import Run
 from ontolace.model.tuning import Learnt
+
+FORMAT = 1
 
 
 class Home:
@@ -38,9 +41,18 @@ class Home:
         return Learnt.read(self.learnt_file(run.learnt))
 
     def prepare(self) -> None:
+        """A workspace of a later format is refused before anything in it is touched."""
+        marker = self.path / "format"
         try:
+            if marker.exists() and (found := marker.read_text().strip()) != str(FORMAT):
+                raise InputError(
+                    f"{self.path} has format {found[:20]}, and this Ontolace reads {FORMAT}: upgrade Ontolace"
+                )
             for folder in ("files", "models"):
                 (self.path / folder).mkdir(parents=True, exist_ok=True)
+            if not marker.exists():
+                with replacing(marker) as scratch:
+                    scratch.write_text(f"{FORMAT}\n")
         except OSError as error:
             raise InputError(
                 f"{self.path}: cannot be the workspace: {error.strerror}; set ONTOLACE_HOME"

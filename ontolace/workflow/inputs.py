@@ -7,16 +7,17 @@ import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from ontolace.cypher.ontologies import Provenance
+from ontolace.ingest.imports import join_imports
 from ontolace.ingest.reader import READER_VERSION, read_ontology
 from ontolace.model.errors import InputError
-from ontolace.model.files import reading, replacing, scratch_folder
+from ontolace.model.files import check_size, reading, replacing, scratch_folder
 from ontolace.model.iri import namespace_of, short_name
-from ontolace.model.ontology import Ontology, Version
+from ontolace.model.ontology import LabelChoice, Ontology, Version
 from ontolace.model.progress import Tracker
 from ontolace.workflow.database import Store
 from ontolace.workflow.home import Home
@@ -36,13 +37,17 @@ OntologyInput = str | os.PathLike[str] | Owlready2Ontology
 
 @dataclass(frozen=True)
 class IngestResult:
-    """``new`` is False if the same content was stored already."""
+    """``new`` is False if the same content was stored already. ``labels`` are counted by property."""
 
     ontology: str
     version: int
     classes: int
     properties: int
     new: bool
+    obsolete: int
+    labels: dict[str, int]
+    imports: list[str]
+    skipped: dict[str, int]
     warnings: tuple[str, ...]
 
 
@@ -64,17 +69,20 @@ class Loaded:
 class Incoming:
     """A snapshot of an ontology, so that what is hashed, read and kept are the same bytes."""
 
-    def __init__(self, given: OntologyInput, snapshot: Path, home: Home, tracker: Tracker) -> None:
-        self._snapshot, self._home, self._tracker = snapshot, home, tracker
+    def __init__(
+        self, given: OntologyInput, snapshot: Path, home: Home, tracker: Tracker, choice: LabelChoice
+    ) -> None:
+        self._snapshot, self._home, self._tracker, self._choice = snapshot, home, tracker, choice
         self._ontology: Ontology | None = None
+        self._notes = None
         if isinstance(given, str | os.PathLike):
-            self._name = os.fspath(given)
-            with (
-                reading(self._name),
-                Path(given).expanduser().open("rb") as file,
-                snapshot.open("wb") as copy,
-            ):
-                shutil.copyfileobj(file, copy)
+            self._name, path = os.fspath(given), Path(given).expanduser()
+            with reading(self._name):
+                check_size(path)
+                self._notes = join_imports(path, self._name, snapshot) if path.is_file() else None
+                if not self._notes:
+                    with path.open("rb") as file, snapshot.open("wb") as copy:
+                        shutil.copyfileobj(file, copy)
         elif isinstance(given, Owlready2Ontology):
             self._name = f"{short_name(given.base_iri) or 'ontology'}.nt"
             given.save(buffer := io.BytesIO(), format="ntriples")
@@ -85,7 +93,7 @@ class Incoming:
             )
         with snapshot.open("rb") as file:
             self._sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        self._fingerprint = f"{self._sha256}/{READER_VERSION}"
+        self._fingerprint = f"{self._sha256}/{READER_VERSION}/{astuple(choice)}"
         if not home.ontology_file(self._sha256).exists():
             # A bad file is refused before a database is started or anything is stored.
             self._read()
@@ -109,6 +117,7 @@ class Incoming:
                 fingerprint=self._fingerprint,
                 sha256=self._sha256,
                 file_name=file_name,
+                label_choice=self._choice,
             )
             return store.ontologies.add(ontology, provenance, self._tracker), True
 
@@ -122,7 +131,7 @@ class Incoming:
     def _read(self) -> Ontology:
         if self._ontology is None:
             with self._tracker.stage("read", f"Reading {Path(self._name).name}"):
-                self._ontology = read_ontology(self._snapshot, self._name)
+                self._ontology = read_ontology(self._snapshot, self._name, self._choice, self._notes)
         return self._ontology
 
 
@@ -133,12 +142,16 @@ def is_name(given: object) -> bool:
 
 @contextmanager
 def receiving(
-    ontologies: Sequence[OntologyInput], home: Home, tracker: Tracker
+    ontologies: Sequence[OntologyInput], home: Home, tracker: Tracker, choices: Sequence[LabelChoice] = ()
 ) -> Iterator[list[Incoming | str]]:
     """Each ontology as a name to look up, or as a snapshot that lasts for the block."""
     with scratch_folder() as folder:
         yield [
-            str(given) if is_name(given) else Incoming(given, folder / str(number), home, tracker)
+            str(given)
+            if is_name(given)
+            else Incoming(
+                given, folder / str(number), home, tracker, choices[number] if choices else LabelChoice()
+            )
             for number, given in enumerate(ontologies)
         ]
 

@@ -23,6 +23,7 @@ from ontolace.workflow.home import Home
 from ontolace.workflow.inputs import Loaded
 from ontolace.workflow.names import run_versions
 from ontolace.workflow.results import MatchResult
+from ontolace.workflow.session import Session
 from ontolace.workflow.settling import present_in, settle
 from ontolace.workflow.training import for_languages, task_of
 
@@ -33,11 +34,11 @@ def run_match(
     guidance: Guidance,
     networks: Networks | None,
     settings: Settings,
-    store: Store,
-    home: Home,
+    session: Session,
     tracker: Tracker,
 ) -> MatchResult:
     """Given ``networks``, nothing is trained."""
+    store, home, asked = session.store(), session.home, settings.model_dump(mode="json")
     (source, target), hardware = versions, Hardware.choose(settings.device, settings.precision)
     with tracker.stage("graph", "Reading labels and neighbourhoods"):
         sides = Loaded.from_store(source, store, home), Loaded.from_store(target, store, home)
@@ -51,7 +52,10 @@ def run_match(
     pairs: list[Candidate] = []
     learnt_file, chosen = "", {}
     if not barren:
-        kind, models = method_named(settings.method), Models(home.path, hardware, tracker)
+        kind, models = (
+            method_named(settings.method),
+            Models(home.path, hardware, tracker, loaded=session.networks),
+        )
         networks = kind.train([task], settings, models) if networks is None else networks
         method = kind(task, networks, settings, models)
         pairs = propose(method, [source.id, target.id], store)
@@ -63,7 +67,12 @@ def run_match(
     if len(pairs) == len(candidates) and not task.known:
         reason = f"every class of {barren[0]} is deprecated" if barren else _why_empty(pair, candidates)
         warnings.append(f"No mappings were found: {reason}")
-    recorded = {"model": settings.model_name, "hardware": str(hardware), "chosen": chosen} | repair.record
+    recorded = {
+        "model": settings.model_name,
+        "hardware": str(hardware),
+        "chosen": chosen,
+        "asked": asked,
+    } | repair.record
     with tracker.stage("write", "Writing edges to Neo4j"):
         number = store.alignments.publish(
             name,
@@ -95,8 +104,9 @@ def run_match(
 
 def propose(method: Method, version_ids: Sequence[str], store: Store) -> list[Candidate]:
     """The method's mappings and near misses."""
+    source, target = version_ids
     mappings, misses = method.match(
-        partial(store.ontologies.expand, *version_ids, limit=method.settings.extension_limit)
+        partial(store.ontologies.expand, source, target, limit=method.settings.extension_limit)
     )
     # Classes that are only there as context compete for partners, but are no part of the result.
     context = {e.iri for side in method.pair.sides for e in side.entities if not e.use_in_alignment}

@@ -8,11 +8,9 @@ from ontolace.model.iri import FILE_ENDING
 from ontolace.model.ontology import Version
 from ontolace.model.run import Run
 
-_MAPPING_ENDING = re.compile(r"\.(tsv|csv|txt)$", re.IGNORECASE)
-
 
 def looks_like_a_path(text: str) -> bool:
-    return bool(re.search(r"[/\\]", text) or FILE_ENDING.search(text) or _MAPPING_ENDING.search(text))
+    return bool(re.search(r"[/\\]", text) or FILE_ENDING.search(text))
 
 
 def check_name(name: str | None) -> None:

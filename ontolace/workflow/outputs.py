@@ -41,6 +41,16 @@ def output_folder(output: File) -> Path:
     return path
 
 
+def shared_folder(output: File) -> Path:
+    """A folder that may hold files already. It is made if need be."""
+    path = path_of(output)
+    _check_place(path)
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path}: this is a file; name a folder")
+    path.mkdir(exist_ok=True)
+    return path
+
+
 def _check_place(path: Path) -> None:
     folder = path.resolve().parent
     if not folder.is_dir():

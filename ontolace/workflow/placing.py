@@ -38,9 +38,14 @@ class MappingFile:
         path = Path(file).expanduser()
         return cls(path, read_mappings(path))
 
+    def within(self, sides: tuple[Loaded, Loaded]) -> MappingSet:
+        """The content, with its CURIEs as these ontologies mean them."""
+        ontologies = [side.ontology for side in sides]
+        return read_mappings(self.path, ontologies=ontologies) if self.content.guessed else self.content
+
     def placed(self, sides: tuple[Loaded, Loaded], keep_unknown: bool = False) -> Placed:
         """With ``keep_unknown``, rows that are marked ``?`` are placed like any other."""
-        return _place(self.content, self.path, sides[0].ontology, sides[1].ontology, keep_unknown)
+        return _place(self.within(sides), self.path, sides[0].ontology, sides[1].ontology, keep_unknown)
 
 
 def _place(found: MappingSet, file: Path, source: Ontology, target: Ontology, keep_unknown: bool) -> Placed:
@@ -64,6 +69,10 @@ def _place(found: MappingSet, file: Path, source: Ontology, target: Ontology, ke
             notes["join entities of different kinds, such as a class and a property"].append(row.subject)
         elif forward or (row.subject in others and row.object in ones):
             between.append(rows[-1] if forward else rows[-1].reversed())
+            if not forward:
+                notes["lead from the target to the source, and are read the other way round"].append(
+                    row.subject
+                )
             if subject.deprecated or other.deprecated:
                 notes["have a deprecated entity"].append((subject if subject.deprecated else other).iri)
         else:

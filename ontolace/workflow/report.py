@@ -77,7 +77,8 @@ class Causes:
             keys = ((*end, mapping.relation) for end in enumerate(mapping.pair))
             added.append(self.explained(mapping, next((left[key] for key in keys if key in left), None)))
         removed, moved = map(self.explained, gone), (change for change in added if change.previous)
-        return Difference(*map(tuple, self._changes), tuple(added), tuple(removed), tuple(moved))  # type: ignore[arg-type]
+        source, target = map(tuple, self._changes)
+        return Difference(source, target, tuple(added), tuple(removed), tuple(moved))
 
     def explained(self, mapping: Mapping, previous: Mapping | None = None, lead: str = "") -> MappingChange:
         ends = list(enumerate(mapping.pair))
@@ -99,7 +100,7 @@ class Causes:
         where, causes = next(((where, found[:_CAUSES]) for where, found in rings.items() if found), ("", []))
         told = where + "; ".join(cause.text for cause in causes)
         elsewhere = "Changes elsewhere moved its score" if any(self._changes) else "It was decided anew"
-        reason = ". ".join(filter(None, (lead, conflict and conflict.reason, told))) or elsewhere
+        reason = ". ".join(filter(None, (lead, conflict.reason if conflict else "", told))) or elsewhere
         labels = mapping.subject_label, mapping.object_label
         return MappingChange(
             *mapping.claim, *labels, reason, tuple(causes), previous.pair if previous else None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ontolace.model.mapping import Candidate, Mapping
+from ontolace.model.mapping import Candidate, Mapping, Refusal
 from ontolace.repair.outcome import Coherence, Repair
 from ontolace.workflow.report import Difference, MappingChange
 
@@ -102,6 +102,17 @@ class RepairResult(Repair):
     unknown: int
     seconds: dict[str, float]
     output: Path | None
+
+
+@dataclass(frozen=True)
+class ConvertResult:
+    """The rows that were ``read`` are those ``kept`` and those ``refused``."""
+
+    read: int
+    kept: int
+    refused: tuple[Refusal, ...]
+    output: Path
+    warnings: tuple[str, ...]
 
 
 @dataclass(frozen=True)

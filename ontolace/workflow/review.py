@@ -86,6 +86,8 @@ class Reviewing:
         if not isinstance(decisions, str | os.PathLike):
             return record(self._desk(alignment), decisions, reviewer, ())
         found, desk = read_mappings(path_of(decisions), for_review=True), self._desk(alignment)
+        if found.guessed:
+            found = read_mappings(path_of(decisions), True, [side.ontology for side in desk.sides])
         given = list(found.decisions) or [
             Decision(*m.pair, Verdict.ACCEPT, m.relation) for m in found.mappings
         ]

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
+from typing import Any
 
+from ontolace.cypher.address import Address
 from ontolace.exchange.formats import read_mappings
 from ontolace.model.decision import Standing
 from ontolace.model.mapping import MappingSet
-from ontolace.model.ontology import Version
+from ontolace.model.ontology import Ontology, Version
 from ontolace.model.progress import Listener, Tracker
 from ontolace.model.run import Run
 from ontolace.workflow.database import Database, Store
@@ -28,9 +30,10 @@ MATCHING = (
 
 
 class Session:
-    def __init__(self, home: File | None, progress: Listener | None) -> None:
+    def __init__(self, home: File | None, progress: Listener | None, address: Address | None = None) -> None:
         self.home, self._progress = Home(home), progress
-        self.database = Database(self.home)
+        self.database = Database(self.home, address or Address.from_environment())
+        self.networks: dict[str, Any] = {}
 
     def tracker(self) -> Tracker:
         return Tracker(self._progress)
@@ -97,9 +100,13 @@ class Session:
             date=run.finished_at[:10],
         )
 
-    def mappings_in(self, given: File) -> MappingSet:
+    def mappings_in(self, given: File, ontologies: Sequence[Ontology] = ()) -> MappingSet:
         """Of a file, or of an alignment by its name."""
-        return self.mapping_set(str(given)) if is_name(given) else read_mappings(path_of(given))
+        return (
+            self.mapping_set(str(given))
+            if is_name(given)
+            else read_mappings(path_of(given), ontologies=ontologies)
+        )
 
 
 @contextmanager

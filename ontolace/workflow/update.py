@@ -62,17 +62,22 @@ class Update:
 
     def _unchanged(self) -> UpdateResult:
         name, alignments = self._run.alignment, self._store.alignments
-        counts = {"mappings": len(alignments.current(name)), "waiting": alignments.waiting(name)}
         return UpdateResult(
-            alignment=name, run=self._run.number, new_run=False, seconds=self._tracker.seconds, **counts
-        )  # type: ignore[arg-type]
+            alignment=name,
+            run=self._run.number,
+            new_run=False,
+            mappings=len(alignments.current(name)),
+            waiting=alignments.waiting(name),
+            seconds=self._tracker.seconds,
+        )
 
     def _release(self, version: Version, given: Incoming | Version) -> Release:
         with self._tracker.stage("graph", f"Reading {version}"):
             old = new = Loaded.from_store(version, self._store, self._session.home)
-            if given != version:
-                is_file = isinstance(given, Incoming)
-                new = given.loaded() if is_file else Loaded.from_store(given, self._store, self._session.home)  # type: ignore[union-attr, arg-type]
+            if isinstance(given, Incoming):
+                new = given.loaded()
+            elif given != version:
+                new = Loaded.from_store(given, self._store, self._session.home)
         iris = {entity.iri for entity in old.ontology.classes}
         if (shared := sum(entity.iri in iris for entity in new.ontology.classes)) < LEAST_SHARED * len(iris):
             raise InputError(

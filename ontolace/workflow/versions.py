@@ -50,7 +50,9 @@ class Versioning:
             given if given is not None else version.ontology if neither else str(version)
             for given, version in zip((source, target), versions, strict=True)
         ]
-        with receiving(named, session.home, tracker) as inputs:
+        with receiving(
+            named, session.home, tracker, [version.label_choice for version in versions]
+        ) as inputs:
             sides = [one if isinstance(one, Incoming) else find_version(stored, one) for one in inputs]
             for side, version in zip(sides, versions, strict=True):
                 if isinstance(side, Version) and side.ontology != version.ontology:

@@ -8,27 +8,30 @@ from typing import Any, Self
 from ontolace.cypher.named import query_named
 from ontolace.cypher.query import QueryResult, run_query
 from ontolace.exchange.candidate_lists import read_candidate_lists
-from ontolace.exchange.formats import write_mappings
+from ontolace.exchange.formats import read_mappings, write_mappings, write_subset
 from ontolace.model.errors import InputError
 from ontolace.model.files import scratch_folder
+from ontolace.model.iri import is_iri, obo_iri
 from ontolace.model.mapping import Candidate, Mapping
-from ontolace.model.ontology import Ontology, Version
+from ontolace.model.ontology import LabelChoice, Ontology, Version
 from ontolace.model.progress import Listener
 from ontolace.model.run import Run
 from ontolace.model.settings import Settings
 from ontolace.model.tuning import TRAINED, Learnt
 from ontolace.repair.logmap import check_jar
 from ontolace.workflow import removal
-from ontolace.workflow.database import DatabaseStatus
+from ontolace.workflow.administration import Administering
 from ontolace.workflow.evaluation import Evaluating
 from ontolace.workflow.explanation import explain
 from ontolace.workflow.filtering import filtered
 from ontolace.workflow.inputs import Incoming, IngestResult, Loaded, OntologyInput, is_name
+from ontolace.workflow.many import PairResult, match_all
 from ontolace.workflow.names import check_name, find_version
-from ontolace.workflow.outputs import File, output_file, output_folder, path_of
+from ontolace.workflow.outputs import File, output_file, output_folder, path_of, shared_folder
 from ontolace.workflow.placing import MappingFile
 from ontolace.workflow.results import (
     CheckResult,
+    ConvertResult,
     ImportResult,
     MatchResult,
     RankResult,
@@ -46,7 +49,7 @@ class Inventory:
     runs: tuple[Run, ...]
 
 
-class Workspace(Evaluating, Reviewing, Versioning):
+class Workspace(Evaluating, Reviewing, Versioning, Administering):
     """A folder with its Neo4j. Nothing is started or created until a method needs it.
 
     ``home`` defaults to ``ONTOLACE_HOME``, then to the user's data folder. ``progress`` is called with
@@ -90,18 +93,31 @@ class Workspace(Evaluating, Reviewing, Versioning):
         learnt, folder = self._trained(trained) if trained is not None else (None, None)
         chosen = chosen.for_trained(learnt) if learnt else chosen
         guidance = session.guidance(known, validation, background, tracker)
-        store, name, versions = session.alignment(name, source, target, tracker, *MATCHING)
+        _, name, versions = session.alignment(name, source, target, tracker, *MATCHING)
         from ontolace.workflow.match import run_match
         from ontolace.workflow.training import adopt
 
         if learnt and folder:
             adopt(learnt, folder, session.home)
         networks = learnt.networks if learnt else None
-        result = run_match(name, versions, guidance, networks, chosen, store, session.home, tracker)
+        result = run_match(name, versions, guidance, networks, chosen, session, tracker)
         if path:
             with tracker.stage("write", f"Writing {path.name}"):
                 self.export(name, path)
         return replace(result, output=path)
+
+    def match_all(
+        self,
+        ontologies: Sequence[OntologyInput],
+        *,
+        output: File | None = None,
+        ray: str | None = None,
+        settings: Settings | None = None,
+        **overrides: Any,
+    ) -> tuple[PairResult, ...]:
+        """Align every pair, as ``output/<stem>-<stem>.rdf``, here or on the Ray cluster at an address."""
+        chosen, folder = _settings(settings, overrides), shared_folder(output) if output is not None else None
+        return tuple(match_all(self._session, ontologies, folder, ray, chosen))
 
     def train(
         self,
@@ -194,24 +210,47 @@ class Workspace(Evaluating, Reviewing, Versioning):
         store, name, versions = self._session.alignment(name, source, target, tracker)
         one, other = (Loaded.from_store(version, store, self._session.home) for version in versions)
         result = import_file(name, versions, (one, other), file, chosen, store, tracker)
-        if file.content.decisions:
-            desk = self._desk(name)
-            self.review(name, list(filter(desk.fits, file.content.decisions)))
+        if decisions := file.within((one, other)).decisions:
+            self.review(name, list(filter(self._desk(name).fits, decisions)))
         return replace(result, mappings=self.mappings(name))
 
     def explain(self, alignment: str, subject: str, object: str | None = None) -> tuple[Candidate, ...]:
         """What became of the pairs of one entity, or of one pair. Name each by IRI, CURIE or label."""
         return tuple(explain(self._session.run(alignment), subject, object, self._session))
 
-    def ingest(self, file: OntologyInput, *, name: str | None = None) -> IngestResult:
-        """Store a version of an ontology, unless the same content is stored already."""
+    def ingest(
+        self,
+        file: OntologyInput,
+        *,
+        name: str | None = None,
+        label_properties: Sequence[str] = (),
+        synonym_properties: Sequence[str] = (),
+        languages: Sequence[str] = (),
+    ) -> IngestResult:
+        """Store a version of an ontology, unless the same content is stored already.
+
+        Properties are IRIs. With ``languages``, labels that are tagged with another one are left out.
+        """
         check_name(name)
+        lists = (
+            [given] if isinstance(given, str) else given
+            for given in (label_properties, synonym_properties, languages)
+        )
+        choice = LabelChoice(
+            *(tuple(v if is_iri(v) or ":" not in v else obo_iri(v) for v in own) for own in lists)
+        )
         tracker = self._session.tracker()
         with scratch_folder() as folder:
-            incoming = Incoming(file, folder / "0", self._session.home, tracker)
+            incoming = Incoming(file, folder / "0", self._session.home, tracker, choice)
             version, new = incoming.store(self._session.database.open(tracker), name)
         return IngestResult(
-            version.ontology, version.number, version.classes, version.properties, new, version.warnings
+            version.ontology,
+            version.number,
+            version.classes,
+            version.properties,
+            new,
+            warnings=version.warnings,
+            **version.report,
         )
 
     def show(self, ontology: str) -> tuple[Version, Ontology]:
@@ -254,6 +293,17 @@ class Workspace(Evaluating, Reviewing, Versioning):
         write_mappings(found, path)
         return len(found.mappings)
 
+    def convert(
+        self, mappings: File, output: File, *, ontologies: Sequence[OntologyInput] = ()
+    ) -> ConvertResult:
+        """Write a mapping file in another format. ``ontologies`` expand CURIEs that the file does not."""
+        path = output_file(output, mappings)
+        with self._session.loaded(ontologies, self._session.tracker()) as sides:
+            found = read_mappings(path_of(mappings), ontologies=[side.ontology for side in sides])
+        write_subset(found, found, path)
+        kept = len(found.mappings)
+        return ConvertResult(kept + len(found.refused), kept, found.refused, path, found.warnings)
+
     def query(
         self,
         cypher: str,
@@ -276,18 +326,6 @@ class Workspace(Evaluating, Reviewing, Versioning):
         for key in values.keys() & {"alignment", "other"}:
             self._session.run(values[key])
         return self.query(query.cypher, values, **limits)
-
-    def db_start(self) -> DatabaseStatus:
-        """Start the local Neo4j, or check that the external one answers."""
-        self._session.store()
-        return self.db_status()
-
-    def db_stop(self) -> DatabaseStatus:
-        self._session.database.stop()
-        return self.db_status()
-
-    def db_status(self) -> DatabaseStatus:
-        return self._session.database.status()
 
     def _trained(self, trained: File) -> tuple[Learnt, Path | None]:
         """What an alignment or a folder holds, and the folder."""

@@ -3,7 +3,7 @@
 // labels are constrained, matched or deleted.
 
 // name: read_format
-MATCH (schema:OntolaceSchema) RETURN schema.format AS format
+MATCH (schema:OntolaceSchema) RETURN schema.format AS format, schema.restoring AS restoring
 
 // name: write_format
 MERGE (schema:OntolaceSchema {id: 0}) ON CREATE SET schema.format = $format

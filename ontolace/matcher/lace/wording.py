@@ -23,7 +23,8 @@ class Differences:
 
     def __init__(self, pair: Pair, lexicon: Lexicon, bags: list[Words]) -> None:
         self._pair, self._lexicon, self._bags = pair, lexicon, bags
-        self._verdict, self._swap, self._context = map(cache, (self._compare, self._swap_cost, self._above))
+        self._verdict, self._swap = cache(self._compare), cache(self._swap_cost)
+        self._context = cache(self._above)
 
     def __call__(self, left: Ints, right: Ints) -> tuple[Floats, Floats]:
         """How harmless each difference is, from 0 to 1, and whether it holds a pair of opposites."""

@@ -31,11 +31,21 @@ Kind = TypeVar("Kind", bound=Network)
 
 
 class Models:
-    """Outputs are cached in ``cache``, if that is not to be the folder of the weights."""
+    """Outputs are cached in ``cache``, if that is not to be the folder of the weights.
 
-    def __init__(self, folder: Path, hardware: Hardware, tracker: Tracker, cache: Path | None = None) -> None:
+    ``loaded`` keeps the pretrained networks for later runs.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        hardware: Hardware,
+        tracker: Tracker,
+        cache: Path | None = None,
+        loaded: dict[str, Network] | None = None,
+    ) -> None:
         self._folder, self.hardware, self.tracker, self.cache = folder, hardware, tracker, cache or folder
-        self._loaded: dict[str, Network] = {}
+        self._pretrained, self._trained = {} if loaded is None else loaded, dict[str, Network]()
 
     def pretrained(self, model: str, kind: type[Network]) -> Tuning:
         if revision_of(model) is None:
@@ -50,7 +60,7 @@ class Models:
 
         def prepare() -> Course:
             network = self.network(base, kind)
-            del self._loaded[base.key]
+            del self._pretrained[base.key]
             return course(network)
 
         return self.train(base, corpus, plan, prepare)
@@ -92,7 +102,8 @@ class Models:
         return load_file(path)
 
     def network(self, tuning: Tuning, kind: type[Kind]) -> Kind:
-        if not isinstance(network := self._loaded.get(tuning.key), kind):
+        loaded = self._trained if tuning.steps else self._pretrained
+        if not isinstance(network := loaded.get(tuning.key), kind):
             with self.tracker.stage("load", f"Loading {tuning.model}"):
                 network = kind.load(tuning.model, self.hardware)
                 if (revision_of(tuning.model) or tuning.model) != tuning.revision:
@@ -100,7 +111,7 @@ class Models:
                 network.to(self.hardware.device, torch.float32).eval().requires_grad_(False)
                 if tuning.steps:
                     network.load_state_dict(self.weights(tuning), strict=False)
-            self._loaded[tuning.key] = network
+            loaded[tuning.key] = network
         return network
 
     def _key(self, *recipe: object) -> str:

@@ -44,7 +44,7 @@ class Indexed(Method):
     def match(self, expand: Expand) -> tuple[list[Mapping], list[Candidate]]:
         settings, choosing = self.settings, bool(self.task.validation)
         validated = self.state.get("validated", choosing)
-        direction = "src2tgt" if settings.direction == "auto" and not choosing else settings.direction
+        direction: str = "src2tgt" if settings.direction == "auto" and not choosing else settings.direction
         least, threshold = min(self.LEAST, settings.threshold or 1), settings.threshold or self.THRESHOLD
         direction, threshold = self.state.get("direction", direction), self.state.get("threshold", threshold)
         first = self.state.get("before_extension", threshold)

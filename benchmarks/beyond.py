@@ -1,0 +1,67 @@
+"""Accuracy beyond equivalent classes in English: properties, thesauri, other languages and subsumption.
+
+python benchmarks/beyond.py properties skos multifarm subsumption
+"""
+
+from functools import partial
+from statistics import mean
+
+from harness import class_reference, figures, parser_for, temporary_workspace
+from tasks import FOLDER, tracks
+
+from ontolace.evaluate.metrics import Evaluation, evaluate
+from ontolace.exchange.formats import read_mappings
+
+
+def properties(workspace):
+    scores = {"classes (M1)": {}, "properties": {}, "both (M3)": {}}
+    for task in tracks()["conference"]:
+        found = workspace.match(task.source, task.target).mappings
+        right, classes = read_mappings(task.reference).mappings, class_reference(task, workspace)
+        parts = (
+            ([m for m in found if m.kind == "class"], classes),
+            ([m for m in found if m.kind != "class"], [m for m in right if m not in classes]),
+            (found, right),
+        )
+        for own, part in zip(scores.values(), parts, strict=True):
+            own[task.reference] = evaluate(*part)
+    for title, own in scores.items():
+        print(f"Conference {title}: {figures(Evaluation.of_track(own))}", flush=True)
+
+
+def mean_f1(track, workspace):
+    for method in ("lace", "string"):
+        scores = []
+        for number, task in enumerate(tracks()[track]):
+            name = f"{track}{number}"
+            workspace.match(task.source, task.target, name=name, method=method, xrefs=False)
+            scores.append(workspace.evaluate(name, task.reference).f1)
+        print(
+            f"{track}, {method}: mean F1 {mean(scores):.3f} of {[round(f1, 3) for f1 in scores]}", flush=True
+        )
+
+
+def subsumption(workspace):
+    source, target, lists = (
+        FOLDER / "ncit-doid" / name
+        for name in ("source.ttl.gz", "subsumption-target.ttl.gz", "subsumption-candidates.tsv.gz")
+    )
+    for options in ({"method": "lace"}, {"method": "sorbet", "effort": "fast"}):
+        alignment = workspace.match(source, target, xrefs=False, **options).alignment
+        ranks = workspace.rank(alignment, lists, subsumption=True)
+        print(f"subsumption, {options}: MRR {ranks.mrr:.3f}  Hits@1 {ranks.hits_at_1:.3f}", flush=True)
+
+
+def main():
+    parser, measures = parser_for(__doc__), {"properties": properties, "subsumption": subsumption}
+    measures |= {track: partial(mean_f1, track) for track in ("skos", "multifarm")}
+    parser.add_argument("measures", nargs="+", choices=measures)
+    parser.add_argument("--home", help="a workspace to keep, so that a later run embeds nothing")
+    arguments = parser.parse_args()
+    with temporary_workspace(arguments.home) as (workspace, _):
+        for name in arguments.measures:
+            measures[name](workspace)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+"""Text tables, however a person or a spreadsheet saved them."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import IO, NamedTuple
+
+from ontolace.model.files import ContentError
+
+DELIMITERS = "\t|;,"
+_TITLE_LINES = 20
+
+
+class Layout(NamedTuple):
+    """``start`` is the number of lines above the first row."""
+
+    start: int
+    delimiter: str
+    columns: dict[str, int]
+    header: str | None
+
+
+def text_in(file: IO[bytes], warnings: list[str]) -> io.StringIO:
+    """For the formats that do not state their encoding."""
+    from bs4.dammit import UnicodeDammit
+
+    decoded = UnicodeDammit(file.read(), user_encodings=["utf-8", "windows-1252"])
+    if not (decoded.original_encoding or "utf").startswith("utf"):
+        warnings.append(f"The text is not UTF-8, and was read as {decoded.original_encoding}")
+    return io.StringIO(decoded.unicode_markup, newline=None)
+
+
+def heading(cell: str) -> str:
+    """A column's name, however it was typed."""
+    return re.sub(r"[\W_]", "", cell.lower())
+
+
+def find_layout(
+    lines: Sequence[str],
+    headings: Mapping[str, Sequence[str]],
+    required: set[str],
+    unnamed: Callable[[list[str]], dict[str, int]] = lambda _: {},
+) -> Layout | None:
+    """The header below any titles and comments, or a first row of which ``unnamed`` can tell the columns."""
+    content = (n for n, line in enumerate(lines) if line.strip() and not line.lstrip('"').startswith("#"))
+    for number in islice(content, _TITLE_LINES):
+        for delimiter in DELIMITERS:
+            cells = [cell.strip().strip('"') for cell in lines[number].split(delimiter)]
+            names = list(map(heading, cells))
+            columns = {
+                column: names.index(next(name for name in known if name in names))
+                for column, known in headings.items()
+                if not set(known).isdisjoint(names)
+            }
+            if required <= columns.keys():
+                return Layout(number + 1, delimiter, columns, lines[number])
+            if columns := unnamed(cells):
+                return Layout(number, delimiter, columns, None)
+    return None
+
+
+def rows_in(lines: Sequence[str], layout: Layout) -> Iterator[tuple[int, int, dict[str, str]]]:
+    """Each row by column, with its first and last line, but no blank row, comment or repeated header."""
+    # A list of candidates can be longer than the module's default for a cell.
+    csv.field_size_limit(1 << 26)
+    reader = csv.reader(lines[layout.start :], delimiter=layout.delimiter, strict=True, skipinitialspace=True)
+    number = layout.start + 1
+    try:
+        for record in reader:
+            cells = [cell.strip() for cell in record]
+            if any(cells) and not cells[0].startswith("#") and lines[number - 1] != layout.header:
+                row = {name: cells[at] if at < len(cells) else "" for name, at in layout.columns.items()}
+                yield number, layout.start + reader.line_num, row
+            number = layout.start + reader.line_num + 1
+    except csv.Error as error:
+        raise ContentError(f"line {number} has a stray or unclosed quotation mark ({error})") from error

@@ -1,0 +1,30 @@
+"""A workspace's verbs for its database."""
+
+from ontolace.workflow import backup
+from ontolace.workflow.database import DatabaseStatus
+from ontolace.workflow.outputs import File, output_file, path_of
+from ontolace.workflow.session import Session
+
+
+class Administering:
+    _session: Session
+
+    def db_start(self) -> DatabaseStatus:
+        """Start the local Neo4j, or check that the external one answers."""
+        self._session.store()
+        return self.db_status()
+
+    def db_stop(self) -> DatabaseStatus:
+        self._session.database.stop()
+        return self.db_status()
+
+    def db_status(self) -> DatabaseStatus:
+        return self._session.database.status()
+
+    def db_backup(self, output: File) -> None:
+        """Write the graph, the ingested files and the trained models into one ZIP file."""
+        backup.back_up(self._session, output_file(output, endings=[path_of(output).suffix.lower()]))
+
+    def db_restore(self, file: File) -> None:
+        """Fill an empty workspace from a backup."""
+        backup.restore(self._session, path_of(file))

@@ -1,0 +1,89 @@
+"""Runs pairs as tasks on a Ray cluster. Workers share the Neo4j, and get and return files as bytes."""
+
+import atexit
+import functools
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from ontolace.cypher.address import Address
+from ontolace.model.errors import InputError, OntolaceError, one_line
+from ontolace.model.files import replacing, scratch_folder
+from ontolace.model.settings import Settings
+from ontolace.workflow.many import Job, match_pair
+from ontolace.workflow.session import Session
+
+RETRIES = 3
+
+
+def on_cluster(
+    address: str, jobs: Sequence[Job], settings: Settings, session: Session
+) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each alignment's name and warnings, as it is finished."""
+    if not jobs:
+        return
+    try:
+        import ray
+    except ImportError as error:
+        raise InputError("--ray needs the extra: pip install 'ontolace[ray]'") from error
+    try:
+        ray.init(address, log_to_driver=False, logging_level="ERROR")
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        raise OntolaceError(f"The Ray cluster at {address} cannot be reached: {one_line(error)}") from error
+    try:
+        paths = {v.sha256: session.home.ontology_file(v.sha256) for _, versions in jobs for v in versions}
+        files = {
+            sha256: ray.put(path.read_bytes() if path.exists() else b"") for sha256, path in paths.items()
+        }
+        share = min(1, ray.cluster_resources().get("GPU", 0)) if settings.device != "cpu" else 0
+        task, database = (
+            ray.remote(max_retries=RETRIES, num_gpus=share, max_calls=0)(_work),
+            session.store().connection.address,
+        )
+        names = {
+            task.remote(job, settings.model_dump(), database, *(files[v.sha256] for v in job[1])): job[0]
+            for job in jobs
+        }
+        while names:
+            (ready,), _ = ray.wait(list(names))
+            name = names.pop(ready)
+            try:
+                warnings, learnt = ray.get(ready)
+            except ray.exceptions.RayError as error:
+                raise OntolaceError(
+                    f"{name} failed on the cluster: {one_line(getattr(error, 'cause', error))}"
+                ) from error
+            for file, content in learnt.items():
+                with replacing(session.home.learnt_file(file)) as scratch:
+                    scratch.write_bytes(content)
+            yield name, warnings
+    finally:
+        ray.shutdown()
+
+
+def _work(
+    job: Job, settings: dict[str, Any], database: Address, *files: bytes
+) -> tuple[tuple[str, ...], dict[str, bytes]]:
+    """The warnings, and the files of what the run learnt."""
+    session = _own_session(database)
+    session.home.prepare()
+    for version, content in zip(job[1], files, strict=True):
+        if content:
+            session.home.ontology_file(version.sha256).write_bytes(content)
+    warnings, run = match_pair(job, Settings(**settings), session), session.run(job[0])
+    if not run.learnt:
+        return warnings, {}
+    trained = [
+        t.weights_file(session.home.path) for t in session.home.learnt(run).networks.values() if t.steps
+    ]
+    return warnings, {
+        path.name: path.read_bytes() for path in (*trained, session.home.learnt_file(run.learnt))
+    }
+
+
+@functools.cache
+def _own_session(database: Address) -> Session:
+    """A worker keeps its model and its embeddings from one task to the next."""
+    stack = ExitStack()
+    atexit.register(stack.close)
+    return Session(stack.enter_context(scratch_folder()), None, database)
