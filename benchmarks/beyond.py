@@ -10,7 +10,11 @@ from harness import class_reference, figures, parser_for, temporary_workspace
 from tasks import FOLDER, tracks
 
 from ontolace.evaluate.metrics import Evaluation, evaluate
+from ontolace.exchange.candidate_lists import read_candidate_lists
 from ontolace.exchange.formats import read_mappings
+
+ABOVE = """UNWIND $answers AS pair MATCH (:Class {iri: pair[1]})-[:SUBCLASS_OF*0..]->(above)
+RETURN DISTINCT pair[0] AS subject, above.iri AS above"""
 
 
 def properties(workspace):
@@ -46,9 +50,18 @@ def subsumption(workspace):
         FOLDER / "ncit-doid" / name
         for name in ("source.ttl.gz", "subsumption-target.ttl.gz", "subsumption-candidates.tsv.gz")
     )
-    for options in ({"method": "lace"}, {"method": "sorbet", "effort": "fast"}):
-        alignment = workspace.match(source, target, xrefs=False, **options).alignment
-        ranks = workspace.rank(alignment, lists, subsumption=True)
+    answers = {(one.subject, one.answer) for one in read_candidate_lists(lists)}
+    subjects = {subject for subject, _ in answers}
+    for options in ({"subsumption": True}, {"method": "sorbet", "effort": "fast"}):
+        result = workspace.match(source, target, xrefs=False, **options)
+        if broader := [m.pair for m in result.mappings if m.relation == "<" and m.subject in subjects]:
+            rows = workspace.query(ABOVE, {"answers": list(answers)}, limit=10**6, timeout=300).rows
+            implied = {(row["subject"], row["above"]) for row in rows}
+            print(
+                f"{len(broader)} of {len(subjects)} listed classes get a broader one: the listed answer for "
+                f"{len(answers.intersection(broader))}, it or one above it for {len(implied.intersection(broader))}"
+            )
+        ranks = workspace.rank(result.alignment, lists, subsumption=True)
         print(f"subsumption, {options}: MRR {ranks.mrr:.3f}  Hits@1 {ranks.hits_at_1:.3f}", flush=True)
 
 

@@ -10,12 +10,12 @@ def found(result):
 
 def test_a_class_without_an_equivalent_gets_its_nearest_broader_one(workspace, tmp_path):
     shared = "Food", "Fruit < Food", "Apple < Fruit", "Cheese < Food"
-    source = turtle(tmp_path, "a", classes(*shared, "Mango < Fruit", "GreenApple < Fruit", "Galaxy"))
+    source = turtle(tmp_path, "a", classes(*shared, "Mango < Fruit", "GoatCheese", "Invoice"))
     target = turtle(tmp_path, "b", classes(*shared, "Gouda < Cheese"))
     result = workspace.match(source, target, subsumption=True)
     assert {claim for claim in found(result) if claim[1] != "="} == {
         ("Mango", "<", "Fruit"),
-        ("GreenApple", "<", "Apple"),
+        ("GoatCheese", "<", "Cheese"),
         ("Cheese", ">", "Gouda"),
     }
     assert not workspace.update("a-b", full=True).removed
@@ -61,10 +61,10 @@ def test_labels_are_compared_within_a_language(workspace, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("tag", "texts"), [("de", ["Hund", "Krankenhaus", "Wasser"]), ("zh", ["狗", "医院", "水"])]
+    ("tag", "texts"), [("de", ["Hund", "Schule", "Wasser"]), ("zh", ["狗", "学校", "水"])]
 )
 def test_without_a_shared_language_a_multilingual_model_is_used(workspace, tmp_path, tag, texts):
-    source = turtle(tmp_path, "a", labelled('"dog"@en', '"hospital"@en', '"water"@en'))
+    source = turtle(tmp_path, "a", labelled('"dog"@en', '"school"@en', '"water"@en'))
     result = workspace.match(source, turtle(tmp_path, "b", labelled(*(f'"{text}"@{tag}' for text in texts))))
     assert found(result) == {(f"c{n}", "=", f"c{n}") for n in range(3)}
     assert "multilingual" in result.warnings[0]

@@ -154,7 +154,7 @@ def edited(lines, generator):
     return lines
 
 
-@pytest.mark.parametrize(("method", "rounds"), [("lace", 6), ("sorbet", 1), ("bertmap", 3), ("edit", 1)])
+@pytest.mark.parametrize(("method", "rounds"), [("lace", 6), ("sorbet", 1), ("bertmap", 3), ("edit", 4)])
 def test_update_agrees_with_the_long_way_over_random_edits(workspace, tmp_path, method, rounds):
     *files, _ = workshop(tmp_path)
     options = {"model": MINILM, "steps": 2, "candidates": 3}

@@ -3,6 +3,7 @@
 import base64
 import json
 from collections.abc import Iterable
+from datetime import timedelta, timezone
 from itertools import groupby
 from typing import IO, Any
 
@@ -60,5 +61,7 @@ def _line(*values: Any) -> bytes:
 
 def _decoded(value: dict[str, Any]) -> Any:
     if "$time" in value:
-        return DateTime.from_iso_format(value["$time"])
+        # Left as it is parsed, an offset of zero would come back as a zone named UTC.
+        moment = DateTime.from_iso_format(value["$time"])
+        return moment.replace(tzinfo=timezone(moment.utcoffset() or timedelta()))
     return base64.b64decode(value["$bytes"]) if "$bytes" in value else value

@@ -11,6 +11,7 @@ from ontolace.model.files import ContentError
 
 DELIMITERS = "\t|;,"
 _TITLE_LINES = 20
+_KEYS = ("id", "subject", "object", "srcentity")
 
 
 class Layout(NamedTuple):
@@ -66,11 +67,13 @@ def rows_in(lines: Sequence[str], layout: Layout) -> Iterator[tuple[int, int, di
     # A list of candidates can be longer than the module's default for a cell.
     csv.field_size_limit(1 << 26)
     reader = csv.reader(lines[layout.start :], delimiter=layout.delimiter, strict=True, skipinitialspace=True)
-    number = layout.start + 1
+    # In a first column of free text, a row may well begin with a hash.
+    number, keyed = layout.start + 1, 0 in map(layout.columns.get, _KEYS)
     try:
         for record in reader:
             cells = [cell.strip() for cell in record]
-            if any(cells) and not cells[0].startswith("#") and lines[number - 1] != layout.header:
+            is_comment = any(cells) and cells[0].startswith("#") and (keyed or not any(cells[1:]))
+            if any(cells) and not is_comment and lines[number - 1] != layout.header:
                 row = {name: cells[at] if at < len(cells) else "" for name, at in layout.columns.items()}
                 yield number, layout.start + reader.line_num, row
             number = layout.start + reader.line_num + 1
