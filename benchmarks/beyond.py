@@ -57,9 +57,10 @@ def subsumption(workspace):
         if broader := [m.pair for m in result.mappings if m.relation == "<" and m.subject in subjects]:
             rows = workspace.query(ABOVE, {"answers": list(answers)}, limit=10**6, timeout=300).rows
             implied = {(row["subject"], row["above"]) for row in rows}
+            exact, entailed = (len(right.intersection(broader)) for right in (answers, implied))
             print(
-                f"{len(broader)} of {len(subjects)} listed classes get a broader one: the listed answer for "
-                f"{len(answers.intersection(broader))}, it or one above it for {len(implied.intersection(broader))}"
+                f"{len(broader)} of {len(subjects)} listed classes get a broader one: "
+                f"the listed answer for {exact}, it or one above it for {entailed}"
             )
         ranks = workspace.rank(result.alignment, lists, subsumption=True)
         print(f"subsumption, {options}: MRR {ranks.mrr:.3f}  Hits@1 {ranks.hits_at_1:.3f}", flush=True)

@@ -45,11 +45,14 @@ def bertmap_nci(workspace, scratch, settings):
     both_validations(workspace, scratch, "fma-nci", "bertmap io+ids (ex+rp)", method="bertmap", **settings)
 
 
-def bertmap_snomed(workspace, scratch, settings):
+def bertmap_snomed(workspace, scratch, settings, title="bertmap io+ids"):
     plain = {"method": "bertmap", "repair": "none", "extension_limit": 0} | settings
+    both_validations(workspace, scratch, "fma-snomed", title, **plain)
+
+
+def bertmap_snomed_background(workspace, scratch, settings):
     plus = FOLDER / "fma-snomed" / "target-plus.owl.gz"
-    both_validations(workspace, scratch, "fma-snomed", "bertmap io+ids+cp", background=[plus], **plain)
-    both_validations(workspace, scratch, "fma-snomed", "bertmap io+ids", **plain)
+    bertmap_snomed(workspace, scratch, settings | {"background": [plus]}, "bertmap io+ids+cp")
 
 
 def on_anatomy(workspace, title, **options):
@@ -94,6 +97,7 @@ EXPERIMENTS = {
         baselines,
         bertmap_nci,
         bertmap_snomed,
+        bertmap_snomed_background,
         sorbet_anatomy,
         sorbet_conference,
         others_anatomy,

@@ -18,12 +18,20 @@ Result = TypeVar("Result")
 
 
 @functools.cache
-def statements() -> dict[str, str]:
-    """Every statement, by the ``// name:`` line that it follows."""
+def statements(*files: str) -> dict[str, str]:
+    """The statements of some files, or of all, by the ``// name:`` line that each follows.
+
+    Planning one costs more than most runs of it. Neo4j plans anew for each size of a list parameter and
+    whenever the graph has grown, so all parameters travel in one map, and a plan is kept.
+    """
     found: dict[str, str] = {}
     for file in resources.files(__package__).joinpath("statements").iterdir():
-        _, *parts = re.split(r"(?m)^// name: (\w+)\n", file.read_text(encoding="utf-8"))
-        found.update(zip(parts[::2], (f"CYPHER 5\n{text.strip()}" for text in parts[1::2]), strict=True))
+        if files and file.name.removesuffix(".cypher") not in files:
+            continue
+        text = re.sub(r"\$(?=\w)", "$given.", file.read_text(encoding="utf-8"))
+        _, *parts = re.split(r"(?m)^// name: (\w+)\n", text)
+        texts = (f"CYPHER 5 replan=skip\n{part.strip()}" for part in parts[1::2])
+        found.update(zip(parts[::2], texts, strict=True))
     return found
 
 
@@ -32,7 +40,7 @@ class Transaction:
         self._transaction = transaction
 
     def run(self, statement: str, /, **parameters: Any) -> list[Row]:
-        result = self._transaction.run(statements()[statement], parameters)
+        result = self._transaction.run(statements()[statement], given=parameters)
         keys = result.keys()
         return [dict(zip(keys, record, strict=True)) for record in result]
 
@@ -70,6 +78,12 @@ class Connection:
 
     def write(self, statement: str, /, **parameters: Any) -> list[Row]:
         return self.atomically(lambda transaction: transaction.run(statement, **parameters))
+
+    def plans(self) -> dict[str, Any]:
+        """The plan of each statement of daily use, which the server then has ready."""
+        texts = statements("ingest", "ontologies", "alignments", "decisions")
+        with self.session(neo4j.WRITE_ACCESS) as session:
+            return {name: session.run(f"EXPLAIN {texts[name]}", given={}).consume().plan for name in texts}
 
     def atomically(self, work: Callable[[Transaction], Result]) -> Result:
         """Run ``work`` in one transaction. After a deadlock it is run again, so it must only use that."""

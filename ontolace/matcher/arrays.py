@@ -31,7 +31,7 @@ def number_keys(keys: Sequence[Hashable]) -> Ints:
 
 def unit_rows(vectors: Floats) -> Floats:
     """In place. A row of zeros stays one."""
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+    vectors /= np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-6)[:, None]
     return vectors
 
 

@@ -11,7 +11,9 @@ class Administering:
 
     def db_start(self) -> DatabaseStatus:
         """Start the local Neo4j, or check that the external one answers."""
-        self._session.store()
+        connection = self._session.store().connection
+        with self._session.tracker().stage("database", "Planning the statements"):
+            connection.plans()
         return self.db_status()
 
     def db_stop(self) -> DatabaseStatus:

@@ -14,7 +14,7 @@ from ontolace.model.settings import Settings
 from ontolace.workflow.guidance import Guidance
 from ontolace.workflow.inputs import OntologyInput, receiving, versions_of
 from ontolace.workflow.names import check_alignment
-from ontolace.workflow.session import MATCHING, Session, importing
+from ontolace.workflow.session import Session, importing, matching_modules
 
 #: An alignment's name, and its two versions.
 Job = tuple[str, tuple[Version, Version]]
@@ -47,7 +47,8 @@ def match_all(
             "Give at least two ontologies, with different names: each pair's file is named after them"
         )
     tracker = session.tracker()
-    with receiving(ontologies, session.home, tracker) as inputs, importing(() if ray else MATCHING, tracker):
+    modules = () if ray else matching_modules(settings)
+    with receiving(ontologies, session.home, tracker) as inputs, importing(modules, tracker):
         store = session.database.open(tracker)
         versions = versions_of(inputs, store)
     jobs = [

@@ -13,6 +13,7 @@ from ontolace.model.mapping import MappingSet
 from ontolace.model.ontology import Ontology, Version
 from ontolace.model.progress import Listener, Tracker
 from ontolace.model.run import Run
+from ontolace.model.settings import Settings
 from ontolace.workflow.database import Database, Store
 from ontolace.workflow.guidance import Background, Guidance
 from ontolace.workflow.home import Home
@@ -20,13 +21,6 @@ from ontolace.workflow.inputs import Incoming, Loaded, OntologyInput, is_name, r
 from ontolace.workflow.names import check_alignment, check_name, find_run, find_version, run_versions
 from ontolace.workflow.outputs import File, path_of
 from ontolace.workflow.placing import MappingFile
-
-#: The modules that are slow to import, and that a match needs.
-MATCHING = (
-    "ontolace.workflow.match",
-    "transformers.modeling_utils",
-    "transformers.models.auto.modeling_auto",
-)
 
 
 class Session:
@@ -107,6 +101,13 @@ class Session:
             if is_name(given)
             else read_mappings(path_of(given), ontologies=ontologies)
         )
+
+
+def matching_modules(settings: Settings) -> tuple[str, ...]:
+    """Those that are slow to import, and that a match is likely to need."""
+    plain = settings.method in ("string", "edit") or (settings.method, settings.effort) == ("lace", "fast")
+    transformers = "transformers.modeling_utils", "transformers.models.auto.modeling_auto"
+    return "ontolace.workflow.match", *(() if plain else transformers)
 
 
 @contextmanager

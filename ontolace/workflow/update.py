@@ -18,7 +18,7 @@ from ontolace.workflow.carrying import still_there, to_review, with_replacements
 from ontolace.workflow.inputs import Incoming, Loaded
 from ontolace.workflow.report import Causes
 from ontolace.workflow.results import UpdateResult
-from ontolace.workflow.session import MATCHING, Session, importing
+from ontolace.workflow.session import Session, importing, matching_modules
 
 #: A file that has less than this share of a version's classes is taken for another ontology.
 LEAST_SHARED = 0.1
@@ -50,7 +50,8 @@ class Update:
         if not self._full and all(version == new for version, new in steps):
             return self._unchanged()
         with ExitStack() as stack:
-            with importing(MATCHING if self._run.learnt else (), self._tracker):
+            modules = matching_modules(Settings.of_run(self._run)) if self._run.learnt else ()
+            with importing(modules, self._tracker):
                 releases = [self._release(*step) for step in steps]
                 if not (self._full or any(release.changes for release in releases)):
                     return self._unchanged()

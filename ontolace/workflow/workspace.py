@@ -39,7 +39,7 @@ from ontolace.workflow.results import (
     TrainResult,
 )
 from ontolace.workflow.review import Reviewing
-from ontolace.workflow.session import MATCHING, Session
+from ontolace.workflow.session import Session, matching_modules
 from ontolace.workflow.versions import Versioning
 
 
@@ -93,7 +93,7 @@ class Workspace(Evaluating, Reviewing, Versioning, Administering):
         learnt, folder = self._trained(trained) if trained is not None else (None, None)
         chosen = chosen.for_trained(learnt) if learnt else chosen
         guidance = session.guidance(known, validation, background, tracker)
-        _, name, versions = session.alignment(name, source, target, tracker, *MATCHING)
+        _, name, versions = session.alignment(name, source, target, tracker, *matching_modules(chosen))
         from ontolace.workflow.match import run_match
         from ontolace.workflow.training import adopt
 

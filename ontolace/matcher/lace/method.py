@@ -17,13 +17,12 @@ from ontolace.matcher.lace.candidates import retrieve
 from ontolace.matcher.lace.evidence import PLAUSIBLE, Evidence, gather
 from ontolace.matcher.lace.hints import Hints
 from ontolace.matcher.lace.labels import Table, Views
-from ontolace.matcher.lace.networks import embed, train_networks
+from ontolace.matcher.lace.networks import embed, train_networks, unadapted
 from ontolace.matcher.lace.properties import WEIGHTS, score_properties
 from ontolace.matcher.lace.reading import Reading, study
 from ontolace.matcher.lace.subsumptions import broader_mappings
 from ontolace.matcher.lace.wording import Differences
 from ontolace.matcher.method import Method, Task
-from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.selection import select
 from ontolace.model.mapping import Candidate, Mapping, Relation
@@ -99,8 +98,8 @@ class Lace(Method):
         classes = [*mappings, *self.task.known]
         if self.settings.properties:
             with self.tracker.stage("properties", "Matching properties"):
-                ontologies, read = (self.task.source, self.task.target), self.networks["encoder"]
-                scored = score_properties(*ontologies, classes, partial(self.models.embed, read, Encoder))
+                read = partial(unadapted, self.networks, self.models)
+                scored = score_properties(self.task.source, self.task.target, classes, read)
                 found = select(
                     (m for m in scored if m.weight >= NEAR_MISS), threshold, lambda _: False, self.task.known
                 )

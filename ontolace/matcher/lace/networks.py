@@ -14,6 +14,7 @@ from ontolace.matcher.lace.training import Contrast
 from ontolace.matcher.method import Task, planned
 from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.tokens import TokenTable
 from ontolace.matcher.neural.trainer import Course, Plan
 from ontolace.model.tuning import Networks, Tuning
 
@@ -47,25 +48,27 @@ ENCODER = Budget(steps=600, epochs=8, size=48, rate=1e-4)
 def train_networks(tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
     with models.tracker.stage("corpus", "Learning from synonyms and equal labels"):
         corpus = [concept for task in tasks for concept in _corpus(task, settings.seed)]
-    encoder = models.pretrained(settings.model_name, Encoder)
-    if len(corpus) < LEAST_CONCEPTS:
-        return {"encoder": encoder}
-    plan = planned(settings, ENCODER.steps_for(corpus) * (settings.effort == "thorough"), ENCODER.rate, None)
-
-    def course(network: Encoder) -> Course:
-        return Course(network.trainable(plan.layers), Contrast(corpus, ENCODER.size, network.attempt))
-
-    encoder = models.fine_tune(encoder, Encoder, corpus, plan, course)
-    budget = ADAPTER[settings.effort]
+    # Two languages only meet in the transformer's upper layers.
+    if settings.effort == "fast" and not settings.steps and all(t.pair.languages.shared for t in tasks):
+        below = {"tokens": models.pretrained(settings.model_name, TokenTable)}
+    else:
+        below = {"encoder": _encoder(corpus, settings, models)}
+    (base,), budget = below.values(), ADAPTER[settings.effort]
     plan = Plan(budget.steps_for(corpus) * (settings.steps != 0), budget.rate, settings.seed)
     adapter = models.train(
-        encoder, ("adapter", budget, corpus), plan, lambda: _adapting(encoder, corpus, budget, plan, models)
+        base, ("adapter", budget, corpus), plan, lambda: _adapting(below, corpus, budget, plan, models)
     )
-    return {"encoder": encoder} | ({"adapter": adapter} if plan.steps else {})
+    return below | ({"adapter": adapter} if plan.steps else {})
+
+
+def unadapted(networks: Networks, models: Models, texts: list[str]) -> Floats:
+    if "tokens" in networks:
+        return models.token_sums(networks["tokens"], texts)
+    return models.embed(networks["encoder"], Encoder, texts)
 
 
 def embed(texts: list[str], networks: Networks, models: Models) -> Floats:
-    embeddings = models.embed(networks["encoder"], Encoder, texts)
+    embeddings = unadapted(networks, models, texts)
     if "adapter" not in networks:
         return embeddings
     with models.tracker.stage("embed", "Adapting embeddings"):
@@ -74,15 +77,27 @@ def embed(texts: list[str], networks: Networks, models: Models) -> Floats:
         return adapter.adapt(embeddings, texts)
 
 
+def _encoder(corpus: list[Concept], settings: "Settings", models: Models) -> Tuning:
+    encoder = models.pretrained(settings.model_name, Encoder)
+    if len(corpus) < LEAST_CONCEPTS:
+        return encoder
+    plan = planned(settings, ENCODER.steps_for(corpus) * (settings.effort == "thorough"), ENCODER.rate, None)
+
+    def course(network: Encoder) -> Course:
+        return Course(network.trainable(plan.layers), Contrast(corpus, ENCODER.size, network.attempt))
+
+    return models.fine_tune(encoder, Encoder, corpus, plan, course)
+
+
 def _corpus(task: Task, seed: int) -> list[Concept]:
     found = study(task, seed)
     vectors = found.reading.word_idf.vectors(found.bags)
     return build_corpus(task.pair, found.bags, vectors, found.anchors, found.withheld, seed)
 
 
-def _adapting(encoder: Tuning, corpus: list[Concept], budget: Budget, plan: Plan, models: Models) -> Course:
+def _adapting(below: Networks, corpus: list[Concept], budget: Budget, plan: Plan, models: Models) -> Course:
     texts = sorted({text for c in corpus for texts in (*c.names, c.lookalikes) for text in texts})
-    embeddings = torch.from_numpy(models.embed(encoder, Encoder, texts)).to(models.hardware.device)
+    embeddings = torch.from_numpy(unadapted(below, models, texts)).to(models.hardware.device)
     place, bags = {text: number for number, text in enumerate(texts)}, hashed_words(texts)
     adapter = Adapter(embeddings.shape[1], plan.seed).to(embeddings.device)
 

@@ -7,7 +7,7 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from safetensors import safe_open
@@ -18,6 +18,7 @@ from ontolace.matcher.neural.cache import cached_outputs
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.network import Network
 from ontolace.matcher.neural.pretrained import load_tokenizer, revision_of
+from ontolace.matcher.neural.tokens import TokenTable
 from ontolace.matcher.neural.trainer import Course, Plan, Weights, train
 from ontolace.model.errors import InputError
 from ontolace.model.files import replacing
@@ -42,12 +43,12 @@ class Models:
         hardware: Hardware,
         tracker: Tracker,
         cache: Path | None = None,
-        loaded: dict[str, Network] | None = None,
+        loaded: dict[str, Any] | None = None,
     ) -> None:
         self._folder, self.hardware, self.tracker, self.cache = folder, hardware, tracker, cache or folder
-        self._pretrained, self._trained = {} if loaded is None else loaded, dict[str, Network]()
+        self._pretrained, self._trained = {} if loaded is None else loaded, dict[str, Any]()
 
-    def pretrained(self, model: str, kind: type[Network]) -> Tuning:
+    def pretrained(self, model: str, kind: type[Network | TokenTable]) -> Tuning:
         if revision_of(model) is None:
             load_tokenizer(model)
         revision = revision_of(model) or model
@@ -95,6 +96,16 @@ class Models:
         with self.tracker.stage("embed", f"Embedding {what}", len(texts)) as advance:
             return self.outputs(tuning, kind, texts, advance)
 
+    def token_sums(self, tuning: Tuning, texts: Sequence[str]) -> Floats:
+        """These are computed faster than a cache could give them."""
+        if tuning.key not in self._pretrained:
+            with self.tracker.stage("load", f"Loading {tuning.model}"):
+                self._pretrained[tuning.key] = TokenTable(tuning.model)
+                _check_revision(tuning)
+        with self.tracker.stage("embed", "Embedding labels"):
+            table: TokenTable = self._pretrained[tuning.key]
+            return table.embed(texts)
+
     def weights(self, tuning: Tuning) -> Weights:
         path = tuning.weights_file(self._folder)
         if not path.exists():
@@ -106,8 +117,7 @@ class Models:
         if not isinstance(network := loaded.get(tuning.key), kind):
             with self.tracker.stage("load", f"Loading {tuning.model}"):
                 network = kind.load(tuning.model, self.hardware)
-                if (revision_of(tuning.model) or tuning.model) != tuning.revision:
-                    raise InputError(f"The model {tuning.model} is no longer the one that was trained on")
+                _check_revision(tuning)
                 network.to(self.hardware.device, torch.float32).eval().requires_grad_(False)
                 if tuning.steps:
                     network.load_state_dict(self.weights(tuning), strict=False)
@@ -116,3 +126,8 @@ class Models:
 
     def _key(self, *recipe: object) -> str:
         return hashlib.sha256(repr((RECIPE, str(self.hardware), recipe)).encode()).hexdigest()[:24]
+
+
+def _check_revision(tuning: Tuning) -> None:
+    if (revision_of(tuning.model) or tuning.model) != tuning.revision:
+        raise InputError(f"The model {tuning.model} is no longer the one that was trained on")

@@ -13,7 +13,7 @@ from ontolace.model.errors import InputError, one_line
 
 def revision_of(model: str) -> str | None:
     """What tells this model's weights from any others. None for a model that is not downloaded yet."""
-    folder = _folder_of(model)
+    folder = folder_of(model)
     if folder is None or not Path(model).expanduser().is_dir():
         return folder.name if folder else None
     digest = hashlib.sha256()
@@ -58,7 +58,7 @@ def load_sentence_transformer(model: str) -> tuple[Any, Any, list[Any]]:
 def copy_model(model: str, folder: Path) -> None:
     """With its weights in float16, at half the size."""
     backbone, tokenizer, _ = load_sentence_transformer(model)
-    original = _folder_of(model)
+    original = folder_of(model)
     assert original
     weights = shutil.ignore_patterns(
         "*.safetensors", "*.bin", "*.h5", "*.msgpack", "*.ot", "onnx", "openvino", ".*"
@@ -101,7 +101,7 @@ def _with_words(tokenizer: Any) -> Any:
     return tokenizer
 
 
-def _folder_of(model: str) -> Path | None:
+def folder_of(model: str) -> Path | None:
     if (folder := Path(model).expanduser()).is_dir():
         return folder
     from huggingface_hub import try_to_load_from_cache
