@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from support import KITCHEN, SHOP, A, B, classes, turtle
 
@@ -13,6 +15,21 @@ def column(workspace, cypher, **parameters):
 @pytest.mark.parametrize("path", [KITCHEN, SHOP])
 def test_the_graph_gives_back_what_was_read(workspace, path):
     assert workspace.show(workspace.ingest(path).ontology)[1] == read_ontology(path)
+
+
+def test_no_statement_of_daily_use_scans_the_classes_or_their_edges(workspace, driver):
+    def scans(plan):
+        own = [plan["args"]["Details"]] if "Scan" in plan["operatorType"] else []
+        return own + [scan for child in plan.get("children", ()) for scan in scans(child)]
+
+    workspace.match(KITCHEN, SHOP, method="string", repair="horn")
+    driver.execute_query("CALL db.clearQueryCaches()")
+    few = r"Ontolace(Version|Ontology|Alignment)|:Property|:(HAS_VERSION|HAS_RUN|CURRENT_RUN|SOURCE|TARGET)"
+    found = [
+        (name, scan) for name, p in workspace._session.store().connection.plans().items() for scan in scans(p)
+    ]
+    assert found
+    assert [(name, scan) for name, scan in found if not re.search(few, scan)] == []
 
 
 def test_the_obvious_queries_work(workspace):

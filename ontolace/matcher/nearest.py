@@ -6,38 +6,36 @@ from scipy import sparse
 
 from ontolace.matcher.arrays import Floats, Ints, Vectors, rank_in_group
 from ontolace.matcher.cells import nearest_in_cells
+from ontolace.matcher.neural.batches import in_batches
+from ontolace.matcher.neural.hardware import Hardware
 
 Neighbours = tuple[Ints, Ints, Floats]
 
-BLOCK_CELLS = 1 << 22
+BLOCK_CELLS, _DEVICE_CELLS = 1 << 22, 1 << 28
 #: A CPU searches exactly unless both sides have more rows than this.
 EXACT_ROWS = 16_000
 # Sparse search follows each label's rarest terms until they lead to this many other labels.
 POSTINGS = 600
 
 
-def nearest(queries: Vectors, keys: Vectors, k: int, device: torch.device | None = None) -> Neighbours:
+def nearest(queries: Vectors, keys: Vectors, k: int, hardware: Hardware | None = None) -> Neighbours:
     """For each query row, up to ``k`` key rows, as (query, key, similarity)."""
-    blocks = _sparse(queries, keys, k) if sparse.issparse(queries) else _dense(queries, keys, k, device)
+    blocks = _sparse(queries, keys, k) if sparse.issparse(queries) else _dense(queries, keys, k, hardware)
     rows, columns, scores = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
     return rows.astype(np.int64), columns.astype(np.int64), scores
 
 
-def _dense(queries: Floats, keys: Floats, k: int, device: torch.device | None) -> list[Neighbours]:
-    on_cpu = device is None or device.type == "cpu"
-    if on_cpu and min(len(queries), len(keys)) > EXACT_ROWS:
+def _dense(queries: Floats, keys: Floats, k: int, hardware: Hardware | None) -> list[Neighbours]:
+    ones, others, k = torch.from_numpy(queries), torch.from_numpy(keys), min(k, len(keys))
+    cells = BLOCK_CELLS
+    if hardware and hardware.device.type != "cpu":
+        ones, others = (side.to(hardware.device, hardware.dtype) for side in (ones, others))
+        cells = _DEVICE_CELLS
+    elif min(len(queries), len(keys)) > EXACT_ROWS:
         return [approximate(queries, keys, k)]
-    stored, step, k = (
-        torch.from_numpy(keys).to(device).T,
-        max(256, BLOCK_CELLS // len(keys)),
-        min(k, len(keys)),
-    )
-    blocks = []
-    for start in range(0, len(queries), step):
-        scores, columns = (torch.from_numpy(queries[start : start + step]).to(device) @ stored).topk(k)
-        rows = np.repeat(np.arange(start, start + len(scores)), k)
-        blocks.append((rows, columns.cpu().numpy().ravel(), scores.cpu().numpy().ravel()))
-    return blocks
+    blocks = in_batches(len(ones), max(256, cells // len(keys)), lambda rows: (ones[rows] @ others.T).topk(k))
+    scores, columns = (torch.cat(parts).ravel().cpu() for parts in zip(*blocks, strict=True))
+    return [(np.repeat(np.arange(len(queries)), k), columns.numpy(), scores.float().numpy())]
 
 
 def approximate(queries: Floats, keys: Floats, k: int) -> Neighbours:

@@ -68,7 +68,7 @@ class Lace(Method):
             anchors = find_anchors(pair, self._views.keys, known)
             bridges = find_bridges(task, reading.lexicon, bags, anchors, settings.xrefs)
             self._hints = Hints.of(pair, known, bridges, reading.definition_idf)
-            found = retrieve(pair, self._views, self._hints.pairs, models.hardware.device)
+            found = retrieve(pair, self._views, self._hints.pairs, models.hardware)
             self._table = Table.of(pair, self._views, *found)
         self._retrieved = len(self._table)
         self._differences = Differences(pair, reading.lexicon, bags)

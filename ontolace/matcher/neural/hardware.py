@@ -22,6 +22,12 @@ class Hardware:
         reduced = precision == "bf16" or (precision == "auto" and _has_bfloat16(chosen))
         return cls(chosen, torch.bfloat16 if reduced else torch.float32)
 
+    def send(self, values: torch.Tensor) -> torch.Tensor:
+        """Copy to the device, without waiting for the work that it has queued."""
+        if self.device.type == "cuda":
+            return values.pin_memory().to(self.device, non_blocking=True)
+        return values.to(self.device)
+
     def autocast(self) -> torch.autocast:
         """Mixed precision, for training on weights that stay in float32."""
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype is torch.bfloat16)

@@ -1,7 +1,7 @@
 """A transformer that turns texts into vectors, with no time spent on padding."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple, Self
 
@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from ontolace.matcher.arrays import Floats
+from ontolace.matcher.neural.batches import in_batches
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.pretrained import load_transformer
 from ontolace.model.progress import Advance
@@ -55,10 +56,9 @@ class Network(torch.nn.Module):
         try:
             with torch.inference_mode():
                 for width, group in groupby((rows[place] for place in order), lambda row: len(row.tokens)):
-                    equal, step = list(group), _BATCH_TOKENS[self.hardware.device.type] // width
-                    for start in range(0, len(equal), step):
-                        parts.append(self(equal[start : start + step], width))
-                        advance(len(parts[-1]))
+                    for part in self._of_one_width(list(group), width):
+                        parts.append(part)
+                        advance(len(part))
         finally:
             self.backbone = exact
             self.train(was_training)
@@ -76,13 +76,18 @@ class Network(torch.nn.Module):
             chunks[-1].append(row)
         with self.hardware.autocast():
             outputs = torch.cat([self(chunk, self._width(len(chunk[-1].tokens))) for chunk in chunks])
-        return outputs.float()[torch.tensor(order).argsort().to(outputs.device)]
+        return outputs.float()[self.hardware.send(torch.tensor(order).argsort())]
 
     def trainable(self, layers: int | None) -> dict[str, torch.nn.Parameter]:
         """The parameters of the last ``layers`` transformer layers and of our own head, or all."""
         below = {id(parameter) for parameter in self.backbone.parameters()} if layers else set()
         below -= {id(parameter) for parameter in self._layers()[-(layers or 0) :].parameters()}
         return {name: parameter for name, parameter in self.named_parameters() if id(parameter) not in below}
+
+    def _of_one_width(self, rows: list[Row], width: int) -> Iterator[torch.Tensor]:
+        size = _BATCH_TOKENS[self.hardware.device.type] // width
+        # A view would keep its batch's whole last layer alive.
+        return in_batches(len(rows), size, lambda batch: self(rows[batch], width).contiguous())
 
     def _reduced_copy(self) -> Any:
         reduced = copy.deepcopy(self.backbone).to(self.hardware.dtype)
@@ -100,13 +105,11 @@ class Network(torch.nn.Module):
 
     def _mask(self, rows: Sequence[Row], width: int) -> torch.Tensor:
         lengths = torch.tensor([len(row.tokens) for row in rows])
-        return (torch.arange(width) < lengths[:, None]).to(self.hardware.device, torch.long)
+        return self.hardware.send((torch.arange(width) < lengths[:, None]).long())
 
     def _padded(self, lists: Sequence[Sequence[int]], width: int, padding: int = 0) -> torch.Tensor:
         cells = np.array([[*values, *[padding] * (width - len(values))] for values in lists], dtype=np.int64)
-        return torch.from_numpy(cells).to(
-            self.hardware.device, non_blocking=self.hardware.device.type == "cuda"
-        )
+        return self.hardware.send(torch.from_numpy(cells))
 
     def _layers(self) -> torch.nn.ModuleList:
         return max((m for m in self.backbone.modules() if isinstance(m, torch.nn.ModuleList)), key=len)

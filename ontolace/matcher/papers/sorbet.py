@@ -50,8 +50,8 @@ class Sorbet(Method):
         if all(map(len, pools)):
             ones, others = (self._embed(self.networks["encoder"], s, pools[s]) for s in (0, 1))
             with self.tracker.stage("candidates", "Finding candidates"):
-                k, device = self.settings.candidates or CANDIDATES, self.models.hardware.device
-                rows, columns, cosines = nearest(ones, others, k, device)
+                k = self.settings.candidates or CANDIDATES
+                rows, columns, cosines = nearest(ones, others, k, self.models.hardware)
                 near = cosines >= min(threshold, NEAR_MISS)
                 cosines = np.minimum(cosines[near], np.float32(0.9999))
                 scored += self._mappings(pools[0][rows[near]], pools[1][columns[near]], cosines, "model")

@@ -1,0 +1,24 @@
+"""Batches that shrink when the device's memory runs out."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import torch
+
+Result = TypeVar("Result")
+
+
+def in_batches(count: int, size: int, work: Callable[[slice], Result]) -> Iterator[Result]:
+    """``work`` on all of ``count`` items in order, ``size`` at a time or as many as fit."""
+    start = 0
+    while start < count:
+        size = min(size, count - start)
+        try:
+            result = work(slice(start, start + size))
+        except torch.OutOfMemoryError:
+            if size == 1:
+                raise
+            size //= 2
+            continue
+        yield result
+        start += size
