@@ -23,13 +23,13 @@ class Drill:
         self.workspace, self.folder, self.numbers = workspace, folder, count()
         self.source, self.output = turtle(folder, "a", classes(*_PARTS)), folder / "out.sssom.tsv"
         self.acknowledged, self.pauses = set(), {}
-        workspace.match(self.source, self._release(next(self.numbers)), repair="horn")
+        workspace.match(self.source, self._release(next(self.numbers)), repair="horn", effort="fast")
 
     def strike(self, verb, blow, generator):
         """Whether the blow came before the command's end. Each stage is as likely to get it as any other."""
         if verb not in self.pauses:
             self._rehearse(verb)
-        stage, server = generator.randrange(len(self.pauses[verb])), self.workspace.db_start().pid
+        stage, server = generator.randrange(len(self.pauses[verb])), self.workspace.db_status().pid
         number, child = self._launch(verb)
         for _ in range(stage):
             child.stderr.readline()
@@ -91,7 +91,7 @@ class Drill:
             # More than one transaction's worth.
             arguments = [self._release(number, "c", 5500)]
         elif verb == "match":
-            arguments = [self.source, self._release(number), "--repair", "horn", "-o", self.output]
+            arguments = [self.source, self._release(number), "--repair=horn", "--effort=fast", "-o", self.output]
         elif verb == "update":
             arguments = ["a-b", "--target", self._release(number), "-o", self.output]
         else:

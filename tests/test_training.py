@@ -1,13 +1,14 @@
 import io
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import torch
 from support import KITCHEN, MINILM, SHOP, workshop
 
 from ontolace import ProgressEvent
-from ontolace.matcher.neural import trainer
+from ontolace.matcher.neural import pretrained, trainer
 from ontolace.matcher.neural.trainer import Course, Plan, train
 from ontolace.model import progress
 
@@ -81,3 +82,11 @@ def test_a_bundle_trains_and_scores_without_our_dependencies(workspace, tmp_path
     assert {"Aubergine", "Spinach"} <= {mapping.subject_label for mapping in result.mappings}
     assert "train" not in result.seconds
     assert len(list((folder / "outputs").iterdir())) == 1
+
+
+def test_a_run_keeps_its_model_when_the_hub_has_a_newer_one(monkeypatch):
+    pretrained.load_transformer(MINILM)
+    revision = pretrained.revision_of(MINILM)
+    assert pretrained.pinned(MINILM, revision) == MINILM
+    monkeypatch.setattr(pretrained, "revision_of", lambda _: "newer")
+    assert Path(pretrained.pinned(MINILM, revision)).name == revision

@@ -17,7 +17,7 @@ from ontolace.matcher.arrays import Floats
 from ontolace.matcher.neural.cache import cached_outputs
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.network import Network
-from ontolace.matcher.neural.pretrained import load_tokenizer, revision_of
+from ontolace.matcher.neural.pretrained import load_tokenizer, pinned, revision_of
 from ontolace.matcher.neural.tokens import TokenTable
 from ontolace.matcher.neural.trainer import Course, Plan, Weights, train
 from ontolace.model.errors import InputError
@@ -100,8 +100,7 @@ class Models:
         """These are computed faster than a cache could give them."""
         if tuning.key not in self._pretrained:
             with self.tracker.stage("load", f"Loading {tuning.model}"):
-                self._pretrained[tuning.key] = TokenTable(tuning.model)
-                _check_revision(tuning)
+                self._pretrained[tuning.key] = TokenTable(pinned(tuning.model, tuning.revision))
         with self.tracker.stage("embed", "Embedding labels"):
             table: TokenTable = self._pretrained[tuning.key]
             return table.embed(texts)
@@ -116,8 +115,7 @@ class Models:
         loaded = self._trained if tuning.steps else self._pretrained
         if not isinstance(network := loaded.get(tuning.key), kind):
             with self.tracker.stage("load", f"Loading {tuning.model}"):
-                network = kind.load(tuning.model, self.hardware)
-                _check_revision(tuning)
+                network = kind.load(pinned(tuning.model, tuning.revision), self.hardware)
                 network.to(self.hardware.device, torch.float32).eval().requires_grad_(False)
                 if tuning.steps:
                     network.load_state_dict(self.weights(tuning), strict=False)
@@ -126,8 +124,3 @@ class Models:
 
     def _key(self, *recipe: object) -> str:
         return hashlib.sha256(repr((RECIPE, str(self.hardware), recipe)).encode()).hexdigest()[:24]
-
-
-def _check_revision(tuning: Tuning) -> None:
-    if (revision_of(tuning.model) or tuning.model) != tuning.revision:
-        raise InputError(f"The model {tuning.model} is no longer the one that was trained on")

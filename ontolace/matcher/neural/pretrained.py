@@ -23,6 +23,25 @@ def revision_of(model: str) -> str | None:
     return digest.hexdigest()
 
 
+def pinned(model: str, revision: str) -> str:
+    """What to load for the weights that a run used. Those on huggingface.co may have moved on since."""
+    if revision_of(model) is None:
+        load_tokenizer(model)
+    if (revision_of(model) or model) == revision:
+        return model
+    if Path(model).expanduser().is_dir():
+        raise InputError(f"The model {model} is no longer the one that was trained on")
+    from huggingface_hub import snapshot_download
+
+    def fetch(name: str, local_files_only: bool, **_: bool) -> Any:
+        others = ["onnx/*", "openvino/*", "*.h5", "*.msgpack", "*.ot"]
+        return snapshot_download(
+            name, revision=revision, ignore_patterns=others, local_files_only=local_files_only
+        )
+
+    return str(_load(fetch, model))
+
+
 def load_tokenizer(model: str) -> Any:
     from transformers import AutoConfig, AutoTokenizer
 
