@@ -5,7 +5,6 @@
 The pairs are a run of BERTMap's candidates in their own order. Nothing is cached, and none is skipped.
 """
 
-
 import numpy as np
 from gpu import compare
 from harness import parser_for

@@ -91,7 +91,14 @@ class Drill:
             # More than one transaction's worth.
             arguments = [self._release(number, "c", 5500)]
         elif verb == "match":
-            arguments = [self.source, self._release(number), "--repair=horn", "--effort=fast", "-o", self.output]
+            arguments = [
+                self.source,
+                self._release(number),
+                "--repair=horn",
+                "--effort=fast",
+                "-o",
+                self.output,
+            ]
         elif verb == "update":
             arguments = ["a-b", "--target", self._release(number), "-o", self.output]
         else:

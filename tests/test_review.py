@@ -10,6 +10,7 @@ from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle
 
 from ontolace import Decision, InputError, Mapping, Relation, Verdict, Workspace
 from ontolace.cypher.named import named_queries
+from ontolace.exchange.formats import read_mappings
 from ontolace.matcher.feedback import refit
 from ontolace.model.decision import Standing
 
@@ -154,3 +155,37 @@ def test_undoing_the_last_decision_restores_the_state_before_it(said):
     history = [say(verdict, "s", "o", reviewer=who, id=str(n)) for n, (verdict, who) in enumerate(said)]
     undone = [*history, say("undo", "s", "o", supersedes=history[-1].id, id="undo")]
     assert Standing(undone).review(history[0].claim) == Standing(history[:-1]).review(history[0].claim)
+
+
+def test_a_known_mapping_in_doubt_outlasts_learning(workspace, files):
+    workspace.match(*files[:2], known=files[2], effort="fast", repair="horn")
+    workspace.review("a-b", [say("unsure", "Leaf", "Blade"), say("accept", "Stem", "Stalk")], reviewer="one")
+    workspace.learn("a-b")
+    assert pairs(workspace)["Leaf", "Blade"] == "unsure"
+    workspace.undo("a-b", reviewer="one")
+    assert pairs(workspace)["Leaf", "Blade"] == "given"
+
+
+def test_an_export_has_a_disputed_pair_as_a_mapping_only_if_it_is_one(imported, tmp_path):
+    for reviewer, verdict in (("one", "accept"), ("two", "reject")):
+        both = [say(verdict, "Stem", "Stalk"), say(verdict, "Leaf", "Blade")]
+        imported.review("a-b", both, reviewer=reviewer)
+    imported.export("a-b", file := tmp_path / "out.sssom.tsv")
+    assert sorted(m.claim for m in read_mappings(file).mappings) == [
+        m.claim for m in imported.mappings("a-b")
+    ]
+
+
+def test_a_sheet_s_verdict_outweighs_its_other_cells(imported, tmp_path):
+    rows = f"{A}Leaf,{B}Blade,95,broader\n{A}Root,,,No match\n"
+    (file := tmp_path / "sheet.csv").write_text(f"subject,object,score,verdict\n{rows}")
+    result = imported.review("a-b", file)
+    assert ([d.verdict for d in result.recorded], result.warnings) == (["accept", "no_match"], ())
+    file.write_text(file.read_text().replace("95", ".9"))
+    assert [m.relation for m in read_mappings(file).mappings] == [Relation.NARROWER]
+
+
+def test_a_reference_s_question_marks_decide_nothing(imported, tmp_path):
+    doubts = mapping_file(tmp_path, "Leaf ? Blade", "Root = Radix", name="reference.tsv")
+    imported.convert(doubts, file := tmp_path / "reference.rdf")
+    assert [d.subject for d in imported.review("a-b", file).recorded] == [A + "Root"]

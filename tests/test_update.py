@@ -174,3 +174,17 @@ def test_update_agrees_with_the_long_way_over_random_edits(workspace, tmp_path, 
         assert (long_way.added, long_way.removed) == ((), ())
         changed += len(quick.added) + len(quick.removed)
     assert changed
+
+
+def test_a_table_s_plain_ids_outlast_its_name_and_a_changed_mapping_waits(workspace, tmp_path):
+    for name, label in (("terms", "leaf"), ("terms-2", "tractor"), ("terms-3", "tractor\n3,bud")):
+        (tmp_path / f"{name}.csv").write_text(f"id,label\n2,root\n1,{label}\n")
+    first, pair = tmp_path / "terms.csv", (A + "Leaf", "https://ontolace.invalid/terms#1")
+    (file := tmp_path / "theirs.tsv").write_text("\t".join(pair))
+    workspace.import_mappings(turtle(tmp_path, "a", classes("Leaf")), first, file, name="kept")
+    assert [c.kind for c in workspace.diff(first, tmp_path / "terms-2.csv").source_changes] == ["NodeRename"]
+    for name in ("terms-2", "terms-2", "terms-3"):
+        assert workspace.update("kept", target=tmp_path / f"{name}.csv").waiting == 1
+    assert "changed its meaning" in workspace.queue("kept")[0].reason
+    workspace.review("kept", [Decision(*pair, Verdict.ACCEPT)])
+    assert workspace.update("kept").waiting == 0

@@ -135,7 +135,9 @@ class AlignmentStore:
     def remove(self, name: str, force: bool) -> None:
         def delete(transaction: Transaction) -> None:
             if not force and (made := transaction.run("read_decisions", name=name, after=0)):
-                raise InputError(f"{name} has {len(made):,} decision(s): export them, and then give --force")
+                raise InputError(
+                    f"{name} has {len(made):,} decision(s): `db backup` keeps them; then give --force"
+                )
             transaction.run("delete_decisions", name=name)
             _delete_edges(transaction, name)
             transaction.run("delete_alignment", name=name)

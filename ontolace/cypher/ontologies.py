@@ -192,7 +192,7 @@ def _version(row: Row) -> Version:
         ontology=row["ontology"],
         prefixes=json.loads(node["prefixes"]),
         report=json.loads(node["report"]),
-        label_choice=LabelChoice(*map(tuple, json.loads(node["label_choice"]))),
+        label_choice=LabelChoice.from_list(json.loads(node["label_choice"])),
         warnings=tuple(node["warnings"]),
         **{key: node[key] for key in plain},
     )

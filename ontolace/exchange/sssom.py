@@ -53,6 +53,8 @@ def write_sssom(mappings: MappingSet, out: IO[str]) -> None:
     unsaid = {(Verdict.UNSURE, False), (Verdict.UNSURE, True), (Verdict.ACCEPT, True)}
     decisions = [d for d in mappings.decisions if (d.verdict, bool(d.reopened)) not in unsaid]
     signed = {decision.claim for decision in decisions if decision.verdict is Verdict.ACCEPT}
+    # A disputed pair is a mapping only if it has a row of its own beside the reviewers'.
+    signed -= {decision.claim for decision in decisions if decision.verdict is Verdict.REJECT}
     scores = {mapping.claim: mapping.score for mapping in mappings.mappings}
     blank = ("",) * len(_REVIEW_COLUMNS) * bool(decisions)
     rows = [_row(mapping, prefixes) + blank for mapping in mappings.mappings if mapping.claim not in signed]

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import IO
+from typing import IO, NamedTuple
 
 from ontolace.exchange.curies import Curies
 from ontolace.exchange.relations import relation_named
 from ontolace.exchange.rows import Rows
 from ontolace.exchange.sssom import NO_TERM, read_prefixes
 from ontolace.exchange.verdicts import decision_in
-from ontolace.model.decision import Verdict
+from ontolace.model.decision import Claim, Decision, Verdict
 from ontolace.model.files import ContentError
 from ontolace.model.iri import is_iri
 from ontolace.model.mapping import Mapping, MappingSet
-from ontolace.model.tables import find_layout, rows_in, text_in
+from ontolace.model.tables import find_layout, heading, rows_in, text_in
 
 _HEADINGS = {
     "subject": (
@@ -42,6 +42,34 @@ _HEADINGS = {
 _AGAINST = (Verdict.REJECT, Verdict.NO_MATCH)
 
 
+class _Row(NamedTuple):
+    lines: range
+    place: str
+    cells: dict[str, str]
+    ends: tuple[str, str]
+    decision: Decision | None
+
+    @classmethod
+    def of(cls, lines: range, given: dict[str, str], curies: Curies, is_sheet: bool) -> "_Row":
+        place, cells = f"line {lines[0]}", dict.fromkeys(_HEADINGS, "") | given
+        subject, other = (curies.expand(cells[end], place) for end in ("subject", "object"))
+        other = other or NO_TERM * (heading(cells["verdict"]) == "nomatch")
+        terms = ("" if subject == NO_TERM else subject, "" if other == NO_TERM else other)
+        decision = decision_in(cells, terms, is_sheet, place) if subject and other and any(terms) else None
+        return cls(lines, place, cells, (subject, other), decision)
+
+    def refusal(self, denied: set[Claim]) -> str:
+        """Why a well-formed row is no mapping."""
+        if not all(self.ends):
+            return ""
+        if NO_TERM in self.ends:
+            return "they say that a term has no match"
+        if self.cells["modifier"].lower() == "not" or (self.decision and self.decision.verdict in _AGAINST):
+            return "they are negated"
+        is_disputed = self.decision and self.decision.reviewer and self.decision.claim in denied
+        return "another reviewer rejects them" if is_disputed else ""
+
+
 def read_table(
     file: IO[bytes], for_review: bool, known: Iterable[str], usual: Iterable[tuple[str, str]]
 ) -> MappingSet:
@@ -55,22 +83,20 @@ def read_table(
         )
     prefixes = read_prefixes(lines[: layout.start], layout.delimiter)
     rows, curies, stated = Rows(), Curies(prefixes, known, usual), dict[int, Mapping]()
-    decisions, is_sheet = [], "verdict" in layout.columns
-    for number, last, cells in rows_in(lines, layout):
-        place, row = f"line {number}", dict.fromkeys(_HEADINGS, "") | cells
-        subject, other = (curies.expand(row[end], place) for end in ("subject", "object"))
-        ends = ("" if subject == NO_TERM else subject, "" if other == NO_TERM else other)
-        is_whole = subject and other and any(ends)
-        if decision := decision_in(row, ends, is_sheet, place) if is_whole else None:
-            decisions.append(decision)
-        is_negative = row["modifier"].lower() == "not" or (decision and decision.verdict in _AGAINST)
-        if subject and other and (is_negative or not all(ends)):
+    is_sheet = "verdict" in layout.columns
+    read = [_Row.of(range(a, b + 1), cells, curies, is_sheet) for a, b, cells in rows_in(lines, layout)]
+    decisions = [row.decision for row in read if row.decision]
+    denied = {decision.claim for decision in decisions if decision.verdict is Verdict.REJECT}
+    for row in read:
+        if refusal := row.refusal(denied):
             if not for_review:
-                rows.skip(place, "they are negated" if all(ends) else "they say that a term has no match")
-        else:
-            labels = row["subject_label"], row["object_label"]
-            if mapping := rows.add(place, subject, other, row["relation"], row["score"], labels):
-                stated |= dict.fromkeys(range(number, last + 1), mapping)
+                rows.skip(row.place, refusal)
+            continue
+        cells, labels = row.cells, (row.cells["subject_label"], row.cells["object_label"])
+        relation = row.decision.predicate if row.decision else cells["relation"]
+        score = "" if for_review and is_sheet else cells["score"]
+        if mapping := rows.add(row.place, *row.ends, relation, score, labels):
+            stated |= dict.fromkeys(row.lines, mapping)
     if not is_sheet and (not for_review or any(decision.reviewer for decision in decisions)):
         signed = [d for d in decisions if d.reviewer or d.verdict in _AGAINST]
         if for_review and len(signed) < len(decisions):

@@ -30,9 +30,10 @@ def read_ontology(
 ) -> Ontology:
     """Read a file, plain or gzipped. ``name`` is what the user calls it, if ``path`` is a copy."""
     name = name or str(path)
-    notes, base = notes or Notes(), _base(name)
+    notes, choice = notes or Notes(), choice or LabelChoice()
+    base = _base(choice.first_file or name)
     with reading(name):
-        ontology = interpret(read_triples(path, name, notes), notes, choice or LabelChoice())
+        ontology = interpret(read_triples(path, choice.first_file or name, notes), notes, choice)
     if any(entity.iri.startswith(base.rpartition("/")[0]) for entity in ontology.classes):
         warning = f"The file has relative IRIs or plain ids, so they were resolved against {base}"
         return replace(ontology, warnings=(*ontology.warnings, warning))

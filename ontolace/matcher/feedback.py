@@ -33,7 +33,7 @@ class Question(NamedTuple):
 
     @property
     def is_from_update(self) -> bool:
-        return self.candidate.mapping.review == "reopened" or self.candidate.mapping.origin == REPLACEMENT
+        return self.candidate.mapping.is_waiting
 
 
 def questions(pairs: Sequence[Candidate], threshold: float, standing: Standing) -> list[Question]:
@@ -43,7 +43,7 @@ def questions(pairs: Sequence[Candidate], threshold: float, standing: Standing) 
     found = []
     for candidate, chance in zip(pairs, chances, strict=True):
         mapping = candidate.mapping
-        if mapping.status in ("accepted", "rejected", "given"):
+        if mapping.status in ("accepted", "rejected", "given") and not mapping.is_waiting:
             continue
         if mapping.review == "disputed":
             doubt, reason = 1.0, "Reviewers disagree"
@@ -51,6 +51,8 @@ def questions(pairs: Sequence[Candidate], threshold: float, standing: Standing) 
             doubt, reason = 1.0, f"Reopened: {standing.reopening(mapping.claim)}"
         elif mapping.origin == REPLACEMENT:
             doubt, reason = 0.9, "Proposed for a class that replaces an obsolete one"
+        elif mapping.is_waiting and mapping.warning:
+            doubt, reason = 0.9, mapping.warning.text
         elif candidate.outcome == "mapped" and mapping.warning:
             doubt, reason = max(1 - chance, FLAGGED_DOUBT), mapping.warning.text
         elif candidate.outcome == "mapped":

@@ -26,6 +26,8 @@ class Relation(StrEnum):
 
 #: The origin of a mapping that followed an obsolete class to its replacement.
 REPLACEMENT = "replacement"
+#: The kind of warning on a given or imported mapping whose class has changed its meaning.
+CHANGED = "changed"
 #: With these reviews, the reviewers' word decides whether a pair is a mapping.
 DECIDED = ("accepted", "rejected", "reopened")
 
@@ -85,6 +87,12 @@ class Mapping:
     @property
     def status(self) -> str:
         return self.review or {"known": "given", "imported": "imported"}.get(self.origin, "predicted")
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether an update left it for a reviewer, and none has spoken since."""
+        opened = self.origin == REPLACEMENT or bool(self.warning and self.warning.kind == CHANGED)
+        return self.review == "reopened" or (opened and not self.review)
 
     @property
     def claim(self) -> tuple[str, str, Relation]:

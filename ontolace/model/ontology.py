@@ -75,6 +75,13 @@ class LabelChoice:
     labels: tuple[str, ...] = ()
     synonyms: tuple[str, ...] = ()
     languages: tuple[str, ...] = ()
+    #: Plain ids and relative IRIs get their base from a file's name. Later releases keep the first one's.
+    first_file: str = ""
+
+    @classmethod
+    def from_list(cls, saved: list[Any]) -> "LabelChoice":
+        labels, synonyms, languages, first_file = saved
+        return cls(tuple(labels), tuple(synonyms), tuple(languages), first_file)
 
 
 @dataclass(frozen=True, slots=True)

@@ -72,7 +72,7 @@ def rows_in(lines: Sequence[str], layout: Layout) -> Iterator[tuple[int, int, di
     try:
         for record in reader:
             cells = [cell.strip() for cell in record]
-            is_comment = any(cells) and cells[0].startswith("#") and (keyed or not any(cells[1:]))
+            is_comment = any(cells) and cells[0].startswith(("#", "```")) and (keyed or not any(cells[1:]))
             if any(cells) and not is_comment and lines[number - 1] != layout.header:
                 row = {name: cells[at] if at < len(cells) else "" for name, at in layout.columns.items()}
                 yield number, layout.start + reader.line_num, row

@@ -9,6 +9,7 @@ from typing import Any, ParamSpec
 
 import streamlit as st
 
+from ontolace.model.decision import Claim
 from ontolace.model.errors import InputError, OntolaceError
 from ontolace.model.files import scratch_folder
 from ontolace.model.run import Run
@@ -95,6 +96,6 @@ def uploaded(upload: Any) -> Iterator[Path]:
             raise InputError(str(error).replace(f"{folder}/", "")) from error
 
 
-def open_in_review(subject: str, other: str) -> None:
-    st.session_state["focus"] = subject, other, "="
+def open_in_review(claim: Claim) -> None:
+    st.session_state["focus"] = claim
     st.switch_page(st.session_state["pages"]["review"])

@@ -97,4 +97,4 @@ def _lists(lists: dict[str, tuple[Mapping, ...]]) -> None:
             rows, key=title, hide_index=True, on_select="rerun", selection_mode="single-row"
         )
         for row in event["selection"]["rows"]:
-            context.open_in_review(*mappings[row].pair)
+            context.open_in_review(mappings[row].claim)

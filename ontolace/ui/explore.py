@@ -64,7 +64,7 @@ def _browser(desk: Desk, side: int) -> None:
             m, outcome = candidate.mapping, candidate.outcome.replace("_", " ")
             title = markdown_text(f"{(m.object_label, m.subject_label)[side]} ({m.weight:.2f}, {outcome})")
             if st.button(title, key=f"open{side}{m.claim}", icon=":material/rule:"):
-                context.open_in_review(*m.pair)
+                context.open_in_review(m.claim)
     listed = hierarchy.search(text) if text else hierarchy.children(place)
     with st.container(gap=None):
         for entity in listed[:_LISTED]:

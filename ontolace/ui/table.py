@@ -49,7 +49,7 @@ def show(desk: Desk) -> None:
             if st.button(f"{choice}…", disabled=not chosen):
                 _preview(desk, choice, chosen)
         if st.button("Open in Review", disabled=len(chosen) != 1):
-            context.open_in_review(*chosen[0].mapping.pair)
+            context.open_in_review(chosen[0].mapping.claim)
     with st.expander("Record decisions from a file"):
         upload = st.file_uploader("A sheet from Export with its verdicts filled in, or SSSOM")
         if upload and st.button("Record"):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import product
 
 from ontolace.model.decision import Standing
-from ontolace.model.mapping import REPLACEMENT, Candidate, Mapping, Relation
+from ontolace.model.mapping import CHANGED, REPLACEMENT, Candidate, Flag, Mapping, Relation
 from ontolace.model.meaning import Present
 
 
@@ -27,7 +27,11 @@ def with_replacements(
     """
     mapped = [candidate.mapping for candidate in pairs if candidate.outcome == "mapped"]
     held = {end for m in mapped if m.relation is Relation.EQUIVALENT for end in enumerate(m.pair)}
-    proposals = still_there([c for c in earlier if c.mapping.origin == REPLACEMENT], present)
+    new = held - {end for m in before if m.origin != REPLACEMENT for end in enumerate(m.pair)}
+    proposals = [
+        c if new.isdisjoint(enumerate(c.mapping.pair)) else Candidate(c.mapping, "outranked")
+        for c in still_there([c for c in earlier if c.mapping.origin == REPLACEMENT], present)
+    ]
     for mapping, moved in _moves(before, present):
         weak = mapping.status == "predicted" and not held.isdisjoint(enumerate(moved.pair))
         proposals.append(Candidate(moved, "outranked" if weak else "mapped"))
@@ -57,6 +61,20 @@ def to_review(
                     mapping,
                     f"A class of this {mapping.status} mapping has changed its meaning, or has gone",
                 )
+
+
+def flagged(
+    proposed: Sequence[Candidate], earlier: Sequence[Candidate], opened: Sequence[tuple[Mapping, str]] = ()
+) -> list[Candidate]:
+    """A given or imported mapping has no decision to reopen, so a warning keeps it waiting in later runs."""
+    flags = {m.claim: m.warning for c in earlier if (m := c.mapping).warning and m.warning.kind == CHANGED}
+    flags |= {m.claim: Flag(CHANGED, reason) for m, reason in opened if m.status in ("imported", "given")}
+    return [
+        replace(c, mapping=replace(c.mapping, warning=flags[c.mapping.claim]))
+        if c.mapping.claim in flags
+        else c
+        for c in proposed
+    ]
 
 
 def _moves(mappings: Sequence[Mapping], present: Present) -> Iterator[tuple[Mapping, Mapping]]:

@@ -166,6 +166,8 @@ class Desk:
             raise InputError(
                 "A decision accepts, rejects or is unsure of a pair, or says no_match of one class"
             )
+        if relation is Relation.UNKNOWN:
+            raise InputError("A decision needs a relation: for a doubt, give the verdict unsure")
         if not self.fits(decision):
             versions = f"{self.run.source} and {self.run.target}"
             raise InputError(f"{decision.subject} {decision.object}: obsolete, or not in {versions}")

@@ -1,14 +1,14 @@
 """What a user gives beside the two ontologies: known and validation mappings, and background ontologies."""
 
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import Any, Self
 
 from ontolace.ingest.reader import read_ontology
 from ontolace.model.errors import InputError
 from ontolace.model.files import replacing
 from ontolace.model.mapping import Mapping, MappingSet, Relation
-from ontolace.model.ontology import Ontology
+from ontolace.model.ontology import LabelChoice, Ontology
 from ontolace.workflow.home import Home
 from ontolace.workflow.inputs import Loaded
 from ontolace.workflow.placing import MappingFile, as_known
@@ -21,6 +21,7 @@ class Background:
     name: str
     sha256: str
     ontology: Ontology
+    label_choice: LabelChoice
 
     @classmethod
     def keep(cls, loaded: Loaded, home: Home) -> Self:
@@ -28,18 +29,19 @@ class Background:
             kept.parent.mkdir(parents=True, exist_ok=True)
             with replacing(kept) as scratch:
                 shutil.copyfile(loaded.file, scratch)
-        return cls(loaded.file_name, loaded.sha256, loaded.ontology)
+        return cls(loaded.file_name, loaded.sha256, loaded.ontology, loaded.label_choice)
 
     @classmethod
     def recall(cls, record: dict[str, Any], home: Home) -> Self:
         name, path = record["name"], home.background_file(record["sha256"])
         if not path.exists():
             raise InputError(f"This workspace lacks the background ontology {name}; match again with it")
-        return cls(name, record["sha256"], read_ontology(path, name))
+        choice = LabelChoice.from_list(record["label_choice"])
+        return cls(name, record["sha256"], read_ontology(path, name, choice), choice)
 
     @property
     def record(self) -> dict[str, Any]:
-        return {"name": self.name, "sha256": self.sha256}
+        return {"name": self.name, "sha256": self.sha256, "label_choice": astuple(self.label_choice)}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
@@ -59,11 +59,14 @@ class Loaded:
     file: Path
     file_name: str
     sha256: str
+    label_choice: LabelChoice
 
     @classmethod
     def from_store(cls, version: Version, store: Store, home: Home) -> "Loaded":
         file = home.ontology_file(version.sha256)
-        return cls(store.ontologies.load(version), file, version.file_name, version.sha256)
+        return cls(
+            store.ontologies.load(version), file, version.file_name, version.sha256, version.label_choice
+        )
 
 
 class Incoming:
@@ -93,7 +96,11 @@ class Incoming:
             )
         with snapshot.open("rb") as file:
             self._sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        self._fingerprint = f"{self._sha256}/{READER_VERSION}/{astuple(choice)}"
+        self._fingerprint = (
+            f"{self._sha256}/{READER_VERSION}/{choice.labels, choice.synonyms, choice.languages}"
+        )
+        self._file_name = Path(self._name).name.encode(errors="replace").decode()
+        self._choice = replace(choice, first_file=choice.first_file or self._file_name)
         if not home.ontology_file(self._sha256).exists():
             # A bad file is refused before a database is started or anything is stored.
             self._read()
@@ -109,14 +116,13 @@ class Incoming:
                 return version, False
             ontology, self._ontology = self._read(), None
             spaces = Counter(namespace_of(entity.iri) for entity in ontology.classes)
-            file_name = Path(self._name).name.encode(errors="replace").decode()
             provenance = Provenance(
-                name=name or short_name(ontology.iri) or short_name(file_name) or "ontology",
+                name=name or short_name(ontology.iri) or short_name(self._file_name) or "ontology",
                 name_is_given=name is not None,
                 identity=ontology.iri or spaces.most_common(1)[0][0],
                 fingerprint=self._fingerprint,
                 sha256=self._sha256,
-                file_name=file_name,
+                file_name=self._file_name,
                 label_choice=self._choice,
             )
             return store.ontologies.add(ontology, provenance, self._tracker), True
@@ -126,7 +132,7 @@ class Incoming:
 
     def loaded(self) -> Loaded:
         """The ontology, without storing it."""
-        return Loaded(self._read(), self._snapshot, Path(self._name).name, self._sha256)
+        return Loaded(self._read(), self._snapshot, Path(self._name).name, self._sha256, self._choice)
 
     def _read(self) -> Ontology:
         if self._ontology is None:

@@ -42,7 +42,8 @@ def match_all(
     stems = [
         short_name(Path(str(getattr(given, "base_iri", given))).name) or "ontology" for given in ontologies
     ]
-    if len(stems) < 2 or len(set(stems)) < len(stems):
+    names = [f"{a}-{b}" for a, b in combinations(stems, 2)]
+    if not names or any(len(set(own)) < len(own) for own in (stems, names)):
         raise InputError(
             "Give at least two ontologies, with different names: each pair's file is named after them"
         )
@@ -51,10 +52,7 @@ def match_all(
     with receiving(ontologies, session.home, tracker) as inputs, importing(modules, tracker):
         store = session.database.open(tracker)
         versions = versions_of(inputs, store)
-    jobs = [
-        (f"{a}-{b}", (one, other))
-        for (a, one), (b, other) in combinations(zip(stems, versions, strict=True), 2)
-    ]
+    jobs = list(zip(names, combinations(versions, 2), strict=True))
     runs = store.alignments.runs()
     for name, pair in jobs:
         check_alignment(name, *pair, runs)

@@ -89,7 +89,9 @@ class Reviewing:
         if found.guessed:
             found = read_mappings(path_of(decisions), True, [side.ontology for side in desk.sides])
         given = list(found.decisions) or [
-            Decision(*m.pair, Verdict.ACCEPT, m.relation) for m in found.mappings
+            Decision(*m.pair, Verdict.ACCEPT, m.relation)
+            for m in found.mappings
+            if m.relation is not Relation.UNKNOWN
         ]
         fitting, warnings = list(filter(desk.fits, given)), list(found.warnings)
         if not fitting:
@@ -134,6 +136,7 @@ def record(
 
 def learn(desk: "Desk") -> LearnResult:
     from ontolace.matcher.feedback import relearn
+    from ontolace.workflow.carrying import flagged
     from ontolace.workflow.settling import present_in, settle
 
     run, session, tracker = desk.run, desk.session, desk.session.tracker()
@@ -145,6 +148,7 @@ def learn(desk: "Desk") -> LearnResult:
         anew = relearn(pairs, desk.threshold)
     known = [c.mapping for c in desk.proposed if c.mapping.origin == "known"]
     repair, proposed = settle(sides, anew, known, standing.live, Settings.of_run(run), tracker)
+    proposed = flagged(proposed, desk.proposed)
     with tracker.stage("write", "Writing edges to Neo4j"):
         number = session.store().alignments.publish(
             run.alignment,

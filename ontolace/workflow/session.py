@@ -10,7 +10,7 @@ from ontolace.cypher.address import Address
 from ontolace.exchange.formats import read_mappings
 from ontolace.model.decision import Standing
 from ontolace.model.mapping import MappingSet
-from ontolace.model.ontology import Ontology, Version
+from ontolace.model.ontology import LabelChoice, Ontology, Version
 from ontolace.model.progress import Listener, Tracker
 from ontolace.model.run import Run
 from ontolace.model.settings import Settings
@@ -54,7 +54,9 @@ class Session:
         return store, name, (one, other)
 
     @contextmanager
-    def loaded(self, ontologies: Sequence[OntologyInput], tracker: Tracker) -> Iterator[list[Loaded]]:
+    def loaded(
+        self, ontologies: Sequence[OntologyInput], tracker: Tracker, *choices: LabelChoice
+    ) -> Iterator[list[Loaded]]:
         """Files are only read, so that they need no database."""
 
         def load(given: Incoming | str) -> Loaded:
@@ -63,7 +65,7 @@ class Session:
             store = self.database.open(tracker)
             return Loaded.from_store(find_version(store.ontologies.versions(), given), store, self.home)
 
-        with receiving(ontologies, self.home, tracker) as inputs:
+        with receiving(ontologies, self.home, tracker, choices) as inputs:
             yield list(map(load, inputs))
 
     def guidance(

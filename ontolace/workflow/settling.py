@@ -30,7 +30,8 @@ def settle(
         c for c in standing.apply(proposed) if present.is_live(c.mapping.pair) or c.mapping.origin != "review"
     ]
     decided = {c.mapping.claim for c in reviewed if c.mapping.review in DECIDED}
-    pinned = [c for c in reviewed if c.outcome == "mapped" and c.mapping.status in (*DECIDED, "given")]
+    vouched = (c for c in reviewed if c.mapping.review in DECIDED or c.mapping.origin == "known")
+    pinned = [candidate for candidate in vouched if candidate.outcome == "mapped"]
     # Where the method itself gave a class two partners, accepting one says nothing against the other.
     newcomers = [c.mapping for c in pinned if c.proposed not in ("", "mapped")]
     undecided = [c for c in proposed if c.mapping.claim not in decided and c.mapping.status != "given"]

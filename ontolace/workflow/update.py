@@ -9,12 +9,12 @@ from ontolace.model.change import Change
 from ontolace.model.decision import Standing
 from ontolace.model.errors import InputError
 from ontolace.model.files import scratch_folder
-from ontolace.model.mapping import REPLACEMENT, Candidate, Mapping
+from ontolace.model.mapping import Candidate, Mapping
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
 from ontolace.model.run import Run
 from ontolace.model.settings import Settings
-from ontolace.workflow.carrying import still_there, to_review, with_replacements
+from ontolace.workflow.carrying import flagged, still_there, to_review, with_replacements
 from ontolace.workflow.inputs import Incoming, Loaded
 from ontolace.workflow.report import Causes
 from ontolace.workflow.results import UpdateResult
@@ -130,8 +130,9 @@ class Update:
             pairs = relearn(standings[1].apply(pairs), run.settings["chosen"]["threshold"])
         pairs, settings = with_replacements(pairs, earlier, before, present), Settings.of_run(run)
         repair, proposed = settle(sides, pairs, known, history, settings, tracker)
-        after = [c for c in standings[1].apply(proposed) if present.is_live(c.mapping.pair)]
         opened = list(to_review(before, standings, (past, present)))
+        proposed = flagged(proposed, earlier, opened)
+        after = [c for c in standings[1].apply(proposed) if present.is_live(c.mapping.pair)]
         with tracker.stage("report", "Finding the causes"):
             opened += self._conflicts(releases, before, [c.mapping for c in after if c.outcome == "mapped"])
             causes = Causes([release.changes for release in releases], present, [*after, *reviewed])
@@ -165,11 +166,7 @@ class Update:
             run=number,
             new_run=not self._dry_run,
             mappings=sum(candidate.outcome == "mapped" for candidate in after),
-            waiting=sum(
-                m.review == "reopened" or (m.origin == REPLACEMENT and not m.review)
-                for c in after
-                for m in [c.mapping]
-            ),
+            waiting=sum(candidate.mapping.is_waiting for candidate in after),
             needs_review=tuple(needs_review.values()),
             retrain=retrain,
             seconds=tracker.seconds,

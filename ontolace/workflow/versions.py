@@ -70,7 +70,11 @@ class Versioning:
         session = self._session
         first, second = self._run_named(old), self._run_named(new)
         if not (first and second):
-            with session.loaded((old, new), session.tracker()) as (one, other):
+            tracker = session.tracker()
+            with (
+                session.loaded([old], tracker) as (one,),
+                session.loaded([new], tracker, one.label_choice) as (other,),
+            ):
                 return Difference(tuple(diff(one.ontology, other.ontology)))
         store, versions = session.store(), [*session.versions(first), *session.versions(second)]
         loaded = {

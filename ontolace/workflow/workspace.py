@@ -236,9 +236,10 @@ class Workspace(Evaluating, Reviewing, Versioning, Administering):
             [given] if isinstance(given, str) else given
             for given in (label_properties, synonym_properties, languages)
         )
-        choice = LabelChoice(
-            *(tuple(v if is_iri(v) or ":" not in v else obo_iri(v) for v in own) for own in lists)
+        names, synonyms, tags = (
+            tuple(v if is_iri(v) or ":" not in v else obo_iri(v) for v in own) for own in lists
         )
+        choice = LabelChoice(names, synonyms, tags)
         tracker = self._session.tracker()
         with scratch_folder() as folder:
             incoming = Incoming(file, folder / "0", self._session.home, tracker, choice)

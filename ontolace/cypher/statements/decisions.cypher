@@ -44,7 +44,9 @@ CALL () {
   UNION ALL
   MATCH ()-[edge:CANDIDATE {alignment: $name}]->() RETURN edge
 }
-WITH edge WHERE edge.status = 'reopened' OR edge.origin = 'replacement' AND edge.proposed IS NULL
+// As Mapping.is_waiting.
+WITH edge
+WHERE edge.status = 'reopened' OR (edge.origin = 'replacement' OR edge.warning = 'changed') AND edge.proposed IS NULL
 RETURN count(edge) AS waiting
 
 // name: read_edges
