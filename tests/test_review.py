@@ -189,3 +189,10 @@ def test_a_reference_s_question_marks_decide_nothing(imported, tmp_path):
     doubts = mapping_file(tmp_path, "Leaf ? Blade", "Root = Radix", name="reference.tsv")
     imported.convert(doubts, file := tmp_path / "reference.rdf")
     assert [d.subject for d in imported.review("a-b", file).recorded] == [A + "Root"]
+
+
+def test_an_answer_carries_over_to_pairs_that_differ_in_the_same_word():
+    labels = [(f"{side}{n}", f"{side}{n} {word}") for n in range(9) for side, word in ("ax", "by")]
+    mappings = [Mapping(A + a, B + a, score=0.5, subject_label=a, object_label=b) for a, b in labels]
+    *_, harmless, harmful = refit(mappings, [True, False] * 8 + [None, None])
+    assert harmful.score < 0.3 < 0.7 < harmless.score

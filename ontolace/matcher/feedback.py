@@ -6,17 +6,19 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
+from ontolace.matcher.lace.words import words
 from ontolace.matcher.selection import seekers
 from ontolace.model.decision import Standing
 from ontolace.model.mapping import DECIDED, REPLACEMENT, Candidate, Mapping, Relation
 
 #: The evidence that keeps a pair's score from before any learning.
 FIRST_SCORE = "first_score"
-# How far answers may move a weight, on evidence that is scaled to a deviation of 1.
-PRIOR_STRENGTH = 8.0
+# How far answers may move the weight of standardised evidence, of a differing word, and of a constant.
+EVIDENCE_SPREAD, WORD_SPREAD, BIAS_SPREAD = 0.25, 1.2, 0.3
 #: About this share of the mappings that have a side effect is wrong, whatever their score.
 FLAGGED_DOUBT = 0.2
 #: A near miss is this much less likely for each of its classes that has a partner.
@@ -72,13 +74,17 @@ def questions(pairs: Sequence[Candidate], threshold: float, standing: Standing) 
 def relearn(pairs: Sequence[Candidate], threshold: float) -> list[Candidate]:
     """From pairs as review left them, to a new proposal. Given pairs, and reviewers' own, are left out."""
     scored = [c for c in pairs if c.mapping.origin not in ("review", "known")]
-    answers = [{"accepted": True, "rejected": False}.get(c.mapping.review) for c in scored]
+    # A score does not know that a pair lost to a rival, so its rejection says nothing against the score.
+    answers = [
+        None if c.proposed == "outranked" else {"accepted": True, "rejected": False}.get(c.mapping.review)
+        for c in scored
+    ]
     mappings = refit([candidate.mapping for candidate in scored], answers)
     return reselect([replace(c, mapping=m) for c, m in zip(scored, mappings, strict=True)], threshold)
 
 
 def refit(mappings: Sequence[Mapping], answers: Sequence[bool | None]) -> list[Mapping]:
-    """New scores: a logistic correction to the first ones, from the evidence of the answered pairs."""
+    """New scores: a logistic correction to the first ones, from the answered pairs' evidence and words."""
     first = [m.evidence.get(FIRST_SCORE, m.weight) for m in mappings]
     answered = np.array([answer is not None for answer in answers], dtype=bool)
     if not answered.any():
@@ -89,14 +95,17 @@ def refit(mappings: Sequence[Mapping], answers: Sequence[bool | None]) -> list[M
     # Scaled by all pairs, and kept within the answered ones' range: answers say nothing beyond it.
     values = values.clip(values[answered].min(axis=0), values[answered].max(axis=0))
     values = (values - values[answered].mean(axis=0)) / np.maximum(values.std(axis=0), 0.05)
-    values = np.column_stack([values, np.full(len(values), 2.0)])
+    dense = np.column_stack([values * EVIDENCE_SPREAD, np.full(len(values), BIAS_SPREAD)])
+    features = sparse.hstack([dense, _differences(mappings, answered) * WORD_SPREAD], format="csr")
+    examples = features[answered]
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        fitted = odds[answered] + values[answered] @ weights
-        value = np.logaddexp(0, fitted).sum() - fitted[right].sum() + PRIOR_STRENGTH * (weights @ weights) / 2
-        return value, values[answered].T @ (expit(fitted) - right) + PRIOR_STRENGTH * weights
+        fitted = odds[answered] + examples @ weights
+        value = np.logaddexp(0, fitted).sum() - fitted[right].sum() + weights @ weights / 2
+        return value, examples.T @ (expit(fitted) - right) + weights
 
-    scores = expit(odds + values @ minimize(loss, np.zeros(values.shape[1]), jac=True).x).round(4).tolist()
+    fit = minimize(loss, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B")
+    scores = expit(odds + features @ fit.x).round(4).tolist()
     return [
         m if m.score is None else replace(m, score=score, evidence=m.evidence | {FIRST_SCORE: float(old)})
         for m, score, old in zip(mappings, scores, first, strict=True)
@@ -122,6 +131,20 @@ def reselect(pairs: Sequence[Candidate], threshold: float) -> list[Candidate]:
         conflict = candidate.conflict if outcome == "removed" else None
         result.append(Candidate(replace(mapping, review="", warning=None), outcome, conflict))
     return result
+
+
+def _differences(mappings: Sequence[Mapping], answered: np.ndarray) -> sparse.csr_array:
+    """Pair by word: 1 where only one label has the word. Words that no answer is about are left out."""
+    columns: dict[tuple[bool, str], int] = {}
+    cells = []
+    for row, mapping in enumerate(mappings):
+        one, other = (set(words(label.lower())) for label in (mapping.subject_label, mapping.object_label))
+        cells += [
+            (row, columns.setdefault((word in one, word), len(columns))) for word in sorted(one ^ other)
+        ]
+    places = np.array(cells, dtype=np.int64).reshape(-1, 2).T
+    matrix = sparse.csr_array((np.ones(len(cells)), tuple(places)), shape=(len(mappings), len(columns)))
+    return matrix[:, np.flatnonzero(matrix[answered].sum(axis=0))]
 
 
 def _equated(mapping: Mapping) -> list[tuple[int, str]]:
