@@ -50,7 +50,7 @@ def show(desk: Desk) -> None:
             {
                 "Branch": hierarchy.entities[iri].label,
                 "Classes": len(own),
-                "Mapped": len(own & mapped) / len(own),
+                "Mapped": round(len(own & mapped) / len(own), 2),
             }
             for iri, own in hierarchy.main_branches.items()
         ]
