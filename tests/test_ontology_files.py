@@ -207,3 +207,13 @@ def test_every_curie_expands_to_its_iri(iris):
     prefixes = Prefixes()
     curies = [prefixes.strict_curie(iri).partition(":") for iri in iris]
     assert [prefixes.used[prefix] + local for prefix, _, local in curies] == iris
+
+
+def test_a_term_table_s_doubtful_rows_are_named(tmp_path):
+    (file := tmp_path / "t.csv").write_text("id,label,obsolete\nT:1,Lemon,\nT:1,Lime,\nT:2,,x\n```\n")
+    ontology = read_ontology(file)
+    assert [entity.deprecated for entity in ontology.classes] == [False, True]
+    assert [warning[-6:] for warning in ontology.warnings] == ["line 3", "line 4"]
+    file.write_text("id,label,obsolete\nT:1,Lemon,WAHR\n")
+    with pytest.raises(InputError, match="line 2 has 'WAHR'"):
+        read_ontology(file)

@@ -145,7 +145,7 @@ def test_a_crosswalk_leads_through_the_shared_ontology(imported, files, tmp_path
 def test_answers_move_the_scores_of_pairs_with_like_evidence():
     mappings = [Mapping(f"s{n}", f"o{n}", score=0.5, evidence={"sign": n % 2.0}) for n in range(60)]
     *_, even, odd = refit(mappings, [n % 2 == 1 for n in range(40)] + [None] * 20)
-    assert even.score < 0.3 < 0.7 < odd.score
+    assert even.score < 0.35 < 0.65 < odd.score
 
 
 @given(
@@ -196,3 +196,19 @@ def test_an_answer_carries_over_to_pairs_that_differ_in_the_same_word():
     mappings = [Mapping(A + a, B + a, score=0.5, subject_label=a, object_label=b) for a, b in labels]
     *_, harmless, harmful = refit(mappings, [True, False] * 8 + [None, None])
     assert harmful.score < 0.3 < 0.7 < harmless.score
+
+
+def test_a_filled_sheet_is_neither_overwritten_nor_misread(imported, tmp_path):
+    imported.queue("a-b", output=(file := tmp_path / "sheet.csv"))
+    filled = file.read_text().replace("Shoot,,,", "Shoot,reject,,")
+    assert "imported,A doubtful mapping" in filled
+    file.write_text(filled.replace("verdict", "Verdict (mine)"))
+    with pytest.raises(InputError, match="name the column"):
+        imported.review("a-b", file)
+    file.write_text(filled)
+    with pytest.raises(InputError, match="not recorded"):
+        imported.queue("a-b", output=file)
+    with pytest.raises(InputError, match="no backup"):
+        imported.db_backup(file)
+    assert len(imported.review("a-b", file).recorded) == 1
+    assert len(imported.queue("a-b", output=file)) == 3

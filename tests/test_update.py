@@ -184,7 +184,11 @@ def test_a_table_s_plain_ids_outlast_its_name_and_a_changed_mapping_waits(worksp
     workspace.import_mappings(turtle(tmp_path, "a", classes("Leaf")), first, file, name="kept")
     assert [c.kind for c in workspace.diff(first, tmp_path / "terms-2.csv").source_changes] == ["NodeRename"]
     for name in ("terms-2", "terms-2", "terms-3"):
-        assert workspace.update("kept", target=tmp_path / f"{name}.csv").waiting == 1
+        assert (
+            workspace.update("kept", target=tmp_path / f"{name}.csv", report=tmp_path / f"{name}.md").waiting
+            == 1
+        )
+    assert "renamed" in (tmp_path / "terms-2.md").read_text()
     assert "changed its meaning" in workspace.queue("kept")[0].reason
     workspace.review("kept", [Decision(*pair, Verdict.ACCEPT)])
     assert workspace.update("kept").waiting == 0

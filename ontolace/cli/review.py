@@ -1,5 +1,6 @@
 """The commands for review, and the dashboard."""
 
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -58,8 +59,10 @@ def review(
     if as_json:
         print_json(vars(result) | {"recorded": len(result.recorded)})
     else:
+        verdicts = ", ".join(f"{n:,} {v}" for v, n in Counter(d.verdict for d in result.recorded).items())
         say(
             f"Recorded {count(len(result.recorded), 'decision')}"
+            + f" ({verdicts})" * bool(verdicts)
             + f"; {result.unchanged:,} had been made before" * bool(result.unchanged)
             + f"; reviewers disagree on {count(result.disputed, 'pair')}" * bool(result.disputed)
         )

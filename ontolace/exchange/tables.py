@@ -84,6 +84,8 @@ def read_table(
     prefixes = read_prefixes(lines[: layout.start], layout.delimiter)
     rows, curies, stated = Rows(), Curies(prefixes, known, usual), dict[int, Mapping]()
     is_sheet = "verdict" in layout.columns
+    if for_review and not is_sheet and re.search(r"(?i)verdict|decision|\bstatus\b", layout.header or ""):
+        raise ContentError("this looks like a sheet for review, so name the column of answers `verdict`")
     read = [_Row.of(range(a, b + 1), cells, curies, is_sheet) for a, b, cells in rows_in(lines, layout)]
     decisions = [row.decision for row in read if row.decision]
     denied = {decision.claim for decision in decisions if decision.verdict is Verdict.REJECT}

@@ -1,7 +1,7 @@
 """The decisions in a table's rows, and the sheet that goes out for review."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import IO
 
@@ -9,7 +9,7 @@ from ontolace.exchange.relations import SKOS_PREDICATES, relation_named
 from ontolace.exchange.spreadsheet import write_rows
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.files import ContentError
-from ontolace.model.mapping import MappingSet, Relation
+from ontolace.model.mapping import Mapping, MappingSet, Relation
 
 _WORDS = {
     **dict.fromkeys(("accept", "accepted", "yes", "y", "true", "1", "ok", "correct"), Verdict.ACCEPT),
@@ -52,12 +52,16 @@ def _time(row: dict[str, str]) -> str:
         return ""
 
 
+def sheet_rows(pairs: Iterable[tuple[Mapping, str, str]]) -> Iterator[Sequence[object]]:
+    """From mappings with a status and a reason. The last three columns are for the reviewer."""
+    yield (
+        *("subject_label", "predicate", "object_label", "confidence", "status", "reason"),
+        *("subject", "object", "verdict", "reviewer", "comment"),
+    )
+    for m, status, reason in pairs:
+        statement = m.subject_label, SKOS_PREDICATES[m.relation], m.object_label
+        yield *statement, m.score, status, reason, *m.pair, "", "", ""
+
+
 def write_sheet(mappings: MappingSet, out: IO[str]) -> None:
-    """The last three columns are for the reviewer."""
-    head = "subject_label predicate object_label confidence status subject object verdict reviewer comment"
-    rows: list[Sequence[object]] = [head.split()]
-    rows += [
-        (m.subject_label, SKOS_PREDICATES[m.relation], m.object_label, m.score, m.status, *m.pair, "", "", "")
-        for m in mappings.mappings
-    ]
-    write_rows(rows, out)
+    write_rows(sheet_rows((m, m.status, m.warning.text if m.warning else "") for m in mappings.mappings), out)

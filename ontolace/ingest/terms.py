@@ -19,6 +19,7 @@ _HEADINGS = {
     "definition": ("definition", "definitions", "description"),
     "obsolete": ("obsolete", "deprecated", "isobsolete"),
 }
+_YES, _NO = ("true", "1", "yes", "y", "x", "obsolete", "deprecated"), ("", "false", "0", "no", "n", "-")
 
 
 def term_layout(lines: list[str]) -> Layout | None:
@@ -39,15 +40,21 @@ def read_terms(file: IO[bytes], base: str, notes: t.Notes) -> Iterator[t.Triple]
         is_curie = re.fullmatch(r"[A-Za-z][\w.\-]*:\S+", plain)
         return plain if is_iri(plain) else obo_iri(plain) if is_curie else f"{base}#{quote(plain)}"
 
-    unknown = []
+    doubts, first_label = defaultdict[str, list[int]](list), dict[str, str]()
     for number, row in rows:
         if not row["id"]:
             raise ContentError(f"line {number} has no id")
-        term = iri(row["id"])
+        term, obsolete = iri(row["id"]), row["obsolete"].lower()
+        if obsolete not in (*_YES, *_NO):
+            raise ContentError(f"line {number} has {row['obsolete']!r} as obsolete; write true or false")
+        if not row["label"]:
+            doubts["row(s) have no label, and are named after their id"].append(number)
+        elif first_label.setdefault(term, row["label"]) != row["label"]:
+            doubts["row(s) give an earlier row's id another label, and are one class with it"].append(number)
         yield term, t.TYPE, t.CLASS
         yield term, t.LABEL, t.Literal(row["label"])
         yield term, t.DEFINITION, t.Literal(row["definition"])
-        yield term, t.DEPRECATED, t.Literal(str(row["obsolete"].lower() in ("true", "1", "yes", "y")))
+        yield term, t.DEPRECATED, t.Literal(str(obsolete in _YES))
         yield from (
             (term, OBO_IN_OWL + "hasExactSynonym", t.Literal(text)) for text in _listed(row["synonyms"])
         )
@@ -59,12 +66,10 @@ def read_terms(file: IO[bytes], base: str, notes: t.Notes) -> Iterator[t.Triple]
                 raise ContentError(
                     f"line {number} has the parent {parent!r}, which several terms are called; give its id"
                 )
-            unknown += [number] * (not named)
+            if not named:
+                doubts["parent(s) are not in the table"].append(number)
             yield from ((term, t.SUBCLASS_OF, iri(one)) for one in named or [parent])
-    if unknown:
-        notes.warnings.append(
-            f"{len(unknown):,} parent(s) are not in the table, the first at line {unknown[0]}"
-        )
+    notes.warnings += [f"{len(at):,} {what}, the first at line {at[0]}" for what, at in doubts.items()]
 
 
 def _listed(cell: str) -> list[str]:

@@ -26,7 +26,7 @@ class Relation(StrEnum):
 
 #: The origin of a mapping that followed an obsolete class to its replacement.
 REPLACEMENT = "replacement"
-#: The kind of warning on a given or imported mapping whose class has changed its meaning.
+#: The kind of warning on an undecided mapping whose class has changed its meaning, or replaces another.
 CHANGED = "changed"
 #: With these reviews, the reviewers' word decides whether a pair is a mapping.
 DECIDED = ("accepted", "rejected", "reopened")

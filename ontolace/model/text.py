@@ -30,5 +30,7 @@ def normalise(written: str) -> str:
 
 def markdown_text(text: object) -> str:
     """The word joiner keeps addresses from becoming links, and names from becoming icons or mentions."""
-    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", collapse(str(text)))
-    return re.sub(r"(?<=\\[:@#])(?=\S)|(?<=www)(?=\\\.)", "\u2060", escaped)
+    broken = re.sub(
+        r"(?<=:)(?=/|[\w+\-]+[:/\[])|(?<=[@#])(?=\S)|(?<=www)(?=\.)", "\u2060", collapse(str(text))
+    )
+    return re.sub(r"[!#$&*+:<=>@\[-`{-~]|^-|(?<=-)-|(?<=\d)[.)](?!\S)", r"\\\g<0>", broken)

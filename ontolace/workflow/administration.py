@@ -1,5 +1,8 @@
 """A workspace's verbs for its database."""
 
+from zipfile import is_zipfile
+
+from ontolace.model.errors import InputError
 from ontolace.workflow import backup
 from ontolace.workflow.database import DatabaseStatus
 from ontolace.workflow.outputs import File, output_file, path_of
@@ -25,7 +28,10 @@ class Administering:
 
     def db_backup(self, output: File) -> None:
         """Write the graph, the ingested files and the trained models into one ZIP file."""
-        backup.back_up(self._session, output_file(output, endings=[path_of(output).suffix.lower()]))
+        path = output_file(output, endings=[path_of(output).suffix.lower()])
+        if path.exists() and path.stat().st_size and not is_zipfile(path):
+            raise InputError(f"{output} exists, and is no backup: name another file")
+        backup.back_up(self._session, path)
 
     def db_restore(self, file: File) -> None:
         """Fill an empty workspace from a backup."""

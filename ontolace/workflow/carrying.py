@@ -66,9 +66,9 @@ def to_review(
 def flagged(
     proposed: Sequence[Candidate], earlier: Sequence[Candidate], opened: Sequence[tuple[Mapping, str]] = ()
 ) -> list[Candidate]:
-    """A given or imported mapping has no decision to reopen, so a warning keeps it waiting in later runs."""
+    """Where there is no decision to reopen, a warning keeps a mapping waiting in later runs."""
     flags = {m.claim: m.warning for c in earlier if (m := c.mapping).warning and m.warning.kind == CHANGED}
-    flags |= {m.claim: Flag(CHANGED, reason) for m, reason in opened if m.status in ("imported", "given")}
+    flags |= {m.claim: Flag(CHANGED, reason) for m, reason in opened if m.origin != "review"}
     return [
         replace(c, mapping=replace(c.mapping, warning=flags[c.mapping.claim]))
         if c.mapping.claim in flags

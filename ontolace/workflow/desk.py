@@ -85,28 +85,35 @@ class Desk:
         with self._lock:
             standing = self.standing()
             if not self._seen:
-                pairs = [c for c in standing.apply(self.proposed) if self._is_there(c.mapping, standing)]
+                pairs = [now for c in standing.apply(self.proposed) for now in self._today(c, standing)]
                 self._seen = standing, pairs, questions(pairs, self.threshold, standing)
             return self._seen
 
-    def _is_there(self, mapping: Mapping, standing: Standing) -> bool:
-        """A decision outlives its classes, but its pair does not."""
-        return (
-            mapping.origin != "review"
-            or not standing.reopening(mapping.claim)
-            or self.present.is_live(mapping.pair)
+    def _today(self, candidate: Candidate, standing: Standing) -> list[Candidate]:
+        """A decision outlives its classes and their labels, but its pair does not."""
+        mapping = candidate.mapping
+        if mapping.origin != "review" or not standing.reopening(mapping.claim):
+            return [candidate]
+        if not self.present.is_live(mapping.pair):
+            return []
+        one, other = (
+            side.entities[iri].label for side, iri in zip(self.present.sides, mapping.pair, strict=True)
         )
+        return [replace(candidate, mapping=replace(mapping, subject_label=one, object_label=other))]
 
     def decide(self, decisions: Sequence[Decision], reviewer: str) -> list[Decision]:
         """Store decisions as one batch, without those that their reviewer has made already."""
         batch, fresh = uuid.uuid4().hex, []
-        said = {
-            (d.reviewer, d.claim): (d.verdict, d.comment) for d in self.standing().current() if not d.reopened
-        }
+        current = self.standing().current()
+        said = {(d.reviewer, d.claim): (d.verdict, d.comment) for d in current if not d.reopened}
+        # An export that is read again repeats a reopened decision with its date, and is no new look.
+        dated = {(d.reviewer, d.claim, d.verdict, d.at[:10]) for d in current if d.reopened}
         for decision in map(self._placed, decisions):
             signed = replace(decision, reviewer=decision.reviewer.strip() or reviewer.strip(), batch=batch)
             if not signed.reviewer:
                 raise InputError("A decision needs the name of its reviewer")
+            if (signed.reviewer, signed.claim, signed.verdict, signed.at[:10]) in dated:
+                continue
             if said.get((signed.reviewer, signed.claim)) != (signed.verdict, signed.comment):
                 said[signed.reviewer, signed.claim] = signed.verdict, signed.comment
                 fresh.append(replace(signed, id=uuid.uuid4().hex))

@@ -3,12 +3,15 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ontolace.exchange.formats import read_mappings, write_mappings
+from ontolace.exchange.formats import read_mappings
+from ontolace.exchange.spreadsheet import write_spreadsheet
+from ontolace.exchange.verdicts import sheet_rows
 from ontolace.model.decision import Decision, Standing, Verdict
 from ontolace.model.errors import InputError
-from ontolace.model.mapping import Mapping, MappingSet, Relation
+from ontolace.model.mapping import Mapping, Relation
 from ontolace.model.settings import Settings
 from ontolace.workflow.outputs import File, output_file, path_of
 from ontolace.workflow.session import Session
@@ -62,9 +65,15 @@ class Reviewing:
         if limit < 1:
             raise InputError("The limit must be at least 1")
         path = output_file(output, endings=(".csv",)) if output is not None else None
-        asked = self._desk(alignment).state()[2][:limit]
+        desk = self._desk(alignment)
+        asked = desk.state()[2][:limit]
         if path:
-            write_mappings(MappingSet(tuple(question.candidate.mapping for question in asked)), path)
+            _spare_answers(path, desk)
+            rows = (
+                (c.mapping, c.mapping.status if c.outcome == "mapped" else "not mapped", reason)
+                for c, _, reason in asked
+            )
+            write_spreadsheet(sheet_rows(rows), path)
         return tuple(
             QueueItem(
                 *m.claim,
@@ -99,7 +108,7 @@ class Reviewing:
         if strange := [decision for decision in given if not desk.fits(decision)]:
             warnings.append(
                 f"{decisions}: left out {len(strange):,} decision(s) on a class that is obsolete or unknown, "
-                f"such as that on {strange[0].subject}"
+                f"such as that on {' and '.join(filter(None, strange[0].claim[:2]))}"
             )
         return record(desk, fitting, reviewer, warnings)
 
@@ -122,6 +131,16 @@ class Reviewing:
         from ontolace.workflow.desk import Desk
 
         return Desk(self._session, self._session.run(alignment))
+
+
+def _spare_answers(path: Path, desk: "Desk") -> None:
+    """A new sheet must not take the place of one that was filled in and not recorded yet."""
+    try:
+        answers = read_mappings(path, for_review=True).decisions
+    except InputError:
+        return
+    if {d.claim for d in answers} - {d.claim for d in desk.standing().live}:
+        raise InputError(f"{path} has verdicts that are not recorded: give it to `review`, or delete it")
 
 
 def record(

@@ -60,7 +60,8 @@ class Versioning:
             result = Update(session, run, full, dry_run, tracker).to(sides)
         if path:
             write_mappings(session.mapping_set(alignment), path)
-        if page:
+        # Run again after the review, a pipeline still needs the report of its first run.
+        if page and (result.new_run or dry_run or not page.exists()):
             with replacing(page) as scratch:
                 scratch.write_text(as_markdown(result), encoding="utf-8")
         return result
