@@ -45,8 +45,9 @@ def main():
     parser = parser_for(__doc__)
     parser.add_argument("tasks", nargs="+", choices=["noisy", *tracks()], metavar="TASK")
     parser.add_argument("--logmap-jar", help="repair `noisy` with LogMap")
+    parser.add_argument("--home", help="a workspace to keep, so that a later run embeds nothing")
     arguments = parser.parse_args()
-    with temporary_workspace() as (workspace, scratch):
+    with temporary_workspace(arguments.home) as (workspace, scratch):
         for name in arguments.tasks:
             if name == "noisy":
                 noisy(workspace, scratch, logmap_jar=arguments.logmap_jar)
