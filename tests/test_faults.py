@@ -55,6 +55,16 @@ def test_two_matches_and_a_review_of_one_alignment_all_count(workspace, home):
     assert {m.pair for m in first}.isdisjoint(m.pair for m in workspace.mappings("kitchen-shop"))
 
 
+def test_a_reader_waits_for_a_commit_under_way(workspace, driver):
+    with ThreadPoolExecutor(1) as pool, driver.session() as session, session.begin_transaction() as half:
+        half.run("MATCH (schema:OntolaceSchema) SET schema.written_at = datetime()").consume()
+        listing = pool.submit(workspace.list)
+        waiting = "SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked' RETURN status"
+        while not driver.execute_query(waiting).records:
+            assert not listing.done()
+    assert listing.result().versions == ()
+
+
 def test_an_interrupted_download_leaves_nothing_and_the_next_works(tmp_path, monkeypatch):
     content, lengths = b"jar" * 100, [300, 100]
 

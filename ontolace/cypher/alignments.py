@@ -23,7 +23,7 @@ class AlignmentStore:
 
     def runs(self) -> list[Run]:
         """Every run, by alignment and then by number."""
-        return [_run(row) for row in self._connection.read("list_runs")]
+        return [_run(row) for row in self._connection.read_whole("list_runs")]
 
     def publish(
         self,
@@ -99,21 +99,21 @@ class AlignmentStore:
 
     def decisions(self, name: str, after: int = 0) -> list[Decision]:
         """The history, without its first ``after`` entries."""
-        return _decisions(self._connection.read("read_decisions", name=name, after=after))
+        return _decisions(self._connection.read_whole("read_decisions", name=name, after=after))
 
     def current(self, name: str) -> list[Mapping]:
         """The mappings as review has left them."""
-        rows = self._connection.read("read_edges", name=name, candidates=False)
+        rows = self._connection.read_whole("read_edges", name=name, candidates=False)
         return sorted((candidate_from(row).mapping for row in rows), key=lambda mapping: mapping.claim)
 
     def waiting(self, name: str) -> int:
         """How many pairs updates have left for review."""
-        return int(self._connection.read("count_waiting", name=name)[0]["waiting"])
+        return int(self._connection.read_whole("count_waiting", name=name)[0]["waiting"])
 
     def proposed(self, name: str) -> list[Candidate]:
         """The current run's mappings and near misses, before review."""
         pairs = as_proposed(
-            map(candidate_from, self._connection.read("read_edges", name=name, candidates=True))
+            map(candidate_from, self._connection.read_whole("read_edges", name=name, candidates=True))
         )
         return sorted(pairs, key=lambda candidate: candidate.mapping.claim)
 
@@ -126,7 +126,9 @@ class AlignmentStore:
 
     def pairs_of(self, name: str, iris: Sequence[str]) -> list[Candidate]:
         """The current mappings and near misses that have one of the IRIs at either end."""
-        return list(map(candidate_from, self._connection.read("read_pairs", name=name, iris=list(iris))))
+        return list(
+            map(candidate_from, self._connection.read_whole("read_pairs", name=name, iris=list(iris)))
+        )
 
     def forget(self, name: str, numbers: Sequence[int]) -> None:
         """Delete earlier runs. Decisions belong to the alignment, and stay."""

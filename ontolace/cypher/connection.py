@@ -36,7 +36,7 @@ def statements(*files: str) -> dict[str, str]:
 
 
 class Transaction:
-    def __init__(self, transaction: neo4j.ManagedTransaction) -> None:
+    def __init__(self, transaction: neo4j.ManagedTransaction | neo4j.Transaction) -> None:
         self._transaction = transaction
 
     def run(self, statement: str, /, **parameters: Any) -> list[Row]:
@@ -75,6 +75,14 @@ class Connection:
     def read(self, statement: str, /, **parameters: Any) -> list[Row]:
         with self.session(neo4j.READ_ACCESS) as session:
             return session.execute_read(lambda raw: Transaction(raw).run(statement, **parameters))
+
+    def read_whole(self, statement: str, /, **parameters: Any) -> list[Row]:
+        """For what other commands change. A plain read can see half of a commit that is being applied."""
+        with self.session(neo4j.WRITE_ACCESS) as session, session.begin_transaction() as raw:
+            Transaction(raw).run("take_write_lock")
+            rows = Transaction(raw).run(statement, **parameters)
+            raw.rollback()
+            return rows
 
     def write(self, statement: str, /, **parameters: Any) -> list[Row]:
         return self.atomically(lambda transaction: transaction.run(statement, **parameters))

@@ -51,11 +51,11 @@ class OntologyStore:
 
     def versions(self) -> list[Version]:
         """Every version, by ontology and then by number."""
-        return [_version(row) for row in self._connection.read("list_versions")]
+        return [_version(row) for row in self._connection.read_whole("list_versions")]
 
     def find(self, fingerprint: str, name: str | None) -> Version | None:
         """The version with this content: of the named ontology, or of any."""
-        return _find(self._connection.read("list_versions"), fingerprint, name)
+        return _find(self._connection.read_whole("list_versions"), fingerprint, name)
 
     def add(self, ontology: Ontology, provenance: Provenance, tracker: Tracker) -> Version:
         """Store a version. Nothing of it is visible until all of it is."""

@@ -9,7 +9,7 @@ MATCH (schema:OntolaceSchema) RETURN schema.format AS format, schema.restoring A
 MERGE (schema:OntolaceSchema {id: 0}) ON CREATE SET schema.format = $format
 
 // name: take_write_lock
-// Held to the end of the transaction, this puts all that publish or remove into one order.
+// Held to the end of the transaction, this puts all that publish, remove or read a whole result into one order.
 MATCH (schema:OntolaceSchema) SET schema.written_at = datetime()
 
 // name: await_indexes
