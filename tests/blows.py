@@ -39,7 +39,8 @@ class Drill:
             os.kill(server, signal.SIGKILL)
         else:
             child.send_signal(signal.SIGKILL if blow == "kill" else signal.SIGINT)
-        assert "Traceback" not in child.communicate(timeout=120 if blow == "server" else 30)[1]
+        said = child.communicate(timeout=120 if blow == "server" else 15)[1]
+        assert "Traceback" not in said, f"{blow} in {verb}: {said}"
         if verb == "review" and child.returncode == 0:
             self.acknowledged.add(f"reviewer{number}")
         while blow == "server" and self.workspace.db_status().pid == server:
