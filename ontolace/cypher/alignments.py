@@ -106,9 +106,9 @@ class AlignmentStore:
         rows = self._connection.read_whole("read_edges", name=name, candidates=False)
         return sorted((candidate_from(row).mapping for row in rows), key=lambda mapping: mapping.claim)
 
-    def waiting(self, name: str) -> int:
-        """How many pairs updates have left for review."""
-        return int(self._connection.read_whole("count_waiting", name=name)[0]["waiting"])
+    def counts(self, name: str) -> Row:
+        """The ``mappings``, and the pairs that updates have left ``waiting`` for review."""
+        return self._connection.read_whole("count_edges", name=name)[0]
 
     def proposed(self, name: str) -> list[Candidate]:
         """The current run's mappings and near misses, before review."""

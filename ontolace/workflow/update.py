@@ -67,8 +67,7 @@ class Update:
             alignment=name,
             run=self._run.number,
             new_run=False,
-            mappings=len(alignments.current(name)),
-            waiting=alignments.waiting(name),
+            **alignments.counts(name),
             seconds=self._tracker.seconds,
         )
 

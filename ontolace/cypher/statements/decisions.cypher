@@ -38,7 +38,7 @@ WHERE edge.alignment = $name
 WITH DISTINCT edge
 DELETE edge
 
-// name: count_waiting
+// name: count_edges
 CALL () {
   MATCH ()-[edge:MAPS_TO {alignment: $name}]->() RETURN edge
   UNION ALL
@@ -47,7 +47,8 @@ CALL () {
 // As Mapping.is_waiting.
 WITH edge
 WHERE edge.status = 'reopened' OR (edge.origin = 'replacement' OR edge.warning = 'changed') AND edge.proposed IS NULL
-RETURN count(edge) AS waiting
+WITH count(edge) AS waiting
+RETURN COUNT { ()-[:MAPS_TO {alignment: $name}]->() } AS mappings, waiting
 
 // name: read_edges
 CALL () {
