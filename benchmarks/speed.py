@@ -12,7 +12,9 @@ import shutil
 import subprocess
 import sys
 import time
+from functools import partial
 from statistics import median
+from timeit import repeat
 
 from harness import class_reference, class_scores, launch, parser_for, stages, temporary_workspace, timed
 from tasks import tracks
@@ -22,12 +24,6 @@ from ontolace.evaluate.metrics import Evaluation, evaluate
 from ontolace.exchange.formats import read_mappings
 from ontolace.ingest.reader import read_ontology
 from ontolace.model.files import open_bytes
-
-
-def seconds_of(work):
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def ours(tasks, workspace, scratch):
@@ -81,20 +77,24 @@ def embedding(arguments):
 
     from ontolace.matcher.neural.encoder import Encoder
     from ontolace.matcher.neural.hardware import Hardware
+    from ontolace.matcher.neural.tokens import TokenTable
     from ontolace.matcher.side import Pair
 
     hardware, model = Hardware.choose(precision=arguments.precision), Settings().model_name
-    runs = SentenceTransformer(model).encode, Encoder.load(model, hardware).to(hardware.device).infer
+    runs = {
+        "encode()": SentenceTransformer(model).encode,
+        "transformer": Encoder.load(model, hardware).to(hardware.device).infer,
+        "token vectors": TokenTable(model).embed,
+    }
     for name in arguments.tasks:
-        task = tracks()[name][0]
+        task, rates = tracks()[name][0], {}
         texts = Pair.of(*(read_ontology(path, path.name) for path in (task.source, task.target))).texts
-        plain, tuned = (
-            len(texts) / median(seconds_of(lambda: run(texts)) for _ in range(arguments.repeats))  # noqa: B023
-            for run in runs
-        )
-        print(
-            f"{name}, {hardware}: encode() {plain:.0f}/s, Ontolace {tuned:.0f}/s: {tuned / plain:.1f} times"
-        )
+        for title, run in runs.items():
+            rates[title] = len(texts) / median(
+                repeat(partial(run, texts), number=1, repeat=arguments.repeats)
+            )
+            times = rates[title] / rates["encode()"]
+            print(f"{name}, {hardware}, {title}: {rates[title]:.0f}/s, {times:.1f} times")
 
 
 def start(arguments):
