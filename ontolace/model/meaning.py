@@ -8,6 +8,7 @@ from functools import cached_property
 
 from ontolace.model.decision import Decision
 from ontolace.model.iri import OBO
+from ontolace.model.mapping import Mapping
 from ontolace.model.ontology import Ontology
 from ontolace.model.text import normalise
 
@@ -86,6 +87,11 @@ class Present:
 
     def is_live(self, pair: tuple[str, str]) -> bool:
         return self.sides[0].is_live(pair[0]) and self.sides[1].is_live(pair[1])
+
+    def labelled(self, mapping: Mapping) -> Mapping:
+        """With its classes' labels in these versions."""
+        one, other = (side.entities[iri].label for side, iri in zip(self.sides, mapping.pair, strict=True))
+        return replace(mapping, subject_label=one, object_label=other)
 
     def checked(self, decision: Decision) -> Decision:
         """With the reason why these versions reopen it, if they do."""

@@ -88,6 +88,4 @@ def _moves(mappings: Sequence[Mapping], present: Present) -> Iterator[tuple[Mapp
 
 
 def _labelled(mapping: Mapping, pair: Sequence[str], present: Present) -> Mapping:
-    one, other = (side.entities[iri] for side, iri in zip(present.sides, pair, strict=True))
-    ends = {"subject": one.iri, "object": other.iri, "subject_label": one.label, "object_label": other.label}
-    return replace(mapping, **ends, review="", warning=None)  # type: ignore[arg-type]
+    return present.labelled(replace(mapping, subject=pair[0], object=pair[1], review="", warning=None))

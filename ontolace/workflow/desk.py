@@ -96,10 +96,7 @@ class Desk:
             return [candidate]
         if not self.present.is_live(mapping.pair):
             return []
-        one, other = (
-            side.entities[iri].label for side, iri in zip(self.present.sides, mapping.pair, strict=True)
-        )
-        return [replace(candidate, mapping=replace(mapping, subject_label=one, object_label=other))]
+        return [replace(candidate, mapping=self.present.labelled(mapping))]
 
     def decide(self, decisions: Sequence[Decision], reviewer: str) -> list[Decision]:
         """Store decisions as one batch, without those that their reviewer has made already."""

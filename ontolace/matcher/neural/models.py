@@ -17,7 +17,7 @@ from ontolace.matcher.arrays import Floats
 from ontolace.matcher.neural.cache import cached_outputs
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.network import Network
-from ontolace.matcher.neural.pretrained import load_tokenizer, pinned, revision_of
+from ontolace.matcher.neural.pretrained import current_revision, pinned
 from ontolace.matcher.neural.tokens import TokenTable
 from ontolace.matcher.neural.trainer import Course, Plan, Weights, train
 from ontolace.model.errors import InputError
@@ -49,9 +49,7 @@ class Models:
         self._pretrained, self._trained = {} if loaded is None else loaded, dict[str, Any]()
 
     def pretrained(self, model: str, kind: type[Network | TokenTable]) -> Tuning:
-        if revision_of(model) is None:
-            load_tokenizer(model)
-        revision = revision_of(model) or model
+        revision = current_revision(model)
         return Tuning(model, revision, self._key(revision, kind.__name__))
 
     def fine_tune(

@@ -23,11 +23,17 @@ def revision_of(model: str) -> str | None:
     return digest.hexdigest()
 
 
+def current_revision(model: str) -> str:
+    """``revision_of`` a model, which is downloaded first if need be."""
+    if revision := revision_of(model):
+        return revision
+    load_tokenizer(model)
+    return revision_of(model) or model
+
+
 def pinned(model: str, revision: str) -> str:
     """What to load for the weights that a run used. Those on huggingface.co may have moved on since."""
-    if revision_of(model) is None:
-        load_tokenizer(model)
-    if (revision_of(model) or model) == revision:
+    if current_revision(model) == revision:
         return model
     if Path(model).expanduser().is_dir():
         raise InputError(f"The model {model} is no longer the one that was trained on")
