@@ -1,6 +1,7 @@
 import math
 import random
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -87,6 +88,27 @@ def test_bertmap_learns_and_giving_up_early_changes_no_score(task, tmp_path):
         assert pruned[reached] == pytest.approx(full[reached])
         assert (pruned[~reached] < least).all()
     assert (pruned != full).any()
+
+
+@pytest.mark.parametrize(("score", "threshold", "least"), [(0.965, 0.96, 0.9), (0.65, 0.6, 0.5)])
+def test_validation_goes_below_the_usual_thresholds_only_if_it_must(task, tmp_path, score, threshold, least):
+    right = [(f"{A}c{n}", f"{B}c{n}") for n in range(120)]
+    ends = set(map(tuple, task.pair.positions(right).tolist()))
+
+    class Knowing(BertMap):
+        SHORT_CUT = False
+
+        def scores(self, source, target, least):
+            known = np.array([pair in ends for pair in zip(source.tolist(), target.tolist(), strict=True)])
+            return known * (score if score >= least else 0.0)
+
+    settings, models = Settings(model=MINILM), Models(tmp_path, CPU, Tracker())
+    validated = replace(task, validation=tuple(Mapping(*pair) for pair in right[::4]))
+    method = Knowing(validated, {}, settings, models)
+    mappings, _ = method.match(lambda *_: ())
+    assert (method.state["threshold"], method.state["least"]) == (threshold, least)
+    assert len(mappings) > 100
+    assert Knowing(task, {}, settings, models, method.state).match(lambda *_: ())[0] == mappings
 
 
 @pytest.fixture

@@ -31,7 +31,8 @@ _MOST = np.float32(0.999999)
 
 class BertMap(Indexed):
     USES = ("--validation", "--background")
-    LEAST, THRESHOLD, PARTNERS, EXTENDS = 0.9, 0.9995, 10, True
+    LEAST, THRESHOLD, PARTNERS = 0.9, 0.9995, 10
+    DESCENDS = EXTENDS = True
 
     @classmethod
     def train(cls, tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:

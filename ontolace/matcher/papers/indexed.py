@@ -12,7 +12,7 @@ from ontolace.matcher.extension import Expand, IriPair, extend
 from ontolace.matcher.method import Method
 from ontolace.matcher.neural.pretrained import load_tokenizer
 from ontolace.matcher.papers.subwords import SubwordIndex
-from ontolace.matcher.papers.validation import Scored, choose
+from ontolace.matcher.papers.validation import THRESHOLDS, Scored, choose
 from ontolace.matcher.selection import select
 from ontolace.model.mapping import Candidate, Mapping, Relation
 
@@ -22,8 +22,10 @@ EXTENSION_THRESHOLD = 0.9
 
 class Indexed(Method):
     USES: tuple[str, ...] = ("--validation",)
-    #: Scores below this are never needed.
+    #: Scores below this are not needed, unless validation chooses it as the threshold.
     LEAST = 0.5
+    #: Whether validation may then go lower. Low scores take the longest to find.
+    DESCENDS = False
     #: With no validation mappings: the threshold, and how many partners a class may keep.
     THRESHOLD: float
     PARTNERS = 1
@@ -45,33 +47,30 @@ class Indexed(Method):
         settings, choosing = self.settings, bool(self.task.validation)
         validated = self.state.get("validated", choosing)
         direction: str = "src2tgt" if settings.direction == "auto" and not choosing else settings.direction
-        least, threshold = min(self.LEAST, settings.threshold or 1), settings.threshold or self.THRESHOLD
+        threshold = settings.threshold or self.THRESHOLD
+        least = self.state.get("least", min(self.LEAST, settings.threshold or 1))
         direction, threshold = self.state.get("direction", direction), self.state.get("threshold", threshold)
         first = self.state.get("before_extension", threshold)
-        best = partial(
-            choose, task=self.task, least=least, fixed=settings.threshold, scaled=settings.scaled_validation
-        )
-        sets = {
-            name: self._predict(seeker, least, 1 if validated else self.PARTNERS)
-            for seeker, name in enumerate(("src2tgt", "tgt2src"))
-            if direction in (name, "combined", "auto")
-        }
-        if len(sets) == 2:
-            sets = (sets if direction == "auto" else {}) | {"combined": sets["src2tgt"] | sets["tgt2src"]}
+        best = partial(choose, task=self.task, fixed=settings.threshold, scaled=settings.scaled_validation)
+        sets = self._predictions(direction, least, 1 if validated else self.PARTNERS)
+        if choosing and self.DESCENDS and not settings.threshold and _wants_less(best(sets, least), least):
+            least = THRESHOLDS[0]
+            sets = self._predictions(direction, least, 1)
         if choosing:
-            direction, threshold, _ = best(sets)
+            direction, threshold, _ = best(sets, least)
             first = threshold
         predicted = sets[direction]
         kept = {pair: score for pair, score in predicted.items() if score >= first or not validated}
         if self.EXTENDS:
             kept |= self._extended(list(kept), expand, least)
         if self.EXTENDS and choosing:
-            _, threshold, _ = best({direction: kept})
+            _, threshold, _ = best({direction: kept}, least)
         self.state = {
             "direction": direction,
             "threshold": threshold,
             "before_extension": first,
             "validated": validated,
+            "least": least,
         }
         chosen = {pair for pair, score in kept.items() if score >= threshold}
         found = [
@@ -96,6 +95,17 @@ class Indexed(Method):
         if hard.any():
             scores[hard] = self.scores(source[hard], target[hard], least)
         return scores
+
+    def _predictions(self, direction: str, least: float, partners: int) -> dict[str, Scored]:
+        """By direction: the one that is asked for, or all three for ``auto``."""
+        sets = {
+            name: self._predict(seeker, least, partners)
+            for seeker, name in enumerate(("src2tgt", "tgt2src"))
+            if direction in (name, "combined", "auto")
+        }
+        if len(sets) == 2:
+            sets = (sets if direction == "auto" else {}) | {"combined": sets["src2tgt"] | sets["tgt2src"]}
+        return sets
 
     def _predict(self, seeker: int, least: float, partners: int) -> Scored:
         with self.tracker.stage("candidates", "Finding candidates"):
@@ -130,3 +140,8 @@ class Indexed(Method):
         origin = "extension" if not predicted else "model" if ones.isdisjoint(others) else "exact"
         labels = (side.entities[place].label for side, place in ends)
         return Mapping(*pair, Relation.EQUIVALENT, min(round(score, 6), 1.0), origin, *labels)  # type: ignore[arg-type]
+
+
+def _wants_less(choice: tuple[str, float, float], least: float) -> bool:
+    _, threshold, f1 = choice
+    return threshold == least or not f1

@@ -13,7 +13,7 @@ THRESHOLDS = (0.5, 0.6, 0.7, 0.8, *(n / 100 for n in range(90, 100)), 0.995, 0.9
 
 
 def choose(
-    sets: dict[str, Scored], task: Task, least: float, fixed: float | None, scaled: bool
+    sets: dict[str, Scored], least: float, task: Task, fixed: float | None, scaled: bool
 ) -> tuple[str, float, float]:
     """The set and the threshold with the best F1, and that F1. Of equals, the higher threshold wins.
 
