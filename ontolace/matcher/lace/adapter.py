@@ -9,6 +9,7 @@ from scipy import sparse
 
 from ontolace.matcher.arrays import Floats
 from ontolace.matcher.lace.words import words
+from ontolace.matcher.neural.hardware import send
 
 HIDDEN = 512
 BUCKETS, WORD_WIDTH = 1 << 14, 64
@@ -31,7 +32,7 @@ class Adapter(torch.nn.Module):
     def forward(self, embeddings: torch.Tensor, bags: sparse.csr_array) -> torch.Tensor:
         parts = bags.indices.astype(np.int64), bags.indptr.astype(np.int64), bags.data
         worded = self.from_words(
-            self.words(*(torch.from_numpy(part).to(embeddings.device) for part in parts))
+            self.words(*(send(torch.from_numpy(part), embeddings.device) for part in parts))
         )
         scale = embeddings.shape[1] ** 0.5
         start = embeddings + worded

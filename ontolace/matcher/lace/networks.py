@@ -13,6 +13,7 @@ from ontolace.matcher.lace.reading import study
 from ontolace.matcher.lace.training import Contrast
 from ontolace.matcher.method import Task, planned
 from ontolace.matcher.neural.encoder import Encoder
+from ontolace.matcher.neural.hardware import send
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.neural.tokens import TokenTable
 from ontolace.matcher.neural.trainer import Course, Plan
@@ -103,6 +104,6 @@ def _adapting(below: Networks, corpus: list[Concept], budget: Budget, plan: Plan
 
     def encode(batch: list[str]) -> torch.Tensor:
         rows = [place[text] for text in batch]
-        return adapter.forward(embeddings[rows], bags[rows])
+        return adapter.forward(embeddings[send(torch.tensor(rows), embeddings.device)], bags[rows])
 
     return Course(dict(adapter.named_parameters()), Contrast(corpus, budget.size, encode))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import torch
 
 from ontolace.matcher.lace.corpus import Concept
+from ontolace.matcher.neural.hardware import send
 
 TEMPERATURE = 0.05
 
@@ -32,7 +33,7 @@ class Contrast:
         partners = torch.arange(2 * count).roll(count)
         excluded = _naming(concepts, texts).repeat(2, 1).scatter(1, partners[:, None], False)
         return torch.nn.functional.cross_entropy(
-            logits.masked_fill(excluded.to(logits.device), -math.inf), partners.to(logits.device)
+            logits.masked_fill(send(excluded, logits.device), -math.inf), send(partners, logits.device)
         )
 
 

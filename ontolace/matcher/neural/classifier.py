@@ -7,6 +7,7 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ontolace.matcher.neural.cross_encoder import CrossEncoder, joined
+from ontolace.matcher.neural.hardware import send
 from ontolace.matcher.neural.trainer import Course, Plan
 
 Examples = Sequence[tuple[str, str, bool]]
@@ -37,5 +38,5 @@ def classifying(network: CrossEncoder, training: Examples, validation: Examples,
 
 
 def _loss(logits: torch.Tensor, examples: Examples) -> torch.Tensor:
-    answers = torch.tensor([float(answer) for *_, answer in examples]).to(logits.device)
+    answers = send(torch.tensor([float(answer) for *_, answer in examples]), logits.device)
     return binary_cross_entropy_with_logits(logits[:, 0], answers)

@@ -35,7 +35,7 @@ class CrossEncoder(Network):
         ids = sample.input_ids
         self._frame = ids[:first], ids[first + 1 : second], ids[second + 1 :]
         self._segments = sample.token_type_ids[-1] > 0 and getattr(backbone.config, "type_vocab_size", 0) > 1
-        if backbone.config.model_type in ("bert", "roberta", "xlm-roberta"):
+        if self._is_bert:
             _first_token_only(self._layers()[-1])
 
     def rows(self, texts: Sequence[str]) -> list[Row]:

@@ -4,36 +4,47 @@ from dataclasses import dataclass
 
 import torch
 
+from ontolace.matcher.neural.integers import has_integer_kernels
 from ontolace.model.errors import InputError
 
 
 @dataclass(frozen=True)
 class Hardware:
+    """``precision`` is fp32, bf16 or int8. The last is for inference alone, and trains in fp32."""
+
     device: torch.device
-    dtype: torch.dtype
+    precision: str
 
     @classmethod
     def choose(cls, device: str = "auto", precision: str = "auto") -> "Hardware":
-        """CUDA, else MPS, else the CPU; in bfloat16 where the hardware has instructions for it."""
+        """CUDA, else MPS, else the CPU; in the fastest precision that it has instructions for."""
         present = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available()), "cpu": 1}
         chosen = torch.device(next(kind for kind in present if present[kind]) if device == "auto" else device)
         if (chosen.index or 0) >= present[chosen.type]:
             raise InputError(f"--device {device}: this machine has no such device")
-        reduced = precision == "bf16" or (precision == "auto" and _has_bfloat16(chosen))
-        return cls(chosen, torch.bfloat16 if reduced else torch.float32)
+        integers = chosen.type == "cpu" and has_integer_kernels()
+        if precision == "int8" and not integers:
+            raise InputError("The precision int8 needs --device cpu, and an x86 processor with AVX2")
+        fastest = "bf16" if _has_bfloat16(chosen) else "int8" if integers else "fp32"
+        return cls(chosen, fastest if precision == "auto" else precision)
 
-    def send(self, values: torch.Tensor) -> torch.Tensor:
-        """Copy to the device, without waiting for the work that it has queued."""
-        if self.device.type == "cuda":
-            return values.pin_memory().to(self.device, non_blocking=True)
-        return values.to(self.device)
+    @property
+    def dtype(self) -> torch.dtype:
+        return torch.bfloat16 if self.precision == "bf16" else torch.float32
 
     def autocast(self) -> torch.autocast:
         """Mixed precision, for training on weights that stay in float32."""
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype is torch.bfloat16)
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == "bf16")
 
     def __str__(self) -> str:
-        return f"{self.device} {'bf16' if self.dtype is torch.bfloat16 else 'fp32'}"
+        return f"{self.device} {self.precision}"
+
+
+def send(values: torch.Tensor, device: torch.device) -> torch.Tensor:
+    """Copy to a device, without waiting for the work that it has queued."""
+    if device.type == "cuda":
+        return values.pin_memory().to(device, non_blocking=True)
+    return values.to(device)
 
 
 def _has_bfloat16(device: torch.device) -> bool:

@@ -60,7 +60,7 @@ class Models:
         def prepare() -> Course:
             network = self.network(base, kind)
             del self._pretrained[base.key]
-            return course(network)
+            return replace(course(network), shrink=network.shrink)
 
         return self.train(base, corpus, plan, prepare)
 
@@ -74,7 +74,7 @@ class Models:
         checkpoint = path.with_suffix(".checkpoint")
         if not path.exists():
             prepared, verb = course(), "Resuming training" if checkpoint.exists() else "Training"
-            with self.tracker.stage("train", f"{verb} on {self.hardware}", plan.steps) as advance:
+            with self.tracker.stage("train", f"{verb} on {self.hardware.device}", plan.steps) as advance:
                 weights, steps = train(prepared, plan, checkpoint, advance)
             with replacing(path) as scratch:
                 scratch.write_bytes(save(weights, {"steps": str(steps)}))

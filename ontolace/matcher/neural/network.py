@@ -2,21 +2,24 @@
 
 import copy
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
+from torch.utils.checkpoint import checkpoint
 
 from ontolace.matcher.arrays import Floats
 from ontolace.matcher.neural.batches import in_batches
-from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.neural.hardware import Hardware, send
+from ontolace.matcher.neural.integers import in_integers
 from ontolace.matcher.neural.pretrained import load_transformer
 from ontolace.model.progress import Advance
 
-_BATCH_TOKENS = {"cpu": 2048, "mps": 16384, "cuda": 65536}
-# On a CPU a training batch is sorted by length, and run in parts of about this many tokens.
-_TRAINING_TOKENS = 384
+_BATCH_TOKENS = {"cpu": 1024, "mps": 16384, "cuda": 65536}
+# A training batch is sorted by length, and run in parts of at most this many tokens.
+_TRAINING_TOKENS = {"cpu": 384, "mps": 16384, "cuda": 16384}
 
 
 class Row(NamedTuple):
@@ -32,7 +35,9 @@ class Network(torch.nn.Module):
     def __init__(self, backbone: Any, tokenizer: Any, hardware: Hardware) -> None:
         super().__init__()
         self.backbone, self.tokenizer, self.hardware = backbone, tokenizer, hardware
+        self._is_bert = backbone.config.model_type in ("bert", "roberta", "xlm-roberta")
         self._reduced: list[Any] = []
+        self._training_tokens, self._recomputing = _TRAINING_TOKENS[hardware.device.type], False
 
     @classmethod
     def load(cls, model: str, hardware: Hardware) -> Self:
@@ -50,7 +55,7 @@ class Network(torch.nn.Module):
         order = sorted(range(len(rows)), key=lambda place: len(rows[place].tokens))
         was_training = self.training
         self.eval()
-        if self.hardware.dtype is not torch.float32:
+        if self.hardware.precision != "fp32":
             self._reduced = self._reduced or [self._reduced_copy()]
             self.backbone = self._reduced[0]
         try:
@@ -71,12 +76,22 @@ class Network(torch.nn.Module):
         order = sorted(range(len(rows)), key=lambda place: len(rows[place].tokens))
         chunks: list[list[Row]] = [[]]
         for row in (rows[place] for place in order):
-            if self.hardware.device.type == "cpu" and len(chunks[-1]) * len(row.tokens) > _TRAINING_TOKENS:
+            if len(chunks[-1]) * len(row.tokens) > self._training_tokens:
                 chunks.append([])
             chunks[-1].append(row)
+        run = partial(checkpoint, self, use_reentrant=False) if self._recomputing else self
         with self.hardware.autocast():
-            outputs = torch.cat([self(chunk, self._width(len(chunk[-1].tokens))) for chunk in chunks])
-        return outputs.float()[self.hardware.send(torch.tensor(order).argsort())]
+            outputs = torch.cat([run(chunk, self._width(len(chunk[-1].tokens))) for chunk in chunks])
+        return outputs.float()[self._sent(torch.tensor(order).argsort())]
+
+    def shrink(self) -> bool:
+        """Make ``attempt`` need less memory, if it can. The gradient stays that of the whole batch.
+
+        Each part is then computed again for the backward pass, so that only one is in memory at a time.
+        """
+        possible = self._training_tokens > 0
+        self._training_tokens, self._recomputing = self._training_tokens // 2, True
+        return possible
 
     def trainable(self, layers: int | None) -> dict[str, torch.nn.Parameter]:
         """The parameters of the last ``layers`` transformer layers and of our own head, or all."""
@@ -90,6 +105,8 @@ class Network(torch.nn.Module):
         return in_batches(len(rows), size, lambda batch: self(rows[batch], width).contiguous())
 
     def _reduced_copy(self) -> Any:
+        if self.hardware.precision == "int8":
+            return in_integers(self.backbone)
         reduced = copy.deepcopy(self.backbone).to(self.hardware.dtype)
         if self.hardware.device.type == "cpu":
             # On texts this short, the fused bfloat16 kernel costs more than it saves.
@@ -100,16 +117,22 @@ class Network(torch.nn.Module):
         """The last layer."""
         ids = self._padded([row.tokens for row in rows], width, self.tokenizer.pad_token_id or 0)
         mask = self._mask(rows, width) if any(len(row.tokens) < width for row in rows) else None
+        if mask is not None and self._is_bert and self.backbone.config._attn_implementation == "sdpa":
+            # Given a plain mask, transformers waits for the device to say whether it hides anything.
+            mask = mask.bool()[:, None, None]
         states: torch.Tensor = self.backbone(input_ids=ids, attention_mask=mask, **inputs).last_hidden_state
         return states
 
     def _mask(self, rows: Sequence[Row], width: int) -> torch.Tensor:
         lengths = torch.tensor([len(row.tokens) for row in rows])
-        return self.hardware.send((torch.arange(width) < lengths[:, None]).long())
+        return self._sent((torch.arange(width) < lengths[:, None]).long())
 
     def _padded(self, lists: Sequence[Sequence[int]], width: int, padding: int = 0) -> torch.Tensor:
         cells = np.array([[*values, *[padding] * (width - len(values))] for values in lists], dtype=np.int64)
-        return self.hardware.send(torch.from_numpy(cells))
+        return self._sent(torch.from_numpy(cells))
+
+    def _sent(self, values: torch.Tensor) -> torch.Tensor:
+        return send(values, self.hardware.device)
 
     def _layers(self) -> torch.nn.ModuleList:
         return max((m for m in self.backbone.modules() if isinstance(m, torch.nn.ModuleList)), key=len)

@@ -34,11 +34,15 @@ class Plan:
 
 @dataclass(frozen=True)
 class Course:
-    """What is trained, and on what. ``loss`` depends on the step's number and its generator alone."""
+    """What is trained, and on what. ``loss`` depends on the step's number and its generator alone.
+
+    ``shrink`` is called when memory runs out, and says whether the step is worth another try.
+    """
 
     parameters: dict[str, torch.nn.Parameter]
     loss: Callable[[int, random.Random], torch.Tensor]
     validation_loss: Callable[[], float] | None = None
+    shrink: Callable[[], bool] = lambda: False
 
 
 def train(course: Course, plan: Plan, checkpoint: Path, advance: Advance) -> tuple[Weights, int]:
@@ -60,11 +64,10 @@ def train(course: Course, plan: Plan, checkpoint: Path, advance: Advance) -> tup
 
     with torch.random.fork_rng(devices=[]):
         while (done := progress()) < 1:
-            generator = random.Random(f"{plan.seed}/{state['step']}")
-            torch.manual_seed(generator.getrandbits(32))
             for group in optimiser.param_groups:
                 group["lr"] = plan.rate * min((done + 1 / plan.steps) / WARM_UP, 1 - done)
-            course.loss(state["step"], generator).backward()
+            while not _has_gradient(course, state["step"], plan.seed):
+                optimiser.zero_grad()
             torch.nn.utils.clip_grad_norm_(parameters.values(), 1.0)
             optimiser.step()
             optimiser.zero_grad()
@@ -81,6 +84,18 @@ def train(course: Course, plan: Plan, checkpoint: Path, advance: Advance) -> tup
             advance((reached := round(min(progress(), 1) * plan.steps)) - shown)
             shown = reached
     return state["best"] or _copy(parameters), state["step"]
+
+
+def _has_gradient(course: Course, step: int, seed: int) -> bool:
+    generator = random.Random(f"{seed}/{step}")
+    torch.manual_seed(generator.getrandbits(32))
+    try:
+        course.loss(step, generator).backward()
+    except torch.OutOfMemoryError:
+        if not course.shrink():
+            raise
+        return False
+    return True
 
 
 def _copy(parameters: dict[str, torch.nn.Parameter]) -> Weights:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import torch
 
+from ontolace.matcher.neural.hardware import send
 from ontolace.matcher.papers.walks import Graph, WalkEncoder
 
 Node = tuple[Graph, int]
@@ -45,7 +46,8 @@ class Sampler:
         walks = [graph.training_walk(place, generator) for *ends, _ in samples for graph, place in ends]
         vectors = network.attempt(walks)
         cosines = (vectors[::2] * vectors[1::2]).sum(dim=1)
-        return torch.nn.functional.mse_loss(cosines, torch.tensor([y for *_, y in samples]).to(cosines))
+        wanted = send(torch.tensor([y for *_, y in samples]), cosines.device)
+        return torch.nn.functional.mse_loss(cosines, wanted)
 
     def _close(self, across: bool, generator: random.Random) -> tuple[Node, Node]:
         if across and self.mappings:

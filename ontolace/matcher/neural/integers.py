@@ -1,0 +1,61 @@
+"""Linear layers in 8-bit integers, for a CPU without bfloat16.
+
+Each token and each row of weights has a scale of its own. So one large value costs only its own token's
+precision, and a text's output does not depend on the other texts in its batch.
+"""
+
+import copy
+from dataclasses import dataclass, field
+from functools import partial
+
+import torch
+
+# AVX2 adds two products of 8-bit numbers in 16 bits, which holds only if the weights keep to 7.
+_MOST_WEIGHT, _MOST_INPUT, _ZERO = 63, 127, 128
+_TINY = 1e-12
+
+
+def has_integer_kernels() -> bool:
+    vectors = torch.backends.cpu.get_cpu_capability()
+    return bool(torch.backends.mkldnn.is_available()) and vectors.startswith("AVX")
+
+
+def in_integers(network: torch.nn.Module) -> torch.nn.Module:
+    """A copy for inference. It shares the parameters, but does not follow a change to the linear ones."""
+    twin = copy.deepcopy(network, {id(parameter): parameter for parameter in network.parameters()})
+    rounding = _Rounding()
+    for layer in twin.modules():
+        if type(layer) is torch.nn.Linear:
+            weights = layer.weight.detach()
+            steps = weights.abs().amax(dim=1).clamp_min(_TINY) / _MOST_WEIGHT
+            packed = torch.ops.onednn.qlinear_prepack((weights / steps[:, None]).round().to(torch.int8), None)
+            rows = packed, steps, torch.zeros(len(steps), dtype=torch.int64)
+            bias = torch.zeros(len(steps)) if layer.bias is None else layer.bias.detach()
+            layer.forward = partial(_linear, rounding, rows, bias)  # type: ignore[method-assign]
+    return twin
+
+
+@dataclass
+class _Rounding:
+    """Remembers its last input, which an attention's queries, keys and values all start from."""
+
+    last: tuple[torch.Tensor, torch.Tensor, torch.Tensor] | None = None
+    # The half makes truncation round to the nearest.
+    offset: torch.Tensor = field(default_factory=lambda: torch.tensor(_ZERO + 0.5))
+
+    def __call__(self, tokens: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        if self.last is None or self.last[0] is not tokens:
+            largest = torch.maximum(tokens.amax(-1, keepdim=True), -tokens.amin(-1, keepdim=True))
+            steps = largest.clamp_min(_TINY) / _MOST_INPUT
+            self.last = tokens, torch.addcmul(self.offset, tokens, 1 / steps).to(torch.uint8), steps
+        return self.last[1:]
+
+
+def _linear(
+    rounding: _Rounding, rows: tuple[torch.Tensor, ...], bias: torch.Tensor, tokens: torch.Tensor
+) -> torch.Tensor:
+    rounded, steps = rounding(tokens)
+    sums = torch.ops.onednn.qlinear_pointwise(
+        rounded, 1.0, _ZERO, *rows, None, 1.0, 0, torch.float32, "none", [], ""
+    )
+    return torch.addcmul(bias, sums, steps, out=sums)

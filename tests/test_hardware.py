@@ -1,0 +1,104 @@
+import random
+
+import numpy as np
+import pytest
+import torch
+from support import MINILM
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from ontolace import InputError
+from ontolace.matcher.lace.corpus import Concept
+from ontolace.matcher.lace.training import Contrast
+from ontolace.matcher.neural import hardware
+from ontolace.matcher.neural.classifier import classifying
+from ontolace.matcher.neural.cross_encoder import CrossEncoder
+from ontolace.matcher.neural.encoder import Encoder
+from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.neural.integers import has_integer_kernels, in_integers
+from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.trainer import Course, Plan, train
+from ontolace.model.progress import Tracker
+
+CPU = Hardware.choose("cpu", "fp32")
+THINGS = ("lung", "third cervical ganglion", "oak", "bowl of a spoon", "rib", "lamp", "kidney", "red apple")
+CORPUS = [Concept([[thing], [f"part of the {thing}"]], [f"no {thing}"]) for thing in THINGS]
+LABELS = [f"{side} {thing}" for thing in THINGS for side in ("left", "the upper")]
+
+on_x86 = pytest.mark.skipif(not has_integer_kernels(), reason="needs an x86 processor with AVX2")
+
+
+@on_x86
+def test_integers_keep_a_vector_s_direction_whatever_else_is_in_its_batch():
+    exact, rounded = (Encoder.load(MINILM, Hardware.choose("cpu", name)) for name in ("fp32", "int8"))
+    vectors = rounded.infer(LABELS)
+    assert 0.99 < np.vecdot(exact.infer(LABELS), vectors).min() < 0.99999
+    assert np.vecdot(np.concatenate([rounded.infer([label]) for label in LABELS]), vectors).min() > 0.999
+
+
+@on_x86
+def test_integer_sums_do_not_overflow_and_a_large_token_spares_the_others():
+    layer = torch.nn.Linear(256, 4, bias=False)
+    torch.nn.init.ones_(layer.weight)
+    tokens = torch.tensor([[1e6], [1e-3], [-1.0], [0.0]]).expand(4, 256)
+    with torch.inference_mode():
+        assert in_integers(layer)(tokens).numpy() == pytest.approx(layer(tokens).numpy(), rel=1e-4)
+
+
+def test_integers_are_refused_where_they_would_be_slow(monkeypatch):
+    monkeypatch.setattr(hardware, "has_integer_kernels", lambda: False)
+    assert Hardware.choose("cpu").precision != "int8"
+    with pytest.raises(InputError, match="AVX2"):
+        Hardware.choose("cpu", "int8")
+
+
+def tuned(folder, most_tokens):
+    """The last layer's gradient in one step, on a device that can keep so many tokens' activations."""
+    models, gradients, held = Models(folder, CPU, Tracker()), [], [0]
+
+    def course(network):
+        def allocate(_, inputs):
+            recomputed = torch._C._autograd._top_saved_tensors_default_hooks(True) is not None
+            held[0] = inputs[0].numel() + (0 if recomputed else held[0])
+            if held[0] > most_tokens:
+                held[0] = 0
+                raise torch.OutOfMemoryError
+
+        network.backbone.get_input_embeddings().register_forward_pre_hook(allocate)
+        weight = network.backbone.encoder.layer[-1].output.dense.weight.requires_grad_()
+        weight.register_post_accumulate_grad_hook(lambda _: gradients.append(weight.grad.clone()))
+        return Course({"weight": weight}, Contrast(CORPUS, 8, network.attempt))
+
+    models.fine_tune(models.pretrained(MINILM, Encoder), Encoder, most_tokens, Plan(1, 1e-4, 0), course)
+    return gradients[-1]
+
+
+def test_training_short_of_memory_follows_the_same_gradient(tmp_path):
+    whole = tuned(tmp_path, 10**6)
+    assert (tuned(tmp_path, 30) - whole).norm() < 1e-3 * whole.norm()
+    with pytest.raises(torch.OutOfMemoryError):
+        tuned(tmp_path, 2)
+
+
+class Readings(TorchDispatchMode):
+    """Counts the values that are read out of tensors, for each of which a GPU would have to finish."""
+
+    count = 0
+
+    def __torch_dispatch__(self, operation, _, arguments=(), options=None):
+        self.count += operation.overloadpacket.__name__ in ("_local_scalar_dense", "is_nonzero", "nonzero")
+        return operation(*arguments, **options or {})
+
+
+def test_no_training_step_waits_for_the_device(tmp_path):
+    examples = [(one, other, one == other) for one in LABELS[:4] for other in LABELS[:4]]
+    encoder, plan = Encoder.load(MINILM, CPU), Plan(2, 1e-4, 0, layers=1)
+    courses = (
+        classifying(CrossEncoder.load(MINILM, CPU).requires_grad_(False), examples, [], plan),
+        Course(encoder.requires_grad_(False).trainable(1), Contrast(CORPUS, 4, encoder.attempt)),
+    )
+    for course in courses:
+        with Readings() as readings:
+            train(course, plan, tmp_path / "unused", lambda _: None)
+            assert readings.count == 0
+            float(course.loss(0, random.Random(0)).detach())
+        assert readings.count == 1
