@@ -1,6 +1,6 @@
 """What an afternoon of review gains, and how long the dashboard makes a reviewer wait.
 
-    python benchmarks/review.py gain anatomy
+    python benchmarks/review.py gain anatomy [--seed N]
     python benchmarks/review.py latency fma-snomed
 
 For the gain, the reference answers 200 pairs in rounds of 50, with `learn` after each: once in the queue's
@@ -22,9 +22,9 @@ ROUNDS, ANSWERS = 4, 50
 PAGES = ("overview", "review", "table", "explore", "evaluate", "export")
 
 
-def gain(task, workspace):
+def gain(task, workspace, seed):
     for order in ("queue", "random"):
-        workspace.match(task.source, task.target, name=order, xrefs=False)
+        workspace.match(task.source, task.target, name=order, xrefs=False, seed=seed)
         right = {mapping.pair for mapping in class_reference(task, workspace)}
         steps, seconds = [class_scores(task, order, workspace).f1], []
         for number in range(ROUNDS):
@@ -39,11 +39,11 @@ def gain(task, workspace):
         workspace.remove(order, force=True)
 
 
-def latency(task, workspace):
+def latency(task, workspace, seed):
     sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
     from dashboard import dashboard, settled
 
-    name = workspace.match(task.source, task.target, xrefs=False).alignment
+    name = workspace.match(task.source, task.target, xrefs=False, seed=seed).alignment
     with dashboard(workspace.db_status().home) as page:
         page.goto("/")
         page.get_by_role("button", name="Match", exact=True).wait_for()
@@ -75,9 +75,12 @@ def main():
     parser.add_argument("measure", choices=("gain", "latency"))
     parser.add_argument("task", choices=tracks(), metavar="TASK")
     parser.add_argument("--home", help="a workspace to keep, so that a later run embeds nothing")
+    parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     with temporary_workspace(arguments.home) as (workspace, _):
-        {"gain": gain, "latency": latency}[arguments.measure](tracks()[arguments.task][0], workspace)
+        {"gain": gain, "latency": latency}[arguments.measure](
+            tracks()[arguments.task][0], workspace, arguments.seed
+        )
 
 
 if __name__ == "__main__":

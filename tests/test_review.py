@@ -12,7 +12,9 @@ from ontolace import Decision, InputError, Mapping, Relation, Verdict, Workspace
 from ontolace.cypher.named import named_queries
 from ontolace.exchange.formats import read_mappings
 from ontolace.matcher.feedback import refit
+from ontolace.matcher.questions import questions
 from ontolace.model.decision import Standing
+from ontolace.model.mapping import Candidate
 
 
 def say(verdict, subject, other="", **more):
@@ -212,3 +214,14 @@ def test_a_filled_sheet_is_neither_overwritten_nor_misread(imported, tmp_path):
         imported.db_backup(file)
     assert len(imported.review("a-b", file).recorded) == 1
     assert len(imported.queue("a-b", output=file)) == 3
+
+
+@pytest.mark.parametrize(("several", "first"), [(False, "rivalled"), (True, "alone")])
+def test_a_rival_brings_a_mapping_forward_only_where_classes_have_one_partner(several, first):
+    def pair(subject, other, score, outcome="mapped"):
+        return Candidate(Mapping(subject, other, score=score), outcome)
+
+    found = [pair("alone", "x", 0.7), pair("rivalled", "y", 0.8), pair("rivalled", "z", 0.75, "outranked")]
+    found += [pair("wide", "v", 1), pair("wide" if several else "other", "w", 1)]
+    asked = [q.candidate for q in questions(found, 0.5, Standing()) if q.candidate.outcome == "mapped"]
+    assert asked[0].mapping.subject == first

@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.special import logit
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -15,6 +16,11 @@ Vectors: TypeAlias = Floats | sparse.csr_array
 
 # Gathered dense rows should stay in the processor's cache. A sparse gather has a high fixed cost.
 _DENSE_BLOCK, _SPARSE_BLOCK = 1 << 8, 1 << 15
+
+
+def log_odds(scores: Sequence[float]) -> NDArray[np.float64]:
+    """Finite also for 0 and 1: a score has four decimals."""
+    return np.asarray(logit(np.clip(scores, 1e-4, 1 - 1e-4)))
 
 
 def spans(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:

@@ -1,74 +1,22 @@
-"""Turns reviewers' answers into better scores, and says which question to ask next."""
+"""Turns reviewers' answers into better scores."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
-from scipy.special import expit, logit
+from scipy.special import expit
 
+from ontolace.matcher.arrays import log_odds
 from ontolace.matcher.lace.words import words
-from ontolace.matcher.selection import seekers
-from ontolace.model.decision import Standing
-from ontolace.model.mapping import DECIDED, REPLACEMENT, Candidate, Mapping, Relation
+from ontolace.matcher.selection import equated, seekers
+from ontolace.model.mapping import DECIDED, Candidate, Mapping
 
 #: The evidence that keeps a pair's score from before any learning.
 FIRST_SCORE = "first_score"
 # How far answers may move the weight of standardised evidence, of a differing word, and of a constant.
 EVIDENCE_SPREAD, WORD_SPREAD, BIAS_SPREAD = 0.25, 1.2, 0.3
-#: About this share of the mappings that have a side effect is wrong, whatever their score.
-FLAGGED_DOUBT = 0.2
-#: A near miss is this much less likely for each of its classes that has a partner.
-TAKEN = 0.3
-_EDGE = 1e-4
-
-
-class Question(NamedTuple):
-    """``doubt`` estimates the chance that the answer changes the alignment."""
-
-    candidate: Candidate
-    doubt: float
-    reason: str
-
-    @property
-    def is_from_update(self) -> bool:
-        return self.candidate.mapping.is_waiting
-
-
-def questions(pairs: Sequence[Candidate], threshold: float, standing: Standing) -> list[Question]:
-    """Disputes and what an update opened, then pairs by their doubt, and last the unsure ones."""
-    partners = Counter(end for c in pairs if c.outcome == "mapped" for end in _equated(c.mapping))
-    chances = expit(_odds([c.mapping.weight for c in pairs]) - _odds([threshold])).tolist()
-    found = []
-    for candidate, chance in zip(pairs, chances, strict=True):
-        mapping = candidate.mapping
-        if mapping.status in ("accepted", "rejected", "given") and not mapping.is_waiting:
-            continue
-        if mapping.review == "disputed":
-            doubt, reason = 1.0, "Reviewers disagree"
-        elif mapping.review == "reopened":
-            doubt, reason = 1.0, f"Reopened: {standing.reopening(mapping.claim)}"
-        elif mapping.origin == REPLACEMENT:
-            doubt, reason = 0.9, "Proposed for a class that replaces an obsolete one"
-        elif mapping.is_waiting and mapping.warning:
-            doubt, reason = 0.9, mapping.warning.text
-        elif candidate.outcome == "mapped" and mapping.warning:
-            doubt, reason = max(1 - chance, FLAGGED_DOUBT), mapping.warning.text
-        elif candidate.outcome == "mapped":
-            doubt, reason = 1 - chance, "A doubtful mapping" if chance < 0.9 else "A likely mapping"
-        elif candidate.outcome == "removed":
-            doubt, reason = chance / 2, f"Repair removed it. {candidate.reason}"
-        else:
-            taken = sum(partners[end] > 0 for end in enumerate(mapping.pair))
-            doubt = chance * TAKEN**taken
-            reason = "A rival of a mapping" if taken else "A near miss between two unmapped classes"
-        found.append(Question(candidate, doubt, reason))
-    return sorted(
-        found, key=lambda q: (q.candidate.mapping.review == "unsure", -q.doubt, q.candidate.mapping.claim)
-    )
 
 
 def relearn(pairs: Sequence[Candidate], threshold: float) -> list[Candidate]:
@@ -90,7 +38,7 @@ def refit(mappings: Sequence[Mapping], answers: Sequence[bool | None]) -> list[M
     if not answered.any():
         return [replace(m, score=m.evidence.get(FIRST_SCORE, m.score)) for m in mappings]
     names = sorted({name for m in mappings for name in m.evidence} - {FIRST_SCORE})
-    odds, right = _odds(first), np.array([answer is True for answer in answers])[answered]
+    odds, right = log_odds(first), np.array([answer is True for answer in answers])[answered]
     values = np.column_stack([np.array([[m.evidence.get(n, 0) for n in names] for m in mappings]), odds])
     # Scaled by all pairs, and kept within the answered ones' range: answers say nothing beyond it.
     values = values.clip(values[answered].min(axis=0), values[answered].max(axis=0))
@@ -119,7 +67,7 @@ def reselect(pairs: Sequence[Candidate], threshold: float) -> list[Candidate]:
         stays = c.outcome in ("mapped", "removed") and c.mapping.weight >= threshold
         return c.outcome == "mapped" if c.mapping.review in DECIDED else stays
 
-    held, result = {end for c in pairs if is_in(c) for end in _equated(c.mapping)}, []
+    held, result = {end for c in pairs if is_in(c) for end in equated(c.mapping)}, []
     for candidate in sorted(pairs, key=lambda c: (-c.mapping.weight, c.mapping.claim)):
         mapping, ends = candidate.mapping, seekers(candidate.mapping)
         outcome = "outranked" if mapping.weight >= threshold else "below_threshold"
@@ -127,7 +75,7 @@ def reselect(pairs: Sequence[Candidate], threshold: float) -> list[Candidate]:
             outcome = candidate.proposed
         elif is_in(candidate) or (outcome == "outranked" and held.isdisjoint(ends)):
             outcome = "mapped"
-            held.update(_equated(mapping))
+            held.update(equated(mapping))
         conflict = candidate.conflict if outcome == "removed" else None
         result.append(Candidate(replace(mapping, review="", warning=None), outcome, conflict))
     return result
@@ -145,11 +93,3 @@ def _differences(mappings: Sequence[Mapping], answered: np.ndarray) -> sparse.cs
     places = np.array(cells, dtype=np.int64).reshape(-1, 2).T
     matrix = sparse.csr_array((np.ones(len(cells)), tuple(places)), shape=(len(mappings), len(columns)))
     return matrix[:, np.flatnonzero(matrix[answered].sum(axis=0))]
-
-
-def _equated(mapping: Mapping) -> list[tuple[int, str]]:
-    return list(enumerate(mapping.pair)) if mapping.relation is Relation.EQUIVALENT else []
-
-
-def _odds(scores: Sequence[float]) -> np.ndarray:
-    return np.asarray(logit(np.clip(scores, _EDGE, 1 - _EDGE)))

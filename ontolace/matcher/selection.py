@@ -41,8 +41,13 @@ def seekers(mapping: Mapping) -> list[tuple[int, str]]:
     return {Relation.NARROWER: ends[:1], Relation.BROADER: ends[1:]}.get(mapping.relation, ends)
 
 
+def equated(mapping: Mapping) -> list[tuple[int, str]]:
+    """The two ends of an equivalence, and none of any other mapping."""
+    return list(enumerate(mapping.pair)) if mapping.relation is Relation.EQUIVALENT else []
+
+
 def _held_by(known: Iterable[Mapping]) -> set[tuple[int, str]]:
-    return {end for m in known if m.relation is Relation.EQUIVALENT for end in enumerate(m.pair)}
+    return {end for mapping in known for end in equated(mapping)}
 
 
 def give_way(

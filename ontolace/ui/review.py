@@ -5,7 +5,7 @@ from html import escape
 
 import streamlit as st
 
-from ontolace.matcher.feedback import Question
+from ontolace.matcher.questions import Question
 from ontolace.model.decision import Claim, Decision, Standing, Verdict
 from ontolace.model.mapping import Candidate, Mapping, Relation
 from ontolace.model.text import markdown_text

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from ontolace.matcher.feedback import Question, questions
+from ontolace.matcher.questions import Question, questions
 from ontolace.model.conflict import Conflict
 from ontolace.model.decision import Decision, Standing, Verdict
 from ontolace.model.errors import InputError
