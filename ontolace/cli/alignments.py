@@ -199,6 +199,7 @@ def match_all(
     method: options.Method = None,
     effort: options.Effort = None,
     model: options.Model = None,
+    repair: Annotated[str | None, Option(help=options.REPAIR_MODES)] = None,
     device: options.Device = None,
     seed: options.Seed = None,
     config: options.Config = None,
@@ -207,7 +208,14 @@ def match_all(
 ) -> None:
     """Align every pair of a set. Pairs that are done already are skipped."""
     settings = options.settings_from(
-        config, assignments, method=method, effort=effort, model=model, device=device, seed=seed
+        config,
+        assignments,
+        method=method,
+        effort=effort,
+        model=model,
+        repair=repair,
+        device=device,
+        seed=seed,
     )
     with open_workspace() as workspace:
         results = workspace.match_all(ontologies, output=output, ray=ray, settings=settings)
