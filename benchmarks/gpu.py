@@ -26,12 +26,11 @@ def matrix_rate(hardware):
 
 
 def operations(network, texts):
-    """In the linear layers. Past its attention, the last layer reads one token of each text."""
+    """In the linear layers, of which the last transformer layer's read one token of each text."""
     *layers, last = network.backbone.encoder.layer
     weights = sum(p.numel() for p in last.parameters() if p.dim() == 2)
-    attention = sum(p.numel() for p in last.attention.self.parameters() if p.dim() == 2)
     tokens = sum(len(row.tokens) for row in network.rows(texts))
-    return 2 * (tokens * (len(layers) * weights + attention) + len(texts) * (weights - attention))
+    return 2 * weights * (tokens * len(layers) + len(texts))
 
 
 def compare(network, model, pairs):
@@ -53,7 +52,8 @@ def compare(network, model, pairs):
     theirs, ours = (len(pairs) / spent for spent in seconds)
     rate = matrix_rate(hardware)
     print(f"{hardware}: plain {theirs:.0f}, Ontolace {ours:.0f} pairs/s: {ours / theirs:.1f} times")
-    print(f"{operations(network, texts) / seconds[1] / rate:.0%} of {rate / 1e12:.2f} TFLOP/s")
+    share = operations(network, texts) / seconds[1] / rate
+    print(f"{share:.0%} of {rate / 1e12:.2f} TFLOP/s in {hardware.dtype}")
 
 
 def main():

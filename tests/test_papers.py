@@ -74,6 +74,11 @@ def test_the_cross_encoder_gives_what_the_plain_model_gives():
     texts = [joined(*pair) for pair in pairs]
     assert ours.infer(texts) == pytest.approx(expected, abs=1e-4)
     assert ours.attempt(texts).detach().numpy() == pytest.approx(expected, abs=1e-4)
+    for precision in {"bf16", Hardware.choose("cpu").precision}:
+        reduced = CrossEncoder.load(MINILM, Hardware.choose("cpu", precision)).eval()
+        reduced.head = ours.head
+        for outputs in (reduced.infer(texts), reduced.attempt(texts).detach().numpy()):
+            assert outputs == pytest.approx(expected, abs=0.1 * float(np.ptp(expected)))
 
 
 def test_bertmap_learns_and_giving_up_early_changes_no_score(task, tmp_path):

@@ -1,6 +1,7 @@
 """A network that reads two labels together, and says whether they mean the same."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -55,5 +56,24 @@ class CrossEncoder(Network):
 
 
 def _first_token_only(layer: Any) -> None:
-    """Past its attention, the last layer works token by token, and only the first token is read."""
+    """Only the first token of the last layer is read, so only that one is computed."""
+    layer.attention.self.forward = partial(_first_attention, layer.attention.self)
     layer.attention.output.register_forward_pre_hook(lambda _, inputs: tuple(x[:, :1] for x in inputs))
+
+
+def _first_attention(
+    attention: Any, tokens: torch.Tensor, attention_mask: torch.Tensor | None = None, **_: Any
+) -> tuple[torch.Tensor, None]:
+    """The keys' weights are applied to the one query, and the values' to the one mean, not to each token."""
+    heads = attention.num_attention_heads, attention.attention_head_size
+    keys, values = (linear.weight.unflatten(0, heads) for linear in (attention.key, attention.value))
+    queries = torch.einsum("bhd,hdw->bhw", attention.query(tokens[:, 0]).unflatten(1, heads), keys)
+    means = torch.nn.functional.scaled_dot_product_attention(
+        queries[:, None],
+        tokens[:, None],
+        tokens[:, None],
+        None if attention_mask is None else attention_mask[:, :, :1],
+        attention.dropout.p * attention.training,
+        scale=heads[1] ** -0.5,
+    )
+    return torch.einsum("bohw,hdw->bohd", means, values).flatten(2) + attention.value.bias, None

@@ -5,7 +5,7 @@ precision, and a text's output does not depend on the other texts in its batch.
 """
 
 import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 import torch
@@ -40,15 +40,16 @@ class _Rounding:
     """Remembers its last input, which an attention's queries, keys and values all start from."""
 
     last: tuple[torch.Tensor, torch.Tensor, torch.Tensor] | None = None
-    # The half makes truncation round to the nearest.
-    offset: torch.Tensor = field(default_factory=lambda: torch.tensor(_ZERO + 0.5))
 
     def __call__(self, tokens: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        if self.last is None or self.last[0] is not tokens:
+        last = self.last
+        if last is None or last[0] is not tokens:
             largest = torch.maximum(tokens.amax(-1, keepdim=True), -tokens.amin(-1, keepdim=True))
             steps = largest.clamp_min(_TINY) / _MOST_INPUT
-            self.last = tokens, torch.addcmul(self.offset, tokens, 1 / steps).to(torch.uint8), steps
-        return self.last[1:]
+            # At 2**23 a float rounds to a whole number, which its lowest byte holds. A cast is slower.
+            shifted = torch.addcmul(torch.full(tokens.shape[-1:], 2.0**23 + _ZERO), tokens, 1 / steps)
+            self.last = last = tokens, shifted.view(torch.int32).to(torch.uint8), steps
+        return last[1:]
 
 
 def _linear(
