@@ -16,7 +16,7 @@ from ontolace.model.mapping import DECIDED, Candidate, Mapping
 #: The evidence that keeps a pair's score from before any learning.
 FIRST_SCORE = "first_score"
 # How far answers may move the weight of standardised evidence, of a differing word, and of a constant.
-EVIDENCE_SPREAD, WORD_SPREAD, BIAS_SPREAD = 0.25, 1.2, 0.3
+EVIDENCE_SPREAD, WORD_SPREAD, BIAS_SPREAD = 0.15, 1.7, 0.15
 
 
 def relearn(pairs: Sequence[Candidate], threshold: float) -> list[Candidate]:
