@@ -44,6 +44,13 @@ def test_integer_sums_do_not_overflow_and_a_large_token_spares_the_others():
         assert in_integers(layer)(tokens).numpy() == pytest.approx(layer(tokens).numpy(), rel=1e-4)
 
 
+@on_x86
+def test_a_small_task_is_not_rounded_to_integers_unless_that_is_asked_for(monkeypatch):
+    monkeypatch.setattr(hardware, "_has_bfloat16", lambda _: False)
+    chosen = [Hardware.choose("cpu", *asked) for asked in (("auto", 300), ("auto", 9000), ("int8", 300))]
+    assert [choice.precision for choice in chosen] == ["fp32", "int8", "int8"]
+
+
 def test_integers_are_refused_where_they_would_be_slow(monkeypatch):
     monkeypatch.setattr(hardware, "has_integer_kernels", lambda: False)
     assert Hardware.choose("cpu").precision != "int8"

@@ -15,8 +15,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, cast
 
-from ontolace.matcher.method import Task, method_named
-from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.method import Task, hardware_for, method_named
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.neural.pretrained import copy_model, revision_of
 from ontolace.model.errors import OntolaceError
@@ -56,10 +55,10 @@ def main(folder: Path) -> None:
     parser.add_argument("--device", default="auto", help="auto, cpu, mps, cuda or cuda:N")
     device = parser.parse_args().device
     content = json.loads(gzip.decompress((folder / TASKS).read_bytes()))
-    values = content["settings"] | {"model_name": str(folder / "pretrained")}
+    values = content["settings"] | {"model_name": str(folder / "pretrained"), "device": device}
     settings, tasks = cast("Settings", SimpleNamespace(**values)), list(map(_task, content["tasks"]))
     try:
-        models = Models(folder, Hardware.choose(device, settings.precision), Tracker(log_to(sys.stderr)))
+        models = Models(folder, hardware_for(tasks, settings), Tracker(log_to(sys.stderr)))
         method = method_named(settings.method)
         networks = method.train(tasks, settings, models)
         for task in tasks:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ontolace.matcher.arrays import Floats, Ints
 from ontolace.matcher.extension import Expand, IriPair
+from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.neural.trainer import Plan
 from ontolace.matcher.side import Pair
@@ -121,6 +122,10 @@ def method_named(name: str) -> type[Method]:
     module, _, kind = _METHODS[name].partition(":")
     found: type[Method] = getattr(import_module(f"{__package__}.{module}"), kind)
     return found
+
+
+def hardware_for(tasks: Sequence[Task], settings: "Settings") -> Hardware:
+    return Hardware.choose(settings.device, settings.precision, max(len(task.pair.texts) for task in tasks))
 
 
 def trained_layers(settings: "Settings") -> int | None:

@@ -6,8 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ontolace.matcher.method import Method, Task, method_named
-from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.method import Method, Task, hardware_for, method_named
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.side import Pair
 from ontolace.model.files import replacing
@@ -39,11 +38,11 @@ def run_match(
 ) -> MatchResult:
     """Given ``networks``, nothing is trained."""
     store, home, asked = session.store(), session.home, settings.model_dump(mode="json")
-    (source, target), hardware = versions, Hardware.choose(settings.device, settings.precision)
+    source, target = versions
     with tracker.stage("graph", "Reading labels and neighbourhoods"):
         sides = Loaded.from_store(source, store, home), Loaded.from_store(target, store, home)
         task, notes = task_of(sides, guidance)
-        pair = task.pair
+        pair, hardware = task.pair, hardware_for([task], settings)
     warnings = [*dict.fromkeys(f"{v}: {warning}" for v in versions for warning in v.warnings), *notes]
     if networks is None:
         settings, notes = for_languages(settings, [task])
@@ -127,7 +126,7 @@ def frozen(run: Run, task: Task, home: Home, tracker: Tracker, cache: Path | Non
     with tracker.stage("read", "Recalling what the run learnt"):
         extras = [Background.recall(record, home) for record in run.settings["background"]]
     task = replace(task, background=tuple((extra.name, extra.ontology) for extra in extras))
-    models = Models(home.path, Hardware.choose(settings.device, settings.precision), tracker, cache)
+    models = Models(home.path, hardware_for([task], settings), tracker, cache)
     return method_named(learnt.method)(task, learnt.networks, settings, models, learnt.state)
 
 

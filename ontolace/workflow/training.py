@@ -7,9 +7,8 @@ from pathlib import Path
 
 from ontolace.matcher.bundle import write_bundle
 from ontolace.matcher.languages import MULTILINGUAL
-from ontolace.matcher.method import Task, method_named
+from ontolace.matcher.method import Task, hardware_for, method_named
 from ontolace.matcher.neural.cache import merge_outputs
-from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.models import Models
 from ontolace.model.errors import InputError
 from ontolace.model.files import replacing
@@ -45,7 +44,7 @@ def train_pairs(
             with tracker.stage("write", "Writing the bundle"):
                 write_bundle(tasks, settings, folder)
         else:
-            models = Models(home.path, Hardware.choose(settings.device, settings.precision), tracker)
+            models = Models(home.path, hardware_for(tasks, settings), tracker)
             networks = method_named(settings.method).train(tasks, settings, models)
             learnt, steps = Learnt.of(networks, settings), sum(t.steps for t in networks.values())
             _copy_weights(learnt, home.path, folder)

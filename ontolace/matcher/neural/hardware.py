@@ -1,11 +1,15 @@
 """The device that models run on, and the precision that it is fast at."""
 
+import math
 from dataclasses import dataclass
 
 import torch
 
 from ontolace.matcher.neural.integers import has_integer_kernels
 from ontolace.model.errors import InputError
+
+#: On no more labels than this, int8 saves less than a second, and is not worth its rounding.
+FEW_LABELS = 2000
 
 
 @dataclass(frozen=True)
@@ -16,8 +20,8 @@ class Hardware:
     precision: str
 
     @classmethod
-    def choose(cls, device: str = "auto", precision: str = "auto") -> "Hardware":
-        """CUDA, else MPS, else the CPU; in the fastest precision that it has instructions for."""
+    def choose(cls, device: str = "auto", precision: str = "auto", labels: float = math.inf) -> "Hardware":
+        """CUDA, else MPS, else the CPU; in the fastest precision for a task with so many ``labels``."""
         present = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available()), "cpu": 1}
         chosen = torch.device(next(kind for kind in present if present[kind]) if device == "auto" else device)
         if (chosen.index or 0) >= present[chosen.type]:
@@ -25,7 +29,7 @@ class Hardware:
         integers = chosen.type == "cpu" and has_integer_kernels()
         if precision == "int8" and not integers:
             raise InputError("The precision int8 needs --device cpu, and an x86 processor with AVX2")
-        fastest = "bf16" if _has_bfloat16(chosen) else "int8" if integers else "fp32"
+        fastest = "bf16" if _has_bfloat16(chosen) else "int8" if integers and labels > FEW_LABELS else "fp32"
         return cls(chosen, fastest if precision == "auto" else precision)
 
     @property
