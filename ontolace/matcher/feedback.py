@@ -16,7 +16,9 @@ from ontolace.model.mapping import DECIDED, Candidate, Mapping
 #: The evidence that keeps a pair's score from before any learning.
 FIRST_SCORE = "first_score"
 # How far answers may move the weight of standardised evidence, of a differing word, and of a constant.
-EVIDENCE_SPREAD, WORD_SPREAD, BIAS_SPREAD = 0.15, 1.7, 0.15
+EVIDENCE_SPREAD, WORD_SPREAD, BIAS_SPREAD = 0.12, 1.4, 0.12
+#: Beyond so many spreads a weight's cost grows only linearly, so that answers which agree can move it far.
+KNEE = 1.0
 
 
 def relearn(pairs: Sequence[Candidate], threshold: float) -> list[Candidate]:
@@ -48,9 +50,9 @@ def refit(mappings: Sequence[Mapping], answers: Sequence[bool | None]) -> list[M
     examples = features[answered]
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        fitted = odds[answered] + examples @ weights
-        value = np.logaddexp(0, fitted).sum() - fitted[right].sum() + weights @ weights / 2
-        return value, examples.T @ (expit(fitted) - right) + weights
+        fitted, bends = odds[answered] + examples @ weights, np.hypot(1, weights / KNEE)
+        value = np.logaddexp(0, fitted).sum() - fitted[right].sum() + KNEE**2 * bends.sum()
+        return value, examples.T @ (expit(fitted) - right) + weights / bends
 
     fit = minimize(loss, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B")
     scores = expit(odds + features @ fit.x).round(4).tolist()
