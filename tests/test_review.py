@@ -168,6 +168,19 @@ def test_a_known_mapping_in_doubt_outlasts_learning(workspace, files):
     assert pairs(workspace)["Leaf", "Blade"] == "given"
 
 
+@pytest.mark.parametrize("command", ["match", "update"])
+def test_a_rejected_known_mapping_frees_its_classes(workspace, tmp_path, command):
+    files = [turtle(tmp_path, name, classes("Plant", "Leaf < Plant", "Root < Plant")) for name in "ab"]
+    options = {"known": mapping_file(tmp_path, "Leaf = Root"), "effort": "fast", "repair": "horn"}
+    workspace.match(*files, **options)
+    assert set(pairs(workspace)) == {("Plant", "Plant"), ("Leaf", "Root")}
+    workspace.review("a-b", [say("reject", "Leaf", "Root")], reviewer="one")
+    workspace.match(*files, **options) if command == "match" else workspace.update("a-b", full=True)
+    assert set(pairs(workspace)) == {(name, name) for name in ("Plant", "Leaf", "Root")}
+    workspace.undo("a-b", reviewer="one")
+    assert pairs(workspace)["Leaf", "Root"] == "given"
+
+
 def test_an_export_has_a_disputed_pair_as_a_mapping_only_if_it_is_one(imported, tmp_path):
     for reviewer, verdict in (("one", "accept"), ("two", "reject")):
         both = [say(verdict, "Stem", "Stalk"), say(verdict, "Leaf", "Blade")]

@@ -58,7 +58,7 @@ class AlignmentStore:
                 map(present.checked, _decisions(transaction.run("read_decisions", name=name, after=0)))
             )
             reviewed = Standing(history).apply(proposed)
-            pairs = [c for c in reviewed if c.mapping.origin != "review" or present.is_live(c.mapping.pair)]
+            pairs = [c for c in reviewed if present.has_place_for(c.mapping)]
             mappings = [candidate.mapping for candidate in pairs if candidate.outcome == "mapped"]
             _delete_edges(transaction, name)
             _create_edges(transaction, pairs, ends)

@@ -87,6 +87,9 @@ class Standing:
         agreed = self._agreed(claim)
         return "reopened" if agreed in DECIDED and self.reopening(claim) else agreed
 
+    def unrejected(self, mappings: Iterable[Mapping]) -> tuple[Mapping, ...]:
+        return tuple(mapping for mapping in mappings if self._agreed(mapping.claim) != "rejected")
+
     def reopening(self, claim: Claim) -> str:
         return next(
             (decision.reopened for _, decision in self.opinions(claim).values() if decision.reopened), ""

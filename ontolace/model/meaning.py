@@ -88,6 +88,10 @@ class Present:
     def is_live(self, pair: tuple[str, str]) -> bool:
         return self.sides[0].is_live(pair[0]) and self.sides[1].is_live(pair[1])
 
+    def has_place_for(self, mapping: Mapping) -> bool:
+        """A decision outlives its classes, but a pair that only a reviewer brought up does not."""
+        return mapping.origin != "review" or self.is_live(mapping.pair)
+
     def labelled(self, mapping: Mapping) -> Mapping:
         """With its classes' labels in these versions."""
         one, other = (side.entities[iri].label for side, iri in zip(self.sides, mapping.pair, strict=True))

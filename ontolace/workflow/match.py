@@ -9,6 +9,7 @@ from pathlib import Path
 from ontolace.matcher.method import Method, Task, hardware_for, method_named
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.side import Pair
+from ontolace.model.decision import Standing
 from ontolace.model.files import replacing
 from ontolace.model.mapping import Candidate
 from ontolace.model.ontology import Version
@@ -42,6 +43,8 @@ def run_match(
     with tracker.stage("graph", "Reading labels and neighbourhoods"):
         sides = Loaded.from_store(source, store, home), Loaded.from_store(target, store, home)
         task, notes = task_of(sides, guidance)
+        known = task.known
+        task = replace(task, known=Standing(store.alignments.decisions(name)).unrejected(known))
         pair, hardware = task.pair, hardware_for([task], settings)
     warnings = [*dict.fromkeys(f"{v}: {warning}" for v in versions for warning in v.warnings), *notes]
     if networks is None:
@@ -61,7 +64,7 @@ def run_match(
         learnt_file, chosen = _save(Learnt.of(networks, settings, method.state), home), method.summary()
         warnings += method.unused()
     candidates = [candidate for candidate in pairs if candidate.outcome != "mapped"]
-    repair, proposed = settle(sides, pairs, task.known, store.alignments.decisions(name), settings, tracker)
+    repair, proposed = settle(sides, pairs, known, store.alignments.decisions(name), settings, tracker)
     warnings += repair.warnings
     if len(pairs) == len(candidates) and not task.known:
         reason = f"every class of {barren[0]} is deprecated" if barren else _why_empty(pair, candidates)

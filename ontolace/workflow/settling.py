@@ -22,13 +22,12 @@ def settle(
     tracker: Tracker,
 ) -> tuple[Repair, list[Candidate]]:
     """The repair, and the pairs to publish. A decided pair is published as proposed, so that undo works."""
-    mappings, misses = give_way(*_parted(pairs), known)
-    proposed = [*(Candidate(mapping, "mapped") for mapping in (*known, *mappings)), *misses]
-    present = present_in(sides)
+    present, given = present_in(sides), {mapping.pair for mapping in known}
     standing = Standing(map(present.checked, history))
-    reviewed = [
-        c for c in standing.apply(proposed) if present.is_live(c.mapping.pair) or c.mapping.origin != "review"
-    ]
+    found = [candidate for candidate in pairs if candidate.mapping.pair not in given]
+    mappings, misses = give_way(*_parted(found), standing.unrejected(known))
+    proposed = [*(Candidate(mapping, "mapped") for mapping in (*known, *mappings)), *misses]
+    reviewed = [c for c in standing.apply(proposed) if present.has_place_for(c.mapping)]
     decided = {c.mapping.claim for c in reviewed if c.mapping.review in DECIDED}
     vouched = (c for c in reviewed if c.mapping.review in DECIDED or c.mapping.origin == "known")
     pinned = [candidate for candidate in vouched if candidate.outcome == "mapped"]

@@ -114,17 +114,13 @@ class Update:
         with tracker.stage("graph", "Reading the mappings and the decisions"):
             earlier, history = alignments.proposed(run.alignment), alignments.decisions(run.alignment)
         standings = Standing(history), Standing(map(present.checked, history))
-        reviewed = [
-            c
-            for c in standings[0].apply(earlier)
-            if c.mapping.origin != "review" or past.is_live(c.mapping.pair)
-        ]
+        reviewed = [c for c in standings[0].apply(earlier) if past.has_place_for(c.mapping)]
         before, carried = (
             [c.mapping for c in reviewed if c.outcome == "mapped"],
             still_there(earlier, present),
         )
         known = [candidate.mapping for candidate in carried if candidate.mapping.origin == "known"]
-        pairs = self._proposed(releases, known, ids) if run.learnt else carried
+        pairs = self._proposed(releases, standings[1].unrejected(known), ids) if run.learnt else carried
         if run.learnt and "learnt_from" in run.settings:
             pairs = relearn(standings[1].apply(pairs), run.settings["chosen"]["threshold"])
         pairs, settings = with_replacements(pairs, earlier, before, present), Settings.of_run(run)
@@ -172,7 +168,9 @@ class Update:
             warnings=(*skipped, *repair.warnings, *[advice] * retrain),
         )
 
-    def _proposed(self, releases: Sequence[Release], known: list[Mapping], ids: list[str]) -> list[Candidate]:
+    def _proposed(
+        self, releases: Sequence[Release], known: Sequence[Mapping], ids: list[str]
+    ) -> list[Candidate]:
         from ontolace.matcher.method import Task
         from ontolace.workflow.match import frozen, propose
 
