@@ -49,11 +49,13 @@ def test_a_small_task_is_not_rounded_to_integers_unless_that_is_asked_for(monkey
     monkeypatch.setattr(hardware, "_has_bfloat16", lambda _: False)
     chosen = [Hardware.choose("cpu", *asked) for asked in (("auto", 300), ("auto", 9000), ("int8", 300))]
     assert [choice.precision for choice in chosen] == ["fp32", "int8", "int8"]
+    assert Hardware.like(str(chosen[0])).precision == "fp32"
 
 
 def test_integers_are_refused_where_they_would_be_slow(monkeypatch):
     monkeypatch.setattr(hardware, "has_integer_kernels", lambda: False)
-    assert Hardware.choose("cpu").precision != "int8"
+    monkeypatch.setattr(hardware, "_has_bfloat16", lambda _: False)
+    assert Hardware.choose("cpu").precision == Hardware.like("cpu int8").precision == "fp32"
     with pytest.raises(InputError, match="AVX2"):
         Hardware.choose("cpu", "int8")
 

@@ -14,6 +14,7 @@ from ontolace.ingest.reader import read_ontology
 from ontolace.matcher.method import Task
 from ontolace.matcher.neural.cross_encoder import HEAD_SCALE, CrossEncoder, joined
 from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.neural.integers import has_integer_kernels
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.neural.pretrained import load_tokenizer
 from ontolace.matcher.papers.bertmap import BertMap
@@ -74,7 +75,7 @@ def test_the_cross_encoder_gives_what_the_plain_model_gives():
     texts = [joined(*pair) for pair in pairs]
     assert ours.infer(texts) == pytest.approx(expected, abs=1e-4)
     assert ours.attempt(texts).detach().numpy() == pytest.approx(expected, abs=1e-4)
-    for precision in {"bf16", Hardware.choose("cpu").precision}:
+    for precision in ["bf16", *["int8"] * has_integer_kernels()]:
         reduced = CrossEncoder.load(MINILM, Hardware.choose("cpu", precision)).eval()
         reduced.head = ours.head
         for outputs in (reduced.infer(texts), reduced.attempt(texts).detach().numpy()):

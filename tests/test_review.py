@@ -179,6 +179,8 @@ def test_a_rejected_known_mapping_frees_its_classes(workspace, tmp_path, command
     assert set(pairs(workspace)) == {(name, name) for name in ("Plant", "Leaf", "Root")}
     workspace.undo("a-b", reviewer="one")
     assert pairs(workspace)["Leaf", "Root"] == "given"
+    workspace.update("a-b", full=True)
+    assert set(pairs(workspace)) == {("Plant", "Plant"), ("Leaf", "Root")}
 
 
 def test_an_export_has_a_disputed_pair_as_a_mapping_only_if_it_is_one(imported, tmp_path):
@@ -235,6 +237,7 @@ def test_a_rival_brings_a_mapping_forward_only_where_classes_have_one_partner(se
         return Candidate(Mapping(subject, other, score=score), outcome)
 
     found = [pair("alone", "x", 0.7), pair("rivalled", "y", 0.8), pair("rivalled", "z", 0.75, "outranked")]
+    found += [pair("alone", "unscored", None, "unconsidered")]
     found += [pair("wide", "v", 1), pair("wide" if several else "other", "w", 1)]
     asked = [q.candidate for q in questions(found, 0.5, Standing()) if q.candidate.outcome == "mapped"]
     assert asked[0].mapping.subject == first

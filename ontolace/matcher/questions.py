@@ -77,7 +77,8 @@ def _rivalry(pairs: Sequence[Candidate], odds: list[float], partners: Counter[tu
     """
     claims: dict[tuple[int, str], dict[int, float]] = defaultdict(dict)
     for place, candidate in enumerate(pairs):
-        ends = equated(candidate.mapping) if candidate.outcome != "rejected" else []
+        competes = candidate.outcome != "rejected" and candidate.mapping.score is not None
+        ends = equated(candidate.mapping) if competes else []
         for end, other in zip(ends, ends[::-1], strict=True):
             if candidate.outcome == "mapped" or not partners[other]:
                 claims[end][place] = odds[place]

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from ontolace.matcher.method import Method, Task, hardware_for, method_named
+from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.side import Pair
 from ontolace.model.decision import Standing
@@ -125,11 +126,12 @@ def resumed(run: Run, store: Store, home: Home, tracker: Tracker) -> Method:
 
 def frozen(run: Run, task: Task, home: Home, tracker: Tracker, cache: Path | None = None) -> Method:
     """A run's method with all that it learnt and its background, on whatever device this machine has."""
-    learnt, settings = home.learnt(run), Settings.of_run(run).overridden(device="auto")
+    learnt, settings = home.learnt(run), Settings.of_run(run)
     with tracker.stage("read", "Recalling what the run learnt"):
         extras = [Background.recall(record, home) for record in run.settings["background"]]
     task = replace(task, background=tuple((extra.name, extra.ontology) for extra in extras))
-    models = Models(home.path, hardware_for([task], settings), tracker, cache)
+    # New outputs join the cached ones, and so are computed as those were.
+    models = Models(home.path, Hardware.like(run.settings["hardware"]), tracker, cache)
     return method_named(learnt.method)(task, learnt.networks, settings, models, learnt.state)
 
 

@@ -26,11 +26,18 @@ class Hardware:
         chosen = torch.device(next(kind for kind in present if present[kind]) if device == "auto" else device)
         if (chosen.index or 0) >= present[chosen.type]:
             raise InputError(f"--device {device}: this machine has no such device")
-        integers = chosen.type == "cpu" and has_integer_kernels()
+        integers = _has_int8(chosen)
         if precision == "int8" and not integers:
             raise InputError("The precision int8 needs --device cpu, and an x86 processor with AVX2")
         fastest = "bf16" if _has_bfloat16(chosen) else "int8" if integers and labels > FEW_LABELS else "fp32"
         return cls(chosen, fastest if precision == "auto" else precision)
+
+    @classmethod
+    def like(cls, earlier: str) -> "Hardware":
+        """This machine's device, in the precision of an ``earlier`` one if it has instructions for that."""
+        best, precision = cls.choose(), earlier.rpartition(" ")[2]
+        possible = precision in ("fp32", best.precision) or (precision == "int8" and _has_int8(best.device))
+        return cls(best.device, precision) if possible else best
 
     @property
     def dtype(self) -> torch.dtype:
@@ -49,6 +56,10 @@ def send(values: torch.Tensor, device: torch.device) -> torch.Tensor:
     if device.type == "cuda":
         return values.pin_memory().to(device, non_blocking=True)
     return values.to(device)
+
+
+def _has_int8(device: torch.device) -> bool:
+    return device.type == "cpu" and has_integer_kernels()
 
 
 def _has_bfloat16(device: torch.device) -> bool:
