@@ -35,7 +35,7 @@ def gain(task, workspace, seed):
             workspace.review(order, verdicts, reviewer="reference")
             seconds.append(sum(workspace.learn(order).seconds.values()))
             steps.append(class_scores(task, order, workspace).f1)
-        print(f"{order}: F1 {' '.join(f'{f1:.3f}' for f1 in steps)}; learn {median(seconds):.1f} s")
+        print(f"{order}: F1 {' '.join(f'{f1:.4f}' for f1 in steps)}; learn {median(seconds):.1f} s")
         workspace.remove(order, force=True)
 
 
