@@ -37,6 +37,9 @@ class Network(torch.nn.Module):
         self.backbone, self.tokenizer, self.hardware = backbone, tokenizer, hardware
         self._is_bert = backbone.config.model_type in ("bert", "roberta", "xlm-roberta")
         self._reduced: list[Any] = []
+        # Once glibc has freed a block this large, it keeps twice as much for reuse. Otherwise it returns
+        # each layer's memory to the system, and the next layer pays for it in page faults.
+        np.empty(31 << 20, dtype=np.uint8)
         self._training_tokens, self._recomputing = _TRAINING_TOKENS[hardware.device.type], False
 
     @classmethod
