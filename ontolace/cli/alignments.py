@@ -51,7 +51,7 @@ def match(
     no_xrefs: Annotated[
         bool, Option("--no-xrefs", help="Do not use the two ontologies' xrefs to each other.")
     ] = False,
-    repair: Annotated[str | None, Option(help=options.REPAIR_MODES)] = None,
+    repair: options.RepairMode = None,
     no_repair: Annotated[bool, Option("--no-repair", help="Keep mappings that conflict.")] = False,
     logmap_jar: options.LogMapJar = None,
     device: options.Device = None,
@@ -199,7 +199,7 @@ def match_all(
     method: options.Method = None,
     effort: options.Effort = None,
     model: options.Model = None,
-    repair: Annotated[str | None, Option(help=options.REPAIR_MODES)] = None,
+    repair: options.RepairMode = None,
     device: options.Device = None,
     seed: options.Seed = None,
     config: options.Config = None,

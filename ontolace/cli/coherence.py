@@ -62,7 +62,7 @@ def repair(
     mappings: Mappings,
     output: Annotated[Path | None, Option("--output", "-o", help=options.FORMATS)] = None,
     known: options.Known = None,
-    mode: Annotated[str | None, Option(help=options.REPAIR_MODES)] = None,
+    mode: options.RepairMode = None,
     logmap_jar: options.LogMapJar = None,
     reasoner: options.Reasoner = None,
     timeout: options.Timeout = None,

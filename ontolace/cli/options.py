@@ -11,9 +11,6 @@ if TYPE_CHECKING:
     from ontolace.model.settings import Settings
 
 FORMATS = "The name picks the format: .sssom.tsv, .rdf (OAEI), .tsv (Bio-ML), .csv, .owl or .ttl (SKOS)."
-REPAIR_MODES = (
-    "auto (default: horn, and complete for small ontologies), horn, complete (with a reasoner) or logmap."
-)
 
 Ontology = Annotated[str, Argument(help="A file, or a stored ontology as NAME or NAME@VERSION.")]
 Alignment = Annotated[str, Argument(help="An alignment's name.")]
@@ -34,6 +31,13 @@ Seed = Annotated[int | None, Option(help="The same seed gives the same result. D
 Config = Annotated[Path | None, Option(help="Settings as TOML, YAML or JSON. Options override it.")]
 Assignments = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting. Repeatable.")
+]
+RepairMode = Annotated[
+    str | None,
+    Option(
+        help="auto (default: horn, and complete for small ontologies), horn, "
+        "complete (with a reasoner) or logmap."
+    ),
 ]
 LogMapJar = Annotated[str | None, Option(metavar="PATH", help="Repair with LogMap, from this jar.")]
 Reasoner = Annotated[str | None, Option(help="auto (default), hermit or elk.")]

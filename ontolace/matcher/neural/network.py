@@ -40,7 +40,7 @@ class Network(torch.nn.Module):
         # Once glibc has freed a block this large, it keeps twice as much for reuse. Otherwise it returns
         # each layer's memory to the system, and the next layer pays for it in page faults.
         np.empty(31 << 20, dtype=np.uint8)
-        self._training_tokens, self._recomputing = _TRAINING_TOKENS[hardware.device.type], False
+        self._training_tokens = _TRAINING_TOKENS[hardware.device.type]
 
     @classmethod
     def load(cls, model: str, hardware: Hardware) -> Self:
@@ -82,7 +82,8 @@ class Network(torch.nn.Module):
             if len(chunks[-1]) * len(row.tokens) > self._training_tokens:
                 chunks.append([])
             chunks[-1].append(row)
-        run = partial(checkpoint, self, use_reentrant=False) if self._recomputing else self
+        shrunk = self._training_tokens < _TRAINING_TOKENS[self.hardware.device.type]
+        run = partial(checkpoint, self, use_reentrant=False) if shrunk else self
         with self.hardware.autocast():
             outputs = torch.cat([run(chunk, self._width(len(chunk[-1].tokens))) for chunk in chunks])
         return outputs.float()[self._sent(torch.tensor(order).argsort())]
@@ -93,7 +94,7 @@ class Network(torch.nn.Module):
         Each part is then computed again for the backward pass, so that only one is in memory at a time.
         """
         possible = self._training_tokens > 0
-        self._training_tokens, self._recomputing = self._training_tokens // 2, True
+        self._training_tokens //= 2
         return possible
 
     def trainable(self, layers: int | None) -> dict[str, torch.nn.Parameter]:
