@@ -23,6 +23,7 @@ def test_every_pair_is_written_in_argument_order_and_done_once(cli, files, tmp_p
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["a-b.rdf", "c-a.rdf", "c-b.rdf"]
     assert [pair["skipped"] for pair in first + second] == [False] * 3 + [True] * 3
     assert not cli("match-all", *files, "--repair", "horn", "--json").json["pairs"][0]["skipped"]
+    assert not cli("match-all", *files, "--seed", 1, "--json").json["pairs"][0]["skipped"]
 
 
 def test_a_cluster_gives_the_same_mappings_and_survives_a_killed_worker(workspace, files):
