@@ -1,4 +1,7 @@
 import random
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -10,6 +13,7 @@ from ontolace import InputError
 from ontolace.matcher.lace.corpus import Concept
 from ontolace.matcher.lace.training import Contrast
 from ontolace.matcher.neural import hardware
+from ontolace.matcher.neural.batches import side_by_side
 from ontolace.matcher.neural.classifier import classifying
 from ontolace.matcher.neural.cross_encoder import CrossEncoder
 from ontolace.matcher.neural.encoder import Encoder
@@ -58,6 +62,51 @@ def test_integers_are_refused_where_they_would_be_slow(monkeypatch):
     assert Hardware.choose("cpu").precision == Hardware.like("cpu int8").precision == "fp32"
     with pytest.raises(InputError, match="AVX2"):
         Hardware.choose("cpu", "int8")
+
+
+@pytest.fixture
+def threads():
+    before = torch.get_num_threads()
+    yield torch.set_num_threads
+    torch.set_num_threads(before)
+
+
+@pytest.mark.parametrize(("count", "batches", "each"), [(2, 6, 1), (8, 8, 2), (8, 2, 4)])
+def test_batches_run_together_on_shares_of_the_threads_and_keep_their_order(threads, count, batches, each):
+    threads(count)
+    meeting = threading.Barrier(count // each, timeout=60)
+
+    def work(batch):
+        meeting.wait()
+        return batch, torch.get_num_threads()
+
+    with side_by_side(work, range(batches), CPU.device) as results:
+        assert list(results) == [(batch, each) for batch in range(batches)]
+    with ThreadPoolExecutor() as later:
+        assert torch.get_num_threads() == later.submit(torch.get_num_threads).result() == count
+
+
+def test_an_interruption_does_not_wait_for_the_remaining_batches(threads):
+    threads(2)
+    begun = []
+
+    def work(batch):
+        begun.append(batch)
+        time.sleep(0.01)
+
+    with pytest.raises(KeyboardInterrupt), side_by_side(work, range(2000), CPU.device) as results:
+        next(results)
+        raise KeyboardInterrupt
+    assert 0 < len(begun) < 2000
+
+
+@pytest.mark.parametrize("precision", ["fp32", "bf16", pytest.param("int8", marks=on_x86)])
+def test_outputs_do_not_depend_on_the_number_of_workers(threads, precision):
+    encoder, texts = Encoder.load(MINILM, Hardware.choose("cpu", precision)), [*LABELS, *THINGS]
+    threads(1)
+    alone = encoder.infer(texts)
+    threads(2)
+    assert np.array_equal(encoder.infer(texts), alone)
 
 
 def tuned(folder, most_tokens):

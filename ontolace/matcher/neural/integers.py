@@ -5,7 +5,7 @@ precision, and a text's output does not depend on the other texts in its batch.
 """
 
 import copy
-from dataclasses import dataclass
+import threading
 from functools import partial
 
 import torch
@@ -35,9 +35,8 @@ def in_integers(network: torch.nn.Module) -> torch.nn.Module:
     return twin
 
 
-@dataclass
-class _Rounding:
-    """Remembers its last input, which an attention's queries, keys and values all start from."""
+class _Rounding(threading.local):
+    """Remembers a thread's last input, which an attention's queries, keys and values all start from."""
 
     last: tuple[torch.Tensor, torch.Tensor, torch.Tensor] | None = None
 

@@ -1,9 +1,9 @@
 """A transformer that turns texts into vectors, with no time spent on padding."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ import torch
 from torch.utils.checkpoint import checkpoint
 
 from ontolace.matcher.arrays import Floats
-from ontolace.matcher.neural.batches import in_batches
+from ontolace.matcher.neural.batches import in_batches, side_by_side
 from ontolace.matcher.neural.hardware import Hardware, send
 from ontolace.matcher.neural.integers import in_integers
 from ontolace.matcher.neural.pretrained import load_transformer
@@ -56,17 +56,16 @@ class Network(torch.nn.Module):
         """The outputs, from batches of equal length in the hardware's precision."""
         rows, exact, parts = self.rows(texts), self.backbone, []
         order = sorted(range(len(rows)), key=lambda place: len(rows[place].tokens))
-        was_training = self.training
+        batches, was_training = list(self._batches(rows[place] for place in order)), self.training
         self.eval()
         if self.hardware.precision != "fp32":
             self._reduced = self._reduced or [self._reduced_copy()]
             self.backbone = self._reduced[0]
         try:
-            with torch.inference_mode():
-                for width, group in groupby((rows[place] for place in order), lambda row: len(row.tokens)):
-                    for part in self._of_one_width(list(group), width):
-                        parts.append(part)
-                        advance(len(part))
+            with side_by_side(self._outputs, batches, self.hardware.device) as outputs:
+                for part in outputs:
+                    parts.append(part)
+                    advance(len(part))
         finally:
             self.backbone = exact
             self.train(was_training)
@@ -103,10 +102,16 @@ class Network(torch.nn.Module):
         below -= {id(parameter) for parameter in self._layers()[-(layers or 0) :].parameters()}
         return {name: parameter for name, parameter in self.named_parameters() if id(parameter) not in below}
 
-    def _of_one_width(self, rows: list[Row], width: int) -> Iterator[torch.Tensor]:
-        size = _BATCH_TOKENS[self.hardware.device.type] // width
-        # A view would keep its batch's whole last layer alive.
-        return in_batches(len(rows), size, lambda batch: self(rows[batch], width).contiguous())
+    def _batches(self, rows: Iterable[Row]) -> Iterator[list[Row]]:
+        for width, group in groupby(rows, lambda row: len(row.tokens)):
+            while batch := list(islice(group, _BATCH_TOKENS[self.hardware.device.type] // width)):
+                yield batch
+
+    @torch.inference_mode()
+    def _outputs(self, rows: list[Row]) -> torch.Tensor:
+        width = len(rows[0].tokens)
+        # A view would keep its part's whole last layer alive.
+        return torch.cat([*in_batches(len(rows), len(rows), lambda at: self(rows[at], width).contiguous())])
 
     def _reduced_copy(self) -> Any:
         if self.hardware.precision == "int8":
