@@ -137,6 +137,19 @@ def test_training_short_of_memory_follows_the_same_gradient(tmp_path):
         tuned(tmp_path, 2)
 
 
+def test_the_token_table_s_reused_gradient_is_each_batch_s_own():
+    ours, plain = (Encoder.load(MINILM, CPU).eval() for _ in range(2))
+    places = set()
+    for texts in (LABELS * 8, THINGS):
+        ours.zero_grad(), plain.zero_grad()
+        ours.attempt(texts)[:, 0].sum().backward()
+        plain(plain.rows(texts), 8)[:, 0].sum().backward()
+        found, right = (network.backbone.get_input_embeddings().weight.grad for network in (ours, plain))
+        assert (found - right).norm() < 1e-4 * right.norm()
+        places.add(found.data_ptr())
+    assert len(places) == 1
+
+
 class Readings(TorchDispatchMode):
     """Counts the values that are read out of tensors, for each of which a GPU would have to finish."""
 

@@ -37,6 +37,7 @@ class Network(torch.nn.Module):
         self.backbone, self.tokenizer, self.hardware = backbone, tokenizer, hardware
         self._is_bert = backbone.config.model_type in ("bert", "roberta", "xlm-roberta")
         self._reduced: list[Any] = []
+        self._table_gradient = torch.empty(0)
         # Once glibc has freed a block this large, it keeps twice as much for reuse. Otherwise it returns
         # each layer's memory to the system, and the next layer pays for it in page faults.
         np.empty(31 << 20, dtype=np.uint8)
@@ -74,6 +75,7 @@ class Network(torch.nn.Module):
     def attempt(self, texts: Sequence[str]) -> torch.Tensor:
         """The outputs with their gradients, in mixed precision."""
         self._reduced = []
+        self._reuse_table_gradient()
         rows = self.rows(texts)
         order = sorted(range(len(rows)), key=lambda place: len(rows[place].tokens))
         chunks: list[list[Row]] = [[]]
@@ -101,6 +103,14 @@ class Network(torch.nn.Module):
         below = {id(parameter) for parameter in self.backbone.parameters()} if layers else set()
         below -= {id(parameter) for parameter in self._layers()[-(layers or 0) :].parameters()}
         return {name: parameter for name, parameter in self.named_parameters() if id(parameter) not in below}
+
+    def _reuse_table_gradient(self) -> None:
+        """A batch adds its few tokens' rows to one gradient. A new one for each part would take a CPU longer
+        than the layers do."""
+        table = self.backbone.get_input_embeddings()
+        if self.hardware.device.type == "cpu" and table.weight.requires_grad and table.weight.grad is None:
+            table.sparse = True
+            table.weight.grad = self._table_gradient.resize_as_(table.weight.detach()).zero_()
 
     def _batches(self, rows: Iterable[Row]) -> Iterator[list[Row]]:
         for width, group in groupby(rows, lambda row: len(row.tokens)):
