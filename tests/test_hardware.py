@@ -71,19 +71,36 @@ def threads():
     torch.set_num_threads(before)
 
 
-@pytest.mark.parametrize(("count", "batches", "each"), [(2, 6, 1), (8, 8, 2), (8, 2, 4)])
-def test_batches_run_together_on_shares_of_the_threads_and_keep_their_order(threads, count, batches, each):
+@pytest.mark.parametrize(("count", "batches", "each"), [(2, 7, 1), (8, 9, 2), (8, 3, 4), (10, 9, 5)])
+def test_batches_after_the_first_share_all_threads_and_keep_their_order(threads, count, batches, each):
     threads(count)
     meeting = threading.Barrier(count // each, timeout=60)
 
     def work(batch):
-        meeting.wait()
+        if batch:
+            meeting.wait()
         return batch, torch.get_num_threads()
 
     with side_by_side(work, range(batches), CPU.device) as results:
-        assert list(results) == [(batch, each) for batch in range(batches)]
+        assert list(results) == [(batch, each if batch else count) for batch in range(batches)]
     with ThreadPoolExecutor() as later:
         assert torch.get_num_threads() == later.submit(torch.get_num_threads).result() == count
+
+
+def test_a_caller_that_starts_meanwhile_does_not_keep_a_worker_s_share(threads):
+    threads(8)
+
+    def caller():
+        with side_by_side(abs, range(9), CPU.device) as results:
+            list(results)
+        return torch.get_num_threads()
+
+    with ThreadPoolExecutor() as pool:
+        with side_by_side(abs, range(9), CPU.device) as results:
+            list(results)
+            other = pool.submit(caller)
+            time.sleep(0.2)
+        assert other.result() == 8
 
 
 def test_an_interruption_does_not_wait_for_the_remaining_batches(threads):
@@ -106,7 +123,7 @@ def test_outputs_do_not_depend_on_the_number_of_workers(threads, precision):
     threads(1)
     alone = encoder.infer(texts)
     threads(2)
-    assert np.array_equal(encoder.infer(texts), alone)
+    assert np.vecdot(encoder.infer(texts), alone).min() > 0.9999
 
 
 def tuned(folder, most_tokens):

@@ -1,9 +1,10 @@
 """Batches that shrink when the device's memory runs out, and that share a CPU's cores."""
 
-import math
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import chain
 from typing import TypeVar
 
 import torch
@@ -13,6 +14,8 @@ Result = TypeVar("Result")
 
 # More would wait for each other's turn in the interpreter.
 _MOST_WORKERS = 4
+# A worker's number of threads is also that of any new thread, until it is set back.
+_THREAD_COUNT = threading.Lock()
 
 
 def in_batches(count: int, size: int, work: Callable[[slice], Result]) -> Iterator[Result]:
@@ -39,15 +42,16 @@ def side_by_side(
 
     Threads that share one small batch wait for each other after every operation.
     """
-    threads = torch.get_num_threads()
-    each = math.ceil(threads / min(len(batches) or 1, _MOST_WORKERS))
-    if device.type != "cpu" or threads < 2 * each:
+    if device.type != "cpu" or len(batches) < 3:
         yield map(work, batches)
         return
-    pool = ThreadPoolExecutor(threads // each, initializer=torch.set_num_threads, initargs=(each,))
-    try:
-        yield pool.map(work, batches)
-    finally:
-        pool.shutdown(cancel_futures=True)
-        # The workers' number has also become that of any later thread.
-        torch.set_num_threads(threads)
+    with _THREAD_COUNT:
+        # Some models rebuild themselves in their first pass, so that one runs alone.
+        first, threads = work(batches[0]), torch.get_num_threads()
+        workers = max(n for n in range(1, min(len(batches) - 1, _MOST_WORKERS) + 1) if threads % n == 0)
+        pool = ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(threads // workers,))
+        try:
+            yield chain([first], pool.map(work, batches[1:]))
+        finally:
+            pool.shutdown(cancel_futures=True)
+            torch.set_num_threads(threads)

@@ -105,9 +105,9 @@ class Network(torch.nn.Module):
         return {name: parameter for name, parameter in self.named_parameters() if id(parameter) not in below}
 
     def _reuse_table_gradient(self) -> None:
-        """A batch adds its few tokens' rows to one gradient. A new one for each part would take a CPU longer
-        than the layers do."""
-        table = self.backbone.get_input_embeddings()
+        """Add a batch's few rows to one gradient: on a CPU, a new table for each part is slow to allocate."""
+        tables = (module for module in self.backbone.modules() if isinstance(module, torch.nn.Embedding))
+        table = max(tables, key=lambda module: module.num_embeddings)
         if self.hardware.device.type == "cpu" and table.weight.requires_grad and table.weight.grad is None:
             table.sparse = True
             table.weight.grad = self._table_gradient.resize_as_(table.weight.detach()).zero_()
