@@ -15,7 +15,7 @@ from ontolace.matcher.lace.training import Contrast
 from ontolace.matcher.neural import hardware
 from ontolace.matcher.neural.batches import side_by_side
 from ontolace.matcher.neural.classifier import classifying
-from ontolace.matcher.neural.cross_encoder import CrossEncoder
+from ontolace.matcher.neural.cross_encoder import CrossEncoder, joined
 from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.integers import has_integer_kernels, in_integers
@@ -124,6 +124,20 @@ def test_outputs_do_not_depend_on_the_number_of_workers(threads, precision):
     alone = encoder.infer(texts)
     threads(2)
     assert np.vecdot(encoder.infer(texts), alone).min() > 0.9999
+
+
+def test_mixed_precision_follows_the_exact_gradient_of_a_padded_batch():
+    pairs = [joined(one, other) for one in LABELS for other in LABELS[:2]]
+
+    def gradient(precision, batches):
+        network = CrossEncoder.load(MINILM, Hardware.choose("cpu", precision)).eval()
+        torch.nn.init.normal_(network.head[1].weight, generator=torch.Generator().manual_seed(0))
+        for batch in batches:
+            network.attempt(batch).sum().backward()
+        return network.backbone.encoder.layer[-1].attention.self.value.weight.grad.flatten()
+
+    exact = gradient("fp32", [[pair] for pair in pairs])
+    assert (gradient("bf16", [pairs]) - exact).norm() < 0.05 * exact.norm()
 
 
 def tuned(folder, most_tokens):

@@ -36,6 +36,9 @@ class Network(torch.nn.Module):
         super().__init__()
         self.backbone, self.tokenizer, self.hardware = backbone, tokenizer, hardware
         self._is_bert = backbone.config.model_type in ("bert", "roberta", "xlm-roberta")
+        if hardware.device.type == "cpu" and hardware.precision == "bf16":
+            # On texts this short, the fused bfloat16 kernel costs more than it saves, above all backwards.
+            backbone.set_attn_implementation("eager")
         self._reduced: list[Any] = []
         self._table_gradient = torch.empty(0)
         # Once glibc has freed a block this large, it keeps twice as much for reuse. Otherwise it returns
@@ -126,11 +129,7 @@ class Network(torch.nn.Module):
     def _reduced_copy(self) -> Any:
         if self.hardware.precision == "int8":
             return in_integers(self.backbone)
-        reduced = copy.deepcopy(self.backbone).to(self.hardware.dtype)
-        if self.hardware.device.type == "cpu":
-            # On texts this short, the fused bfloat16 kernel costs more than it saves.
-            reduced.set_attn_implementation("eager")
-        return reduced
+        return copy.deepcopy(self.backbone).to(self.hardware.dtype)
 
     def _states(self, rows: Sequence[Row], width: int, **inputs: torch.Tensor) -> torch.Tensor:
         """The last layer."""
