@@ -8,17 +8,19 @@ import pytest
 import torch
 from support import MINILM
 from torch.utils._python_dispatch import TorchDispatchMode
+from transformers import AutoConfig, AutoModel
 
 from ontolace import InputError
 from ontolace.matcher.lace.corpus import Concept
 from ontolace.matcher.lace.training import Contrast
 from ontolace.matcher.neural import hardware
+from ontolace.matcher.neural.attention import use_short_attention
 from ontolace.matcher.neural.batches import side_by_side
 from ontolace.matcher.neural.classifier import classifying
 from ontolace.matcher.neural.cross_encoder import CrossEncoder, joined
 from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.hardware import Hardware
-from ontolace.matcher.neural.integers import has_integer_kernels, in_integers
+from ontolace.matcher.neural.integers import has_integer_kernels, in_integers, widen_in_place
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.neural.trainer import Course, Plan, train
 from ontolace.model.progress import Tracker
@@ -46,6 +48,39 @@ def test_integer_sums_do_not_overflow_and_a_large_token_spares_the_others():
     tokens = torch.tensor([[1e6], [1e-3], [-1.0], [0.0]]).expand(4, 256)
     with torch.inference_mode():
         assert in_integers(layer)(tokens).numpy() == pytest.approx(layer(tokens).numpy(), rel=1e-4)
+
+
+def tiny(kind, **options):
+    torch.manual_seed(0)
+    sizes = {"vocab_size": 50, "hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1}
+    config = AutoConfig.for_model(kind, num_attention_heads=2, initializer_range=0.3, **sizes, **options)
+    return AutoModel.from_config(config).eval()
+
+
+@on_x86
+@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta"])
+@pytest.mark.parametrize(("activation", "bias"), [("gelu", 0), ("gelu", -5), ("relu", 0)])
+def test_widening_in_place_changes_no_output(kind, activation, bias):
+    """Under the low bias, many a token's largest activation is a negative one."""
+    model, tokens = tiny(kind, hidden_act=activation), torch.randint(3, 50, (8, 9))
+    torch.nn.init.constant_(model.encoder.layer[0].intermediate.dense.bias, bias)
+    plain, widened = in_integers(model), in_integers(model)
+    widen_in_place(widened)
+    with torch.inference_mode():
+        assert widened(tokens)[0].numpy() == pytest.approx(plain(tokens)[0].numpy(), abs=0.01)
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta"])
+@pytest.mark.parametrize("causal", [False, True])
+def test_short_attention_is_the_fused_kernel_s_at_any_length_and_padding(kind, causal):
+    plain, short = tiny(kind, is_decoder=causal), tiny(kind, is_decoder=causal)
+    use_short_attention(short)
+    for length in (2, 15, 16):
+        tokens = torch.randint(3, 50, (4, length))
+        for mask in (None, torch.ones(4, length).tril()):
+            with torch.inference_mode():
+                found, right = (model(tokens, mask)[0].numpy() for model in (short, plain))
+            assert found == pytest.approx(right, abs=1e-4)
 
 
 @on_x86

@@ -7,12 +7,15 @@ precision, and a text's output does not depend on the other texts in its batch.
 import copy
 import threading
 from functools import partial
+from typing import Any, NamedTuple
 
 import torch
 
 # AVX2 adds two products of 8-bit numbers in 16 bits, which holds only if the weights keep to 7.
 _MOST_WEIGHT, _MOST_INPUT, _ZERO = 63, 127, 128
 _TINY = 1e-12
+# GELU never falls below the negative of this.
+_GELU_DIP = 0.17
 
 
 def has_integer_kernels() -> bool:
@@ -35,27 +38,51 @@ def in_integers(network: torch.nn.Module) -> torch.nn.Module:
     return twin
 
 
+def widen_in_place(bert: Any) -> None:
+    """Let a BERT ``in_integers`` keep each feed-forward block's wide middle in one buffer."""
+    if bert.config.hidden_act == "gelu":
+        for layer in bert.encoder.layer:
+            layer.intermediate.intermediate_act_fn = _RoundedGelu()
+
+
+class _Rounded(NamedTuple):
+    """Whole numbers about ``_ZERO``, and what one of them is worth in each token."""
+
+    values: torch.Tensor
+    steps: torch.Tensor
+
+
+def _rounded(tokens: torch.Tensor, largest: torch.Tensor, scratch: torch.Tensor | None = None) -> _Rounded:
+    steps = largest / _MOST_INPUT
+    # At 2**23 a float rounds to a whole number, which its lowest byte holds. A cast is slower.
+    shifted = torch.addcmul(torch.full(tokens.shape[-1:], 2.0**23 + _ZERO), tokens, 1 / steps, out=scratch)
+    return _Rounded(shifted.view(torch.int32).to(torch.uint8), steps)
+
+
+class _RoundedGelu(torch.nn.Module):
+    def forward(self, tokens: torch.Tensor) -> _Rounded:
+        torch.ops.aten.gelu_(tokens)
+        return _rounded(tokens, tokens.amax(-1, keepdim=True).clamp_min(_GELU_DIP), scratch=tokens)
+
+
 class _Rounding(threading.local):
     """Remembers a thread's last input, which an attention's queries, keys and values all start from."""
 
-    last: tuple[torch.Tensor, torch.Tensor, torch.Tensor] | None = None
+    last: tuple[torch.Tensor, _Rounded] | None = None
 
-    def __call__(self, tokens: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def __call__(self, tokens: torch.Tensor) -> _Rounded:
         last = self.last
         if last is None or last[0] is not tokens:
             largest = torch.maximum(tokens.amax(-1, keepdim=True), -tokens.amin(-1, keepdim=True))
-            steps = largest.clamp_min(_TINY) / _MOST_INPUT
-            # At 2**23 a float rounds to a whole number, which its lowest byte holds. A cast is slower.
-            shifted = torch.addcmul(torch.full(tokens.shape[-1:], 2.0**23 + _ZERO), tokens, 1 / steps)
-            self.last = last = tokens, shifted.view(torch.int32).to(torch.uint8), steps
-        return last[1:]
+            self.last = last = tokens, _rounded(tokens, largest.clamp_min(_TINY))
+        return last[1]
 
 
 def _linear(
-    rounding: _Rounding, rows: tuple[torch.Tensor, ...], bias: torch.Tensor, tokens: torch.Tensor
+    rounding: _Rounding, rows: tuple[torch.Tensor, ...], bias: torch.Tensor, tokens: torch.Tensor | _Rounded
 ) -> torch.Tensor:
-    rounded, steps = rounding(tokens)
+    values, steps = tokens if isinstance(tokens, _Rounded) else rounding(tokens)
     sums = torch.ops.onednn.qlinear_pointwise(
-        rounded, 1.0, _ZERO, *rows, None, 1.0, 0, torch.float32, "none", [], ""
+        values, 1.0, _ZERO, *rows, None, 1.0, 0, torch.float32, "none", [], ""
     )
     return torch.addcmul(bias, sums, steps, out=sums)

@@ -11,13 +11,15 @@ import torch
 from torch.utils.checkpoint import checkpoint
 
 from ontolace.matcher.arrays import Floats
+from ontolace.matcher.neural.attention import use_short_attention
 from ontolace.matcher.neural.batches import in_batches, side_by_side
 from ontolace.matcher.neural.hardware import Hardware, send
-from ontolace.matcher.neural.integers import in_integers
+from ontolace.matcher.neural.integers import in_integers, widen_in_place
 from ontolace.matcher.neural.pretrained import load_transformer
 from ontolace.model.progress import Advance
 
 _BATCH_TOKENS = {"cpu": 1024, "mps": 16384, "cuda": 65536}
+_INT8_TOKENS = 2048
 # A training batch is sorted by length, and run in parts of at most this many tokens.
 _TRAINING_TOKENS = {"cpu": 384, "mps": 16384, "cuda": 16384}
 
@@ -116,8 +118,9 @@ class Network(torch.nn.Module):
             table.weight.grad = self._table_gradient.resize_as_(table.weight.detach()).zero_()
 
     def _batches(self, rows: Iterable[Row]) -> Iterator[list[Row]]:
+        most = _INT8_TOKENS if self.hardware.precision == "int8" else _BATCH_TOKENS[self.hardware.device.type]
         for width, group in groupby(rows, lambda row: len(row.tokens)):
-            while batch := list(islice(group, _BATCH_TOKENS[self.hardware.device.type] // width)):
+            while batch := list(islice(group, most // width)):
                 yield batch
 
     @torch.inference_mode()
@@ -127,9 +130,13 @@ class Network(torch.nn.Module):
         return torch.cat([*in_batches(len(rows), len(rows), lambda at: self(rows[at], width).contiguous())])
 
     def _reduced_copy(self) -> Any:
-        if self.hardware.precision == "int8":
-            return in_integers(self.backbone)
-        return copy.deepcopy(self.backbone).to(self.hardware.dtype)
+        if self.hardware.precision != "int8":
+            return copy.deepcopy(self.backbone).to(self.hardware.dtype)
+        twin = in_integers(self.backbone)
+        if self._is_bert:
+            widen_in_place(twin)
+            use_short_attention(twin)
+        return twin
 
     def _states(self, rows: Sequence[Row], width: int, **inputs: torch.Tensor) -> torch.Tensor:
         """The last layer."""
