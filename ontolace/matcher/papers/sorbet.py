@@ -28,8 +28,8 @@ THRESHOLD, NEAR_MISS = 0.75, 0.6
 CANDIDATES = 32
 EPOCHS = 60
 #: The most steps, the most epochs, the learning rate and the distance at which the cosine is to be 0.
-#: ``thorough`` is the authors' own training. A short one needs a steeper fall to tell neighbours apart.
-BUDGETS = {"fast": (80, 4, 5e-5, 3), "balanced": (600, 20, 5e-5, 3), "thorough": (10**9, EPOCHS, 1e-6, 5)}
+#: ``thorough`` is the authors' own training. ``fast`` needs a steeper fall to tell neighbours apart.
+BUDGETS = {"fast": (80, 4, 5e-5, 3), "balanced": (600, 20, 5e-5, 5), "thorough": (10**9, EPOCHS, 1e-6, 5)}
 
 
 class Sorbet(Method):
