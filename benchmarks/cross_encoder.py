@@ -12,10 +12,10 @@ from tasks import tracks
 from transformers import AutoModel
 
 from ontolace.ingest.reader import read_ontology
+from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.neural.cross_encoder import CrossEncoder
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.papers.subwords import SubwordIndex
-from ontolace.matcher.side import Pair
 
 
 def label_pairs(task, tokenizer, count):

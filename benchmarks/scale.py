@@ -14,7 +14,7 @@ from tasks import tracks
 
 from ontolace import Settings
 from ontolace.ingest.reader import read_ontology
-from ontolace.model.files import scratch_folder
+from ontolace.system.files import scratch_folder
 
 FAST = ("--effort", "fast", "--no-xrefs")
 #: The size, and each term's label and parent.
@@ -60,10 +60,10 @@ def shapes(scratch):
 
 
 def recall(scratch):
+    from ontolace.matcher.class_arrays import Pair
     from ontolace.matcher.nearest import approximate
     from ontolace.matcher.neural.encoder import Encoder
     from ontolace.matcher.neural.hardware import Hardware
-    from ontolace.matcher.side import Pair
 
     (task,), k = tracks()["ncit-doid"], 16
     pair = Pair.of(*(read_ontology(path, path.name) for path in (task.source, task.target)))

@@ -23,7 +23,7 @@ from ontolace import Settings
 from ontolace.evaluate.metrics import Evaluation, evaluate
 from ontolace.exchange.formats import read_mappings
 from ontolace.ingest.reader import read_ontology
-from ontolace.model.files import open_bytes
+from ontolace.system.files import open_bytes
 
 
 def ours(tasks, workspace, scratch):
@@ -75,10 +75,10 @@ def logmap(arguments):
 def embedding(arguments):
     from sentence_transformers import SentenceTransformer
 
+    from ontolace.matcher.class_arrays import Pair
     from ontolace.matcher.neural.encoder import Encoder
     from ontolace.matcher.neural.hardware import Hardware
     from ontolace.matcher.neural.tokens import TokenTable
-    from ontolace.matcher.side import Pair
 
     hardware, model = Hardware.choose(precision=arguments.precision), Settings().model_name
     runs = {

@@ -11,8 +11,8 @@ from blows import Drill
 from support import KITCHEN, SHOP
 
 from ontolace import Decision, OntolaceError, Verdict, Workspace
-from ontolace.model.java import Jar, fetch_jars
 from ontolace.model.progress import Tracker
+from ontolace.system.java import Jar, fetch_jars
 
 
 def test_killed_commands_and_a_killed_server_lose_nothing(tmp_path):

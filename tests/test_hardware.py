@@ -11,16 +11,17 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from transformers import AutoConfig, AutoModel
 
 from ontolace import InputError
+from ontolace.matcher.lace.contrastive_loss import Contrast
 from ontolace.matcher.lace.corpus import Concept
-from ontolace.matcher.lace.training import Contrast
-from ontolace.matcher.neural import hardware
-from ontolace.matcher.neural.attention import use_short_attention
-from ontolace.matcher.neural.batches import side_by_side
 from ontolace.matcher.neural.classifier import classifying
+from ontolace.matcher.neural.cpu import support
+from ontolace.matcher.neural.cpu.attention import use_short_attention
+from ontolace.matcher.neural.cpu.integers import in_integers, widen_in_place
+from ontolace.matcher.neural.cpu.support import has_integer_kernels
+from ontolace.matcher.neural.cpu.threads import side_by_side
 from ontolace.matcher.neural.cross_encoder import CrossEncoder, joined
 from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.hardware import Hardware
-from ontolace.matcher.neural.integers import has_integer_kernels, in_integers, widen_in_place
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.neural.trainer import Course, Plan, train
 from ontolace.model.progress import Tracker
@@ -85,16 +86,16 @@ def test_short_attention_is_the_fused_kernel_s_at_any_length_and_padding(kind, c
 
 @on_x86
 def test_a_small_task_is_not_rounded_to_integers_unless_that_is_asked_for(monkeypatch):
-    monkeypatch.setattr(hardware, "_has_bfloat16", lambda _: False)
+    monkeypatch.setattr(support, "has_bfloat16", lambda: False)
     chosen = [Hardware.choose("cpu", *asked) for asked in (("auto", 300), ("auto", 9000), ("int8", 300))]
     assert [choice.precision for choice in chosen] == ["fp32", "int8", "int8"]
-    assert Hardware.like(str(chosen[0])).precision == "fp32"
+    assert Hardware.like(str(chosen[0]), "cpu").precision == "fp32"
 
 
 def test_integers_are_refused_where_they_would_be_slow(monkeypatch):
-    monkeypatch.setattr(hardware, "has_integer_kernels", lambda: False)
-    monkeypatch.setattr(hardware, "_has_bfloat16", lambda _: False)
-    assert Hardware.choose("cpu").precision == Hardware.like("cpu int8").precision == "fp32"
+    monkeypatch.setattr(support, "has_integer_kernels", lambda: False)
+    monkeypatch.setattr(support, "has_bfloat16", lambda: False)
+    assert Hardware.choose("cpu").precision == Hardware.like("cpu int8", "cpu").precision == "fp32"
     with pytest.raises(InputError, match="AVX2"):
         Hardware.choose("cpu", "int8")
 

@@ -11,10 +11,10 @@ from transformers import AutoModel
 
 from ontolace import Mapping, Settings
 from ontolace.ingest.reader import read_ontology
-from ontolace.matcher.method import Task
+from ontolace.matcher.base import Task
+from ontolace.matcher.neural.cpu.support import has_integer_kernels
 from ontolace.matcher.neural.cross_encoder import HEAD_SCALE, CrossEncoder, joined
 from ontolace.matcher.neural.hardware import Hardware
-from ontolace.matcher.neural.integers import has_integer_kernels
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.neural.pretrained import load_tokenizer
 from ontolace.matcher.papers.bertmap import BertMap

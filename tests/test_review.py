@@ -11,8 +11,8 @@ from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle
 from ontolace import Decision, InputError, Mapping, Relation, Verdict, Workspace
 from ontolace.cypher.named import named_queries
 from ontolace.exchange.formats import read_mappings
-from ontolace.matcher.feedback import refit
 from ontolace.matcher.questions import questions
+from ontolace.matcher.relearning import refit
 from ontolace.model.decision import Standing
 from ontolace.model.mapping import Candidate
 

@@ -9,8 +9,8 @@ import pytest
 from support import KITCHEN, SHOP
 
 from ontolace import DatabaseError, OntolaceError, Workspace
-from ontolace.model.java import Jar, fetch_jars
 from ontolace.model.progress import Tracker
+from ontolace.system.java import Jar, fetch_jars
 
 
 @pytest.fixture(scope="module")

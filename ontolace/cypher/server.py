@@ -15,9 +15,9 @@ from filelock import FileLock
 
 from ontolace.cypher.address import Address
 from ontolace.model.errors import DatabaseError, InputError, one_line
-from ontolace.model.files import replacing
-from ontolace.model.java import fetch_jars, java_program, read_lock
 from ontolace.model.progress import Tracker
+from ontolace.system.files import replacing
+from ontolace.system.java import fetch_jars, java_program, read_lock
 
 START_SECONDS = 180
 STOP_SECONDS = 120

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ontolace.evaluate.metrics import Evaluation
-from ontolace.model.files import replacing
+from ontolace.system.files import replacing
 
 ENDINGS = (".png", ".svg", ".pdf")
 

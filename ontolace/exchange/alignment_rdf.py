@@ -9,7 +9,7 @@ from ontolace.exchange.rows import Rows
 from ontolace.model.errors import InputError
 from ontolace.model.iri import RDF, XSD
 from ontolace.model.mapping import MappingSet
-from ontolace.model.xml import parsing_xml
+from ontolace.system.xml import parsing_xml
 
 _ALIGN = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from ontolace.exchange.relations import relation_named
 from ontolace.exchange.rows import Rows
-from ontolace.model.files import ContentError
 from ontolace.model.iri import OWL, RDFS, SKOS, STANDARD_PREFIXES
 from ontolace.model.mapping import MappingSet
-from ontolace.model.rdf import Literal, Triple
+from ontolace.system.files import ContentError
+from ontolace.system.rdf import Literal, Triple
 
 _PARTS = [f"{OWL}annotated{part}" for part in ("Source", "Property", "Target")]
 _CONFIDENCE = STANDARD_PREFIXES["sssom"] + "confidence"

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ontolace.model.files import ContentError, open_bytes, opening_of, reading, replacing
-from ontolace.model.tables import find_layout, rows_in, text_in
+from ontolace.system.files import ContentError, open_bytes, opening_of, reading, replacing
+from ontolace.system.tables import find_layout, rows_in, text_in
 
 _COLUMNS = ("srcentity", "tgtentity", "tgtcandidates")
 _NO_MATCH = "UnMatched"

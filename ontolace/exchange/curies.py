@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from ontolace.model.files import ContentError
 from ontolace.model.iri import STANDARD_PREFIXES, Prefixes, is_iri, obo_iri
+from ontolace.system.files import ContentError
 
 
 class Curies:

@@ -15,11 +15,11 @@ from ontolace.exchange.sssom import write_sssom
 from ontolace.exchange.tables import read_table
 from ontolace.exchange.verdicts import write_sheet
 from ontolace.model.errors import InputError
-from ontolace.model.files import open_bytes, opening_of, reading, replacing
 from ontolace.model.mapping import MappingSet
 from ontolace.model.ontology import Ontology
-from ontolace.model.rdf import RdfFormat, plain_text, plain_xml, triples_in
-from ontolace.model.xml import looks_like_xml
+from ontolace.system.files import open_bytes, opening_of, reading, replacing
+from ontolace.system.rdf import RdfFormat, plain_text, plain_xml, triples_in
+from ontolace.system.xml import looks_like_xml
 
 _BASE = "https://ontolace.invalid/mappings"
 _TURTLE = re.compile(r"(?i)@prefix|@base|prefix\s+\S*:|<[^>\s]*> +<[^>\s]*> +\S.* \.\s")

@@ -4,8 +4,8 @@ import math
 from collections import defaultdict
 
 from ontolace.exchange.relations import relation_named
-from ontolace.model.files import ContentError
 from ontolace.model.mapping import Mapping, MappingSet, Refusal
+from ontolace.system.files import ContentError
 
 _NAMED = 10
 

@@ -11,9 +11,9 @@ import yaml
 
 from ontolace.exchange.relations import SKOS_PREDICATES
 from ontolace.model.decision import Decision, Verdict
-from ontolace.model.files import ContentError
 from ontolace.model.iri import STANDARD_PREFIXES, Prefixes
 from ontolace.model.mapping import Mapping, MappingSet
+from ontolace.system.files import ContentError
 
 _COLUMNS = (
     *("subject_id", "subject_label", "predicate_id", "object_id", "object_label"),

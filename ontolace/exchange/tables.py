@@ -11,10 +11,10 @@ from ontolace.exchange.rows import Rows
 from ontolace.exchange.sssom import NO_TERM, read_prefixes
 from ontolace.exchange.verdicts import decision_in
 from ontolace.model.decision import Claim, Decision, Verdict
-from ontolace.model.files import ContentError
 from ontolace.model.iri import is_iri
 from ontolace.model.mapping import Mapping, MappingSet
-from ontolace.model.tables import find_layout, heading, rows_in, text_in
+from ontolace.system.files import ContentError
+from ontolace.system.tables import find_layout, heading, rows_in, text_in
 
 _HEADINGS = {
     "subject": (

@@ -5,10 +5,10 @@ from collections import Counter
 
 from ontolace.ingest import triples as t
 from ontolace.ingest.index import TripleIndex
-from ontolace.model.files import ContentError
 from ontolace.model.iri import OBO, OBO_IN_OWL, RDFS, SKOS, words_of
 from ontolace.model.ontology import Label, LabelChoice, LabelKind
 from ontolace.model.text import collapse
+from ontolace.system.files import ContentError
 
 _NCIT = "http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#"
 _FMA = "http://purl.org/sig/ont/fma/"

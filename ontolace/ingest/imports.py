@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 
 from ontolace.ingest import triples as t
 from ontolace.ingest.reader import read_triples
-from ontolace.model.files import reading
 from ontolace.model.iri import XSD, iri_reference
-from ontolace.model.xml import parsing_xml
+from ontolace.system.files import reading
+from ontolace.system.xml import parsing_xml
 
 CATALOG = "catalog-v001.xml"
 _BASE = "{http://www.w3.org/XML/1998/namespace}base"

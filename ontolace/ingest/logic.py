@@ -9,10 +9,10 @@ import pyoxigraph as ox
 from ontolace.ingest import triples as t
 from ontolace.ingest.annotations import PREDICATES as ANNOTATIONS
 from ontolace.ingest.reader import read_triples
-from ontolace.model.files import reading
 from ontolace.model.iri import OWL, RDF, RDFS, XSD
 from ontolace.model.logic import Logic
 from ontolace.model.ontology import EntityKind, Ontology
+from ontolace.system.files import reading
 
 
 def _owl(names: str) -> set[str]:

@@ -7,9 +7,9 @@ from typing import IO
 
 from ontolace.ingest import triples as t
 from ontolace.ingest.expressions import Expressions
-from ontolace.model.files import ContentError
 from ontolace.model.iri import OBO, OBO_IN_OWL, OWL, obo_iri
-from ontolace.model.tables import text_in
+from ontolace.system.files import ContentError
+from ontolace.system.tables import text_in
 
 Stanza = dict[str, list[str]]
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from ontolace.ingest import triples as t
 from ontolace.ingest.expressions import Expressions
-from ontolace.model.files import ContentError
 from ontolace.model.iri import OBO_IN_OWL, obo_iri
+from ontolace.system.files import ContentError
 
 Json = dict[str, Any]
 

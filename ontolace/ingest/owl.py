@@ -8,8 +8,8 @@ from typing import IO, Literal
 
 from ontolace.ingest.triples import Notes, Triple
 from ontolace.model.errors import one_line
-from ontolace.model.files import MAX_NESTING, ContentError, too_deep
-from ontolace.model.rdf import RdfFormat, triples_in
+from ontolace.system.files import MAX_NESTING, ContentError, too_deep
+from ontolace.system.rdf import RdfFormat, triples_in
 
 Syntax = Literal["owx", "ofn", "omn"]
 

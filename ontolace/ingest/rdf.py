@@ -8,8 +8,8 @@ from typing import IO, Any
 from ontolace.ingest.obographs import read_obographs
 from ontolace.ingest.owl import read_owl
 from ontolace.ingest.triples import Notes, Triple
-from ontolace.model.files import ContentError
-from ontolace.model.rdf import RdfFormat, plain_text, plain_xml, triples_in
+from ontolace.system.files import ContentError
+from ontolace.system.rdf import RdfFormat, plain_text, plain_xml, triples_in
 
 
 def read_turtle(file: IO[bytes], base: str, notes: Notes) -> Iterator[Triple]:

@@ -7,9 +7,9 @@ from typing import IO
 from urllib.parse import quote
 
 from ontolace.ingest import triples as t
-from ontolace.model.files import ContentError
 from ontolace.model.iri import OBO_IN_OWL, is_iri, obo_iri
-from ontolace.model.tables import Layout, find_layout, rows_in, text_in
+from ontolace.system.files import ContentError
+from ontolace.system.tables import Layout, find_layout, rows_in, text_in
 
 _HEADINGS = {
     "id": ("id", "iri", "uri", "curie", "termid", "classid", "conceptid", "identifier", "code"),

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from ontolace.model.iri import OBO, OBO_IN_OWL, OWL, RDF, RDFS
-from ontolace.model.rdf import Literal as Literal
-from ontolace.model.rdf import Term as Term
-from ontolace.model.rdf import Triple as Triple
+from ontolace.system.rdf import Literal as Literal
+from ontolace.system.rdf import Term as Term
+from ontolace.system.rdf import Triple as Triple
 
 
 @dataclass

@@ -15,14 +15,14 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, cast
 
-from ontolace.matcher.method import Task, hardware_for, method_named
+from ontolace.matcher.base import Task, hardware_for, method_named
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.neural.pretrained import copy_model, revision_of
 from ontolace.model.errors import OntolaceError
+from ontolace.model.learnt import TRAINED, Learnt
 from ontolace.model.mapping import Mapping, Relation
 from ontolace.model.ontology import Entity, EntityKind, Label, LabelKind, Ontology
 from ontolace.model.progress import Tracker, log_to
-from ontolace.model.tuning import TRAINED, Learnt
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings
@@ -36,7 +36,7 @@ _MAIN = (
 def write_bundle(tasks: Sequence[Task], settings: "Settings", folder: Path) -> None:
     copy_model(settings.model_name, folder / "pretrained")
     package = Path(__file__).parents[1]
-    for part in ("matcher", "model"):
+    for part in ("matcher", "model", "system"):
         shutil.copytree(
             package / part, folder / "ontolace" / part, ignore=shutil.ignore_patterns("__pycache__")
         )

@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from scipy import sparse
 
+from ontolace.matcher.approximate_search import nearest_in_cells
 from ontolace.matcher.arrays import Floats, Ints, Vectors, rank_in_group
-from ontolace.matcher.cells import nearest_in_cells
 from ontolace.matcher.neural.batches import in_batches
 from ontolace.matcher.neural.hardware import Hardware
 

@@ -11,9 +11,9 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ontolace.model.errors import InputError
-from ontolace.model.files import ContentError, reading
+from ontolace.model.learnt import Learnt
 from ontolace.model.run import Run
-from ontolace.model.tuning import Learnt
+from ontolace.system.files import ContentError, reading
 
 _MINILM, _CLINICAL_BERT = "sentence-transformers/all-MiniLM-L6-v2", "emilyalsentzer/Bio_ClinicalBERT"
 _HINTS = {

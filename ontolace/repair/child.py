@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ontolace.model.errors import OntolaceError, one_line
-from ontolace.model.java import java_library
+from ontolace.system.java import java_library
 
 # Reasoners recurse once for each level of a hierarchy or an expression.
 _STACK_MB = 256

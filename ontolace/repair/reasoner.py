@@ -11,12 +11,12 @@ from pathlib import Path
 from ontolace.model.conflict import Conflict, Step
 from ontolace.model.errors import one_line
 from ontolace.model.iri import OWL
-from ontolace.model.java import fetch_jars, read_lock
 from ontolace.model.logic import Logic
 from ontolace.model.progress import Tracker
 from ontolace.repair.child import JavaChild, JavaFailure
 from ontolace.repair.diagnosis import Found
 from ontolace.repair.merge import Merge
+from ontolace.system.java import fetch_jars, read_lock
 
 TITLES = {"hermit": "HermiT", "elk": "ELK"}
 THING = OWL + "Thing"

@@ -11,8 +11,8 @@ import streamlit as st
 
 from ontolace.model.decision import Claim
 from ontolace.model.errors import InputError, OntolaceError
-from ontolace.model.files import scratch_folder
 from ontolace.model.run import Run
+from ontolace.system.files import scratch_folder
 from ontolace.ui.jobs import Job
 from ontolace.workflow.desk import Desk
 from ontolace.workflow.workspace import Workspace

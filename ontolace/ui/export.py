@@ -5,8 +5,8 @@ from functools import partial
 
 import streamlit as st
 
-from ontolace.model.files import scratch_folder
 from ontolace.model.mapping import MappingSet
+from ontolace.system.files import scratch_folder
 from ontolace.ui import context
 from ontolace.workflow.desk import Desk
 from ontolace.workflow.filtering import STATUSES, filtered

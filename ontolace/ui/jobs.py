@@ -15,8 +15,8 @@ from typing import Any
 import psutil
 
 from ontolace.model.errors import InputError, OntolaceError, one_line
-from ontolace.model.files import replacing
 from ontolace.model.progress import ProgressEvent
+from ontolace.system.files import replacing
 from ontolace.workflow.workspace import Workspace
 
 

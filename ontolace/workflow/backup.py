@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ontolace.cypher import dump, schema
 from ontolace.model.errors import InputError
-from ontolace.model.files import ContentError, reading, replacing
+from ontolace.system.files import ContentError, reading, replacing
 from ontolace.workflow import home
 from ontolace.workflow.session import Session
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from ontolace.cypher.address import Address
 from ontolace.model.errors import InputError, OntolaceError, one_line
-from ontolace.model.files import replacing, scratch_folder
 from ontolace.model.settings import Settings
+from ontolace.system.files import replacing, scratch_folder
 from ontolace.workflow.many import Job, match_pair
 from ontolace.workflow.session import Session
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from ontolace.ingest.logic import write_logic
 from ontolace.model.errors import InputError
-from ontolace.model.files import scratch_folder
 from ontolace.model.logic import Logic
 from ontolace.model.mapping import Candidate, Mapping
 from ontolace.model.progress import Tracker
@@ -19,6 +18,7 @@ from ontolace.repair.merge import Merge
 from ontolace.repair.outcome import Coherence, Repair
 from ontolace.repair.reasoner import Reasoner
 from ontolace.repair.side_effects import side_effects
+from ontolace.system.files import scratch_folder
 from ontolace.workflow.inputs import Loaded
 
 #: Up to this many classes in all, repair asks HermiT without being told to, for at most this long.

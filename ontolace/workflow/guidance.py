@@ -6,9 +6,9 @@ from typing import Any, Self
 
 from ontolace.ingest.reader import read_ontology
 from ontolace.model.errors import InputError
-from ontolace.model.files import replacing
 from ontolace.model.mapping import Mapping, MappingSet, Relation
 from ontolace.model.ontology import LabelChoice, Ontology
+from ontolace.system.files import replacing
 from ontolace.workflow.home import Home
 from ontolace.workflow.inputs import Loaded
 from ontolace.workflow.placing import MappingFile, as_known

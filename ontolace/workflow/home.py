@@ -9,9 +9,9 @@ import platformdirs
 from filelock import FileLock
 
 from ontolace.model.errors import InputError
-from ontolace.model.files import replacing
+from ontolace.model.learnt import Learnt
 from ontolace.model.run import Run
-from ontolace.model.tuning import Learnt
+from ontolace.system.files import replacing
 
 FORMAT = 1
 

@@ -15,10 +15,10 @@ from ontolace.cypher.ontologies import Provenance
 from ontolace.ingest.imports import join_imports
 from ontolace.ingest.reader import READER_VERSION, read_ontology
 from ontolace.model.errors import InputError
-from ontolace.model.files import check_size, reading, replacing, scratch_folder
 from ontolace.model.iri import namespace_of, short_name
 from ontolace.model.ontology import LabelChoice, Ontology, Version
 from ontolace.model.progress import Tracker
+from ontolace.system.files import check_size, reading, replacing, scratch_folder
 from ontolace.workflow.database import Store
 from ontolace.workflow.home import Home
 from ontolace.workflow.names import find_version, looks_like_a_path

@@ -6,18 +6,18 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ontolace.matcher.method import Method, Task, hardware_for, method_named
+from ontolace.matcher.base import Method, Task, hardware_for, method_named
+from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.models import Models
-from ontolace.matcher.side import Pair
 from ontolace.model.decision import Standing
-from ontolace.model.files import replacing
+from ontolace.model.learnt import Learnt, Networks
 from ontolace.model.mapping import Candidate
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
 from ontolace.model.run import Run
 from ontolace.model.settings import Settings
-from ontolace.model.tuning import Learnt, Networks
+from ontolace.system.files import replacing
 from ontolace.workflow.database import Store
 from ontolace.workflow.guidance import Background, Guidance
 from ontolace.workflow.home import Home
@@ -131,7 +131,7 @@ def frozen(run: Run, task: Task, home: Home, tracker: Tracker, cache: Path | Non
         extras = [Background.recall(record, home) for record in run.settings["background"]]
     task = replace(task, background=tuple((extra.name, extra.ontology) for extra in extras))
     # New outputs join the cached ones, and so are computed as those were.
-    models = Models(home.path, Hardware.like(run.settings["hardware"]), tracker, cache)
+    models = Models(home.path, Hardware.like(run.settings["hardware"], settings.device), tracker, cache)
     return method_named(learnt.method)(task, learnt.networks, settings, models, learnt.state)
 
 

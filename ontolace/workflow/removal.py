@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Literal
 
 from ontolace.model.errors import InputError
+from ontolace.model.learnt import Learnt
 from ontolace.model.ontology import Version
 from ontolace.model.run import Run
-from ontolace.model.tuning import Learnt
 from ontolace.workflow.database import Store
 from ontolace.workflow.home import Home
 from ontolace.workflow.names import among, find_versions

@@ -154,7 +154,7 @@ def record(
 
 
 def learn(desk: "Desk") -> LearnResult:
-    from ontolace.matcher.feedback import relearn
+    from ontolace.matcher.relearning import relearn
     from ontolace.workflow.carrying import flagged
     from ontolace.workflow.settling import present_in, settle
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from ontolace.matcher.base import Task, hardware_for, method_named
 from ontolace.matcher.bundle import write_bundle
 from ontolace.matcher.languages import MULTILINGUAL
-from ontolace.matcher.method import Task, hardware_for, method_named
 from ontolace.matcher.neural.cache import merge_outputs
 from ontolace.matcher.neural.models import Models
 from ontolace.model.errors import InputError
-from ontolace.model.files import replacing
+from ontolace.model.learnt import TRAINED, Learnt
 from ontolace.model.progress import Tracker
 from ontolace.model.settings import Settings
-from ontolace.model.tuning import TRAINED, Learnt
+from ontolace.system.files import replacing
 from ontolace.workflow.guidance import Guidance
 from ontolace.workflow.home import Home
 from ontolace.workflow.inputs import Loaded

@@ -8,12 +8,12 @@ from ontolace.ingest.changes import diff
 from ontolace.model.change import Change
 from ontolace.model.decision import Standing
 from ontolace.model.errors import InputError
-from ontolace.model.files import scratch_folder
 from ontolace.model.mapping import Candidate, Mapping
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
 from ontolace.model.run import Run
 from ontolace.model.settings import Settings
+from ontolace.system.files import scratch_folder
 from ontolace.workflow.carrying import flagged, still_there, to_review, with_replacements
 from ontolace.workflow.inputs import Incoming, Loaded
 from ontolace.workflow.report import Causes
@@ -105,7 +105,7 @@ class Update:
             yield [], [r.given.id if isinstance(r.given, Version) else ids.pop(0) for r in releases]
 
     def _rematch(self, releases: Sequence[Release], versions: list[Version], ids: list[str]) -> UpdateResult:
-        from ontolace.matcher.feedback import relearn
+        from ontolace.matcher.relearning import relearn
         from ontolace.workflow.settling import present_in, settle
 
         run, tracker, alignments = self._run, self._tracker, self._store.alignments
@@ -171,7 +171,7 @@ class Update:
     def _proposed(
         self, releases: Sequence[Release], known: Sequence[Mapping], ids: list[str]
     ) -> list[Candidate]:
-        from ontolace.matcher.method import Task
+        from ontolace.matcher.base import Task
         from ontolace.workflow.match import frozen, propose
 
         task = Task(releases[0].new.ontology, releases[1].new.ontology, tuple(known))

@@ -5,11 +5,11 @@ from dataclasses import replace
 from ontolace.exchange.formats import write_mappings
 from ontolace.ingest.changes import diff
 from ontolace.model.errors import InputError
-from ontolace.model.files import replacing
 from ontolace.model.mapping import Candidate
 from ontolace.model.meaning import Present
 from ontolace.model.ontology import Version
 from ontolace.model.run import Run
+from ontolace.system.files import replacing
 from ontolace.workflow import removal
 from ontolace.workflow.inputs import Incoming, OntologyInput, is_name, receiving
 from ontolace.workflow.markdown import as_markdown

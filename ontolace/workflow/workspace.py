@@ -10,15 +10,15 @@ from ontolace.cypher.query import QueryResult, run_query
 from ontolace.exchange.candidate_lists import read_candidate_lists
 from ontolace.exchange.formats import read_mappings, write_mappings, write_subset
 from ontolace.model.errors import InputError
-from ontolace.model.files import scratch_folder
 from ontolace.model.iri import is_iri, obo_iri
+from ontolace.model.learnt import TRAINED, Learnt
 from ontolace.model.mapping import Candidate, Mapping
 from ontolace.model.ontology import LabelChoice, Ontology, Version
 from ontolace.model.progress import Listener
 from ontolace.model.run import Run
 from ontolace.model.settings import Settings
-from ontolace.model.tuning import TRAINED, Learnt
 from ontolace.repair.logmap import check_jar
+from ontolace.system.files import scratch_folder
 from ontolace.workflow import removal
 from ontolace.workflow.administration import Administering
 from ontolace.workflow.evaluation import Evaluating

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ontolace.matcher.arrays import Flags, Ints
-from ontolace.matcher.side import Pair
+from ontolace.matcher.class_arrays import Pair
 
 
 def find_anchors(pair: Pair, keys: Ints, known: Ints | None = None) -> Ints:

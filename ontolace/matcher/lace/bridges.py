@@ -10,10 +10,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from ontolace.matcher.arrays import Ints
+from ontolace.matcher.base import Task
+from ontolace.matcher.class_arrays import Side, side_of
 from ontolace.matcher.lace.lexicon import Lexicon
 from ontolace.matcher.lace.words import Words
-from ontolace.matcher.method import Task
-from ontolace.matcher.side import Side, side_of
 
 #: Classes of an input, by the class or the identifier that they are linked to.
 Links = dict[object, set[int]]

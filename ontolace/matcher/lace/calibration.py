@@ -15,9 +15,9 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from ontolace.matcher.arrays import Flags, Floats, Ints
+from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.lace.evidence import Evidence, contenders
-from ontolace.matcher.lace.labels import Table
-from ontolace.matcher.side import Pair
+from ontolace.matcher.lace.label_pairs import Table
 
 Doubles = NDArray[np.float64]
 Visible = tuple[Flags, Flags]

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ontolace.matcher.arrays import Ints, Vectors, group_max, rank_in_group
-from ontolace.matcher.lace.labels import Views
+from ontolace.matcher.class_arrays import Pair, Side
+from ontolace.matcher.lace.label_pairs import Views
 from ontolace.matcher.nearest import nearest
 from ontolace.matcher.neural.hardware import Hardware
-from ontolace.matcher.side import Pair, Side
 
 BY_EMBEDDING = 8
 BY_TERMS = 3

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ontolace.matcher.arrays import Ints, Vectors
+from ontolace.matcher.class_arrays import Pair, Side
 from ontolace.matcher.lace.words import Words
 from ontolace.matcher.nearest import nearest
-from ontolace.matcher.side import Pair, Side
 
 NEAR_LABELS = 8
 SIBLINGS = 3

@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from ontolace.matcher.arrays import Flags, Floats, best_rival, group_max, rank_in_group, row_dots, unit_rows
-from ontolace.matcher.lace.labels import Table, Views
-from ontolace.matcher.lace.wording import Differences
-from ontolace.matcher.side import Pair, Side
+from ontolace.matcher.class_arrays import Pair, Side
+from ontolace.matcher.lace.label_pairs import Table, Views
+from ontolace.matcher.lace.word_differences import Differences
 
 Evidence = dict[str, Floats]
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 from ontolace.matcher.arrays import Ints, number_keys
+from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.lace.anchors import find_anchors
 from ontolace.matcher.lace.words import Words, words
-from ontolace.matcher.side import Pair
 
 #: Two words in order, joined by a space. The first is empty where a word is only added.
 Edit = str

@@ -8,25 +8,25 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ontolace.matcher.arrays import Floats, Ints, group_max
+from ontolace.matcher.base import Method, Task
 from ontolace.matcher.extension import Expand, IriPair, extend
 from ontolace.matcher.lace.anchors import find_anchors, share_with_several
 from ontolace.matcher.lace.bridges import find_bridges
-from ontolace.matcher.lace.broader import Upward
+from ontolace.matcher.lace.broader_scores import Upward
 from ontolace.matcher.lace.calibration import Calibrator, Visible, calibrate
 from ontolace.matcher.lace.candidates import retrieve
 from ontolace.matcher.lace.evidence import PLAUSIBLE, Evidence, gather
-from ontolace.matcher.lace.hints import Hints
-from ontolace.matcher.lace.labels import Table, Views
+from ontolace.matcher.lace.label_pairs import Table, Views
+from ontolace.matcher.lace.label_statistics import Reading, study
 from ontolace.matcher.lace.networks import embed, train_networks, unadapted
+from ontolace.matcher.lace.outside_evidence import Hints
 from ontolace.matcher.lace.properties import WEIGHTS, score_properties
-from ontolace.matcher.lace.reading import Reading, study
 from ontolace.matcher.lace.subsumptions import broader_mappings
-from ontolace.matcher.lace.wording import Differences
-from ontolace.matcher.method import Method, Task
+from ontolace.matcher.lace.word_differences import Differences
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.selection import select
+from ontolace.model.learnt import Networks
 from ontolace.model.mapping import Candidate, Mapping, Relation
-from ontolace.model.tuning import Networks
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings

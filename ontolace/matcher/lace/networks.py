@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 import torch
 
 from ontolace.matcher.arrays import Floats
+from ontolace.matcher.base import Task, planned
 from ontolace.matcher.lace.adapter import Adapter, hashed_words
+from ontolace.matcher.lace.contrastive_loss import Contrast
 from ontolace.matcher.lace.corpus import Concept, build_corpus
-from ontolace.matcher.lace.reading import study
-from ontolace.matcher.lace.training import Contrast
-from ontolace.matcher.method import Task, planned
+from ontolace.matcher.lace.label_statistics import study
 from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.hardware import send
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.neural.tokens import TokenTable
 from ontolace.matcher.neural.trainer import Course, Plan
-from ontolace.model.tuning import Networks, Tuning
+from ontolace.model.learnt import Networks, Tuning
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from ontolace.matcher.arrays import Floats, row_dots
-from ontolace.matcher.lace.terms import Idf, trigrams
+from ontolace.matcher.lace.idf import Idf, trigrams
 from ontolace.matcher.lace.words import words
 from ontolace.matcher.nearest import nearest
 from ontolace.model.iri import is_vocabulary

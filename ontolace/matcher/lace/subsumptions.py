@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from ontolace.matcher.arrays import Ints
-from ontolace.matcher.lace.broader import Upward
-from ontolace.matcher.lace.labels import Views
-from ontolace.matcher.side import Pair
+from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.lace.broader_scores import Upward
+from ontolace.matcher.lace.label_pairs import Views
 from ontolace.model.mapping import Mapping, Relation
 
 

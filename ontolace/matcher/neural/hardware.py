@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import torch
 
-from ontolace.matcher.neural.integers import has_integer_kernels
+from ontolace.matcher.neural.cpu import support
 from ontolace.model.errors import InputError
 
 #: On no more labels than this, int8 saves less than a second, and is not worth its rounding.
@@ -33,9 +33,13 @@ class Hardware:
         return cls(chosen, fastest if precision == "auto" else precision)
 
     @classmethod
-    def like(cls, earlier: str) -> "Hardware":
-        """This machine's device, in the precision of an ``earlier`` one if it has instructions for that."""
-        best, precision = cls.choose(), earlier.rpartition(" ")[2]
+    def like(cls, earlier: str, device: str) -> "Hardware":
+        """Continue a run on its ``device`` and in its ``earlier`` precision, as far as this machine can."""
+        try:
+            best = cls.choose(device)
+        except InputError:
+            best = cls.choose()
+        precision = earlier.rpartition(" ")[2]
         possible = precision in ("fp32", best.precision) or (precision == "int8" and _has_int8(best.device))
         return cls(best.device, precision) if possible else best
 
@@ -59,11 +63,11 @@ def send(values: torch.Tensor, device: torch.device) -> torch.Tensor:
 
 
 def _has_int8(device: torch.device) -> bool:
-    return device.type == "cpu" and has_integer_kernels()
+    return device.type == "cpu" and support.has_integer_kernels()
 
 
 def _has_bfloat16(device: torch.device) -> bool:
     # Emulated bfloat16 is several times slower than float32.
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
-    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+    return device.type == "cpu" and support.has_bfloat16()

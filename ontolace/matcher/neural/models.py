@@ -21,9 +21,9 @@ from ontolace.matcher.neural.pretrained import current_revision, pinned
 from ontolace.matcher.neural.tokens import TokenTable
 from ontolace.matcher.neural.trainer import Course, Plan, Weights, train
 from ontolace.model.errors import InputError
-from ontolace.model.files import replacing
+from ontolace.model.learnt import Tuning
 from ontolace.model.progress import Advance, Tracker
-from ontolace.model.tuning import Tuning
+from ontolace.system.files import replacing
 
 #: Raise it whenever the same corpus and settings would give other weights or outputs.
 RECIPE = 1

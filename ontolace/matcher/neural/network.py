@@ -11,10 +11,10 @@ import torch
 from torch.utils.checkpoint import checkpoint
 
 from ontolace.matcher.arrays import Floats
-from ontolace.matcher.neural.attention import use_short_attention
-from ontolace.matcher.neural.batches import in_batches, side_by_side
+from ontolace.matcher.neural.batches import in_batches
+from ontolace.matcher.neural.cpu import support
+from ontolace.matcher.neural.cpu.threads import side_by_side
 from ontolace.matcher.neural.hardware import Hardware, send
-from ontolace.matcher.neural.integers import in_integers, widen_in_place
 from ontolace.matcher.neural.pretrained import load_transformer
 from ontolace.model.progress import Advance
 
@@ -38,14 +38,10 @@ class Network(torch.nn.Module):
         super().__init__()
         self.backbone, self.tokenizer, self.hardware = backbone, tokenizer, hardware
         self._is_bert = backbone.config.model_type in ("bert", "roberta", "xlm-roberta")
-        if hardware.device.type == "cpu" and hardware.precision == "bf16":
-            # On texts this short, the fused bfloat16 kernel costs more than it saves, above all backwards.
-            backbone.set_attn_implementation("eager")
+        if hardware.device.type == "cpu":
+            support.prepare(backbone, hardware.precision)
         self._reduced: list[Any] = []
         self._table_gradient = torch.empty(0)
-        # Once glibc has freed a block this large, it keeps twice as much for reuse. Otherwise it returns
-        # each layer's memory to the system, and the next layer pays for it in page faults.
-        np.empty(31 << 20, dtype=np.uint8)
         self._training_tokens = _TRAINING_TOKENS[hardware.device.type]
 
     @classmethod
@@ -59,7 +55,7 @@ class Network(torch.nn.Module):
         raise NotImplementedError
 
     def infer(self, texts: Sequence[str], advance: Advance = lambda _: None) -> Floats:
-        """The outputs, from batches of equal length in the hardware's precision."""
+        """Compute the outputs, in batches of equal length in the hardware's precision."""
         rows, exact, parts = self.rows(texts), self.backbone, []
         order = sorted(range(len(rows)), key=lambda place: len(rows[place].tokens))
         batches, was_training = list(self._batches(rows[place] for place in order)), self.training
@@ -78,9 +74,10 @@ class Network(torch.nn.Module):
         return torch.cat(parts).float().cpu().numpy()[np.argsort(order)]
 
     def attempt(self, texts: Sequence[str]) -> torch.Tensor:
-        """The outputs with their gradients, in mixed precision."""
+        """Compute the outputs with their gradients, in mixed precision."""
         self._reduced = []
-        self._reuse_table_gradient()
+        if self.hardware.device.type == "cpu":
+            support.reuse_table_gradient(self.backbone, self._table_gradient)
         rows = self.rows(texts)
         order = sorted(range(len(rows)), key=lambda place: len(rows[place].tokens))
         chunks: list[list[Row]] = [[]]
@@ -109,14 +106,6 @@ class Network(torch.nn.Module):
         below -= {id(parameter) for parameter in self._layers()[-(layers or 0) :].parameters()}
         return {name: parameter for name, parameter in self.named_parameters() if id(parameter) not in below}
 
-    def _reuse_table_gradient(self) -> None:
-        """Add a batch's few rows to one gradient: on a CPU, a new table for each part is slow to allocate."""
-        tables = (module for module in self.backbone.modules() if isinstance(module, torch.nn.Embedding))
-        table = max(tables, key=lambda module: module.num_embeddings)
-        if self.hardware.device.type == "cpu" and table.weight.requires_grad and table.weight.grad is None:
-            table.sparse = True
-            table.weight.grad = self._table_gradient.resize_as_(table.weight.detach()).zero_()
-
     def _batches(self, rows: Iterable[Row]) -> Iterator[list[Row]]:
         most = _INT8_TOKENS if self.hardware.precision == "int8" else _BATCH_TOKENS[self.hardware.device.type]
         for width, group in groupby(rows, lambda row: len(row.tokens)):
@@ -132,14 +121,10 @@ class Network(torch.nn.Module):
     def _reduced_copy(self) -> Any:
         if self.hardware.precision != "int8":
             return copy.deepcopy(self.backbone).to(self.hardware.dtype)
-        twin = in_integers(self.backbone)
-        if self._is_bert:
-            widen_in_place(twin)
-            use_short_attention(twin)
-        return twin
+        return support.integer_copy(self.backbone, self._is_bert)
 
     def _states(self, rows: Sequence[Row], width: int, **inputs: torch.Tensor) -> torch.Tensor:
-        """The last layer."""
+        """Run the transformer, and return its last layer."""
         ids = self._padded([row.tokens for row in rows], width, self.tokenizer.pad_token_id or 0)
         mask = self._mask(rows, width) if any(len(row.tokens) < width for row in rows) else None
         if mask is not None and self._is_bert and self.backbone.config._attn_implementation == "sdpa":

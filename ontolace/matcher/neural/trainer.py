@@ -10,8 +10,8 @@ from typing import Any
 
 import torch
 
-from ontolace.model.files import replacing
 from ontolace.model.progress import Advance
+from ontolace.system.files import replacing
 
 Weights = dict[str, torch.Tensor]
 

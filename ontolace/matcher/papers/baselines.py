@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ontolace.matcher.arrays import Floats, Ints, group_max, row_dots, unit_rows
-from ontolace.matcher.method import Task
+from ontolace.matcher.base import Task
 from ontolace.matcher.neural.encoder import FirstToken, LabelNetwork, TokenMean
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.papers.indexed import Indexed
-from ontolace.model.tuning import Networks
+from ontolace.model.learnt import Networks
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings

@@ -8,15 +8,15 @@ import numpy as np
 from scipy.special import expit
 
 from ontolace.matcher.arrays import Floats, Ints, spans
-from ontolace.matcher.method import Task, planned, trained_layers
+from ontolace.matcher.base import Task, planned, trained_layers
 from ontolace.matcher.neural.classifier import BATCH, classifying
 from ontolace.matcher.neural.cross_encoder import CrossEncoder, joined
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.papers.indexed import Indexed
 from ontolace.matcher.papers.synonyms import build_corpora
 from ontolace.model.errors import InputError
+from ontolace.model.learnt import Networks
 from ontolace.model.progress import Advance
-from ontolace.model.tuning import Networks
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings

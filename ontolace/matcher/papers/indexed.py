@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ontolace.matcher.arrays import Floats, Ints, rank_in_group
+from ontolace.matcher.base import Method
 from ontolace.matcher.extension import Expand, IriPair, extend
-from ontolace.matcher.method import Method
 from ontolace.matcher.neural.pretrained import load_tokenizer
 from ontolace.matcher.papers.subwords import SubwordIndex
 from ontolace.matcher.papers.validation import THRESHOLDS, Scored, choose

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ontolace.matcher.arrays import Floats, Ints, number_keys, row_dots
+from ontolace.matcher.base import Method, Task, planned, trained_layers
+from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.extension import Expand
-from ontolace.matcher.method import Method, Task, planned, trained_layers
 from ontolace.matcher.nearest import nearest
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.neural.trainer import Course
 from ontolace.matcher.papers.distances import MAPPING_SHARE, POSITIVES, Node, Sampler
 from ontolace.matcher.papers.walks import Graph, WalkEncoder
 from ontolace.matcher.selection import select
-from ontolace.matcher.side import Pair
+from ontolace.model.learnt import Networks, Tuning
 from ontolace.model.mapping import Candidate, Mapping, Relation
-from ontolace.model.tuning import Networks, Tuning
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings

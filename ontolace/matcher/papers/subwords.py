@@ -7,8 +7,8 @@ import torch
 from scipy import sparse
 
 from ontolace.matcher.arrays import Floats, Ints, row_dots
+from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.nearest import BLOCK_CELLS
-from ontolace.matcher.side import Pair
 
 
 class SubwordIndex:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from ontolace.matcher.arrays import Ints
-from ontolace.matcher.method import Task
-from ontolace.matcher.side import Pair, Side, side_of
+from ontolace.matcher.base import Task
+from ontolace.matcher.class_arrays import Pair, Side, side_of
 
 Example = tuple[str, str, bool]
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ontolace.matcher.base import Task
 from ontolace.matcher.extension import IriPair
-from ontolace.matcher.method import Task
 from ontolace.model.mapping import Relation
 
 Scored = dict[IriPair, float]

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 import torch
 
+from ontolace.matcher.class_arrays import Side
 from ontolace.matcher.neural.network import Network, Row, masked_mean
-from ontolace.matcher.side import Side
 from ontolace.model.iri import words_of
 from ontolace.model.ontology import EntityKind, Ontology
 from ontolace.model.text import normalise

@@ -5,14 +5,14 @@ from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 from ontolace.matcher.arrays import Ints, number_keys
+from ontolace.matcher.base import Task
+from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.lace.anchors import find_anchors
 from ontolace.matcher.lace.calibration import withhold
-from ontolace.matcher.lace.hints import definition_words
+from ontolace.matcher.lace.idf import Idf, trigrams
 from ontolace.matcher.lace.lexicon import Lexicon, learn_compounds, learn_edits, learn_fillers
-from ontolace.matcher.lace.terms import Idf, trigrams
+from ontolace.matcher.lace.outside_evidence import definition_words
 from ontolace.matcher.lace.words import Words
-from ontolace.matcher.method import Task
-from ontolace.matcher.side import Pair
 
 
 @dataclass(frozen=True)

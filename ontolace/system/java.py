@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ontolace.model.errors import OntolaceError, one_line
-from ontolace.model.files import replacing
 from ontolace.model.progress import Tracker
+from ontolace.system.files import replacing
 
 
 @dataclass(frozen=True)

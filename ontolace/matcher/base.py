@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ontolace.matcher.arrays import Floats, Ints
+from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.extension import Expand, IriPair
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.neural.trainer import Plan
-from ontolace.matcher.side import Pair
+from ontolace.model.learnt import Networks
 from ontolace.model.mapping import Candidate, Mapping, Relation
 from ontolace.model.ontology import Ontology
-from ontolace.model.tuning import Networks
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings

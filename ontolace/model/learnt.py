@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from ontolace.model.errors import InputError
-from ontolace.model.files import ContentError, reading
+from ontolace.system.files import ContentError, reading
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings

@@ -10,10 +10,10 @@ from scipy import sparse
 from scipy.optimize import minimize
 
 from ontolace.matcher.arrays import Floats, Ints, group_max, rank_in_group, row_dots, spans
+from ontolace.matcher.class_arrays import Pair, Side
 from ontolace.matcher.lace.evidence import profiles
-from ontolace.matcher.lace.labels import Views
+from ontolace.matcher.lace.label_pairs import Views
 from ontolace.matcher.nearest import nearest
-from ontolace.matcher.side import Pair, Side
 
 #: Where fitting starts. docs/matching.md describes the evidence.
 PRIOR = {

@@ -18,11 +18,6 @@ _TINY = 1e-12
 _GELU_DIP = 0.17
 
 
-def has_integer_kernels() -> bool:
-    vectors = torch.backends.cpu.get_cpu_capability()
-    return bool(torch.backends.mkldnn.is_available()) and vectors.startswith("AVX")
-
-
 def in_integers(network: torch.nn.Module) -> torch.nn.Module:
     """A copy for inference. It shares the parameters, but does not follow a change to the linear ones."""
     twin = copy.deepcopy(network, {id(parameter): parameter for parameter in network.parameters()})

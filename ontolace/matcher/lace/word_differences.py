@@ -6,10 +6,10 @@ from functools import cache
 import numpy as np
 
 from ontolace.matcher.arrays import Floats, Ints
+from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.lace.idf import trigrams
 from ontolace.matcher.lace.lexicon import Lexicon
-from ontolace.matcher.lace.terms import trigrams
 from ontolace.matcher.lace.words import NEGATIONS, Words, are_opposites
-from ontolace.matcher.side import Pair
 
 MAX_COST = 6.0
 #: The chance that an edit is harmless, before the ontologies have had their say.

@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from ontolace.matcher.arrays import Flags, Floats, Ints, group_max, row_dots
+from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.lace.bridges import Bridges
-from ontolace.matcher.lace.labels import Table
-from ontolace.matcher.lace.terms import Idf
+from ontolace.matcher.lace.idf import Idf
+from ontolace.matcher.lace.label_pairs import Table
 from ontolace.matcher.lace.words import words
-from ontolace.matcher.side import Pair
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from ontolace.matcher.arrays import Floats, Ints, number_keys, row_dots
-from ontolace.matcher.lace.terms import Idf, trigrams
+from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.lace.idf import Idf, trigrams
 from ontolace.matcher.lace.words import Words
-from ontolace.matcher.side import Pair
 
 
 def model_share(pair: Pair) -> float:
