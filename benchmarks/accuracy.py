@@ -16,8 +16,9 @@ from tasks import tracks
 from ontolace.evaluate.metrics import Evaluation, evaluate
 from ontolace.matcher.arrays import rank_in_group
 from ontolace.matcher.lace.evidence import contenders
+from ontolace.model.mapping import mapped
 from ontolace.model.progress import Tracker
-from ontolace.workflow.match import resumed
+from ontolace.pipelines.match import resumed
 
 ABLATIONS = {
     "nothing": (),
@@ -31,8 +32,8 @@ ABLATIONS = {
 
 def calibration_errors(lace, reference):
     """Over each source class's best candidate in ten bins: of all, and of those without an equal label."""
-    evidence, table = lace._gather(), lace._table
-    scores, answers = lace._calibrator(evidence), {m.pair: m.relation for m in reference}
+    evidence, table = lace.field.evidence, lace.field.table
+    scores, answers = lace.calibrator(evidence), {m.pair: m.relation for m in reference}
     best = np.flatnonzero(rank_in_group(table.source, scores) == 0)
     relations = np.array(
         [answers.get(pair, "") for pair in lace.pair.iris(table.source[best], table.target[best])]
@@ -44,7 +45,7 @@ def calibration_errors(lace, reference):
 
 
 def ablations(lace, reference):
-    whole = lace._gather()
+    whole = lace.field.evidence
     doubtful = contenders(whole)
     for name, kinds in ABLATIONS.items():
         flat = {
@@ -52,8 +53,8 @@ def ablations(lace, reference):
             for k in kinds
             if k in whole and doubtful.any()
         }
-        lace._evidence = whole | flat
-        yield f"without {name}", evaluate(of_classes(lace.match(lambda *_: ())[0]), reference)
+        vars(lace.field)["evidence"] = whole | flat
+        yield f"without {name}", evaluate(of_classes(mapped(lace.match(lambda *_: ()))), reference)
 
 
 def measure(name, workspace, arguments):
@@ -64,8 +65,8 @@ def measure(name, workspace, arguments):
             alignment = workspace.match(task.source, task.target, **options).alignment
             runs[seed][task.reference] = class_scores(task, alignment, workspace)
             if arguments.ablate and seed == 0:
-                session, reference = workspace._session, class_reference(task, workspace)
-                lace = resumed(session.run(alignment), session.store(), session.home, Tracker())
+                session, reference = workspace._context, class_reference(task, workspace)
+                lace = resumed(session.run(alignment), session, Tracker())
                 if len(tracks()[name]) == 1:
                     print(
                         "{}: calibration error {:.3f}; inexact only {:.3f}".format(

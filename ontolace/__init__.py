@@ -7,34 +7,37 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ontolace.api.jobs import Job
+    from ontolace.api.review_session import ReviewSession
+    from ontolace.api.settings import Settings
+    from ontolace.api.workspace import Workspace
     from ontolace.model.decision import Decision, Verdict
     from ontolace.model.errors import DatabaseError, InputError, OntolaceError
-    from ontolace.model.mapping import Mapping, Relation
+    from ontolace.model.mapping import Mapping, Origin, Outcome, Relation, Status
+    from ontolace.model.method import Method
     from ontolace.model.progress import ProgressEvent
-    from ontolace.model.settings import Settings
-    from ontolace.workflow.workspace import Workspace
 
 __all__ = [
     "DatabaseError",
     "Decision",
     "InputError",
+    "Job",
     "Mapping",
+    "Method",
     "OntolaceError",
+    "Origin",
+    "Outcome",
     "ProgressEvent",
     "Relation",
+    "ReviewSession",
     "Settings",
+    "Status",
     "Verdict",
     "Workspace",
 ]
 
-_MODULES = (
-    "model.errors",
-    "model.mapping",
-    "model.decision",
-    "model.progress",
-    "model.settings",
-    "workflow.workspace",
-)
+_MODULES = [f"model.{name}" for name in ("errors", "mapping", "decision", "progress", "method")]
+_MODULES += [f"api.{name}" for name in ("settings", "workspace", "review_session")]
 
 
 def __getattr__(name: str) -> Any:

@@ -11,6 +11,8 @@ from support import BENCHMARKS
 from ontolace import Workspace
 from ontolace.cli.main import main
 from ontolace.cypher.server import LocalServer
+from ontolace.matcher import registry
+from ontolace.workspace.context import Context
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -38,12 +40,48 @@ def driver(home):
         yield opened
 
 
+@pytest.fixture(scope="session")
+def networks():
+    """The pretrained networks, which are loaded once for all tests."""
+    return {}
+
+
+@pytest.fixture(autouse=True)
+def quick(request, monkeypatch, networks):
+    """Workspaces share their models, and only a test that is marked `reasoner` starts one unasked."""
+    start = Context.__init__
+
+    def sharing(context, *arguments):
+        start(context, *arguments)
+        context.networks = networks
+
+    monkeypatch.setattr(Context, "__init__", sharing)
+    if not request.node.get_closest_marker("reasoner"):
+        monkeypatch.setattr("ontolace.pipelines.coherence.SMALL_CLASSES", 0)
+
+
 @pytest.fixture
 def workspace(home, driver):
     """An empty workspace on the one real server."""
     driver.execute_query("MATCH (n) WHERE NOT n:OntolaceSchema DETACH DELETE n")
     with Workspace(home) as opened:
         yield opened
+
+
+@pytest.fixture
+def register(tmp_path, monkeypatch):
+    """Installs a package that has only entry points, such as ``name="module:object"``."""
+
+    def install(package="mine", **methods):
+        (folder := tmp_path / "site" / f"{package}-1.dist-info").mkdir(parents=True)
+        (folder / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: 1\n")
+        lines = (f"{name} = {value}\n" for name, value in methods.items())
+        (folder / "entry_points.txt").write_text("[ontolace.methods]\n" + "".join(lines))
+        monkeypatch.syspath_prepend(folder.parent)
+        registry._registered.cache_clear()
+
+    yield install
+    registry._registered.cache_clear()
 
 
 @dataclass

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from support import A, B, classes, turtle
 
@@ -21,7 +23,7 @@ def test_a_class_without_an_equivalent_gets_its_nearest_broader_one(workspace, t
     assert not workspace.update("a-b", full=True).removed
 
 
-def test_a_property_matches_neither_its_inverse_nor_a_class(workspace, tmp_path):
+def test_a_property_matches_neither_its_inverse_nor_a_class(workspace, cli, tmp_path):
     def link(name, domain, range_):
         return f":{name} a owl:ObjectProperty ; rdfs:domain :{domain} ; rdfs:range :{range_} .\n"
 
@@ -42,6 +44,7 @@ def test_a_property_matches_neither_its_inverse_nor_a_class(workspace, tmp_path)
     assert properties - {("owner", "written By")} == {("writes", "is Writing"), ("isbn", "isbn")}
     assert ("owner", "=", "Owner") not in found(result)
     assert workspace.explain("a-b", "writes")[0].weights["domain"] > 0
+    assert re.search(r"domain +1.00 +\+2.00", cli("explain", "a-b", "writes").out)
 
 
 def test_skos_broader_is_no_ground_for_repair(workspace, tmp_path):

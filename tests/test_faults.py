@@ -15,15 +15,11 @@ from ontolace.model.progress import Tracker
 from ontolace.system.java import Jar, fetch_jars
 
 
-def test_killed_commands_and_a_killed_server_lose_nothing(tmp_path):
+def test_killed_commands_and_a_killed_server_lose_nothing(workspace, tmp_path):
     blows = ("ingest", "kill"), ("review", "kill"), ("update", "interrupt"), ("ingest", "server")
-    with Workspace(tmp_path / "home") as workspace:
-        try:
-            drill, generator = Drill(workspace, tmp_path), random.Random(0)
-            assert any([drill.strike(verb, blow, generator) for verb, blow in blows])  # noqa: C419
-            drill.recover()
-        finally:
-            workspace.db_stop()
+    drill, generator = Drill(workspace, tmp_path), random.Random(0)
+    assert any([drill.strike(verb, blow, generator) for verb, blow in blows])  # noqa: C419
+    drill.recover()
 
 
 def test_a_full_disk_leaves_the_last_file(workspace, tmp_path, monkeypatch):

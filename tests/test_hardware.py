@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
-from support import MINILM
+from support import KITCHEN, MINILM, SHOP
 from torch.utils._python_dispatch import TorchDispatchMode
 from transformers import AutoConfig, AutoModel
 
@@ -197,6 +197,32 @@ def tuned(folder, most_tokens):
     return gradients[-1]
 
 
+def test_a_torch_without_its_private_names_matches_in_fp32(workspace, monkeypatch):
+    monkeypatch.delattr(torch.cpu, "_is_avx512_bf16_supported")
+    monkeypatch.setattr(torch.ops, "onednn", None)
+    monkeypatch.setattr(support, "has_integer_kernels", support.has_integer_kernels.__wrapped__)
+    monkeypatch.setattr("ontolace.matcher.neural.hardware.FEW_LABELS", 0)
+    result = workspace.match(KITCHEN, SHOP, device="cpu")
+    assert ("Aubergine", "eggplant") in {(m.subject_label, m.object_label) for m in result.mappings}
+    assert workspace.list().runs[0].settings["hardware"] == "cpu fp32"
+
+
+def test_a_run_is_continued_on_its_own_device(workspace, tmp_path, monkeypatch):
+    """Any use of the pretended GPU fails."""
+    workspace.match(KITCHEN, SHOP, device="cpu")
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    (lists := tmp_path / "lists.tsv").write_text(
+        "SrcEntity\tTgtCandidates\nhttps://example.org/kitchen#Lemon\t['https://example.org/shop/004']\n"
+    )
+    assert workspace.rank("kitchen-shop", lists).lists == 1
+    assert workspace.explain("kitchen-shop", "yoghurt", "mandolins")[0].mapping.score < 0.1
+    assert workspace.update("kitchen-shop", full=True).new_run
+
+
+def test_a_run_from_a_device_that_is_gone_takes_this_machine_s():
+    assert Hardware.like("cuda:99 bf16", "cuda:99").device == Hardware.choose().device
+
+
 def test_training_short_of_memory_follows_the_same_gradient(tmp_path):
     whole = tuned(tmp_path, 10**6)
     assert (tuned(tmp_path, 30) - whole).norm() < 1e-3 * whole.norm()
@@ -206,15 +232,16 @@ def test_training_short_of_memory_follows_the_same_gradient(tmp_path):
 
 def test_the_token_table_s_reused_gradient_is_each_batch_s_own():
     ours, plain = (Encoder.load(MINILM, CPU).eval() for _ in range(2))
-    places = set()
+    kept = []
     for texts in (LABELS * 8, THINGS):
         ours.zero_grad(), plain.zero_grad()
         ours.attempt(texts)[:, 0].sum().backward()
         plain(plain.rows(texts), 8)[:, 0].sum().backward()
         found, right = (network.backbone.get_input_embeddings().weight.grad for network in (ours, plain))
         assert (found - right).norm() < 1e-4 * right.norm()
-        places.add(found.data_ptr())
-    assert len(places) == 1
+        # Kept alive, a gradient's memory cannot be handed out again by chance.
+        kept.append(found)
+    assert kept[0].data_ptr() == kept[1].data_ptr()
 
 
 class Readings(TorchDispatchMode):
@@ -235,8 +262,10 @@ def test_no_training_step_waits_for_the_device(tmp_path):
         Course(encoder.requires_grad_(False).trainable(1), Contrast(CORPUS, 4, encoder.attempt)),
     )
     for course in courses:
+        before = {name: weight.detach().clone() for name, weight in course.parameters.items()}
         with Readings() as readings:
-            train(course, plan, tmp_path / "unused", lambda _: None)
-            assert readings.count == 0
+            weights, steps = train(course, plan, tmp_path / "unused", lambda _: None)
+            assert (steps, readings.count) == (2, 0)
             float(course.loss(0, random.Random(0)).detach())
         assert readings.count == 1
+        assert any(not torch.equal(weights[name], before[name]) for name in before)

@@ -12,7 +12,7 @@ from ontolace import InputError, Mapping, Relation
 from ontolace.evaluate.metrics import evaluate
 from ontolace.exchange.formats import read_mappings, write_mappings
 from ontolace.model.iri import OBO
-from ontolace.model.mapping import MappingSet
+from ontolace.model.mapping_set import MappingSet
 
 
 def core(mappings):

@@ -10,6 +10,7 @@ from support import KITCHEN, ROOT, SHOP, A, B, classes, turtle, workshop
 from ontolace import Mapping
 from ontolace.matcher.extension import extend
 from ontolace.matcher.selection import select
+from ontolace.model.mapping import mapped
 
 
 def test_the_example_finds_more_than_equal_labels(workspace):
@@ -68,6 +69,7 @@ def test_owlready2_ontologies_are_inputs(workspace, tmp_path):
     assert not workspace.ingest(ontology).new
 
 
+@pytest.mark.reasoner
 def test_the_readme_example_runs(workspace, tmp_path, monkeypatch, capsys):
     (example,) = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"))
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
@@ -89,11 +91,11 @@ def test_extension_follows_good_pairs_round_a_cycle_and_scores_each_once():
     def expand(frontier, _):
         return [pair for n, _ in frontier for pair in (((n + 1) % 4, "good"), (n + 10, "bad"))]
 
-    def score(pairs):
+    def score(pairs, rounds):
         scored.extend(pairs)
-        return [0.95 if kind == "good" else 0.5 for _, kind in pairs]
+        return [0.95 if kind == "good" else 0.5 for _, kind in pairs], rounds + 1
 
-    assert extend([(0, "good")], expand, score, 0.9) == [(1, "good"), (2, "good"), (3, "good")]
+    assert extend([(0, "good")], expand, score, 0.9, 0) == ({(n, "good"): 0.95 for n in (1, 2, 3)}, 4)
     assert len(scored) == len(set(scored)) == 7
 
 
@@ -102,7 +104,7 @@ ends = st.sampled_from("abcd")
 
 @given(st.lists(st.builds(Mapping, ends, ends, score=st.floats(0, 1)), unique_by=lambda m: m.pair))
 def test_selection_is_one_to_one_and_stable(scored):
-    chosen, _ = select(scored, 0.5, lambda _: False)
+    chosen = mapped(select(scored, 0.5, lambda _: False))
     assert len({m.subject for m in chosen}) == len({m.object for m in chosen}) == len(chosen)
     for left_out in (m for m in scored if m.score >= 0.5 and m not in chosen):
         rivals = [m for m in chosen if m.subject == left_out.subject or m.object == left_out.object]

@@ -8,7 +8,8 @@ from support import CASES, KITCHEN, SHOP, A, classes, turtle
 
 from ontolace import InputError
 from ontolace.ingest.reader import read_ontology
-from ontolace.model.iri import OBO, OWL, RDFS, Prefixes
+from ontolace.model.iri import OBO, OWL, RDFS
+from ontolace.model.prefixes import Prefixes
 from ontolace.model.text import normalise
 
 PIECES = [b"", b"\n", b'"', b"\\", b"\xff", b"\0", b":", b"[", b"(", b"null", b"\\ud800", b"\nid:\n", b"{}"]

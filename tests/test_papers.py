@@ -22,6 +22,7 @@ from ontolace.matcher.papers.distances import Sampler
 from ontolace.matcher.papers.subwords import SubwordIndex
 from ontolace.matcher.papers.synonyms import build_corpora
 from ontolace.matcher.papers.walks import Graph, WalkEncoder
+from ontolace.model.mapping import mapped
 from ontolace.model.progress import Tracker
 
 CPU = Hardware.choose("cpu", "fp32")
@@ -111,10 +112,10 @@ def test_validation_goes_below_the_usual_thresholds_only_if_it_must(task, tmp_pa
     settings, models = Settings(model=MINILM), Models(tmp_path, CPU, Tracker())
     validated = replace(task, validation=tuple(Mapping(*pair) for pair in right[::4]))
     method = Knowing(validated, {}, settings, models)
-    mappings, _ = method.match(lambda *_: ())
+    mappings = mapped(method.match(lambda *_: ()))
     assert (method.state["threshold"], method.state["least"]) == (threshold, least)
     assert len(mappings) > 100
-    assert Knowing(task, {}, settings, models, method.state).match(lambda *_: ())[0] == mappings
+    assert mapped(Knowing(task, {}, settings, models, method.state).match(lambda *_: ())) == mappings
 
 
 @pytest.fixture

@@ -22,6 +22,8 @@ from ontolace.repair.reasoner import Reasoner
 
 APART = classes("P", "Q", "X < Q") + ":P owl:disjointWith :Q ."
 
+pytestmark = pytest.mark.reasoner
+
 
 @pytest.fixture
 def offline(tmp_path):

@@ -11,10 +11,10 @@ from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle
 from ontolace import Decision, InputError, Mapping, Relation, Verdict, Workspace
 from ontolace.cypher.named import named_queries
 from ontolace.exchange.formats import read_mappings
-from ontolace.matcher.questions import questions
 from ontolace.matcher.relearning import refit
-from ontolace.model.decision import Standing
-from ontolace.model.mapping import Candidate
+from ontolace.model.mapping import Candidate, Status
+from ontolace.model.standing import Standing
+from ontolace.review.queue import questions
 
 
 def say(verdict, subject, other="", **more):
@@ -117,24 +117,78 @@ def test_a_sheet_goes_out_and_comes_back(imported, cli, tmp_path, delimiter):
 def test_learning_keeps_decisions_and_says_what_accepting_would_break(cli, workspace):
     cli("match", KITCHEN, SHOP)
     assert "no decisions" in cli("learn", "kitchen-shop").error
-    desk = workspace._desk("kitchen-shop")
-    (removed,) = (c.mapping for c in desk.proposed if c.outcome == "removed")
-    assert "disjoint" in desk.would_break(removed).steps[-1].text
+    session = workspace.review_session("kitchen-shop")
+    (removed,) = (c.mapping for c in session.pairs() if c.outcome == "removed")
+    assert "disjoint" in session.would_break(removed).steps[-1].text
     first, second = workspace.mappings("kitchen-shop")[:2]
-    assert desk.would_break(first) is None
+    assert session.would_break(first) is None
     decisions = [Decision(*first.pair, Verdict.REJECT), Decision(*second.pair, Verdict.ACCEPT)]
     workspace.review("kitchen-shop", decisions)
     assert cli("learn", "kitchen-shop", "--json").json["run"] == 2
     statuses = {m.pair: m.status for m in workspace.mappings("kitchen-shop")}
     assert (first.pair in statuses, statuses[second.pair]) == (False, "accepted")
-    values = {"alignment": "kitchen-shop", "other": "kitchen-shop", "branch": "vegetable", "class": "spinach"}
-    found = {
-        name: workspace.named_query(name, {key: values[key] for key in query.parameters}).rows
-        for name, query in named_queries().items()
+
+
+def test_each_named_query_gives_its_rows(workspace, tmp_path):
+    shared = "Plant", "Tool", "Leaf < Plant", "Saw < Tool", "Root < Plant"
+    one = classes(*shared, "Bud < Plant", "Fern < Plant", "Foliage < Plant", "Oak < Plant", "Spade < Tool")
+    other = classes(*shared, "Spade < Plant", "Oak < Tool", "Sprout") + ":Plant owl:disjointWith :Tool ."
+    files = turtle(tmp_path, "a", one), turtle(tmp_path, "b", other)
+    scores = {(name, name): 0.9 for name in ("Plant", "Tool", "Leaf", "Saw")}
+    scores |= {("Oak", "Oak"): 0.6, ("Foliage", "Leaf"): 0.7, ("Bud", "Sprout"): 0.3}
+
+    def by_table(pairs):
+        return [scores.get((s.label, o.label), 0) for s, o in pairs]
+
+    workspace.match(*files, method=by_table, cardinality="one-to-many")
+    workspace.import_mappings(
+        *files, mapping_file(tmp_path, "Plant = Plant", "Tool = Tool", "Oak = Oak"), name="x"
+    )
+    for reviewer, verdict in (("one", "accept"), ("two", "reject")):
+        workspace.review("a-b", [say(verdict, "Saw", "Saw")], reviewer=reviewer)
+    expected = {
+        "mappings-under": ("label", ["Saw", "Tool"]),
+        "unmapped-below-mapped": ("label", ["Bud", "Fern", "Oak", "Oak", "Root", "Root", "Spade", "Spade"]),
+        "one-to-many": ("label", ["Leaf"]),
+        "parents-disagree": ("subject", []),
+        "removed-by-repair": ("subject", ["Oak"]),
+        "methods-disagree": ("subject", ["Foliage", "Leaf", "Oak", "Saw"]),
+        "least-certain": ("subject", ["Foliage", "Leaf", "Plant", "Tool"]),
+        "near-misses": ("object", ["Sprout"]),
+        "side-effects": ("subject", ["Foliage", "Leaf"]),
+        "disputed": ("subject", ["Saw"]),
+        "decisions": ("reviewer", ["one", "two"]),
     }
-    assert len(found) >= 12
-    assert [row["subject"] for row in found["removed-by-repair"]] == ["Mandolin"]
-    assert "Spinach" in {row["label"] for row in found["mappings-under"]}
+    values = {"alignment": "a-b", "other": "x", "branch": "a:Tool", "class": "a:Saw"}
+
+    def rows(name, **changed):
+        given = {key: (values | changed)[key] for key in named_queries()[name].parameters}
+        return workspace.named_query(name, given).rows
+
+    assert {
+        name: (key, sorted(row[key] for row in rows(name))) for name, (key, _) in expected.items()
+    } == expected
+    assert [row["subject"] for row in rows("parents-disagree", alignment="x")] == ["Oak"]
+    assert sorted(row["path"][1] for row in rows("neighbourhood")) == ["MAPS_TO", "SUBCLASS_OF"]
+    assert named_queries().keys() - expected.keys() == {"neighbourhood", "crosswalk"}
+
+
+def test_a_session_follows_the_decisions_of_another_workspace(imported, home, tmp_path):
+    session = imported.review_session("a-b")
+    first = session.queue()[0].candidate.mapping
+    assert first.pair == (A + "Bud", B + "Shoot")
+    with Workspace(home) as other:
+        other.review("a-b", [say("reject", "Bud", "Shoot", comment="no")], reviewer="two")
+    assert first.pair not in {m.pair for m in session.mappings()}
+    assert session.decide([say("accept", "Bud", "Shoot")], reviewer="one").disputed == 1
+    assert {who: verdict for who, (verdict, _) in session.opinions(first).items()} == {
+        "one": "accept",
+        "two": "reject",
+    }
+    assert [m.subject for m in session.mappings(statuses=[Status.DISPUTED])] == [A + "Bud"]
+    assert len(session.undo(reviewer="one")) == len(session.recorded()) == 1
+    assert session.evaluate(mapping_file(tmp_path, "Leaf = Blade", "Stem = Stalk")).recall == 0.5
+    assert session.learn().run == 2
 
 
 def test_a_crosswalk_leads_through_the_shared_ontology(imported, files, tmp_path):

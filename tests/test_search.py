@@ -48,6 +48,6 @@ def test_the_fast_effort_learns_without_the_transformer_and_updates(workspace, t
     source, target, right = workshop(tmp_path)
     found = {m.pair for m in workspace.match(source, target, effort="fast", repair="horn").mappings}
     assert len(found & right) >= 0.9 * len(found | right)
-    assert workspace._session.home.learnt(workspace.list().runs[0]).networks.keys() == {"tokens", "adapter"}
+    assert workspace._context.home.learnt(workspace.list().runs[0]).networks.keys() == {"tokens", "adapter"}
     again = workspace.update("a-b", full=True)
     assert (again.added, again.removed) == ((), ())

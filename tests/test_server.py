@@ -9,6 +9,7 @@ import pytest
 from support import KITCHEN, SHOP
 
 from ontolace import DatabaseError, OntolaceError, Workspace
+from ontolace.cypher import server
 from ontolace.model.progress import Tracker
 from ontolace.system.java import Jar, fetch_jars
 
@@ -51,9 +52,12 @@ def test_neo4j_uri_selects_an_external_server(second, tmp_path, monkeypatch):
     assert second[0].mappings(result.alignment) == result.mappings
 
 
-def test_a_killed_server_whose_port_was_taken_starts_again_with_its_data(second):
+def test_a_killed_server_starts_again_on_another_port_and_can_be_read_only(second, tmp_path, monkeypatch):
     workspace = second[0]
-    workspace.ingest(KITCHEN)
+    mappings = workspace.match(KITCHEN, SHOP).mappings
+    monkeypatch.setattr(
+        server, "_CONFIGURATION", server._CONFIGURATION + "server.databases.default_to_read_only=true\n"
+    )
     before = workspace.db_status()
     process = psutil.Process(before.pid)
     process.kill()
@@ -63,6 +67,14 @@ def test_a_killed_server_whose_port_was_taken_starts_again_with_its_data(second)
     with socket.create_server(("127.0.0.1", int(before.uri.rpartition(":")[2]))):
         assert workspace.show("kitchen")[0].number == 1
     assert workspace.db_status().uri != before.uri
+    assert (
+        workspace.list().runs[-1].mappings
+        == workspace.export("kitchen-shop", tmp_path / "out.rdf")
+        == len(mappings)
+    )
+    assert workspace.queue("kitchen-shop")
+    with pytest.raises(DatabaseError, match=r"(?i)read.only"):
+        workspace.remove("kitchen-shop")
     assert not workspace.db_stop().running
 
 

@@ -26,7 +26,7 @@ def test_no_statement_of_daily_use_scans_the_classes_or_their_edges(workspace, d
     driver.execute_query("CALL db.clearQueryCaches()")
     few = r"Ontolace(Version|Ontology|Alignment)|:Property|:(HAS_VERSION|HAS_RUN|CURRENT_RUN|SOURCE|TARGET)"
     found = [
-        (name, scan) for name, p in workspace._session.store().connection.plans().items() for scan in scans(p)
+        (name, scan) for name, p in workspace._context.store().connection.plans().items() for scan in scans(p)
     ]
     assert found
     assert [(name, scan) for name, scan in found if not re.search(few, scan)] == []
@@ -116,7 +116,7 @@ def test_two_ontologies_with_one_derived_name_stay_apart(workspace, tmp_path):
 
 def test_the_frontier_pairs_parents_and_children_within_the_limit(workspace, tmp_path):
     lines = ("Top", "Mid < Top", "X < Mid", "Y < Mid")
-    store = workspace._session.store().ontologies
+    store = workspace._context.store().ontologies
     for name in "ab":
         workspace.ingest(turtle(tmp_path, name, classes(*lines)))
 

@@ -49,7 +49,7 @@ def test_a_time_budget_ends_training(tmp_path):
 
 
 def test_a_long_stage_gets_an_estimate(monkeypatch):
-    log, clock = progress.log_to(stream := io.StringIO()), iter([0, 1, 5, 9])
+    log, clock = progress.log_lines((stream := io.StringIO()).write), iter([0, 1, 5, 9])
     with monkeypatch.context() as patch:
         patch.setattr(progress.time, "monotonic", clock.__next__)
         for done in range(4):

@@ -154,7 +154,10 @@ def edited(lines, generator):
     return lines
 
 
-@pytest.mark.parametrize(("method", "rounds"), [("lace", 6), ("sorbet", 1), ("bertmap", 3), ("edit", 4)])
+UNHEARD_OF = ("violin", "glacier", "otter", "comet")
+
+
+@pytest.mark.parametrize(("method", "rounds"), [("lace", 4), ("sorbet", 1), ("bertmap", 2), ("edit", 3)])
 def test_update_agrees_with_the_long_way_over_random_edits(workspace, tmp_path, method, rounds):
     *files, _ = workshop(tmp_path)
     options = {"model": MINILM, "steps": 2, "candidates": 3}
@@ -162,9 +165,11 @@ def test_update_agrees_with_the_long_way_over_random_edits(workspace, tmp_path, 
         *files, method=method, precision="fp32", repair="horn", **({} if method == "lace" else options)
     )
     sides = [[line for line in file.read_text().splitlines() if line.startswith(":")] for file in files]
-    generator, changed = random.Random(method), 0
-    for _ in range(rounds):
-        sides = [edited(lines, generator) for lines in sides]
+    generator = random.Random(method)
+    for turn in range(rounds):
+        fresh = f':fresh{turn} a owl:Class ; rdfs:label "{UNHEARD_OF[turn]}" .'
+        before = {m.claim for m in workspace.mappings("a-b")}
+        sides = [[*edited(lines, generator), fresh] for lines in sides]
         source, target = (
             turtle(tmp_path, name, "\n".join(lines)) for name, lines in zip("ab", sides, strict=True)
         )
@@ -172,8 +177,15 @@ def test_update_agrees_with_the_long_way_over_random_edits(workspace, tmp_path, 
         long_way = workspace.update("a-b", full=True)
         assert "train" not in quick.seconds
         assert (long_way.added, long_way.removed) == ((), ())
-        changed += len(quick.added) + len(quick.removed)
-    assert changed
+        live = [{e.iri for e in read_ontology(file).classes if not e.deprecated} for file in (source, target)]
+        after = {m.claim for m in workspace.mappings("a-b")}
+        added, removed = (
+            {(c.subject, c.object, c.relation) for c in own} for own in (quick.added, quick.removed)
+        )
+        assert (added, removed) == (after - before, before - after)
+        assert all(subject in live[0] and other in live[1] for subject, other, _ in after)
+        assert (A + f"fresh{turn}", B + f"fresh{turn}", "=") in added
+        assert len(after & before) > len(before) / 2
 
 
 def test_a_table_s_plain_ids_outlast_its_name_and_a_changed_mapping_waits(workspace, tmp_path):

@@ -2,31 +2,33 @@
 
 import shlex
 from collections import Counter
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from ontolace.cli import options
-from ontolace.cli.coherence import repair_json, repair_summary
-from ontolace.cli.console import AsJson, count, open_workspace, print_json, print_table, say, warn
+from ontolace.cli.coherence import repair_summary
+from ontolace.cli.console import count, print_table, say, warn
+from ontolace.cli.frame import Steps
 from ontolace.model.errors import InputError
+from ontolace.model.mapping import Origin
 
 if TYPE_CHECKING:
-    from ontolace.workflow.results import MatchResult
+    from ontolace.api.workspace import Workspace
 
-_ORIGINS = {
-    "exact": "with an equal label",
-    "model": "by the model",
-    "extension": "by extension",
-    "subsumption": "to a broader class",
-    "known": "given",
-    "review": "by reviewers",
+_ORIGINS: dict[str, str] = {
+    Origin.EXACT: "with an equal label",
+    Origin.MODEL: "by the model",
+    Origin.EXTENSION: "by extension",
+    Origin.SUBSUMPTION: "to a broader class",
+    Origin.KNOWN: "given",
+    Origin.REVIEW: "by reviewers",
 }
 
 
 def match(
+    workspace: "Workspace",
     source: options.Ontology,
     target: options.Ontology,
     output: Annotated[Path | None, Option("--output", "-o", help=options.FORMATS)] = None,
@@ -37,7 +39,7 @@ def match(
     method: options.Method = None,
     effort: options.Effort = None,
     model: options.Model = None,
-    steps: options.Steps = None,
+    steps: options.TrainingSteps = None,
     trained: Annotated[
         str | None,
         Option(help="A folder from `train`, or an alignment, whose model is used with no training."),
@@ -58,45 +60,19 @@ def match(
     seed: options.Seed = None,
     config: options.Config = None,
     assignments: options.Assignments = None,
-    as_json: AsJson = False,
-) -> None:
+) -> Steps:
     """Align two ontologies."""
     settings = options.settings_from(
-        config,
-        assignments,
-        steps=steps,
-        method=method,
-        effort=effort,
-        model=model,
-        threshold=threshold,
-        cardinality=cardinality,
+        locals(),
         subsumption=subsumption or None,
         xrefs=False if no_xrefs else None,
-        device=device,
-        seed=seed,
         repair="none" if no_repair else repair,
-        logmap_jar=logmap_jar,
     )
-    with open_workspace() as workspace:
-        result = workspace.match(
-            source,
-            target,
-            output=output,
-            name=name,
-            known=known,
-            validation=validation,
-            background=background or (),
-            trained=trained,
-            settings=settings,
-        )
-    warn(result.warnings)
-    if as_json:
-        print_json(vars(result) | {"mappings": len(result.mappings), "repair": repair_json(result.repair)})
-    else:
-        _summarise(result)
-
-
-def _summarise(result: "MatchResult") -> None:
+    given: dict[str, Any] = {"known": known, "validation": validation, "background": background or ()}
+    result = workspace.match(
+        source, target, output=output, name=name, trained=trained, settings=settings, **given
+    )
+    yield result
     origins = Counter(m.origin if m.kind == "class" else "of properties" for m in result.mappings)
     kinds = ", ".join(
         f"{number:,} {_ORIGINS.get(origin, origin)}" for origin, number in origins.most_common()
@@ -142,6 +118,7 @@ def _summarise(result: "MatchResult") -> None:
 
 
 def train(
+    workspace: "Workspace",
     ontologies: Annotated[
         list[str], Argument(metavar="SOURCE TARGET...", help="One pair of ontologies, or more.")
     ],
@@ -155,35 +132,23 @@ def train(
     method: options.Method = None,
     effort: options.Effort = None,
     model: options.Model = None,
-    steps: options.Steps = None,
+    steps: options.TrainingSteps = None,
     device: options.Device = None,
     seed: options.Seed = None,
     config: options.Config = None,
     assignments: options.Assignments = None,
-    as_json: AsJson = False,
-) -> None:
+) -> Steps:
     """Train one model on pairs of ontologies, for `match --trained`."""
     if len(ontologies) % 2:
         raise InputError("Give the ontologies in pairs: SOURCE TARGET [SOURCE TARGET ...]")
-    settings = options.settings_from(
-        config, assignments, method=method, effort=effort, model=model, steps=steps, device=device, seed=seed
+    settings, pairs = (
+        options.settings_from(locals()),
+        list(zip(ontologies[::2], ontologies[1::2], strict=True)),
     )
-    pairs = list(zip(ontologies[::2], ontologies[1::2], strict=True))
-    with open_workspace() as workspace:
-        result = workspace.train(
-            pairs,
-            output,
-            bundle=bundle,
-            known=known,
-            validation=validation,
-            background=background or (),
-            settings=settings,
-        )
-    warn(result.warnings)
+    given: dict[str, Any] = {"known": known, "validation": validation, "background": background or ()}
+    result = workspace.train(pairs, output, bundle=bundle, settings=settings, **given)
     folder, what = shlex.quote(str(output)), f"{result.method} on {count(result.pairs, 'pair')}"
-    if as_json:
-        print_json(asdict(result))
-        return
+    yield result
     say(
         f"Packed {what}. On the other machine, run: python {folder}"
         if bundle
@@ -193,6 +158,7 @@ def train(
 
 
 def match_all(
+    workspace: "Workspace",
     ontologies: Annotated[list[str], Argument(help="Two or more files, or stored ontologies.")],
     output: Annotated[Path | None, Option("--output", "-o", help="A folder for STEM-STEM.rdf.")] = None,
     ray: Annotated[str | None, Option(metavar="ADDRESS", help="Run the pairs on this Ray cluster.")] = None,
@@ -204,27 +170,15 @@ def match_all(
     seed: options.Seed = None,
     config: options.Config = None,
     assignments: options.Assignments = None,
-    as_json: AsJson = False,
-) -> None:
+) -> Steps:
     """Align every pair of a set. Pairs that are done already are skipped."""
-    settings = options.settings_from(
-        config,
-        assignments,
-        method=method,
-        effort=effort,
-        model=model,
-        repair=repair,
-        device=device,
-        seed=seed,
+    results = workspace.match_all(
+        ontologies, output=output, ray=ray, settings=options.settings_from(locals())
     )
-    with open_workspace() as workspace:
-        results = workspace.match_all(ontologies, output=output, ray=ray, settings=settings)
     warn(dict.fromkeys(warning for result in results for warning in result.warnings))
-    if as_json:
-        print_json({"pairs": list(map(asdict, results))})
-    else:
-        rows = [
-            (r.alignment, f"{r.run}{' (done before)' * r.skipped}", f"{r.mappings:,}", r.output or "")
-            for r in results
-        ]
-        print_table(("Alignment", "Run", "Mappings", "Output"), rows)
+    yield {"pairs": results}
+    rows = [
+        (r.alignment, f"{r.run}{' (done before)' * r.skipped}", f"{r.mappings:,}", r.output or "")
+        for r in results
+    ]
+    print_table(("Alignment", "Run", "Mappings", "Output"), rows)

@@ -1,17 +1,18 @@
 """The commands that check, repair and import any tool's mappings."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from ontolace.cli import options
-from ontolace.cli.console import AsJson, count, open_workspace, print_json, say, warn
-from ontolace.cli.explanations import candidate_json, removal_lines
+from ontolace.cli.console import count, say
+from ontolace.cli.explanations import removal_lines
+from ontolace.cli.frame import Steps
 
 if TYPE_CHECKING:
-    from ontolace.repair.outcome import Repair
+    from ontolace.api.workspace import Workspace
+    from ontolace.model.coherence import Repair
 
 Mappings = Annotated[Path, Argument(help="SSSOM, OAEI Alignment RDF or TSV, from any tool.")]
 
@@ -20,23 +21,19 @@ _CHECKS = {"horn": "the Horn projection", "hermit": "HermiT", "elk": "ELK", "log
 
 
 def check(
+    workspace: "Workspace",
     source: options.Ontology,
     target: options.Ontology,
     mappings: Mappings,
     reasoner: options.Reasoner = None,
     timeout: options.Timeout = None,
     memory: options.Memory = None,
-    as_json: AsJson = False,
-) -> None:
+) -> Steps:
     """Ask a reasoner whether the ontologies and the mappings fit together."""
-    with open_workspace() as workspace:
-        result = workspace.check(
-            source, target, mappings, reasoner=reasoner, reasoner_seconds=timeout, reasoner_memory=memory
-        )
-    warn(result.warnings)
-    if as_json:
-        print_json(asdict(result))
-        return
+    result = workspace.check(
+        source, target, mappings, reasoner=reasoner, reasoner_seconds=timeout, reasoner_memory=memory
+    )
+    yield result
     failing = count(result.unsatisfiable or 0, "unsatisfiable class", "unsatisfiable classes")
     findings = {
         "coherent": "no class is unsatisfiable",
@@ -57,6 +54,7 @@ def check(
 
 
 def repair(
+    workspace: "Workspace",
     source: options.Ontology,
     target: options.Ontology,
     mappings: Mappings,
@@ -67,21 +65,13 @@ def repair(
     reasoner: options.Reasoner = None,
     timeout: options.Timeout = None,
     memory: options.Memory = None,
-    as_json: AsJson = False,
-) -> None:
+) -> Steps:
     """Make an alignment coherent, and say why each mapping is removed."""
     limits: dict[str, Any] = {"reasoner": reasoner, "reasoner_seconds": timeout, "reasoner_memory": memory}
-    with open_workspace() as workspace:
-        result = workspace.repair(
-            source, target, mappings, output=output, known=known, repair=mode, logmap_jar=logmap_jar, **limits
-        )
-    warn(result.warnings)
-    if as_json:
-        print_json(
-            repair_json(result)
-            | {key: getattr(result, key) for key in ("unknown", "seconds", "output", "warnings")}
-        )
-        return
+    result = workspace.repair(
+        source, target, mappings, output=output, known=known, repair=mode, logmap_jar=logmap_jar, **limits
+    )
+    yield result
     for candidate in result.removed[:_SHOWN]:
         say(*removal_lines(candidate), "")
     if result.removed[_SHOWN:]:
@@ -90,29 +80,24 @@ def repair(
     say(f"Wrote {output}" if output else "Nothing was written: give -o FILE")
 
 
-def import_mappings(
+def import_(
+    workspace: "Workspace",
     source: options.Ontology,
     target: options.Ontology,
     mappings: Mappings,
     name: options.AlignmentName = None,
     repair: Annotated[bool, Option("--repair", help="Repair the mappings first.")] = False,
-    as_json: AsJson = False,
-) -> None:
+) -> Steps:
     """Store another tool's mappings as an alignment."""
-    with open_workspace() as workspace:
-        result = workspace.import_mappings(
-            source, target, mappings, name=name, repair="auto" if repair else "none"
-        )
-    warn(result.warnings)
-    if as_json:
-        removed = list(map(candidate_json, result.removed))
-        print_json(vars(result) | {"mappings": len(result.mappings), "removed": removed})
-    else:
-        say(
-            f"Alignment {result.alignment}, run {result.run}: {count(len(result.mappings), 'mapping')}"
-            + f", {result.left_out:,} left out" * bool(result.left_out)
-            + f", {len(result.removed):,} removed by repair" * repair
-        )
+    result = workspace.import_mappings(
+        source, target, mappings, name=name, repair="auto" if repair else "none"
+    )
+    yield result
+    say(
+        f"Alignment {result.alignment}, run {result.run}: {count(len(result.mappings), 'mapping')}"
+        + f", {result.left_out:,} left out" * bool(result.left_out)
+        + f", {len(result.removed):,} removed by repair" * repair
+    )
 
 
 def repair_summary(repair: "Repair") -> str:
@@ -124,20 +109,3 @@ def repair_summary(repair: "Repair") -> str:
         reach = "complete" if repair.complete else "may miss conflicts"
         parts.append(f"checked by {_CHECKS[repair.checked_by]} ({reach})")
     return ", ".join(parts)
-
-
-def repair_json(repair: "Repair") -> dict[str, Any]:
-    return {
-        "kept": len(repair.kept),
-        "removed": list(map(candidate_json, repair.removed)),
-        "weakened": [
-            {"subject": m.subject, "object": m.object, "relation": m.relation} for m in repair.weakened
-        ],
-        "flagged": [
-            {"subject": m.subject, "object": m.object, "warning": m.warning.kind, "reason": m.warning.text}
-            for m in repair.kept
-            if m.warning
-        ],
-        "unresolved": list(map(asdict, repair.unresolved)),
-        **{key: getattr(repair, key) for key in ("already_unsatisfiable", "checked_by", "complete")},
-    }

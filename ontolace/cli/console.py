@@ -1,29 +1,10 @@
-"""What every command needs: a workspace that shows progress, and output as text or JSON."""
+"""Prints text and tables to a terminal."""
 
-import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
-
-if TYPE_CHECKING:
-    from ontolace.workflow.workspace import Workspace
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON value.")]
+from collections.abc import Iterable, Sequence
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-@contextmanager
-def open_workspace() -> Iterator["Workspace"]:
-    from ontolace.cli.progress import showing_progress
-    from ontolace.workflow.workspace import Workspace
-
-    with showing_progress() as listener, Workspace(progress=listener) as workspace:
-        yield workspace
 
 
 def printable(value: object) -> str:
@@ -38,10 +19,6 @@ def say(*lines: str) -> None:
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         print(f"Warning: {printable(warning)}", file=sys.stderr)
-
-
-def print_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, default=str))
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -5,18 +5,19 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
-from ontolace.cli.console import AsJson, count, open_workspace, print_json, print_table, say, warn
+from ontolace.cli.console import count, print_table, say, warn
+from ontolace.cli.frame import Steps
 from ontolace.model.errors import InputError
 
 if TYPE_CHECKING:
-    from ontolace.workflow.database import DatabaseStatus
-
-db = Typer(no_args_is_help=True, help="Run the local Neo4j, and back up or restore the workspace.")
+    from ontolace.api.workspace import Workspace
+    from ontolace.model.results import DatabaseStatus
 
 
 def query(
+    workspace: "Workspace",
     cypher: Annotated[str | None, Argument(help="One Cypher statement that only reads.")] = None,
     named: Annotated[str | None, Option(help="A shipped query. `ontolace query` alone lists them.")] = None,
     param: Annotated[
@@ -24,42 +25,32 @@ def query(
     ] = None,
     limit: Annotated[int, Option(help="The most rows to return.")] = 10_000,
     timeout: Annotated[float, Option(help="Seconds after which the query is stopped.")] = 30,
-    as_json: AsJson = False,
-) -> None:
+) -> Steps:
     """Query the graph with read-only Cypher."""
     if cypher is not None and named is not None:
         raise InputError("Give either a Cypher statement or --named")
     if cypher is None and named is None:
-        _list_queries(as_json)
-        return
-    parameters = dict(_parameter(given, as_text=named is not None) for given in param or ())
-    with open_workspace() as workspace:
-        if named is not None:
-            result = workspace.named_query(named, parameters, limit=limit, timeout=timeout)
-        else:
-            result = workspace.query(cypher or "", parameters, limit=limit, timeout=timeout)
-    if as_json:
-        print_json(result.rows)
-    else:
-        cells = (
-            [v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in row.values()]
-            for row in result.rows
-        )
-        print_table(result.columns, cells)
-        say(count(len(result.rows), "row"))
-    if result.truncated:
-        warn([f"The query has more than {count(limit, 'row')}: raise --limit to get the rest"])
+        from ontolace.api.front_end import named_queries
 
-
-def _list_queries(as_json: bool) -> None:
-    from ontolace.cypher.named import named_queries
-
-    queries = named_queries().values()
-    if as_json:
-        print_json([asdict(query) | {"parameters": query.parameters} for query in queries])
-    else:
+        queries = named_queries().values()
+        yield [asdict(query) | {"parameters": query.parameters} for query in queries]
         rows = [(query.name, ", ".join(query.parameters), query.description) for query in queries]
         print_table(("--named", "--param", "Gives"), rows)
+        return
+    parameters = dict(_parameter(given, as_text=named is not None) for given in param or ())
+    if named is not None:
+        result = workspace.named_query(named, parameters, limit=limit, timeout=timeout)
+    else:
+        result = workspace.query(cypher or "", parameters, limit=limit, timeout=timeout)
+    if result.truncated:
+        warn([f"The query has more than {count(limit, 'row')}: raise --limit to get the rest"])
+    yield result.rows
+    cells = (
+        [v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in row.values()]
+        for row in result.rows
+    )
+    print_table(result.columns, cells)
+    say(count(len(result.rows), "row"))
 
 
 def _parameter(given: str, as_text: bool) -> tuple[str, Any]:
@@ -72,53 +63,38 @@ def _parameter(given: str, as_text: bool) -> tuple[str, Any]:
         return key, value
 
 
-@db.command()
-def start(as_json: AsJson = False) -> None:
+def start(workspace: "Workspace") -> Steps:
     """Start Neo4j. Any command that needs it does so too."""
-    with open_workspace() as workspace:
-        state = workspace.db_start()
-    _report(state, as_json)
+    return _report(workspace.db_start())
 
 
-@db.command()
-def stop(as_json: AsJson = False) -> None:
+def stop(workspace: "Workspace") -> Steps:
     """Stop Neo4j. Its data stays."""
-    with open_workspace() as workspace:
-        state = workspace.db_stop()
-    _report(state, as_json)
+    return _report(workspace.db_stop())
 
 
-@db.command()
-def status(as_json: AsJson = False) -> None:
+def status(workspace: "Workspace") -> Steps:
     """Say whether Neo4j is running, and where."""
-    with open_workspace() as workspace:
-        state = workspace.db_status()
-    _report(state, as_json)
+    return _report(workspace.db_status())
 
 
-@db.command()
-def backup(file: Annotated[Path, Argument(help="The ZIP file to write.")], as_json: AsJson = False) -> None:
+def backup(workspace: "Workspace", file: Annotated[Path, Argument(help="The ZIP file to write.")]) -> Steps:
     """Write the whole workspace into one file."""
-    with open_workspace() as workspace:
-        workspace.db_backup(file)
-    print_json({"output": file}) if as_json else say(f"Wrote {file}")
+    workspace.db_backup(file)
+    yield {"output": file}
+    say(f"Wrote {file}")
 
 
-@db.command()
 def restore(
-    file: Annotated[Path, Argument(help="A file from `db backup`.")], as_json: AsJson = False
-) -> None:
+    workspace: "Workspace", file: Annotated[Path, Argument(help="A file from `db backup`.")]
+) -> Steps:
     """Fill an empty workspace from a backup."""
-    with open_workspace() as workspace:
-        workspace.db_restore(file)
-        state = workspace.db_status()
-    _report(state, as_json)
+    workspace.db_restore(file)
+    return _report(workspace.db_status())
 
 
-def _report(state: "DatabaseStatus", as_json: bool) -> None:
-    if as_json:
-        print_json(asdict(state))
-        return
+def _report(state: "DatabaseStatus") -> Steps:
+    yield state
     kind = "The external Neo4j" if state.external else "The local Neo4j"
     say(state.problem or (f"{kind} is running at {state.uri}" if state.running else f"{kind} is not running"))
     if state.password_file:

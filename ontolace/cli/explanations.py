@@ -1,29 +1,26 @@
 """The command that says why a pair is a mapping or not, and how such reasons are shown."""
 
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
 from ontolace.cli import options
-from ontolace.cli.console import AsJson, open_workspace, print_json, say
+from ontolace.cli.console import say
+from ontolace.cli.frame import Steps
 
 if TYPE_CHECKING:
+    from ontolace.api.workspace import Workspace
     from ontolace.model.mapping import Candidate, Mapping
 
 
 def explain(
+    workspace: "Workspace",
     alignment: options.Alignment,
     subject: Annotated[str, Argument(help="An IRI, a CURIE or a label, from either ontology.")],
     other: Annotated[str | None, Argument(metavar="[OBJECT]", help="The same, from the other one.")] = None,
-    as_json: AsJson = False,
-) -> None:
+) -> Steps:
     """Say why a pair is a mapping, or why it is not."""
-    with open_workspace() as workspace:
-        found = workspace.explain(alignment, subject, other)
-    if as_json:
-        print_json([candidate_json(candidate) for candidate in found])
-        return
+    yield (found := workspace.explain(alignment, subject, other))
     if not found:
         say(f"{subject} has no mapping, and nothing came near. Name an OBJECT to ask about one pair")
     for candidate in found:
@@ -45,26 +42,13 @@ def removal_lines(candidate: "Candidate") -> list[str]:
     ]
 
 
-def candidate_json(candidate: "Candidate") -> dict[str, Any]:
-    mapping = candidate.mapping
-    plain = ("subject", "subject_label", "relation", "object", "object_label", "score", "origin", "evidence")
-    return {
-        **{key: getattr(mapping, key) for key in plain},
-        "outcome": candidate.outcome,
-        "reason": candidate.reason,
-        "weights": candidate.weights,
-        "conflict": candidate.conflict and asdict(candidate.conflict),
-        "warning": mapping.warning and mapping.warning._asdict(),
-    }
-
-
 def _weight_lines(candidate: "Candidate") -> list[str]:
     evidence, weights = candidate.mapping.evidence, candidate.weights
     pieces = sorted((name for name in evidence if weights.get(name)), key=lambda name: -abs(weights[name]))
     return [
         f"  {'Evidence':<20} Value  Adds to the log-odds",
         *(f"    {name:<18}{evidence[name]:6.2f} {weights[name]:+6.2f}" for name in pieces),
-        f"    {'(every pair)':<24} {weights['start']:+6.2f}",
+        *([f"    {'(every pair)':<24} {weights['start']:+6.2f}"] if "start" in weights else []),
         *(
             f"  Bridged {name}, trusted {trust:.2f}"
             for name, trust in evidence.items()

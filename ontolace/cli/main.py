@@ -4,7 +4,6 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Callable
 from typing import Annotated, NoReturn
 
 import typer
@@ -12,6 +11,7 @@ import typer
 from ontolace.cli import (
     alignments,
     coherence,
+    dashboard,
     database,
     evaluation,
     explanations,
@@ -21,42 +21,25 @@ from ontolace.cli import (
     versions,
 )
 from ontolace.cli.console import printable
+from ontolace.cli.frame import framed
 from ontolace.model.errors import InputError, OntolaceError, one_line
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-_COMMANDS: dict[str, Callable[..., None]] = {
-    "match": alignments.match,
-    "match-all": alignments.match_all,
-    "export": files.export,
-    "convert": files.convert,
-    "train": alignments.train,
-    "evaluate": evaluation.evaluate,
-    "compare": evaluation.compare,
-    "split": evaluation.split,
-    "rank": evaluation.rank,
-    "explain": explanations.explain,
-    "queue": review.queue,
-    "review": review.review,
-    "learn": review.learn,
-    "ui": review.ui,
-    "update": versions.update,
-    "diff": versions.diff,
-    "restore": versions.restore,
-    "prune": versions.prune,
-    "check": coherence.check,
-    "repair": coherence.repair,
-    "import": coherence.import_mappings,
-    "ingest": ontologies.ingest,
-    "show": ontologies.show,
-    "list": ontologies.list_all,
-    "remove": ontologies.remove,
-    "query": database.query,
-}
-for name, command in _COMMANDS.items():
-    app.command(name)(command)
-app.add_typer(database.db, name="db")
+db = typer.Typer(no_args_is_help=True, help="Run the local Neo4j, and back up or restore the workspace.")
+for command in (
+    *(alignments.match, alignments.match_all, files.export, files.convert, alignments.train),
+    *(evaluation.evaluate, evaluation.compare, evaluation.split, evaluation.rank, explanations.explain),
+    *(review.queue, review.review, review.learn, versions.update, versions.diff, versions.restore),
+    *(versions.prune, coherence.check, coherence.repair, coherence.import_, ontologies.ingest),
+    *(ontologies.show, ontologies.list_, ontologies.remove, database.query),
+):
+    app.command(command.__name__.strip("_").replace("_", "-"))(framed(command))
+for verb in (database.start, database.stop, database.status, database.backup, database.restore):
+    db.command()(framed(verb))
+app.command()(dashboard.ui)
+app.add_typer(db, name="db")
 
 
 def _print_version(asked: bool) -> None:

@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from ontolace.cli.console import AsJson, count, open_workspace, print_json, print_table, say, warn
+from ontolace.cli.console import count, print_table, say, warn
+from ontolace.cli.frame import Steps
 
 if TYPE_CHECKING:
+    from ontolace.api.workspace import Workspace
     from ontolace.model.ontology import Entity, Version
 
 
 def ingest(
+    workspace: "Workspace",
     file: Annotated[
         str, Argument(help="Any OWL, RDF, SKOS or OBO syntax, or a table of terms; plain or gzipped.")
     ],
@@ -28,54 +31,39 @@ def ingest(
     language: Annotated[
         list[str] | None, Option(metavar="TAG", help="Keep only labels in this language. Repeatable.")
     ] = None,
-    as_json: AsJson = False,
-) -> None:
+) -> Steps:
     """Store a version of an ontology."""
-    with open_workspace() as workspace:
-        result = workspace.ingest(
-            file,
-            name=name,
-            label_properties=label_property or (),
-            synonym_properties=synonym_property or (),
-            languages=language or (),
-        )
-    warn(result.warnings)
-    if as_json:
-        print_json(asdict(result))
-    else:
-        verb = "Stored" if result.new else "Already stored as"
-        say(f"{verb} {result.ontology}@{result.version}: {_size(result.classes, result.properties)}")
-        lists = {
-            "Obsolete": [f"{result.obsolete:,}"] * bool(result.obsolete),
-            "Imports": result.imports,
-            "Labels": [f"{number:,} by {iri}" for iri, number in result.labels.items()]
-            or ["from the IRIs only"],
-            "Skipped": [f"{number:,} {what}" for what, number in result.skipped.items()],
-        }
-        say(
-            *(
-                f"  {'' if n else title:9}{line}"
-                for title, lines in lists.items()
-                for n, line in enumerate(lines)
-            )
-        )
+    result = workspace.ingest(
+        file,
+        name=name,
+        label_properties=label_property or (),
+        synonym_properties=synonym_property or (),
+        languages=language or (),
+    )
+    yield result
+    verb = "Stored" if result.new else "Already stored as"
+    say(f"{verb} {result.ontology}@{result.version}: {_size(result.classes, result.properties)}")
+    lists = {
+        "Obsolete": [f"{result.obsolete:,}"] * bool(result.obsolete),
+        "Imports": result.imports,
+        "Labels": [f"{number:,} by {iri}" for iri, number in result.labels.items()] or ["from the IRIs only"],
+        "Skipped": [f"{number:,} {what}" for what, number in result.skipped.items()],
+    }
+    say(
+        *(f"  {'' if n else title:9}{line}" for title, lines in lists.items() for n, line in enumerate(lines))
+    )
 
 
 def show(
+    workspace: "Workspace",
     ontology: Annotated[str, Argument(help="NAME or NAME@VERSION.")],
     limit: Annotated[int, Option(min=0, help="How many classes to print. --json gives all.")] = 20,
-    as_json: AsJson = False,
-) -> None:
+) -> Steps:
     """Show what was stored of an ontology."""
-    with open_workspace() as workspace:
-        version, content = workspace.show(ontology)
+    version, content = workspace.show(ontology)
     classes = {entity.iri: _described(entity) for entity in content.classes}
-    if as_json:
-        properties = {e.iri: _described(e) for e in content.entities if e.iri not in classes}
-        print_json(
-            {"ontology": version.ontology, **_version(version), "classes": classes, "properties": properties}
-        )
-        return
+    properties = {e.iri: _described(e) for e in content.entities if e.iri not in classes}
+    yield ({"ontology": version.ontology, **_version(version), "classes": classes, "properties": properties})
     warn(version.warnings)
     say(f"{version}: {_size(version.classes, version.properties)}, from {version.file_name}", "")
     label = {entity.iri: entity.label for entity in content.entities}
@@ -92,22 +80,19 @@ def show(
         say(f"and {len(classes) - limit:,} more: raise --limit, or use --json")
 
 
-def list_all(as_json: AsJson = False) -> None:
+def list_(
+    workspace: "Workspace",
+) -> Steps:
     """List ontologies, versions, alignments and runs."""
-    with open_workspace() as workspace:
-        found = workspace.list()
-    if as_json:
-        by_ontology = groupby(found.versions, lambda version: version.ontology)
-        by_alignment = groupby(found.runs, lambda run: run.alignment)
-        print_json(
-            {
-                "ontologies": [
-                    {"name": name, "versions": list(map(_version, own))} for name, own in by_ontology
-                ],
-                "alignments": [{"name": name, "runs": list(map(asdict, own))} for name, own in by_alignment],
-            }
-        )
-        return
+    found = workspace.list()
+    by_ontology = groupby(found.versions, lambda version: version.ontology)
+    by_alignment = groupby(found.runs, lambda run: run.alignment)
+    yield (
+        {
+            "ontologies": [{"name": name, "versions": list(map(_version, own))} for name, own in by_ontology],
+            "alignments": [{"name": name, "runs": list(map(asdict, own))} for name, own in by_alignment],
+        }
+    )
     if not found.versions:
         say("The workspace is empty. Start with: ontolace match SOURCE TARGET")
         return
@@ -130,20 +115,17 @@ def list_all(as_json: AsJson = False) -> None:
 
 
 def remove(
+    workspace: "Workspace",
     name: Annotated[str, Argument(help="An alignment, an ontology, or one version as NAME@VERSION.")],
     kind: Annotated[
         Literal["alignment", "ontology"] | None, Option(help="Needed only if both have the name.")
     ] = None,
     force: Annotated[bool, Option("--force", help="Delete an alignment's decisions too.")] = False,
-    as_json: AsJson = False,
-) -> None:
+) -> Steps:
     """Delete an alignment, an ontology or a version."""
-    with open_workspace() as workspace:
-        removed = workspace.remove(name, kind=kind, force=force)
-    if as_json:
-        print_json({"removed": name, "kind": removed})
-    else:
-        say(f"Removed the {removed} {name}")
+    removed = workspace.remove(name, kind=kind, force=force)
+    yield {"removed": name, "kind": removed}
+    say(f"Removed the {removed} {name}")
 
 
 def _size(classes: int, properties: int) -> str:

@@ -1,14 +1,14 @@
 """Arguments and options that several commands have."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from ontolace.model.errors import InputError
 
 if TYPE_CHECKING:
-    from ontolace.model.settings import Settings
+    from ontolace.api.settings import Settings
 
 FORMATS = "The name picks the format: .sssom.tsv, .rdf (OAEI), .tsv (Bio-ML), .csv, .owl or .ttl (SKOS)."
 
@@ -22,10 +22,15 @@ Validation = Annotated[
 Background = Annotated[
     list[str] | None, Option(metavar="FILE", help="Another ontology to draw synonyms from. Repeatable.")
 ]
-Method = Annotated[str | None, Option(help="lace (default), bertmap, sorbet, string, edit, cls or mean.")]
+Method = Annotated[
+    str | None,
+    Option(help="lace (default), bertmap, sorbet, string, edit, cls, mean, or one that a package adds."),
+]
 Effort = Annotated[str | None, Option(help="Training budget: fast, balanced (default) or thorough.")]
 Model = Annotated[str | None, Option(help="An encoder on huggingface.co, or a folder with one.")]
-Steps = Annotated[int | None, Option(help="Training steps, in place of those of --effort. 0 trains nothing.")]
+TrainingSteps = Annotated[
+    int | None, Option(help="Training steps, in place of those of --effort. 0 trains nothing.")
+]
 Device = Annotated[str | None, Option(help="auto (default), cpu, mps, cuda or cuda:N.")]
 Seed = Annotated[int | None, Option(help="The same seed gives the same result. Default: 0.")]
 Config = Annotated[Path | None, Option(help="Settings as TOML, YAML or JSON. Options override it.")]
@@ -45,14 +50,16 @@ Timeout = Annotated[float | None, Option(help="Seconds after which the reasoner 
 Memory = Annotated[str | None, Option(help="The reasoner's heap. Default: 4g.")]
 
 
-def settings_from(config: Path | None, assignments: list[str] | None, **options: object) -> "Settings":
-    from ontolace.model.settings import Settings
+def settings_from(arguments: dict[str, Any], **derived: object) -> "Settings":
+    """Take a command's --config, then its --set, and then its ``arguments`` that are named like settings."""
+    from ontolace.api.settings import Settings
 
     values: dict[str, object] = {}
-    for assignment in assignments or ():
+    for assignment in arguments["assignments"] or ():
         name, equals, value = assignment.partition("=")
         if not equals:
             raise InputError(f"--set {assignment}: write it as NAME=VALUE")
         values[name.strip().replace("-", "_")] = value.strip()
-    values |= {name: value for name, value in options.items() if value is not None}
+    options, config = arguments | derived, arguments["config"]
+    values |= {name: options[name] for name in Settings.model_fields if options.get(name) is not None}
     return (Settings.from_file(config) if config else Settings()).overridden(**values)

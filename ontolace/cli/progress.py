@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ontolace.cli.console import printable
-from ontolace.model.progress import Listener, ProgressEvent, log_to
+from ontolace.model.progress import Listener, ProgressEvent, log_lines
 
 
 @contextmanager
@@ -14,7 +14,7 @@ def showing_progress() -> Iterator[Listener]:
         with _bars() as listener:
             yield listener
     else:
-        yield log_to(sys.stderr)
+        yield log_lines(sys.stderr.write)
 
 
 @contextmanager

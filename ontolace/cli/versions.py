@@ -2,18 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from ontolace.cli import options
-from ontolace.cli.console import AsJson, count, open_workspace, print_json, say, warn
+from ontolace.cli.console import count, say
+from ontolace.cli.frame import Steps
 
 if TYPE_CHECKING:
-    from ontolace.model.change import Change
-    from ontolace.workflow.report import Difference
+    from ontolace.api.workspace import Workspace
+    from ontolace.model.change import Change, Difference
 
 Release = Annotated[str | None, Option(metavar="FILE", help="Its new release, or NAME@VERSION.")]
 Compared = Annotated[str, Argument(help="A file, NAME@VERSION, or a run as ALIGNMENT@RUN.")]
@@ -23,6 +24,7 @@ _SHOWN = 5
 
 
 def update(
+    workspace: "Workspace",
     alignment: options.Alignment,
     source: Release = None,
     target: Release = None,
@@ -33,17 +35,14 @@ def update(
     fail_on_review: Annotated[
         bool, Option("--fail-on-review", help=f"Exit with {NEEDS_REVIEW} if anything needs review.")
     ] = False,
-    as_json: AsJson = False,
-) -> None:
+) -> Steps:
     """Re-match an alignment for a new release."""
-    with open_workspace() as workspace:
-        result = workspace.update(
-            alignment, source=source, target=target, full=full, dry_run=dry_run, output=output, report=report
-        )
-    warn(result.warnings)
-    if as_json:
-        print_json(asdict(result))
-    else:
+    result = workspace.update(
+        alignment, source=source, target=target, full=full, dry_run=dry_run, output=output, report=report
+    )
+    # After JSON the command is closed at its yield, and still has to set the exit status.
+    with suppress(GeneratorExit):
+        yield result
         stored = f"run {result.run}" if result.new_run else f"still at run {result.run}"
         say(f"Alignment {result.alignment}, {stored}. {result.summary}")
         _mappings(result)
@@ -53,45 +52,34 @@ def update(
         raise Exit(NEEDS_REVIEW)
 
 
-def diff(old: Compared, new: Compared, as_json: AsJson = False) -> None:
+def diff(workspace: "Workspace", old: Compared, new: Compared) -> Steps:
     """List the changes between two versions, or two runs."""
-    with open_workspace() as workspace:
-        found = workspace.diff(old, new)
+    found = workspace.diff(old, new)
     changes = (*found.source_changes, *found.target_changes)
-    if as_json:
-        print_json(asdict(found) | {"changes": list(map(asdict, changes))})
-        return
+    yield found.to_json() | {"changes": changes}
     say(f"{count(len(changes), 'change')} to classes and properties")
     _changes(changes)
     _mappings(found)
 
 
 def restore(
+    workspace: "Workspace",
     alignment: options.Alignment,
     run: Annotated[int, Argument(help="An earlier run's number.")],
-    as_json: AsJson = False,
-) -> None:
+) -> Steps:
     """Make an earlier run current again."""
-    with open_workspace() as workspace:
-        new = workspace.restore(alignment, run)
-    if as_json:
-        print_json(asdict(new))
-    else:
-        say(f"Alignment {alignment}, run {new.number}: {new.source} to {new.target}, as in run {run}")
+    yield (new := workspace.restore(alignment, run))
+    say(f"Alignment {alignment}, run {new.number}: {new.source} to {new.target}, as in run {run}")
 
 
 def prune(
+    workspace: "Workspace",
     alignment: options.Alignment,
     keep: Annotated[int, Option(help="How many of the latest runs stay.")] = 1,
-    as_json: AsJson = False,
-) -> None:
+) -> Steps:
     """Delete old runs, and the versions that only they used."""
-    with open_workspace() as workspace:
-        deleted = workspace.prune(alignment, keep=keep)
-    if as_json:
-        print_json(deleted)
-    else:
-        say(f"Deleted {', '.join([*deleted['runs'], *deleted['versions']]) or 'nothing'}. All decisions stay")
+    yield (deleted := workspace.prune(alignment, keep=keep))
+    say(f"Deleted {', '.join([*deleted['runs'], *deleted['versions']]) or 'nothing'}. All decisions stay")
 
 
 def _changes(changes: Sequence["Change"]) -> None:

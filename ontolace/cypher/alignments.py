@@ -3,18 +3,18 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
 
 from ontolace.cypher.connection import Connection, Row, Transaction
 from ontolace.cypher.edges import as_proposed, candidate_from, edge_of, mappings_in, record_of
 from ontolace.cypher.ontologies import batches
 from ontolace.cypher.schema import exclusively
-from ontolace.model.decision import Decision, Standing, Verdict
+from ontolace.model.decision import Decision, Verdict
 from ontolace.model.errors import InputError
-from ontolace.model.mapping import Candidate, Mapping, Relation
+from ontolace.model.mapping import Candidate, Mapping, Relation, mapped
 from ontolace.model.meaning import Present
 from ontolace.model.ontology import Version
-from ontolace.model.run import Run
+from ontolace.model.run import Run, RunRecord
+from ontolace.model.standing import Standing
 
 
 class AlignmentStore:
@@ -22,7 +22,7 @@ class AlignmentStore:
         self._connection = connection
 
     def runs(self) -> list[Run]:
-        """Every run, by alignment and then by number."""
+        """List every run, by alignment and then by number."""
         return [_run(row) for row in self._connection.read_whole("list_runs")]
 
     def publish(
@@ -32,17 +32,18 @@ class AlignmentStore:
         proposed: Sequence[Candidate],
         *,
         present: Present,
-        settings: dict[str, Any],
+        record: RunRecord,
         timings: dict[str, float],
         learnt: str,
         replaces: int | None = None,
     ) -> int:
         """Make a new run the alignment's current one, in one transaction, and return its number.
 
-        Decisions are applied here, so that one made during the run counts too. A pair that only a reviewer
-        brought up needs both classes to be live. ``replaces`` is the run that has to be current still.
+        Decisions are applied here, so that one made during the run counts too.
+        ``replaces`` is the run that has to be current still.
         """
         ends = {"name": name, "source": versions[0].id, "target": versions[1].id}
+        settings = record.to_stored()
         properties = {
             "settings": json.dumps(settings),
             "timings": json.dumps(timings),
@@ -54,21 +55,16 @@ class AlignmentStore:
             ids = list({version.id for version in versions})
             if transaction.run("count_published", ids=ids)[0]["found"] < len(ids):
                 raise InputError(f"{versions[0]} or {versions[1]} was removed by another command")
-            history = list(
-                map(present.checked, _decisions(transaction.run("read_decisions", name=name, after=0)))
-            )
-            reviewed = Standing(history).apply(proposed)
-            pairs = [c for c in reviewed if present.has_place_for(c.mapping)]
-            mappings = [candidate.mapping for candidate in pairs if candidate.outcome == "mapped"]
+            standing = Standing(_decisions(transaction.run("read_decisions", name=name, after=0)), present)
+            pairs = standing.apply(proposed)
+            mappings = mapped(pairs)
             _delete_edges(transaction, name)
             _create_edges(transaction, pairs, ends)
             run = {"properties": properties | {"mappings": len(mappings)}, "record": record_of(mappings)}
             number = int(transaction.run("create_run", **run, **ends)[0]["number"])
             if replaces is not None and number != replaces + 1:
                 raise InputError(f"{name} got a new run meanwhile. Try again")
-            transaction.run(
-                "reopen_decisions", name=name, reasons={d.id: d.reopened for d in history if d.reopened}
-            )
+            transaction.run("reopen_decisions", name=name, reasons=standing.reopened)
             return number
 
         return exclusively(self._connection, replace)
@@ -98,34 +94,34 @@ class AlignmentStore:
             exclusively(self._connection, record)
 
     def decisions(self, name: str, after: int = 0) -> list[Decision]:
-        """The history, without its first ``after`` entries."""
+        """Read the history of decisions, without its first ``after`` entries."""
         return _decisions(self._connection.read_whole("read_decisions", name=name, after=after))
 
     def current(self, name: str) -> list[Mapping]:
-        """The mappings as review has left them."""
+        """Read the mappings as review has left them."""
         rows = self._connection.read_whole("read_edges", name=name, candidates=False)
         return sorted((candidate_from(row).mapping for row in rows), key=lambda mapping: mapping.claim)
 
     def counts(self, name: str) -> Row:
-        """The ``mappings``, and the pairs that updates have left ``waiting`` for review."""
+        """Count the ``mappings``, and the pairs that updates have left ``waiting`` for review."""
         return self._connection.read_whole("count_edges", name=name)[0]
 
     def proposed(self, name: str) -> list[Candidate]:
-        """The current run's mappings and near misses, before review."""
+        """Read the current run's mappings and near misses, before review."""
         pairs = as_proposed(
             map(candidate_from, self._connection.read_whole("read_edges", name=name, candidates=True))
         )
         return sorted(pairs, key=lambda candidate: candidate.mapping.claim)
 
     def mappings(self, run: Run) -> list[Mapping]:
-        """A run's own record of its mappings."""
+        """Read a run's own record of its mappings."""
         rows = self._connection.read("read_record", name=run.alignment, number=run.number)
         if not rows:
             raise InputError(f"{run.alignment} was removed by another command")
         return mappings_in(rows[0]["record"])
 
     def pairs_of(self, name: str, iris: Sequence[str]) -> list[Candidate]:
-        """The current mappings and near misses that have one of the IRIs at either end."""
+        """Read the current mappings and near misses that have one of the IRIs at either end."""
         return list(
             map(candidate_from, self._connection.read_whole("read_pairs", name=name, iris=list(iris)))
         )
@@ -148,8 +144,8 @@ class AlignmentStore:
 
 
 def _create_edges(transaction: Transaction, pairs: Sequence[Candidate], ends: Row) -> None:
-    for kind, mapped in (("MAPS_TO", True), ("CANDIDATE", False)):
-        for batch in batches(edge_of(c) for c in pairs if (c.outcome == "mapped") == mapped):
+    for kind, is_mapped in (("MAPS_TO", True), ("CANDIDATE", False)):
+        for batch in batches(edge_of(c) for c in pairs if c.is_mapped == is_mapped):
             transaction.run("create_edges", type=kind, rows=batch, **ends)
 
 

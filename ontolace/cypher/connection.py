@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import resources
 from typing import Any, TypeVar
 
@@ -15,6 +15,13 @@ from ontolace.model.errors import DatabaseError, InputError, one_line
 
 Row = dict[str, Any]
 Result = TypeVar("Result")
+# A cluster without a writer ends the session.
+_READ_ONLY = (
+    exceptions.Forbidden,
+    exceptions.ForbiddenOnReadOnlyDatabase,
+    exceptions.NotALeader,
+    exceptions.SessionExpired,
+)
 
 
 @functools.cache
@@ -77,12 +84,21 @@ class Connection:
             return session.execute_read(lambda raw: Transaction(raw).run(statement, **parameters))
 
     def read_whole(self, statement: str, /, **parameters: Any) -> list[Row]:
-        """For what other commands change. A plain read can see half of a commit that is being applied."""
-        with self.session(neo4j.WRITE_ACCESS) as session, session.begin_transaction() as raw:
-            Transaction(raw).run("take_write_lock")
-            rows = Transaction(raw).run(statement, **parameters)
-            raw.rollback()
-            return rows
+        """Read under the write lock, since a plain read can see half of a commit that is being applied.
+
+        Where the database or the login allows no writing, the lock cannot be had, and a plain read does.
+        """
+        with self.session(neo4j.WRITE_ACCESS) as session, suppress(*_READ_ONLY):
+            try:
+                with session.begin_transaction() as raw:
+                    Transaction(raw).run("take_write_lock")
+                    rows = Transaction(raw).run(statement, **parameters)
+                    raw.rollback()
+                    return rows
+            except exceptions.ClientError as error:
+                if "ReadOnly" not in (error.code or ""):
+                    raise
+        return self.read(statement, **parameters)
 
     def write(self, statement: str, /, **parameters: Any) -> list[Row]:
         return self.atomically(lambda transaction: transaction.run(statement, **parameters))

@@ -7,17 +7,15 @@ from dataclasses import asdict, replace
 
 from ontolace.cypher.connection import Row
 from ontolace.model.conflict import Conflict
-from ontolace.model.mapping import Candidate, Flag, Mapping, Relation
+from ontolace.model.mapping import REVIEWS, Candidate, Flag, Mapping, Origin, Outcome, Relation, Status
 from ontolace.model.ontology import EntityKind
 
 Edge = tuple[str, str, Row]
 
-_REVIEWS = ("accepted", "rejected", "disputed", "unsure", "reopened")
-
 
 def edge_of(candidate: Candidate) -> Edge:
-    """``proposed`` keeps the outcome before review, to which undo returns."""
-    mapping, mapped = candidate.mapping, candidate.outcome == "mapped"
+    """Make a pair's edge. Its ``proposed`` is the outcome before review, to which undo returns."""
+    mapping, mapped = candidate.mapping, candidate.is_mapped
     warning, warning_reason = mapping.warning or (None, None)
     properties: Row = {
         **mapping.evidence,
@@ -41,29 +39,32 @@ def edge_of(candidate: Candidate) -> Edge:
 
 
 def as_proposed(pairs: Iterable[Candidate]) -> list[Candidate]:
-    """The pairs before review."""
+    """Take the reviewers' word out of stored pairs, which leaves what the run proposed."""
     return [
         Candidate(replace(c.mapping, review=""), c.proposed, c.conflict) if c.proposed else c
         for c in pairs
-        if c.mapping.origin != "review"
+        if c.mapping.origin != Origin.REVIEW
     ]
 
 
 def candidate_from(row: Row) -> Candidate:
-    """Any edge. That of a mapping gets the outcome ``mapped``."""
+    """Read a MAPS_TO or a CANDIDATE edge."""
     edge = row["edge"]
     mapping = Mapping(
         **{key: row[key] for key in ("subject", "object", "subject_label", "object_label")},
         relation=Relation(edge["relation"]),
         score=edge.get("score"),
-        origin=edge["origin"],
+        origin=Origin(edge["origin"]),
         evidence={key: value for key, value in edge.items() if isinstance(value, float) and key != "score"},
         kind=EntityKind(row["kind"]),
         warning=Flag(edge["warning"], edge["warning_reason"]) if "warning" in edge else None,
-        review=edge["status"] if edge.get("status") in _REVIEWS else "",
+        review=Status(edge["status"]) if edge.get("status") in REVIEWS else "",
     )
     conflict = Conflict.from_dict(json.loads(edge["conflict"])) if "conflict" in edge else None
-    return Candidate(mapping, edge.get("outcome", "mapped"), conflict, proposed=edge.get("proposed", ""))
+    outcome = Outcome(edge.get("outcome", Outcome.MAPPED))
+    return Candidate(
+        mapping, outcome, conflict, proposed=edge.get("proposed", "") and Outcome(edge["proposed"])
+    )
 
 
 def record_of(mappings: Iterable[Mapping]) -> bytes:
@@ -72,8 +73,10 @@ def record_of(mappings: Iterable[Mapping]) -> bytes:
 
 
 def mappings_in(record: bytes) -> list[Mapping]:
-    def mapping(relation: str, kind: str, warning: list[str] | None, **plain: Row) -> Mapping:
-        flag = Flag(*warning) if warning else None
-        return Mapping(relation=Relation(relation), kind=EntityKind(kind), warning=flag, **plain)  # type: ignore[arg-type]
+    def mapping(row: Row) -> Mapping:
+        kinds = {"relation": Relation, "kind": EntityKind, "origin": Origin, "review": Status}
+        typed: Row = {name: row[name] and kind(row[name]) for name, kind in kinds.items()}
+        typed["warning"] = row["warning"] and Flag(*row["warning"])
+        return Mapping(**row | typed)
 
-    return [mapping(**row) for row in json.loads(zlib.decompress(record))]
+    return [mapping(row) for row in json.loads(zlib.decompress(record))]

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from ontolace.cypher.connection import Row
-from ontolace.model.iri import OBO, Prefixes, words_of
+from ontolace.model.iri import OBO, words_of
 from ontolace.model.ontology import Entity, EntityKind, Label, LabelKind, Ontology
+from ontolace.model.prefixes import Prefixes
 from ontolace.model.text import normalise
 
 Link = tuple[str, str, Row]

@@ -23,16 +23,7 @@ _SAFE_PROCEDURE = re.compile(
     r"db\.(labels|relationshipTypes|propertyKeys|schema\.\w+|index\.(fulltext|vector)\.query\w+)\("
 )
 # A plug-in's function can do anything, and no plan says what.
-_BUILT_IN_NAMESPACES = (
-    "date",
-    "datetime",
-    "localdatetime",
-    "localtime",
-    "time",
-    "duration",
-    "point",
-    "vector",
-)
+_BUILT_IN_NAMESPACES = re.compile(r"(local)?(date)?time|date|duration|point|vector", re.IGNORECASE)
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _NAMESPACED_CALL = re.compile(r"(\w+)(?:\.\w+)+\(")
 
@@ -98,7 +89,7 @@ def _check(summary: neo4j.ResultSummary) -> None:
                 raise _refused(f"the procedure {details.partition('(')[0]} is not known to be harmless")
             details = details[safe.end() :]
         for call in _NAMESPACED_CALL.finditer(_QUOTED.sub("", details).replace("`", "")):
-            if call[1].lower() not in _BUILT_IN_NAMESPACES:
+            if not _BUILT_IN_NAMESPACES.fullmatch(call[1]):
                 raise _refused(f"the function {call[0][:-1]} is not known to be harmless")
 
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from ontolace.evaluate.metrics import Evaluation
 from ontolace.model.mapping import Mapping
+from ontolace.model.serialising import Result
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """``first`` and ``second`` are their scores, if there is a reference."""
+class Comparison(Result):
+    """Two alignments share some mappings. ``first`` and ``second`` score them, given a reference."""
 
     shared: tuple[Mapping, ...]
     only_first: tuple[Mapping, ...]
@@ -17,6 +19,19 @@ class Comparison:
     first: Evaluation | None = None
     second: Evaluation | None = None
     warnings: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        result: dict[str, Any] = {"shared": len(self.shared)}
+        for key, own, scores in (
+            ("first", self.only_first, self.first),
+            ("second", self.only_second, self.second),
+        ):
+            lists = {True: scores.hits, False: scores.false_positives} if scores else {}
+            verdicts = {mapping.claim: right for right, mappings in lists.items() for mapping in mappings}
+            fields = ("subject", "subject_label", "relation", "object", "object_label", "score")
+            rows = [{f: getattr(m, f) for f in fields} | {"right": verdicts.get(m.claim)} for m in own]
+            result |= {key: scores and scores.figures(), f"only_{key}": rows}
+        return result
 
 
 def compare(first: Iterable[Mapping], second: Iterable[Mapping]) -> Comparison:

@@ -3,14 +3,16 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from ontolace.model.iri import is_vocabulary
 from ontolace.model.mapping import Mapping, Relation
 from ontolace.model.ontology import Ontology
+from ontolace.model.serialising import Result
 from ontolace.model.text import normalise
 
 CALIBRATION_BINS = 10
+_FIGURES = ("precision", "recall", "f1", "recall_plus", "correct", "predicted", "expected", "ignored")
 
 
 class Point(NamedTuple):
@@ -29,7 +31,7 @@ class Bin(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Result):
     """``ignored`` counts the predictions that are neither right nor wrong.
 
     ``recall_plus`` is the recall among reference pairs that share no label, if the ontologies are known.
@@ -62,7 +64,7 @@ class Evaluation:
 
     @classmethod
     def of_track(cls, pairs: dict[str, "Evaluation"]) -> Self:
-        """The micro-average."""
+        """Sum the counts of a track's pairs, which gives their micro-average."""
         parts = pairs.values()
         hits, wrong, misses = (
             [m for part in parts for m in getattr(part, name)]
@@ -71,8 +73,15 @@ class Evaluation:
         total = cls.of(hits, wrong, misses, sum(part.ignored for part in parts))
         return replace(total, pairs=pairs, warnings=tuple(w for part in parts for w in part.warnings))
 
+    def figures(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _FIGURES}
+
+    def to_json(self) -> dict[str, Any]:
+        pairs = {name: part.figures() for name, part in self.pairs.items()}
+        return self.figures() | {"pairs": pairs, "warnings": list(self.warnings)}
+
     def curve(self) -> list[Point]:
-        """What each score would give as the threshold, from the highest down."""
+        """Compute what each score would give as the threshold, from the highest down."""
         points, correct, predicted = [], 0, 0
         for score, group in groupby(self._judged(), key=lambda judged: judged[0]):
             answers = [right for _, right in group]

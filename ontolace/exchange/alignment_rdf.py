@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape, quoteattr
 from ontolace.exchange.rows import Rows
 from ontolace.model.errors import InputError
 from ontolace.model.iri import RDF, XSD
-from ontolace.model.mapping import MappingSet
+from ontolace.model.mapping_set import MappingSet
 from ontolace.system.xml import parsing_xml
 
 _ALIGN = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 from ontolace.exchange.relations import relation_named
 from ontolace.exchange.rows import Rows
-from ontolace.model.iri import OWL, RDFS, SKOS, STANDARD_PREFIXES
-from ontolace.model.mapping import MappingSet
-from ontolace.system.files import ContentError
+from ontolace.model.errors import ContentError
+from ontolace.model.iri import OWL, RDFS, SKOS
+from ontolace.model.mapping_set import MappingSet
+from ontolace.model.prefixes import STANDARD_PREFIXES
 from ontolace.system.rdf import Literal, Triple
 
 _PARTS = [f"{OWL}annotated{part}" for part in ("Source", "Property", "Target")]

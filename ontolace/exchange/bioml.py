@@ -3,7 +3,8 @@
 import csv
 from typing import IO
 
-from ontolace.model.mapping import MappingSet, Relation
+from ontolace.model.mapping import Relation
+from ontolace.model.mapping_set import MappingSet
 
 
 def write_bioml(mappings: MappingSet, out: IO[str]) -> None:

@@ -4,9 +4,11 @@ from typing import IO
 
 from ontolace.exchange.alignment_rdf import xml_attribute, xml_text
 from ontolace.exchange.relations import SKOS_PREDICATES
-from ontolace.model.iri import STANDARD_PREFIXES, XSD
-from ontolace.model.mapping import Mapping, MappingSet, Relation
+from ontolace.model.iri import XSD
+from ontolace.model.mapping import Mapping, Relation
+from ontolace.model.mapping_set import MappingSet
 from ontolace.model.ontology import EntityKind
+from ontolace.model.prefixes import OBO_ONLY, STANDARD_PREFIXES
 
 _TYPES = {
     EntityKind.CLASS: "owl:Class",
@@ -28,7 +30,7 @@ def write_bridge(mappings: MappingSet, out: IO[str]) -> None:
     out.write("</owl:Ontology>\n")
     statements = [_statement(mapping) for mapping in mappings.mappings]
     for curie in sorted({_CONFIDENCE, *(p for _, p, _ in statements if p.startswith("skos:"))}):
-        out.write(f'<owl:AnnotationProperty rdf:about="{_expanded(curie)}"/>\n')
+        out.write(f'<owl:AnnotationProperty rdf:about="{OBO_ONLY.expand(curie)}"/>\n')
     ends = {
         iri: (_TYPES[m.kind], label)
         for m in mappings.mappings
@@ -43,7 +45,7 @@ def write_bridge(mappings: MappingSet, out: IO[str]) -> None:
         if mapping.score is not None:
             out.write(
                 f"<owl:Axiom>\n  <owl:annotatedSource rdf:resource={start}/>\n"
-                f'  <owl:annotatedProperty rdf:resource="{_expanded(predicate)}"/>\n'
+                f'  <owl:annotatedProperty rdf:resource="{OBO_ONLY.expand(predicate)}"/>\n'
                 f"  <owl:annotatedTarget rdf:resource={end}/>\n"
                 f'  <{_CONFIDENCE} rdf:datatype="{XSD}double">{mapping.score}</{_CONFIDENCE}>\n</owl:Axiom>\n'
             )
@@ -56,8 +58,3 @@ def _statement(mapping: Mapping) -> tuple[str, str, str]:
     noun = "Class" if mapping.kind is EntityKind.CLASS else "Property"
     logical = {Relation.EQUIVALENT: f"owl:equivalent{noun}", Relation.NARROWER: f"rdfs:sub{noun}Of"}
     return mapping.subject, (SKOS_PREDICATES | logical)[mapping.relation], mapping.object
-
-
-def _expanded(curie: str) -> str:
-    prefix, _, local = curie.partition(":")
-    return STANDARD_PREFIXES[prefix] + local

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ontolace.system.files import ContentError, open_bytes, opening_of, reading, replacing
+from ontolace.model.errors import ContentError
+from ontolace.system.files import open_bytes, opening_of, reading, replacing
 from ontolace.system.tables import find_layout, rows_in, text_in
 
 _COLUMNS = ("srcentity", "tgtentity", "tgtcandidates")

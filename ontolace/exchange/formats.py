@@ -15,7 +15,7 @@ from ontolace.exchange.sssom import write_sssom
 from ontolace.exchange.tables import read_table
 from ontolace.exchange.verdicts import write_sheet
 from ontolace.model.errors import InputError
-from ontolace.model.mapping import MappingSet
+from ontolace.model.mapping_set import MappingSet
 from ontolace.model.ontology import Ontology
 from ontolace.system.files import open_bytes, opening_of, reading, replacing
 from ontolace.system.rdf import RdfFormat, plain_text, plain_xml, triples_in

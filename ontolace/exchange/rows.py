@@ -4,8 +4,9 @@ import math
 from collections import defaultdict
 
 from ontolace.exchange.relations import relation_named
-from ontolace.model.mapping import Mapping, MappingSet, Refusal
-from ontolace.system.files import ContentError
+from ontolace.model.errors import ContentError
+from ontolace.model.mapping import Mapping, Origin
+from ontolace.model.mapping_set import MappingSet, Refusal
 
 _NAMED = 10
 
@@ -39,7 +40,7 @@ class Rows:
             if value and value > 1:
                 self._notes["Read {} score(s) above 1 as 1"].append(place)
             self._mappings.append(
-                Mapping(subject, other, named, value and min(value, 1.0), "imported", *labels)
+                Mapping(subject, other, named, value and min(value, 1.0), Origin.IMPORTED, *labels)
             )
             return self._mappings[-1]
         return None

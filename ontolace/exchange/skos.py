@@ -4,7 +4,7 @@ from typing import IO
 
 from ontolace.exchange.relations import SKOS_PREDICATES
 from ontolace.model.iri import SKOS, iri_reference
-from ontolace.model.mapping import MappingSet
+from ontolace.model.mapping_set import MappingSet
 
 
 def write_skos(mappings: MappingSet, out: IO[str]) -> None:

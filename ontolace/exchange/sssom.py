@@ -11,9 +11,10 @@ import yaml
 
 from ontolace.exchange.relations import SKOS_PREDICATES
 from ontolace.model.decision import Decision, Verdict
-from ontolace.model.iri import STANDARD_PREFIXES, Prefixes
-from ontolace.model.mapping import Mapping, MappingSet
-from ontolace.system.files import ContentError
+from ontolace.model.errors import ContentError
+from ontolace.model.mapping import Mapping, Origin
+from ontolace.model.mapping_set import MappingSet
+from ontolace.model.prefixes import STANDARD_PREFIXES, Prefixes
 
 _COLUMNS = (
     *("subject_id", "subject_label", "predicate_id", "object_id", "object_label"),
@@ -22,9 +23,9 @@ _COLUMNS = (
 _REVIEW_COLUMNS = ("predicate_modifier", "reviewer_label", "mapping_date", "comment")
 NO_TERM = STANDARD_PREFIXES["sssom"] + "NoTermFound"
 _JUSTIFICATIONS = {
-    "review": "semapv:ManualMappingCuration",
-    "exact": "semapv:LexicalMatching",
-    **dict.fromkeys(("imported", "known"), "semapv:UnspecifiedMatching"),
+    Origin.REVIEW: "semapv:ManualMappingCuration",
+    Origin.EXACT: "semapv:LexicalMatching",
+    **dict.fromkeys((Origin.IMPORTED, Origin.KNOWN), "semapv:UnspecifiedMatching"),
 }
 
 

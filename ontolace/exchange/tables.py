@@ -5,15 +5,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import IO, NamedTuple
 
-from ontolace.exchange.curies import Curies
+from ontolace.exchange.identifiers import Curies
 from ontolace.exchange.relations import relation_named
 from ontolace.exchange.rows import Rows
 from ontolace.exchange.sssom import NO_TERM, read_prefixes
 from ontolace.exchange.verdicts import decision_in
-from ontolace.model.decision import Claim, Decision, Verdict
+from ontolace.model.decision import Decision, Verdict
+from ontolace.model.errors import ContentError
 from ontolace.model.iri import is_iri
-from ontolace.model.mapping import Mapping, MappingSet
-from ontolace.system.files import ContentError
+from ontolace.model.mapping import Claim, Mapping
+from ontolace.model.mapping_set import MappingSet
 from ontolace.system.tables import find_layout, heading, rows_in, text_in
 
 _HEADINGS = {

@@ -8,8 +8,9 @@ from typing import IO
 from ontolace.exchange.relations import SKOS_PREDICATES, relation_named
 from ontolace.exchange.spreadsheet import write_rows
 from ontolace.model.decision import Decision, Verdict
-from ontolace.model.mapping import Mapping, MappingSet, Relation
-from ontolace.system.files import ContentError
+from ontolace.model.errors import ContentError
+from ontolace.model.mapping import Mapping, Relation
+from ontolace.model.mapping_set import MappingSet
 
 _WORDS = {
     **dict.fromkeys(("accept", "accepted", "yes", "y", "true", "1", "ok", "correct"), Verdict.ACCEPT),

@@ -5,10 +5,11 @@ from collections import Counter
 
 from ontolace.ingest import triples as t
 from ontolace.ingest.index import TripleIndex
+from ontolace.model.errors import ContentError
 from ontolace.model.iri import OBO, OBO_IN_OWL, RDFS, SKOS, words_of
 from ontolace.model.ontology import Label, LabelChoice, LabelKind
+from ontolace.model.prefixes import OBO_ONLY
 from ontolace.model.text import collapse
-from ontolace.system.files import ContentError
 
 _NCIT = "http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#"
 _FMA = "http://purl.org/sig/ont/fma/"
@@ -134,7 +135,9 @@ class Annotations:
         """IRIs, although OBO ontologies often give a replacement as the text of a CURIE."""
         values = [value for predicate in _REPLACEMENTS for value in self.identifiers(iri, predicate)]
         curies = ((value, _CURIE.fullmatch(value)) for value in values)
-        return tuple(sorted({f"{OBO}{c[1]}_{c[2]}" if c and c[1] != "urn" else value for value, c in curies}))
+        return tuple(
+            sorted({OBO_ONLY.expand(f"{c[1]}:{c[2]}") if c and c[1] != "urn" else v for v, c in curies})
+        )
 
     def identifiers(self, iri: str, predicate: str) -> tuple[str, ...]:
         """Values that may be written as text, as an IRI, or as a resource with a label."""

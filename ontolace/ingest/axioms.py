@@ -6,8 +6,8 @@ from itertools import combinations
 
 from ontolace.ingest import triples as t
 from ontolace.ingest.index import TripleIndex
+from ontolace.model.errors import ContentError
 from ontolace.model.iri import OWL
-from ontolace.system.files import ContentError
 
 _COMPLEMENT_OF, _DISJOINT_UNION_OF = OWL + "complementOf", OWL + "disjointUnionOf"
 _MEMBERS, _ON_CLASS = OWL + "members", OWL + "onClass"

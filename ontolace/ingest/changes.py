@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from ontolace.model.change import KINDS, Change
-from ontolace.model.iri import Prefixes
 from ontolace.model.meaning import Meanings
 from ontolace.model.ontology import Entity, EntityKind, Ontology
+from ontolace.model.prefixes import Prefixes
 
 #: A change's kind, predicate, old values and new values.
 _Found = tuple[str, str, Iterable[str], Iterable[str]]

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from ontolace.ingest import annotations, axioms
 from ontolace.ingest import triples as t
 from ontolace.ingest.index import TripleIndex
+from ontolace.model.errors import ContentError
 from ontolace.model.iri import OBO_IN_OWL, OWL, RDF, RDFS, SKOS, XSD
 from ontolace.model.ontology import Entity, EntityKind, LabelChoice, Ontology
-from ontolace.system.files import ContentError
 
 _BROADER, _NARROWER = SKOS + "broader", SKOS + "narrower"
 _DEPRECATED_CLASS, _DEPRECATED_PROPERTY = OWL + "DeprecatedClass", OWL + "DeprecatedProperty"

@@ -7,8 +7,9 @@ from typing import IO
 
 from ontolace.ingest import triples as t
 from ontolace.ingest.expressions import Expressions
-from ontolace.model.iri import OBO, OBO_IN_OWL, OWL, obo_iri
-from ontolace.system.files import ContentError
+from ontolace.model.errors import ContentError
+from ontolace.model.iri import OBO, OBO_IN_OWL, OWL
+from ontolace.model.prefixes import Expander
 from ontolace.system.tables import text_in
 
 Stanza = dict[str, list[str]]
@@ -122,6 +123,7 @@ class _Translator:
         self._header, self._typedefs = header, typedefs
         self._expressions = Expressions()
         self.idspaces = {fields[0]: fields[1] for fields in _fields(header, "idspace") if len(fields) > 1}
+        self._expander = Expander(self.idspaces)
         name = next(iter(_ids(header, "ontology")), "")
         stem = name if "://" in name else OBO + name.removesuffix(".obo").removesuffix(".owl")
         self._ontology = name and (name if "://" in name else stem + ".owl")
@@ -204,4 +206,4 @@ class _Translator:
             return self._known.get(identifier) or self._local + identifier
         if local.startswith("//") or prefix == "urn":
             return identifier
-        return self.idspaces[prefix] + local if prefix in self.idspaces else obo_iri(identifier)
+        return self._expander.expand(identifier)

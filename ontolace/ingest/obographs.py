@@ -5,8 +5,9 @@ from typing import Any
 
 from ontolace.ingest import triples as t
 from ontolace.ingest.expressions import Expressions
-from ontolace.model.iri import OBO_IN_OWL, obo_iri
-from ontolace.system.files import ContentError
+from ontolace.model.errors import ContentError
+from ontolace.model.iri import OBO_IN_OWL
+from ontolace.model.prefixes import OBO_ONLY
 
 Json = dict[str, Any]
 
@@ -33,7 +34,7 @@ def _graph(graph: Json, base: str) -> Iterator[t.Triple]:
             return f"{base}#{identifier}"
         if local.startswith("//") or prefix in ("urn", "_"):
             return identifier
-        return obo_iri(identifier)
+        return OBO_ONLY.expand(identifier)
 
     if graph.get("id"):
         yield iri(graph["id"]), t.TYPE, t.ONTOLOGY

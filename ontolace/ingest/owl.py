@@ -7,8 +7,8 @@ from itertools import accumulate
 from typing import IO, Literal
 
 from ontolace.ingest.triples import Notes, Triple
-from ontolace.model.errors import one_line
-from ontolace.system.files import MAX_NESTING, ContentError, too_deep
+from ontolace.model.errors import ContentError, one_line
+from ontolace.system.files import MAX_NESTING, too_deep
 from ontolace.system.rdf import RdfFormat, triples_in
 
 Syntax = Literal["owx", "ofn", "omn"]

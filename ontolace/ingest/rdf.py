@@ -8,7 +8,7 @@ from typing import IO, Any
 from ontolace.ingest.obographs import read_obographs
 from ontolace.ingest.owl import read_owl
 from ontolace.ingest.triples import Notes, Triple
-from ontolace.system.files import ContentError
+from ontolace.model.errors import ContentError
 from ontolace.system.rdf import RdfFormat, plain_text, plain_xml, triples_in
 
 

@@ -14,9 +14,10 @@ from ontolace.ingest.owl import read_owl
 from ontolace.ingest.rdf import read_json, read_turtle, read_xml
 from ontolace.ingest.terms import read_terms, term_layout
 from ontolace.ingest.triples import Notes, Triple
+from ontolace.model.errors import ContentError
 from ontolace.model.iri import short_name
 from ontolace.model.ontology import LabelChoice, Ontology
-from ontolace.system.files import ContentError, open_bytes, opening_of, reading
+from ontolace.system.files import open_bytes, opening_of, reading
 from ontolace.system.xml import looks_like_xml
 
 #: Part of a version's identity. Raise it whenever the same bytes would be read differently.

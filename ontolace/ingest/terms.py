@@ -7,8 +7,9 @@ from typing import IO
 from urllib.parse import quote
 
 from ontolace.ingest import triples as t
-from ontolace.model.iri import OBO_IN_OWL, is_iri, obo_iri
-from ontolace.system.files import ContentError
+from ontolace.model.errors import ContentError
+from ontolace.model.iri import OBO_IN_OWL, is_iri
+from ontolace.model.prefixes import OBO_ONLY
 from ontolace.system.tables import Layout, find_layout, rows_in, text_in
 
 _HEADINGS = {
@@ -38,7 +39,7 @@ def read_terms(file: IO[bytes], base: str, notes: t.Notes) -> Iterator[t.Triple]
     def iri(identifier: str) -> str:
         plain = identifier.removeprefix("<").removesuffix(">")
         is_curie = re.fullmatch(r"[A-Za-z][\w.\-]*:\S+", plain)
-        return plain if is_iri(plain) else obo_iri(plain) if is_curie else f"{base}#{quote(plain)}"
+        return plain if is_iri(plain) else OBO_ONLY.expand(plain) if is_curie else f"{base}#{quote(plain)}"
 
     doubts, first_label = defaultdict[str, list[int]](list), dict[str, str]()
     for number, row in rows:

@@ -1,36 +1,25 @@
 """What every matching method is given, and what it has to offer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ontolace.matcher.arrays import Floats, Ints
 from ontolace.matcher.class_arrays import Pair
-from ontolace.matcher.extension import Expand, IriPair
+from ontolace.matcher.extension import Expand, IriPair, extend
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.neural.trainer import Plan
 from ontolace.model.learnt import Networks
-from ontolace.model.mapping import Candidate, Mapping, Relation
+from ontolace.model.mapping import Candidate, Mapping, Origin, Relation
 from ontolace.model.ontology import Ontology
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings
-
-_METHODS = {
-    "lace": "lace.method:Lace",
-    "bertmap": "papers.bertmap:BertMap",
-    "sorbet": "papers.sorbet:Sorbet",
-    "string": "papers.baselines:StringMatch",
-    "edit": "papers.baselines:EditSimilarity",
-    "cls": "papers.baselines:ClsEmbeddings",
-    "mean": "papers.baselines:MeanEmbeddings",
-}
 
 
 @dataclass(frozen=True)
@@ -48,18 +37,21 @@ class Task:
         return Pair.of(self.source, self.target)
 
     def positions(self, mappings: Sequence[Mapping], relation: Relation = Relation.EQUIVALENT) -> Ints:
-        """Rows of (source class, target class), for one relation's mappings of matchable classes."""
+        """Turn the mappings that have one relation into rows of (source class, target class)."""
         ends = self.pair.positions([mapping.pair for mapping in mappings if mapping.relation is relation])
         return np.unique(ends[ends.min(axis=1) >= 0], axis=0)
 
 
-class Method(ABC):
+class Matcher(ABC):
     """A method with its trained networks, applied to one task.
 
     ``state`` is what the method fits to the task itself. Given an earlier one, it fits nothing.
     """
 
+    #: Which of --validation, --background and --subsumption the method makes use of.
     USES: tuple[str, ...] = ()
+    #: The least score of a mapping, unless the settings name another.
+    THRESHOLD: float
 
     def __init__(
         self,
@@ -71,36 +63,49 @@ class Method(ABC):
     ) -> None:
         self.task, self.pair, self.networks, self.settings = task, task.pair, networks, settings
         self.models, self.tracker, self.state = models, models.tracker, dict(state or {})
+        self.threshold = settings.threshold or self.THRESHOLD
 
     @classmethod
     @abstractmethod
     def train(cls, tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
-        """Networks trained on all the tasks together."""
+        """Train the method's networks on all the tasks together."""
 
     @abstractmethod
-    def match(self, expand: Expand) -> tuple[list[Mapping], list[Candidate]]:
-        """The mappings, and the near misses."""
+    def match(self, expand: Expand) -> list[Candidate]:
+        """Find the mappings and the near misses. ``expand`` traverses the graph, for extension."""
 
     @abstractmethod
     def similarity(self, source: Ints, target: Ints) -> Floats:
-        """Of any pairs of classes: higher for those that are more likely to be equivalent."""
+        """Score any pairs of classes, higher for those that are more likely to be equivalent."""
 
     def subsumption(self, source: Ints, target: Ints) -> Floats:
-        """Higher where the target is more likely to be a parent of the source."""
+        """Score any pairs of classes, higher where the target is likelier to be a parent of the source."""
         return self.similarity(source, target)
 
     def summary(self) -> dict[str, Any]:
-        """The choices that the method made, for the user."""
-        return {}
+        """Tell the choices that the method made. `learn` and the queue rely on the threshold."""
+        return {"threshold": self.threshold}
 
     def describe(self, source: int, target: int) -> Mapping:
-        """Any pair with its score, and with whatever evidence the method has."""
-        one, other = self.pair.source.entities[source], self.pair.target.entities[target]
-        score = round(float(self.similarity(np.array([source]), np.array([target])).clip(0, 1)[0]), 4)
-        return Mapping(one.iri, other.iri, Relation.EQUIVALENT, score, "model", one.label, other.label)
+        """Score any one pair, with whatever evidence the method has."""
+        score = self.similarity(np.array([source]), np.array([target])).clip(0, 1)[0]
+        return self.pair.mapping(source, target, round(float(score), 4), Origin.MODEL)
+
+    def extended(
+        self,
+        start: Iterable[IriPair],
+        expand: Expand,
+        score: Callable[[Ints, Ints], Floats],
+        threshold: float,
+    ) -> dict[IriPair, float]:
+        """Extend along the hierarchies, for a ``score`` that does not depend on a pair's rivals."""
+        with self.tracker.stage("extend", "Extending along the hierarchies"):
+            return extend(
+                start, expand, lambda new, _: (self.scored(new, score).tolist(), None), threshold, None
+            )[0]
 
     def unused(self) -> list[str]:
-        """A warning for each thing that the user gave, and that this method has no use for."""
+        """Warn of each thing that the user gave, and that this method has no use for."""
         given = {
             "--validation": self.task.validation,
             "--background": self.task.background,
@@ -109,19 +114,13 @@ class Method(ABC):
         spare = [option for option, value in given.items() if value and option not in self.USES]
         return [f"The method {self.settings.method} does not use {option}" for option in spare]
 
-    def rank(self, pairs: Sequence[IriPair], subsumption: bool) -> Floats:
-        """A pair with a class that is unknown or deprecated comes last."""
+    def scored(self, pairs: Sequence[IriPair], score: Callable[[Ints, Ints], Floats]) -> Floats:
+        """Score pairs of IRIs. One with a class that is unknown or deprecated gets minus infinity."""
         ends = self.pair.positions(pairs)
         usable, scores = ends.min(axis=1) >= 0, np.full(len(ends), -np.inf, dtype=np.float32)
         if usable.any():
-            scores[usable] = (self.subsumption if subsumption else self.similarity)(*ends[usable].T)
+            scores[usable] = score(*ends[usable].T)
         return scores
-
-
-def method_named(name: str) -> type[Method]:
-    module, _, kind = _METHODS[name].partition(":")
-    found: type[Method] = getattr(import_module(f"{__package__}.{module}"), kind)
-    return found
 
 
 def hardware_for(tasks: Sequence[Task], settings: "Settings") -> Hardware:
@@ -129,12 +128,12 @@ def hardware_for(tasks: Sequence[Task], settings: "Settings") -> Hardware:
 
 
 def trained_layers(settings: "Settings") -> int | None:
-    """A short training hardly moves the table of token embeddings, which is half of a small model."""
+    """Say how many layers learn. A short training spares the token table, which it would hardly move."""
     return None if settings.effort == "thorough" else 1000
 
 
 def planned(settings: "Settings", steps: int, rate: float, layers: int | None, validations: int = 0) -> Plan:
-    """A method's own budget, with whatever the user set in its place."""
+    """Plan a training by a method's own budget, with whatever the user set in its place."""
     return Plan(
         steps=steps if settings.steps is None else settings.steps,
         rate=settings.learning_rate or rate,

@@ -15,25 +15,32 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, cast
 
-from ontolace.matcher.base import Task, hardware_for, method_named
+from ontolace.matcher.base import Matcher, Task, hardware_for
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.neural.pretrained import copy_model, revision_of
-from ontolace.model.errors import OntolaceError
+from ontolace.matcher.plug_in import PlugIn
+from ontolace.model.errors import InputError, OntolaceError
 from ontolace.model.learnt import TRAINED, Learnt
 from ontolace.model.mapping import Mapping, Relation
 from ontolace.model.ontology import Entity, EntityKind, Label, LabelKind, Ontology
-from ontolace.model.progress import Tracker, log_to
+from ontolace.model.progress import Tracker, log_lines
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings
 
 TASKS = "tasks.json.gz"
-_MAIN = (
-    "from pathlib import Path\n\nfrom ontolace.matcher.bundle import main\n\nmain(Path(__file__).parent)\n"
-)
+_MAIN = """from pathlib import Path
+
+from ontolace.matcher.bundle import main
+from {0.__module__} import {0.__name__}
+
+main(Path(__file__).parent, {0.__name__})
+"""
 
 
-def write_bundle(tasks: Sequence[Task], settings: "Settings", folder: Path) -> None:
+def write_bundle(tasks: Sequence[Task], kind: type[Matcher], settings: "Settings", folder: Path) -> None:
+    if issubclass(kind, PlugIn):
+        raise InputError(f"A bundle holds only Ontolace's own code, and so cannot train {settings.method}")
     copy_model(settings.model_name, folder / "pretrained")
     package = Path(__file__).parents[1]
     for part in ("matcher", "model", "system"):
@@ -41,7 +48,7 @@ def write_bundle(tasks: Sequence[Task], settings: "Settings", folder: Path) -> N
             package / part, folder / "ontolace" / part, ignore=shutil.ignore_patterns("__pycache__")
         )
     shutil.copy(package / "__init__.py", folder / "ontolace")
-    (folder / "__main__.py").write_text(_MAIN, encoding="utf-8")
+    (folder / "__main__.py").write_text(_MAIN.format(kind), encoding="utf-8")
     content = {
         "settings": settings.model_dump(),
         "model": {"model": settings.model_name, "revision": revision_of(settings.model_name)},
@@ -50,7 +57,7 @@ def write_bundle(tasks: Sequence[Task], settings: "Settings", folder: Path) -> N
     (folder / TASKS).write_bytes(gzip.compress(json.dumps(content).encode()))
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, method: type[Matcher]) -> None:
     parser = argparse.ArgumentParser(description="Train and score this Ontolace bundle.")
     parser.add_argument("--device", default="auto", help="auto, cpu, mps, cuda or cuda:N")
     device = parser.parse_args().device
@@ -58,8 +65,7 @@ def main(folder: Path) -> None:
     values = content["settings"] | {"model_name": str(folder / "pretrained"), "device": device}
     settings, tasks = cast("Settings", SimpleNamespace(**values)), list(map(_task, content["tasks"]))
     try:
-        models = Models(folder, hardware_for(tasks, settings), Tracker(log_to(sys.stderr)))
-        method = method_named(settings.method)
+        models = Models(folder, hardware_for(tasks, settings), Tracker(log_lines(sys.stderr.write)))
         networks = method.train(tasks, settings, models)
         for task in tasks:
             # Extension needs the graph, and leaves few pairs to score at home.

@@ -9,6 +9,7 @@ from scipy import sparse
 from ontolace.matcher.arrays import Flags, Ints, spans
 from ontolace.matcher.languages import Languages, language_of
 from ontolace.model.iri import is_vocabulary
+from ontolace.model.mapping import Mapping, Origin, Relation
 from ontolace.model.ontology import Entity, LabelKind, Ontology
 from ontolace.model.text import normalise
 
@@ -42,16 +43,16 @@ class Side:
         return len(self.entities)
 
     def labels(self, position: int) -> list[int]:
-        """The texts of a class."""
+        """List the numbers of a class's texts."""
         return self.text[self.first[position] : self.first[position] + self.count[position]].tolist()  # type: ignore[no-any-return]
 
     def by_text(self, texts: int) -> sparse.csr_array:
-        """Class by text: 1 where the class has the label."""
+        """Make a matrix of classes by texts, with 1 where the class has the label."""
         cells = np.ones(len(self.text), dtype=np.float32), (self.owner, self.text)
         return sparse.csr_array(cells, shape=(len(self), texts))
 
     def names(self, position: int) -> list[int]:
-        """The texts that name a class."""
+        """List the texts that name a class itself, and not something near it."""
         mentions = slice(self.first[position], self.first[position] + self.count[position])
         return self.text[mentions][self.is_name[mentions]].tolist()  # type: ignore[no-any-return]
 
@@ -73,7 +74,7 @@ class Pair:
         return cls(one, other, list(texts), languages)
 
     def comparable(self, left: Ints, right: Ints) -> Flags:
-        """Of source and target mentions. The German "Gift" is not the English one."""
+        """Say which mentions share a language. The German "Gift" is not the English one."""
         ones, others = self.source.language[left], self.target.language[right]
         return (ones == others) | (ones * others == 0)  # type: ignore[no-any-return]
 
@@ -82,7 +83,7 @@ class Pair:
         return self.source, self.target
 
     def positions(self, pairs: Iterable[tuple[str, str]]) -> Ints:
-        """Rows of (source class, target class), with -1 for an IRI that is no matchable class."""
+        """Turn pairs of IRIs into rows of class numbers, with -1 for what is no matchable class."""
         ends = [(self.source.position.get(s, -1), self.target.position.get(t, -1)) for s, t in pairs]
         return np.array(ends, dtype=np.int64).reshape(-1, 2)
 
@@ -90,15 +91,21 @@ class Pair:
         ones, others = self.source.entities, self.target.entities
         return [(ones[s].iri, others[t].iri) for s, t in zip(source.tolist(), target.tolist(), strict=True)]
 
+    def mapping(self, source: int, target: int, score: float, origin: Origin, **evidence: float) -> Mapping:
+        one, other = self.source.entities[source], self.target.entities[target]
+        return Mapping(
+            one.iri, other.iri, Relation.EQUIVALENT, score, origin, one.label, other.label, evidence
+        )
+
     def label_pairs(self, source: Ints, target: Ints) -> tuple[Ints, Ints, Ints]:
-        """Every two mentions of pairs of classes, as (which pair, source mention, target mention)."""
+        """Pair up all labels of pairs of classes, as (which pair, source mention, target mention)."""
         widths = self.target.count[target]
         which, offset = spans(np.zeros_like(source), self.source.count[source] * widths)
         left = self.source.first[source][which] + offset // widths[which]
         return which, left, self.target.first[target][which] + offset % widths[which]
 
     def equal_mentions(self, keys: Ints) -> tuple[Ints, Ints]:
-        """The source and target mentions whose texts have the same key."""
+        """Find the source and target mentions whose texts have the same key."""
         left, right = keys[self.source.text], keys[self.target.text]
         order = np.argsort(right, kind="stable")
         starts = np.searchsorted(right[order], left)
@@ -109,7 +116,7 @@ class Pair:
         return mentions[comparable], order[places][comparable]
 
     def sharing(self, keys: Ints) -> Ints:
-        """Rows of (source class, target class) that have labels with the same key."""
+        """Find the rows of (source class, target class) that have labels with the same key."""
         left, right = self.equal_mentions(keys)
         return np.unique(np.column_stack([self.source.owner[left], self.target.owner[right]]), axis=0)
 
@@ -119,7 +126,7 @@ def matchable(ontology: Ontology) -> list[Entity]:
 
 
 def side_of(ontology: Ontology, texts: dict[str, int], shared: Sequence[str] = ()) -> Side:
-    """New labels are added to ``texts``. With ``shared`` languages, labels in others are left out."""
+    """Lay an ontology out, adding its labels to ``texts``. Only ``shared`` languages count, if given."""
     entities = matchable(ontology)
     position = {entity.iri: number for number, entity in enumerate(entities)}
     mentions = [

@@ -1,24 +1,32 @@
 """Iterative mapping extension: Algorithm 1 of the BERTMap report."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 IriPair = tuple[str, str]
 #: From the frontier, and all pairs mapped so far, to the pairs of their parents and of their children.
 Expand = Callable[[Sequence[IriPair], Sequence[IriPair]], Iterable[IriPair]]
-Score = Callable[[list[IriPair]], Iterable[float]]
+Field = TypeVar("Field")
 
 
-def extend(mapped: Iterable[IriPair], expand: Expand, score: Score, threshold: float) -> list[IriPair]:
-    """New pairs that score at least ``threshold`` and neighbour a mapping, old or new.
+def extend(
+    start: Iterable[IriPair],
+    expand: Expand,
+    score: Callable[[list[IriPair], Field], tuple[Iterable[float], Field]],
+    threshold: float,
+    field: Field,
+) -> tuple[dict[IriPair, float], Field]:
+    """Find the new pairs that score at least ``threshold`` and neighbour a mapping, old or new.
 
-    Each pair is scored once at most, so cycles in a hierarchy do no harm.
+    Where a score depends on a pair's rivals, ``field`` holds those: ``score`` returns a new one that has
+    the fresh pairs too, and the last is returned. No pair is scored twice, so cycles do no harm.
     """
-    frontier = sorted(set(mapped))
-    given, seen = len(frontier), set(frontier)
-    found = list(frontier)
+    given = frontier = sorted(set(start))
+    seen, found = set(given), dict[IriPair, float]()
     while frontier:
-        fresh = sorted(set(expand(frontier, found)) - seen)
+        fresh = sorted(set(expand(frontier, [*given, *found])) - seen)
         seen.update(fresh)
-        frontier = [pair for pair, value in zip(fresh, score(fresh), strict=True) if value >= threshold]
-        found += frontier
-    return found[given:]
+        scores, field = score(fresh, field)
+        good = {pair: value for pair, value in zip(fresh, scores, strict=True) if value >= threshold}
+        found, frontier = found | good, list(good)
+    return found, field

@@ -11,7 +11,7 @@ from scipy.special import expit
 from ontolace.matcher.arrays import log_odds
 from ontolace.matcher.lace.words import words
 from ontolace.matcher.selection import equated, seekers
-from ontolace.model.mapping import DECIDED, Candidate, Mapping
+from ontolace.model.mapping import DECIDED, Candidate, Mapping, Origin, Outcome, Review, Status
 
 #: The evidence that keeps a pair's score from before any learning.
 FIRST_SCORE = "first_score"
@@ -19,22 +19,21 @@ FIRST_SCORE = "first_score"
 EVIDENCE_SPREAD, WORD_SPREAD, BIAS_SPREAD = 0.12, 1.4, 0.12
 #: Beyond so many spreads a weight's cost grows only linearly, so that answers which agree can move it far.
 KNEE = 1.0
+_ANSWERS: dict[Review, bool] = {Status.ACCEPTED: True, Status.REJECTED: False}
 
 
 def relearn(pairs: Sequence[Candidate], threshold: float) -> list[Candidate]:
-    """From pairs as review left them, to a new proposal. Given pairs, and reviewers' own, are left out."""
-    scored = [c for c in pairs if c.mapping.origin not in ("review", "known")]
+    """Score and select reviewed pairs anew. Known pairs, and those that reviewers added, are left out."""
+    scored = [c for c in pairs if c.mapping.origin not in (Origin.REVIEW, Origin.KNOWN)]
     # A score does not know that a pair lost to a rival, so its rejection says nothing against the score.
-    answers = [
-        None if c.proposed == "outranked" else {"accepted": True, "rejected": False}.get(c.mapping.review)
-        for c in scored
-    ]
-    mappings = refit([candidate.mapping for candidate in scored], answers)
+    answers = [None if c.proposed == Outcome.OUTRANKED else _ANSWERS.get(c.mapping.review) for c in scored]
+    # A refitted score never reaches 1, so that threshold would take every mapping out.
+    mappings = refit([c.mapping for c in scored], answers if threshold < 1 else [None] * len(scored))
     return reselect([replace(c, mapping=m) for c, m in zip(scored, mappings, strict=True)], threshold)
 
 
 def refit(mappings: Sequence[Mapping], answers: Sequence[bool | None]) -> list[Mapping]:
-    """New scores: a logistic correction to the first ones, from the answered pairs' evidence and words."""
+    """Correct the first scores by a logistic model of the answered pairs' evidence and words."""
     first = [m.evidence.get(FIRST_SCORE, m.weight) for m in mappings]
     answered = np.array([answer is not None for answer in answers], dtype=bool)
     if not answered.any():
@@ -63,22 +62,22 @@ def refit(mappings: Sequence[Mapping], answers: Sequence[bool | None]) -> list[M
 
 
 def reselect(pairs: Sequence[Candidate], threshold: float) -> list[Candidate]:
-    """What each undecided pair's score now calls for. A near miss is promoted between free classes only."""
+    """Decide each open pair by its new score. A near miss is only promoted between unmapped classes."""
 
     def is_in(c: Candidate) -> bool:
-        stays = c.outcome in ("mapped", "removed") and c.mapping.weight >= threshold
-        return c.outcome == "mapped" if c.mapping.review in DECIDED else stays
+        stays = c.outcome in (Outcome.MAPPED, Outcome.REMOVED) and c.mapping.weight >= threshold
+        return c.is_mapped if c.mapping.review in DECIDED else stays
 
     held, result = {end for c in pairs if is_in(c) for end in equated(c.mapping)}, []
     for candidate in sorted(pairs, key=lambda c: (-c.mapping.weight, c.mapping.claim)):
         mapping, ends = candidate.mapping, seekers(candidate.mapping)
-        outcome = "outranked" if mapping.weight >= threshold else "below_threshold"
+        outcome = Outcome.OUTRANKED if mapping.weight >= threshold else Outcome.BELOW_THRESHOLD
         if mapping.review in DECIDED:
-            outcome = candidate.proposed
-        elif is_in(candidate) or (outcome == "outranked" and held.isdisjoint(ends)):
-            outcome = "mapped"
+            outcome = candidate.proposed or candidate.outcome
+        elif is_in(candidate) or (outcome == Outcome.OUTRANKED and held.isdisjoint(ends)):
+            outcome = Outcome.MAPPED
             held.update(equated(mapping))
-        conflict = candidate.conflict if outcome == "removed" else None
+        conflict = candidate.conflict if outcome == Outcome.REMOVED else None
         result.append(Candidate(replace(mapping, review="", warning=None), outcome, conflict))
     return result
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from ontolace.model.mapping import Candidate, Mapping, Relation
+from ontolace.model.mapping import Candidate, Mapping, Outcome, Relation, as_mapped
 
 NEAR_MISSES = 3
 
@@ -13,8 +13,8 @@ def select(
     threshold: float,
     may_share: Callable[[Mapping], bool],
     known: Iterable[Mapping] = (),
-) -> tuple[list[Mapping], list[Candidate]]:
-    """The mappings, best first, and each class's nearest misses.
+) -> list[Candidate]:
+    """Choose the mappings, best first, and after them each class's nearest misses.
 
     A class gets one partner. It gets a further one only by a pair that ``may_share``, and only if that
     partner would have none otherwise. A class with a ``known`` equivalent gets none.
@@ -30,19 +30,19 @@ def select(
             mappings.append(mapping)
             partners.update(ends)
         elif min(missed[end] for end in ends) < NEAR_MISSES:
-            misses.append(Candidate(mapping, "outranked" if confident else "below_threshold"))
+            misses.append(Candidate(mapping, Outcome.OUTRANKED if confident else Outcome.BELOW_THRESHOLD))
             missed.update(ends)
-    return mappings, misses
+    return as_mapped(mappings) + misses
 
 
 def seekers(mapping: Mapping) -> list[tuple[int, str]]:
-    """The ends that a mapping finds a partner for. A broader class may have any number of narrower ones."""
+    """List the ends that a mapping finds a partner for. A broader class may have many narrower ones."""
     ends = list(enumerate(mapping.pair))
     return {Relation.NARROWER: ends[:1], Relation.BROADER: ends[1:]}.get(mapping.relation, ends)
 
 
 def equated(mapping: Mapping) -> list[tuple[int, str]]:
-    """The two ends of an equivalence, and none of any other mapping."""
+    """List the two ends of an equivalence, and none of any other mapping."""
     return list(enumerate(mapping.pair)) if mapping.relation is Relation.EQUIVALENT else []
 
 
@@ -50,15 +50,13 @@ def _held_by(known: Iterable[Mapping]) -> set[tuple[int, str]]:
     return {end for mapping in known for end in equated(mapping)}
 
 
-def give_way(
-    mappings: Sequence[Mapping], misses: Sequence[Candidate], known: Sequence[Mapping]
-) -> tuple[list[Mapping], list[Candidate]]:
-    """The mappings and near misses beside ``known`` ones. A class with a known equivalent gets no other."""
-    pairs = {mapping.pair for mapping in known}
-    held = _held_by(known)
-    fresh = [mapping for mapping in mappings if mapping.pair not in pairs]
-    outranked = [Candidate(m, "outranked") for m in fresh if not held.isdisjoint(seekers(m))]
-    return (
-        [mapping for mapping in fresh if held.isdisjoint(seekers(mapping))],
-        [*outranked, *(miss for miss in misses if miss.mapping.pair not in pairs)],
-    )
+def give_way(pairs: Iterable[Candidate], known: Sequence[Mapping]) -> list[Candidate]:
+    """Leave out the ``known`` pairs, and outrank any other mapping of a class with a known equivalent."""
+    given, held = {mapping.pair for mapping in known}, _held_by(known)
+    return [
+        Candidate(c.mapping, Outcome.OUTRANKED)
+        if c.is_mapped and held.intersection(seekers(c.mapping))
+        else c
+        for c in pairs
+        if c.mapping.pair not in given
+    ]

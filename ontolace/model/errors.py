@@ -13,6 +13,10 @@ class DatabaseError(OntolaceError):
     """Neo4j could not be fetched, started or reached, or it failed a statement."""
 
 
+class ContentError(Exception):
+    """What is wrong inside a file. ``system.files.reading`` adds the file's name."""
+
+
 def one_line(cause: object, limit: int = 300) -> str:
     """Shorten a library's message so that it fits into one of ours."""
     text = " ".join(str(cause).split())

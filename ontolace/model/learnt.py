@@ -6,14 +6,13 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from ontolace.model.errors import InputError
-from ontolace.system.files import ContentError, reading
+from ontolace.model.errors import ContentError
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings
 
 FORMAT = 1
-#: Its name in a folder.
+#: The name of the file that holds a ``Learnt`` in a folder from `train`.
 TRAINED = "trained.json.gz"
 
 
@@ -51,7 +50,7 @@ class Learnt:
 
     @classmethod
     def of(cls, networks: Networks, settings: "Settings", state: dict[str, Any] | None = None) -> Self:
-        """The seed says which anchors training left for calibration, and ``part_of`` what a walk is."""
+        """Keep the two settings that networks depend on, for their anchors and for their walks."""
         return cls(
             settings.method, networks, {"seed": settings.seed, "part_of": settings.part_of}, state or {}
         )
@@ -62,17 +61,14 @@ class Learnt:
         )
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        if not path.is_file():
-            raise InputError(f"The trained model {path} is missing")
-        with reading(path):
-            try:
-                saved = json.loads(gzip.decompress(path.read_bytes()))
-                if saved["format"] > FORMAT:
-                    raise ContentError("a later Ontolace wrote this file; upgrade")
-                networks = {part: Tuning(**tuning) for part, tuning in saved["networks"].items()}
-                if not all(tuning.key.isalnum() for tuning in networks.values()):
-                    raise ValueError("a key is a hash")
-                return cls(saved["method"], networks, saved["settings"], saved["state"])
-            except (ValueError, LookupError, TypeError, AttributeError) as error:
-                raise ContentError("this is not a model that Ontolace trained") from error
+    def from_bytes(cls, content: bytes) -> Self:
+        try:
+            saved = json.loads(gzip.decompress(content))
+            if saved["format"] > FORMAT:
+                raise ContentError("a later Ontolace wrote this file; upgrade")
+            networks = {part: Tuning(**tuning) for part, tuning in saved["networks"].items()}
+            if not all(tuning.key.isalnum() for tuning in networks.values()):
+                raise ValueError("a key is a hash")
+            return cls(saved["method"], networks, saved["settings"], saved["state"])
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise ContentError("this is not a model that Ontolace trained") from error

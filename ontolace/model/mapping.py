@@ -1,15 +1,13 @@
 """Mappings between the entities of two ontologies."""
 
-import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from ontolace.model.conflict import Conflict
 from ontolace.model.ontology import EntityKind
-
-if TYPE_CHECKING:
-    from ontolace.model.decision import Decision
+from ontolace.model.serialising import as_json
 
 
 class Relation(StrEnum):
@@ -24,26 +22,65 @@ class Relation(StrEnum):
     UNKNOWN = "?"
 
 
-#: The origin of a mapping that followed an obsolete class to its replacement.
-REPLACEMENT = "replacement"
+class Origin(StrEnum):
+    """The step that brought a pair up. docs/graph.md describes each."""
+
+    EXACT = "exact"
+    MODEL = "model"
+    EXTENSION = "extension"
+    SUBSUMPTION = "subsumption"
+    KNOWN = "known"
+    IMPORTED = "imported"
+    REVIEW = "review"
+    REPLACEMENT = "replacement"
+
+
+class Status(StrEnum):
+    """What a mapping rests on: where it came from until a reviewer speaks, and then the reviewers' word."""
+
+    PREDICTED = "predicted"
+    IMPORTED = "imported"
+    GIVEN = "given"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    UNSURE = "unsure"
+    DISPUTED = "disputed"
+    REOPENED = "reopened"
+
+
+class Outcome(StrEnum):
+    """What became of a pair. Only a ``MAPPED`` one is part of the alignment."""
+
+    MAPPED = "mapped"
+    REMOVED = "removed"
+    REJECTED = "rejected"
+    OUTRANKED = "outranked"
+    BELOW_THRESHOLD = "below_threshold"
+    UNCONSIDERED = "unconsidered"
+
+
+#: One of ``REVIEWS``, or empty while no reviewer has spoken.
+Review = Status | Literal[""]
+Claim = tuple[str, str, Relation]
+#: With these statuses, the reviewers' word decides whether a pair is a mapping.
+DECIDED = (Status.ACCEPTED, Status.REJECTED, Status.REOPENED)
+REVIEWS = (Status.ACCEPTED, Status.REJECTED, Status.UNSURE, Status.DISPUTED, Status.REOPENED)
 #: The kind of warning on an undecided mapping whose class has changed its meaning, or replaces another.
 CHANGED = "changed"
-#: With these reviews, the reviewers' word decides whether a pair is a mapping.
-DECIDED = ("accepted", "rejected", "reopened")
-
-_REASONS = {
-    REPLACEMENT: "It takes the place of a mapping to a class that has gone",
-    "review": "A reviewer proposed it",
-    "exact": "The two have an equal label",
-    "model": "The evidence gives a score above the threshold",
-    "extension": "The pair was reached from a neighbouring mapping, and scores above the threshold",
-    "subsumption": "One class has no equivalent, and the other is the nearest above it",
-    "known": "The mapping was given",
-    "imported": "The mapping was imported",
-    "below_threshold": "The score is below the threshold",
-    "outranked": "One of the two has a better partner",
-    "removed": "LogMap's repair removed it, and gives no reason",
-    "unconsidered": "The pair was not among the near misses of either class",
+_UNREVIEWED = {Origin.KNOWN: Status.GIVEN, Origin.IMPORTED: Status.IMPORTED}
+_REASONS: dict[Origin | Outcome, str] = {
+    Origin.REPLACEMENT: "It takes the place of a mapping to a class that has gone",
+    Origin.REVIEW: "A reviewer proposed it",
+    Origin.EXACT: "The two have an equal label",
+    Origin.MODEL: "The evidence gives a score above the threshold",
+    Origin.EXTENSION: "The pair was reached from a neighbouring mapping, and scores above the threshold",
+    Origin.SUBSUMPTION: "One class has no equivalent, and the other is the nearest above it",
+    Origin.KNOWN: "The mapping was given",
+    Origin.IMPORTED: "The mapping was imported",
+    Outcome.BELOW_THRESHOLD: "The score is below the threshold",
+    Outcome.OUTRANKED: "One of the two has a better partner",
+    Outcome.REMOVED: "LogMap's repair removed it, and gives no reason",
+    Outcome.UNCONSIDERED: "The pair was not among the near misses of either class",
 }
 
 
@@ -62,14 +99,13 @@ class Mapping:
     object: str
     relation: Relation = Relation.EQUIVALENT
     score: float | None = None
-    origin: str = "imported"
+    origin: Origin = Origin.IMPORTED
     subject_label: str = ""
     object_label: str = ""
     evidence: dict[str, float] = field(default_factory=dict, hash=False)
     kind: EntityKind = EntityKind.CLASS
     warning: Flag | None = None
-    #: accepted, rejected, disputed, unsure or reopened, once a reviewer has spoken.
-    review: str = ""
+    review: Review = ""
 
     def __post_init__(self) -> None:
         if self.score is not None and not 0 <= self.score <= 1:
@@ -81,21 +117,21 @@ class Mapping:
 
     @property
     def weight(self) -> float:
-        """The score. A mapping that has none is taken to be certain."""
+        """A mapping weighs its score, and one without a score is taken to be certain."""
         return 1.0 if self.score is None else self.score
 
     @property
-    def status(self) -> str:
-        return self.review or {"known": "given", "imported": "imported"}.get(self.origin, "predicted")
+    def status(self) -> Status:
+        return self.review or _UNREVIEWED.get(self.origin, Status.PREDICTED)
 
     @property
     def is_waiting(self) -> bool:
-        """Whether an update left it for a reviewer, and none has spoken since."""
-        opened = self.origin == REPLACEMENT or bool(self.warning and self.warning.kind == CHANGED)
-        return self.review == "reopened" or (opened and not self.review)
+        """Whether an update left this mapping for a reviewer, and none has spoken since."""
+        opened = self.origin == Origin.REPLACEMENT or bool(self.warning and self.warning.kind == CHANGED)
+        return self.review == Status.REOPENED or (opened and not self.review)
 
     @property
-    def claim(self) -> tuple[str, str, Relation]:
+    def claim(self) -> Claim:
         return self.subject, self.object, self.relation
 
     def reversed(self) -> Self:
@@ -113,57 +149,53 @@ class Mapping:
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """A pair and its ``outcome``: mapped, removed, rejected, outranked, below_threshold or unconsidered.
+    """A pair that a run or a reviewer considered, and what became of it.
 
     ``proposed`` is the outcome before review, where there was any.
     In an explanation, ``weights`` hold what each piece of evidence adds to the score's log-odds.
     """
 
     mapping: Mapping
-    outcome: str
+    outcome: Outcome
     conflict: Conflict | None = None
     weights: dict[str, float] = field(default_factory=dict, hash=False)
-    proposed: str = ""
+    proposed: Outcome | Literal[""] = ""
+
+    @property
+    def is_mapped(self) -> bool:
+        return self.outcome == Outcome.MAPPED
 
     @property
     def reason(self) -> str:
-        if self.mapping.review in ("accepted", "rejected"):
+        if self.mapping.review in (Status.ACCEPTED, Status.REJECTED):
             return f"A reviewer {self.mapping.review} it"
-        if self.mapping.review == "reopened":
+        if self.mapping.review == Status.REOPENED:
             return "A reviewer decided on it, and a class has changed since"
         if self.conflict:
             return self.conflict.reason
-        return _REASONS[self.mapping.origin if self.outcome == "mapped" else self.outcome]
+        return _REASONS[self.mapping.origin if self.is_mapped else self.outcome]
+
+    def to_json(self) -> dict[str, Any]:
+        plain = (
+            "subject",
+            "subject_label",
+            "relation",
+            "object",
+            "object_label",
+            "score",
+            "origin",
+            "evidence",
+        )
+        return {
+            **{key: getattr(self.mapping, key) for key in plain},
+            **{key: as_json(getattr(self, key)) for key in ("outcome", "reason", "weights", "conflict")},
+            "warning": self.mapping.warning and self.mapping.warning._asdict(),
+        }
 
 
-@dataclass(frozen=True, slots=True)
-class Refusal:
-    """A row of a file that is no mapping. ``place`` is as in ``line 7``."""
-
-    place: str
-    reason: str
+def mapped(pairs: Iterable[Candidate]) -> list[Mapping]:
+    return [candidate.mapping for candidate in pairs if candidate.is_mapped]
 
 
-@dataclass(frozen=True, slots=True)
-class MappingSet:
-    """Mappings with what a file says about them as a whole."""
-
-    mappings: tuple[Mapping, ...]
-    name: str = ""
-    source_iri: str = ""
-    target_iri: str = ""
-    prefixes: tuple[tuple[str, str], ...] = ()
-    date: str = ""
-    warnings: tuple[str, ...] = ()
-    refused: tuple[Refusal, ...] = ()
-    #: Whether any CURIE was expanded with no ground but OBO's convention.
-    guessed: bool = False
-    decisions: "tuple[Decision, ...]" = ()
-    #: Of an SSSOM file: its text in parts, each with the mapping that it states, if any.
-    verbatim: tuple[tuple[str, Mapping | None], ...] = ()
-
-    @property
-    def iri(self) -> str:
-        """An identifier that changes with the mappings."""
-        content = repr([(*mapping.claim, mapping.score) for mapping in self.mappings])
-        return "https://w3id.org/sssom/mappings/" + hashlib.sha256(content.encode()).hexdigest()[:32]
+def as_mapped(mappings: Iterable[Mapping]) -> list[Candidate]:
+    return [Candidate(mapping, Outcome.MAPPED) for mapping in mappings]

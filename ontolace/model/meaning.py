@@ -10,11 +10,12 @@ from ontolace.model.decision import Decision
 from ontolace.model.iri import OBO
 from ontolace.model.mapping import Mapping
 from ontolace.model.ontology import Ontology
+from ontolace.model.prefixes import OBO_ONLY
 from ontolace.model.text import normalise
 
 
 class Meanings:
-    """Of one version."""
+    """Looks up what the classes of one version mean, and what has become of obsolete ones."""
 
     def __init__(self, ontology: Ontology) -> None:
         self.entities = {entity.iri: entity for entity in ontology.entities}
@@ -23,7 +24,7 @@ class Meanings:
         return iri in self.entities and not self.entities[iri].deprecated
 
     def successors(self, iri: str) -> list[str]:
-        """The live classes that replace an obsolete or deleted one, through any number of replacements."""
+        """Find the live classes that replace an obsolete or deleted one, however indirectly."""
         chain = [iri]
         for link in chain:
             if not self.is_live(link):
@@ -33,7 +34,7 @@ class Meanings:
 
     @cached_property
     def merged(self) -> dict[str, list[str]]:
-        """By IRI: the entities that have it as an ``alt_id``."""
+        """Maps an IRI to the entities that absorbed it, and so have it as an ``alt_id``."""
         found = defaultdict(list)
         for entity in self.entities.values():
             for identifier in entity.alt_ids:
@@ -41,21 +42,27 @@ class Meanings:
                 # An alt_id is usually of the entity's own ID space, which need not be OBO's.
                 own = re.sub(r"[^/#_:]*$", "", entity.iri) + local
                 is_own = prefix.lower() in own.lower() and not entity.iri.startswith(OBO)
-                iri = identifier if local.startswith("//") else own if is_own else f"{OBO}{prefix}_{local}"
+                iri = (
+                    identifier
+                    if local.startswith("//")
+                    else own
+                    if is_own
+                    else OBO_ONLY.expand(f"{prefix}:{local}")
+                )
                 found[iri].append(entity.iri)
         return found
 
     def fingerprint(self, iri: str) -> str:
-        """Hashes of the label, the definition and each parent."""
+        """Hash a class's label, definition and parents, for ``drift`` to compare later."""
         entity = self.entities[iri]
         parts = [("l", entity.label), ("d", entity.definition), *(("p", p) for p in self._parents(iri))]
         return " ".join(_hash(kind, text) for kind, text in parts if text)
 
     def drift(self, iri: str, fingerprint: str, label: str) -> str:
-        """How a class's meaning has changed since a fingerprint was taken; empty if it has not.
+        """Say how a class's meaning has changed since a fingerprint was taken, or nothing if it has not.
 
-        It has not by a new synonym, a first definition, a further parent, a class put in above it, or a new
-        name while the old one stays as a synonym.
+        These are no change: a new synonym, a first definition, a further parent, a class put in above it,
+        or a new name while the old one stays as a synonym.
         """
         if not self.is_live(iri):
             return f"{label} is obsolete" if iri in self.entities else f"{label} was deleted"
@@ -80,7 +87,7 @@ class Meanings:
 
 
 class Present:
-    """The two versions that a run stands on."""
+    """The classes as they are in the source and the target version that a run stands on."""
 
     def __init__(self, source: Ontology, target: Ontology) -> None:
         self.sides = Meanings(source), Meanings(target)
@@ -88,17 +95,13 @@ class Present:
     def is_live(self, pair: tuple[str, str]) -> bool:
         return self.sides[0].is_live(pair[0]) and self.sides[1].is_live(pair[1])
 
-    def has_place_for(self, mapping: Mapping) -> bool:
-        """A decision outlives its classes, but a pair that only a reviewer brought up does not."""
-        return mapping.origin != "review" or self.is_live(mapping.pair)
-
     def labelled(self, mapping: Mapping) -> Mapping:
-        """With its classes' labels in these versions."""
+        """Copy a mapping with the labels that its classes have in these versions."""
         one, other = (side.entities[iri].label for side, iri in zip(self.sides, mapping.pair, strict=True))
         return replace(mapping, subject_label=one, object_label=other)
 
     def checked(self, decision: Decision) -> Decision:
-        """With the reason why these versions reopen it, if they do."""
+        """Copy a decision with the reason why these versions reopen it, if they do."""
         own = self.sides[not decision.object and decision.subject not in self.sides[0].entities]
         reasons = [own.drift(decision.subject, decision.subject_hash, decision.subject_label)]
         if decision.object:

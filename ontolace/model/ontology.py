@@ -70,7 +70,7 @@ class Entity:
 
 @dataclass(frozen=True, slots=True)
 class LabelChoice:
-    """The properties that labels are read from, where not the usual ones, and the languages that are kept."""
+    """Says which further properties labels and synonyms are read from, and which languages are kept."""
 
     labels: tuple[str, ...] = ()
     synonyms: tuple[str, ...] = ()

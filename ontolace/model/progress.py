@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import IO
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,8 +25,8 @@ Advance = Callable[[int], None]
 _PACE_SECONDS, _LONG_SECONDS = 3, 60
 
 
-def log_to(stream: IO[str]) -> Listener:
-    """A line for each stage, and the time left of a long one: at once, and again whenever it has halved."""
+def log_lines(write: Callable[[str], object]) -> Listener:
+    """Write a line for each stage, and for a long one the time left, whenever that has halved."""
     begun: dict[str, tuple[float, int]] = {}
     told: dict[str, float] = {}
 
@@ -35,7 +34,7 @@ def log_to(stream: IO[str]) -> Listener:
         what, now = event.description, time.monotonic()
         shown = what if what.isprintable() else ascii(what)
         if what not in begun:
-            print(f"{shown} ...", file=stream, flush=True)
+            write(f"{shown} ...\n")
         # The first work done may be resumed or cached, and so says nothing of the pace.
         if what not in begun or not event.done or not begun[what][1]:
             begun[what] = now, event.done
@@ -45,7 +44,7 @@ def log_to(stream: IO[str]) -> Listener:
             if _LONG_SECONDS <= left < told.get(what, math.inf) / 2:
                 told[what] = left
                 amount = f"{left / 3600:.1f} hours" if left > 7200 else f"{left / 60:.0f} min"
-                print(f"{shown}: about {amount} left", file=stream, flush=True)
+                write(f"{shown}: about {amount} left\n")
 
     return log
 

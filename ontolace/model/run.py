@@ -1,12 +1,60 @@
-"""One execution of the matcher for an alignment."""
+"""One execution of the matcher for an alignment, and the record of how it was made."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+from ontolace.model.settings import Settings
+
+_IMPORT = "import"
+# Runs of `sorbet` in storage format 1 may lack their threshold.
+_UNRECORDED_THRESHOLDS = {"sorbet": 0.75}
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    """Holds all that is needed to continue a run. It is stored as one flat object, with the settings."""
+
+    settings: Settings
+    #: The settings before the matcher filled any in. `match-all` skips a pair that was done with the same.
+    asked: dict[str, Any] | None = None
+    hardware: str | None = None
+    #: What the method decided for itself, such as its threshold.
+    chosen: dict[str, Any] | None = None
+    #: The name, SHA-256 sum and label choice of each background ontology.
+    background: list[dict[str, Any]] | None = None
+    #: The strongest check that repair finished (``checked_by``), and whether that is ``complete``.
+    coherence: dict[str, Any] | None = None
+    #: The name of the mapping file, if the run was imported.
+    file: str | None = None
+    #: How many decisions the scores were last refitted to.
+    learnt_from: int | None = None
+    #: The share of the labels that updates have brought in since training.
+    new_labels: float | None = None
+    #: The number of the run that this one brought back.
+    restored: int | None = None
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> Self:
+        values = {name: stored[name] for name in Settings.model_fields.keys() & stored.keys()}
+        if "file" in stored:
+            del values["method"]
+        return cls(Settings(**values), **{own.name: stored.get(own.name) for own in fields(cls)[1:]})
+
+    def to_stored(self) -> dict[str, Any]:
+        settings = self.settings.model_dump() | {"model": self.settings.model_name or None}
+        settings = {"method": _IMPORT, "repair": self.settings.repair} if self.file else settings
+        return settings | {key: v for key, v in vars(self).items() if v is not None and key != "settings"}
+
+    @property
+    def threshold(self) -> float | None:
+        """The least score of a mapping is unknown only if no method ran."""
+        usual = self.settings.threshold or _UNRECORDED_THRESHOLDS.get(self.settings.method)
+        return (self.chosen or {}).get("threshold", usual)
 
 
 @dataclass(frozen=True, slots=True)
 class Run:
-    """``source`` and ``target`` are versions, as ``NAME@NUMBER``. ``learnt`` is a file in the workspace."""
+    """A run maps the version ``source`` to ``target``. ``learnt`` names its model's file in the workspace."""
 
     alignment: str
     number: int
@@ -18,3 +66,7 @@ class Run:
     settings: dict[str, Any]
     timings: dict[str, float]
     learnt: str
+
+    @property
+    def record(self) -> RunRecord:
+        return RunRecord.from_stored(self.settings)

@@ -1,21 +1,16 @@
 """The settings of a match."""
 
 import difflib
-import os
 import re
-import tomllib
-from pathlib import Path
 from typing import Any, Literal, Self
 
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ontolace.model.errors import InputError
-from ontolace.model.learnt import Learnt
-from ontolace.model.run import Run
-from ontolace.system.files import ContentError, reading
 
 _MINILM, _CLINICAL_BERT = "sentence-transformers/all-MiniLM-L6-v2", "emilyalsentzer/Bio_ClinicalBERT"
+_MODELS = dict.fromkeys(("lace", "sorbet", "string", "edit"), _MINILM)
+_MODELS |= dict.fromkeys(("bertmap", "cls", "mean"), _CLINICAL_BERT)
 _HINTS = {
     "device": "give auto, cpu, mps, cuda or cuda:N",
     "reasoner_memory": "give a size such as 4g or 1500m",
@@ -27,7 +22,7 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    method: Literal["lace", "bertmap", "sorbet", "string", "edit", "cls", "mean"] = "lace"
+    method: str = "lace"
     effort: Literal["fast", "balanced", "thorough"] = "balanced"
     model: str | None = Field(None, min_length=1)
     device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
@@ -60,7 +55,7 @@ class Settings(BaseModel):
         if isinstance(corpora := values.get("corpora"), str):
             values["corpora"] = re.findall(r"[^\s,+]+", corpora)
         if jar := values.get("logmap_jar"):
-            values["logmap_jar"] = os.fspath(jar) if isinstance(jar, os.PathLike) else jar
+            values["logmap_jar"] = jar.__fspath__() if hasattr(jar, "__fspath__") else jar
             values["repair"] = "logmap" if values.get("repair", "auto") == "auto" else values["repair"]
         elif values.get("repair") == "logmap":
             raise InputError("LogMap's repair needs its jar: give --logmap-jar")
@@ -71,44 +66,11 @@ class Settings(BaseModel):
 
     @property
     def model_name(self) -> str:
-        """``model``, or else the one that the method was made with."""
-        if self.model and (folder := Path(self.model).expanduser()).is_dir():
-            return str(folder.resolve())
-        return self.model or (_CLINICAL_BERT if self.method in ("bertmap", "cls", "mean") else _MINILM)
-
-    @classmethod
-    def from_file(cls, path: str | os.PathLike[str]) -> Self:
-        """Read TOML, or YAML or JSON if the name ends that way."""
-        file = Path(path).expanduser()
-        with reading(path):
-            text = file.read_text(encoding="utf-8-sig")
-            try:
-                is_yaml = file.suffix.lower() in (".yaml", ".yml", ".json")
-                values = (yaml.safe_load(text) or {}) if is_yaml else tomllib.loads(text)
-                if not isinstance(values, dict):
-                    raise ContentError("settings are names with values, as in `effort: fast`")
-                return cls(**{str(name).replace("-", "_"): value for name, value in values.items()})
-            except (yaml.YAMLError, tomllib.TOMLDecodeError) as error:
-                raise ContentError(f"not valid {'YAML or JSON' if is_yaml else 'TOML'}: {error}") from error
-            except InputError as error:
-                raise ContentError(error) from error
-
-    @classmethod
-    def of_run(cls, run: Run) -> Self:
-        values = {name: value for name, value in run.settings.items() if name in cls.model_fields}
-        return cls(**{name: value for name, value in values.items() if value != "import"})
-
-    def for_trained(self, learnt: Learnt) -> Self:
-        """Trained networks bring their method, their model and the settings that they depend on."""
-        model = next((tuning.model for tuning in learnt.networks.values()), self.model)
-        if self.method not in ("lace", learnt.method) or (self.model and self.model_name != model):
-            raise InputError(
-                f"--trained was made by {learnt.method} from {model}: leave out --method and --model"
-            )
-        return self.overridden(method=learnt.method, model=model, **learnt.settings)
+        """The model is the one that was asked for, or else the one that the method was made with."""
+        return self.model or _MODELS.get(self.method, "")
 
     def overridden(self, **values: Any) -> Self:
-        """A copy with the values that are not None."""
+        """Copy the settings, changing those whose new value is not None."""
         return type(self)(
             **self.model_dump() | {name: value for name, value in values.items() if value is not None}
         )

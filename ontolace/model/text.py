@@ -29,7 +29,7 @@ def normalise(written: str) -> str:
 
 
 def markdown_text(text: object) -> str:
-    """The word joiner keeps addresses from becoming links, and names from becoming icons or mentions."""
+    """Escape text for Markdown. A word joiner keeps it from becoming a link, an icon or a mention."""
     broken = re.sub(
         r"(?<=:)(?=/|[\w+\-]+[:/\[])|(?<=[@#])(?=\S)|(?<=www)(?=\.)", "\u2060", collapse(str(text))
     )

@@ -4,11 +4,11 @@ import time
 from contextlib import closing
 from dataclasses import replace
 
+from ontolace.model.coherence import Coherence
 from ontolace.model.logic import Logic
 from ontolace.model.progress import Tracker
 from ontolace.repair.child import JavaFailure
 from ontolace.repair.merge import Merge
-from ontolace.repair.outcome import Coherence
 from ontolace.repair.reasoner import TITLES, Reasoner
 
 # HermiT is complete, so it gets the larger share of the time. ELK needs little.

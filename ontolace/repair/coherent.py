@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Set
 
-from ontolace.model.mapping import Candidate
+from ontolace.model.coherence import Repair
+from ontolace.model.mapping import Candidate, Outcome
 from ontolace.repair.child import JavaFailure
 from ontolace.repair.diagnosis import Found, diagnose
 from ontolace.repair.horn import Horn
 from ontolace.repair.merge import Merge
-from ontolace.repair.outcome import Repair
 from ontolace.repair.reasoner import TITLES, Reasoner
 from ontolace.repair.weights import removal_weights
 
@@ -39,7 +39,7 @@ def make_coherent(merge: Merge, pinned: Set[int], reasoner: Reasoner | None) -> 
     return Repair(
         kept=tuple(mapping for number, mapping in enumerate(merge.mappings) if number not in removed),
         removed=tuple(
-            Candidate(merge.mappings[n], "removed", found.explain()) for n, found in removed.items()
+            Candidate(merge.mappings[n], Outcome.REMOVED, found.explain()) for n, found in removed.items()
         ),
         checked_by=second.reasoner.name if second.reasoner else "horn",
         complete=second.reasoner is not None and second.complete,

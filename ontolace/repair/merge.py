@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from ontolace.model.conflict import Step
-from ontolace.model.iri import OWL, Prefixes
+from ontolace.model.iri import OWL
 from ontolace.model.mapping import Mapping, Relation
 from ontolace.model.ontology import EntityKind, Ontology
+from ontolace.model.prefixes import Prefixes
 
 _NOTHING = OWL + "Nothing"
 _VERBS = {

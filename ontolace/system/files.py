@@ -13,14 +13,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, cast
 
-from ontolace.model.errors import InputError, OntolaceError, one_line
+from ontolace.model.errors import ContentError, InputError, OntolaceError, one_line
 
 MAX_BYTES, MAX_RATIO, _ANY_RATIO_BYTES = 8 << 30, 200, 64 << 20
 MAX_NESTING = 500
-
-
-class ContentError(Exception):
-    """What is wrong inside a file. ``reading`` adds the file's name."""
 
 
 @contextmanager

@@ -13,7 +13,8 @@ from xml.sax.xmlreader import AttributesImpl
 from pyoxigraph import BlankNode, NamedNode, RdfFormat, parse
 from pyoxigraph import Literal as RdfLiteral
 
-from ontolace.system.files import MAX_NESTING, ContentError, too_deep
+from ontolace.model.errors import ContentError
+from ontolace.system.files import MAX_NESTING, too_deep
 from ontolace.system.xml import parsing_xml
 
 __all__ = ["Literal", "RdfFormat", "Term", "Triple", "plain_text", "plain_xml", "triples_in"]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import IO, NamedTuple
 
-from ontolace.system.files import ContentError
+from ontolace.model.errors import ContentError
 
 DELIMITERS = "\t|;,"
 _TITLE_LINES = 20

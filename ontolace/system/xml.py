@@ -7,7 +7,7 @@ from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import errors
 from xml.sax import SAXParseException
 
-from ontolace.system.files import ContentError
+from ontolace.model.errors import ContentError
 
 _ENDS_EARLY = (
     errors.XML_ERROR_NO_ELEMENTS,

@@ -1,4 +1,4 @@
-"""What the pages share: the workspace, a run's desk, and actions that report how they went."""
+"""What the pages share: the workspace, a run's review session, and actions that report how they went."""
 
 import functools
 import threading
@@ -9,13 +9,13 @@ from typing import Any, ParamSpec
 
 import streamlit as st
 
-from ontolace.model.decision import Claim
+from ontolace.api.front_end import scratch_folder
+from ontolace.api.jobs import save_upload
+from ontolace.api.review_session import ReviewSession
+from ontolace.api.workspace import Workspace
 from ontolace.model.errors import InputError, OntolaceError
+from ontolace.model.mapping import Claim
 from ontolace.model.run import Run
-from ontolace.system.files import scratch_folder
-from ontolace.ui.jobs import Job
-from ontolace.workflow.desk import Desk
-from ontolace.workflow.workspace import Workspace
 
 Arguments = ParamSpec("Arguments")
 
@@ -37,17 +37,13 @@ def workspace() -> Workspace:
     return Workspace()
 
 
-def job() -> Job:
-    return Job(workspace()._session.home.path)
-
-
-def desk(run: Run) -> Desk:
-    return _desk(run.alignment, run.number, run.finished_at)
+def session(run: Run) -> ReviewSession:
+    return _session(run.alignment, run.number, run.finished_at)
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
-def _desk(alignment: str, number: int, finished_at: str) -> Desk:
-    return workspace()._desk(alignment)
+def _session(alignment: str, number: int, finished_at: str) -> ReviewSession:
+    return workspace().review_session(alignment)
 
 
 @st.cache_resource(show_spinner=False)
@@ -57,7 +53,9 @@ def warm_up() -> None:
     def read() -> None:
         with suppress(OntolaceError, ValueError):
             newest = max((run for run in workspace().list().runs if run.current), key=lambda r: r.finished_at)
-            desk(newest).prepare()
+            opened = session(newest)
+            if all(hierarchy.main_branches for hierarchy in opened.hierarchies) and (queue := opened.queue()):
+                opened.would_break(queue[0].candidate.mapping)
 
     threading.Thread(target=read, daemon=True).start()
 
@@ -67,7 +65,7 @@ def reviewer() -> str:
 
 
 def action(act: Callable[Arguments, str | None]) -> Callable[Arguments, None]:
-    """For a widget's callback, which runs before the page is drawn. It returns what to tell the user."""
+    """Wrap a widget's callback, so that the next page shows the notice that it returns, or its error."""
 
     @functools.wraps(act)
     def guarded(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
@@ -79,16 +77,9 @@ def action(act: Callable[Arguments, str | None]) -> Callable[Arguments, None]:
     return guarded
 
 
-def save_upload(upload: Any, folder: Path) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    path = folder / (Path(upload.name.replace("\\", "/")).name.lstrip(".")[-120:] or "upload")
-    path.write_bytes(upload.getvalue())
-    return path
-
-
 @contextmanager
 def uploaded(upload: Any) -> Iterator[Path]:
-    """An upload as a file. Errors name it as the user knows it."""
+    """Yield an upload as a file. Errors name it as the user knows it."""
     with scratch_folder() as folder:
         try:
             yield save_upload(upload, folder)

@@ -5,37 +5,34 @@ from typing import Any
 import altair as alt
 import streamlit as st
 
-from ontolace.evaluate.comparison import compare
-from ontolace.evaluate.metrics import Evaluation
-from ontolace.model.mapping import Mapping, MappingSet
+from ontolace.api.front_end import Evaluation, compare
+from ontolace.api.review_session import ReviewSession
+from ontolace.model.mapping import Mapping
 from ontolace.model.text import markdown_text
 from ontolace.ui import context
-from ontolace.workflow.desk import Desk
-from ontolace.workflow.evaluation import Judge
 
 _UNIT = alt.Scale(domain=[0, 1])
 
 
-def show(desk: Desk) -> None:
+def show(session: ReviewSession) -> None:
     st.header("Evaluate", anchor=False)
     left, right = st.columns(2, gap="large")
     # Kept, so that it is still here after an error has been opened in Review.
-    key = f"reference {desk.run.alignment}"
+    key = f"reference {session.run.alignment}"
     upload = st.session_state[key] = left.file_uploader("Reference mappings") or st.session_state.get(key)
     runs = {
         r.alignment: r
         for r in context.workspace().list().runs
-        if r.current and r.alignment != desk.run.alignment
+        if r.current and r.alignment != session.run.alignment
     }
     other = right.selectbox("Compare with", list(runs), None, placeholder="Another alignment")
-    desks = [desk, *([context.desk(runs[other])] if other else [])]
+    sessions = [session, *([context.session(runs[other])] if other else [])]
     if upload:
-        judge = Judge(MappingSet(()), tuple(side.ontology for side in desk.sides))
         with context.uploaded(upload) as path:
-            results = [judge.score(MappingSet(_mappings(one)), path) for one in desks]
+            results = [one.evaluate(path) for one in sessions]
         for warning in results[0].warnings:
             st.warning(markdown_text(warning.replace(str(path), path.name)))
-        for one, scores in zip(desks, results, strict=True):
+        for one, scores in zip(sessions, results, strict=True):
             _figures(f"{one.run.alignment} against {path.name}", scores)
         _charts(results[0])
         _lists({"False positives": results[0].false_positives, "Misses": results[0].misses})
@@ -44,13 +41,9 @@ def show(desk: Desk) -> None:
             "Upload a reference as SSSOM, Alignment RDF or a table, or pick an alignment to compare with."
         )
     if other:
-        found = compare(*map(_mappings, desks))
+        found = compare(*(one.mappings() for one in sessions))
         st.subheader(f"In both alignments: {len(found.shared):,}", anchor=False)
-        _lists({f"Only in {desk.run.alignment}": found.only_first, f"Only in {other}": found.only_second})
-
-
-def _mappings(desk: Desk) -> tuple[Mapping, ...]:
-    return tuple(candidate.mapping for candidate in desk.state()[1] if candidate.outcome == "mapped")
+        _lists({f"Only in {session.run.alignment}": found.only_first, f"Only in {other}": found.only_second})
 
 
 def _figures(title: str, scores: Evaluation) -> None:

@@ -5,41 +5,39 @@ import json
 
 import streamlit as st
 
-from ontolace.cypher.named import named_queries, parameters_of
-from ontolace.cypher.query import QueryResult
-from ontolace.exchange.spreadsheet import write_rows
+from ontolace.api.front_end import QueryResult, named_queries, parameters_of, write_rows
+from ontolace.api.review_session import ReviewSession
 from ontolace.model.text import markdown_text
 from ontolace.ui import context
 from ontolace.ui.pair import card, show_graph
 from ontolace.ui.text import dot
-from ontolace.workflow.desk import Desk
 
 _OWN = "MATCH path = ()-[:MAPS_TO {alignment: $alignment}]->()\nRETURN path LIMIT 10"
 _LISTED, _DRAWN = 25, 150
 
 
-def show(desk: Desk) -> None:
+def show(session: ReviewSession) -> None:
     st.header("Explore", anchor=False)
     view = st.segmented_control(
         "View", ("Hierarchies", "Cypher"), default="Hierarchies", label_visibility="collapsed"
     )
     if view == "Cypher":
-        _console(desk)
+        _console(session)
         return
     for side, column in enumerate(st.columns(2, gap="large")):
         with column:
-            _browser(desk, side)
+            _browser(session, side)
 
 
-def _browser(desk: Desk, side: int) -> None:
-    hierarchy, version = desk.hierarchies[side], (desk.run.source, desk.run.target)[side]
+def _browser(session: ReviewSession, side: int) -> None:
+    hierarchy, version = session.hierarchies[side], (session.run.source, session.run.target)[side]
     text = st.text_input(
         markdown_text(f"Search {version}"), key=f"search{side}", placeholder="A label or an identifier"
     )
     place = st.session_state.get(f"place{side}", "")
     place = place if place in hierarchy.entities else ""
-    pairs = desk.state()[1]
-    mapped = {c.mapping.pair[side] for c in pairs if c.outcome == "mapped"}
+    pairs = session.pairs()
+    mapped = {c.mapping.pair[side] for c in pairs if c.is_mapped}
 
     def go(iri: str) -> None:
         st.session_state.update({f"place{side}": iri, f"search{side}": ""})
@@ -83,7 +81,7 @@ def _browser(desk: Desk, side: int) -> None:
         st.caption("There are more. Search for them." if listed else "No class has these words.")
 
 
-def _console(desk: Desk) -> None:
+def _console(session: ReviewSession) -> None:
     name = st.selectbox("Query", list(named_queries()), None, placeholder="Your own, or pick one")
     if name:
         st.caption(markdown_text(named_queries()[name].description))
@@ -91,7 +89,7 @@ def _console(desk: Desk) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         values = {
             key: st.text_input(
-                markdown_text(key), desk.run.alignment if key == "alignment" else "", width=260
+                markdown_text(key), session.run.alignment if key == "alignment" else "", width=260
             )
             for key in parameters_of(cypher)
         }

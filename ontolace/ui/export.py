@@ -5,11 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from ontolace.model.mapping import MappingSet
-from ontolace.system.files import scratch_folder
+from ontolace.api.front_end import scratch_folder
+from ontolace.api.review_session import ReviewSession
+from ontolace.model.mapping import Status
 from ontolace.ui import context
-from ontolace.workflow.desk import Desk
-from ontolace.workflow.filtering import STATUSES, filtered
 
 _FORMATS = {
     ".sssom.tsv": ("SSSOM", "With reviewers, comments and rejections"),
@@ -21,18 +20,17 @@ _FORMATS = {
 }
 
 
-def show(desk: Desk) -> None:
+def show(session: ReviewSession) -> None:
     st.header("Export", anchor=False)
     left, right = st.columns(2, gap="large")
     titles, captions = zip(*_FORMATS.values(), strict=True)
     ending = list(_FORMATS)[titles.index(left.radio("Format", titles, captions=captions))]
-    statuses = right.multiselect("Status", STATUSES, placeholder="Any")
+    statuses = right.multiselect("Status", [status.value for status in Status], placeholder="Any")
     least = right.slider("Least score", 0.0, 1.0, 0.0, help="Accepted mappings are kept whatever their score")
-    mappings = MappingSet(tuple(c.mapping for c in desk.state()[1] if c.outcome == "mapped"))
-    name = re.sub(r"[^\w.\-]+", "-", desk.run.alignment) + ending
+    name = re.sub(r"[^\w.\-]+", "-", session.run.alignment) + ending
     right.download_button(
-        f"Download {len(filtered(mappings, statuses, least).mappings):,} mappings",
-        partial(_content, desk.run.alignment, ending, statuses, least),
+        f"Download {len(session.mappings(statuses=statuses, min_score=least)):,} mappings",
+        partial(_content, session.run.alignment, ending, statuses, least),
         name,
         type="primary",
         on_click="ignore",

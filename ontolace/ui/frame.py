@@ -6,13 +6,13 @@ from functools import partial
 
 import streamlit as st
 
+from ontolace.api.front_end import default_reviewer, has_login
+from ontolace.api.review_session import ReviewSession
 from ontolace.model.errors import OntolaceError, one_line
 from ontolace.model.text import markdown_text
 from ontolace.ui import context, evaluation, explore, export, overview, review, start, table, versions
-from ontolace.ui.launch import has_login
-from ontolace.workflow.desk import Desk, default_reviewer
 
-_PAGES: dict[str, Callable[[Desk], None]] = {
+_PAGES: dict[str, Callable[[ReviewSession], None]] = {
     "overview": overview.show,
     "review": review.show,
     "table": table.show,
@@ -46,7 +46,7 @@ def show() -> None:
         st.error(markdown_text(f"{type(error).__name__}: {one_line(error)}"))
 
 
-def _on_alignment(draw: Callable[[Desk], None]) -> None:
+def _on_alignment(draw: Callable[[ReviewSession], None]) -> None:
     """The address holds the alignment and the reviewer, so that a reload keeps them."""
     runs = {run.alignment: run for run in context.workspace().list().runs if run.current}
     if not runs:
@@ -68,4 +68,4 @@ def _on_alignment(draw: Callable[[Desk], None]) -> None:
         st.error(markdown_text(problem))
     if notice := state.pop("notice", None):
         st.toast(markdown_text(notice))
-    draw(context.desk(runs[name]))
+    draw(context.session(runs[name]))

@@ -6,32 +6,31 @@ from typing import Any
 import altair as alt
 import streamlit as st
 
+from ontolace.api.review_session import ReviewSession
+from ontolace.model.mapping import REVIEWS, Outcome, mapped
 from ontolace.model.text import markdown_text
 from ontolace.ui.text import show_conflict
-from ontolace.workflow.desk import Desk
 
 _SHOWN = 20
 
 
-def show(desk: Desk) -> None:
-    run, pairs = desk.run, desk.state()[1]
-    mappings = [candidate.mapping for candidate in pairs if candidate.outcome == "mapped"]
+def show(session: ReviewSession) -> None:
+    run, pairs = session.run, session.pairs()
+    mappings = mapped(pairs)
     reviews = Counter(candidate.mapping.review for candidate in pairs)
     st.header(markdown_text(run.alignment), anchor=False)
     st.caption(markdown_text(f"{run.source} to {run.target} · run {run.number} of {run.finished_at[:10]}"))
-    counts = {"Mappings": len(mappings)} | {
-        r.title(): reviews[r] for r in ("accepted", "rejected", "unsure", "disputed", "reopened")
-    }
+    counts = {"Mappings": len(mappings)} | {r.title(): reviews[r] for r in REVIEWS}
     for column, (title, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
         column.metric(title, f"{count:,}", border=True)
     left, right = st.columns([3, 2], gap="large")
     left.subheader("Scores", anchor=False)
-    left.altair_chart(_histogram(desk), height=230)
+    left.altair_chart(_histogram(session), height=230)
     right.subheader("Origin and status", anchor=False)
     kinds = Counter((mapping.origin, mapping.status) for mapping in mappings).most_common()
     right.dataframe([{"Origin": o, "Status": s, "Mappings": n} for (o, s), n in kinds], hide_index=True)
     coverage = st.container()
-    _coherence(desk)
+    _coherence(session)
     with st.expander("Settings and timings"):
         left, right = st.columns(2)
         left.dataframe(
@@ -45,12 +44,12 @@ def show(desk: Desk) -> None:
     # Last, because it is the only part that needs the ontologies.
     for side, column in enumerate(coverage.columns(2, gap="large")):
         column.subheader(markdown_text(f"Coverage of {(run.source, run.target)[side]}"), anchor=False)
-        hierarchy, mapped = desk.hierarchies[side], {mapping.pair[side] for mapping in mappings}
+        hierarchy, partnered = session.hierarchies[side], {mapping.pair[side] for mapping in mappings}
         rows = [
             {
                 "Branch": hierarchy.entities[iri].label,
                 "Classes": len(own),
-                "Mapped": round(len(own & mapped) / len(own), 2),
+                "Mapped": round(len(own & partnered) / len(own), 2),
             }
             for iri, own in hierarchy.main_branches.items()
         ]
@@ -58,10 +57,10 @@ def show(desk: Desk) -> None:
         column.dataframe(rows, hide_index=True, column_config={"Mapped": share})
 
 
-def _histogram(desk: Desk) -> Any:
+def _histogram(session: ReviewSession) -> Any:
     bins = Counter(
-        (min(int(c.mapping.weight * 20), 19) / 20, "Mapped" if c.outcome == "mapped" else "Not mapped")
-        for c in desk.state()[1]
+        (min(int(c.mapping.weight * 20), 19) / 20, "Mapped" if c.is_mapped else "Not mapped")
+        for c in session.pairs()
     )
     rows = [
         {"Score": score + (0.035 if kind == "Mapped" else 0.015), "Kind": kind, "Pairs": count}
@@ -80,11 +79,11 @@ def _histogram(desk: Desk) -> Any:
     )
 
 
-def _coherence(desk: Desk) -> None:
-    pairs, checked = desk.state()[1], desk.run.settings.get("coherence", {})
-    removed = [candidate for candidate in pairs if candidate.outcome == "removed"]
-    flagged = sum(c.outcome == "mapped" and c.mapping.warning is not None for c in pairs)
-    added = sum(c.outcome == "mapped" and c.proposed not in ("", "mapped") for c in pairs)
+def _coherence(session: ReviewSession) -> None:
+    pairs, checked = session.pairs(), session.run.record.coherence or {}
+    removed = [candidate for candidate in pairs if candidate.outcome == Outcome.REMOVED]
+    flagged = sum(c.is_mapped and c.mapping.warning is not None for c in pairs)
+    added = sum(c.is_mapped and c.proposed not in ("", Outcome.MAPPED) for c in pairs)
     st.subheader("Coherence", anchor=False)
     how = "a reasoner" if checked.get("complete") else "a check that may miss conflicts"
     st.write(

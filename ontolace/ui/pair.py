@@ -6,28 +6,29 @@ from html import escape
 import altair as alt
 import streamlit as st
 
+from ontolace.api.front_end import Hierarchy
+from ontolace.api.review_session import ReviewSession
 from ontolace.model.mapping import Candidate, Mapping
 from ontolace.model.ontology import Entity
 from ontolace.ui.text import dot, marked, words_in
-from ontolace.workflow.desk import Desk
-from ontolace.workflow.explanation import weighed
-from ontolace.workflow.hierarchy import Hierarchy
 
 _LISTED, _DRAWN = 8, 4
 _FILLS = ("#d0ebff", "#ffe8cc")
 
 
-def show_cards(desk: Desk, mapping: Mapping) -> None:
-    ends = [hierarchy.entities[iri] for hierarchy, iri in zip(desk.hierarchies, mapping.pair, strict=True)]
+def show_cards(session: ReviewSession, mapping: Mapping) -> None:
+    ends = [hierarchy.entities[iri] for hierarchy, iri in zip(session.hierarchies, mapping.pair, strict=True)]
     for side, column in enumerate(st.columns(2)):
         shared = words_in(label.written for label in ends[1 - side].labels)
         column.html(
-            card(desk.hierarchies[side], ends[side], (desk.run.source, desk.run.target)[side], shared)
+            card(
+                session.hierarchies[side], ends[side], (session.run.source, session.run.target)[side], shared
+            )
         )
 
 
 def card(hierarchy: Hierarchy, entity: Entity, version: str, shared: set[str] | None = None) -> str:
-    """Given the other class's words as ``shared``, the rest are marked."""
+    """Describe a class in HTML. Given the other class's words as ``shared``, the rest are marked."""
 
     def name(text: str) -> str:
         return escape(text) if shared is None else marked(text, shared)
@@ -49,11 +50,11 @@ def card(hierarchy: Hierarchy, entity: Entity, version: str, shared: set[str] | 
     return f'<div class="card">{heading}<dl>{details}</dl></div>'
 
 
-def show_neighbourhoods(desk: Desk, mapping: Mapping, pairs: Sequence[Candidate]) -> None:
-    mapped = [c.mapping.pair for c in pairs if c.outcome == "mapped" and c.mapping.pair != mapping.pair]
+def show_neighbourhoods(session: ReviewSession, mapping: Mapping, pairs: Sequence[Candidate]) -> None:
+    mapped = [c.mapping.pair for c in pairs if c.is_mapped and c.mapping.pair != mapping.pair]
     lines: list[str] = []
     nodes = {}
-    for side, (hierarchy, iri) in enumerate(zip(desk.hierarchies, mapping.pair, strict=True)):
+    for side, (hierarchy, iri) in enumerate(zip(session.hierarchies, mapping.pair, strict=True)):
         partnered = {pair[side] for pair in mapped}
         above = list(dict.fromkeys([*hierarchy.parents(iri), *hierarchy.fillers(iri)]))[:_DRAWN]
         below = sorted(hierarchy.children(iri), key=lambda child: child.iri not in partnered)[:_DRAWN]
@@ -83,8 +84,8 @@ def show_graph(lines: Sequence[str], direction: str) -> None:
     st.graphviz_chart("digraph {\n" + "\n".join([style, *lines]) + "\n}")
 
 
-def show_evidence(desk: Desk, candidate: Candidate) -> None:
-    weights, evidence = weighed(candidate, desk.weights).weights, candidate.mapping.evidence
+def show_evidence(session: ReviewSession, candidate: Candidate) -> None:
+    weights, evidence = session.weights(candidate), candidate.mapping.evidence
     rows = [
         {"Evidence": name, "Value": evidence[name], "Adds": weights[name]}
         for name in evidence

@@ -5,15 +5,14 @@ from html import escape
 
 import streamlit as st
 
-from ontolace.matcher.questions import Question
-from ontolace.model.decision import Claim, Decision, Standing, Verdict
-from ontolace.model.mapping import Candidate, Mapping, Relation
+from ontolace.api.review_session import ReviewSession
+from ontolace.model.decision import Decision, Verdict
+from ontolace.model.mapping import Candidate, Claim, Mapping, Origin, Outcome, Relation, Status
+from ontolace.model.results import Question
 from ontolace.model.text import markdown_text
 from ontolace.ui import context
 from ontolace.ui.pair import show_cards, show_evidence, show_neighbourhoods
 from ontolace.ui.text import show_conflict
-from ontolace.workflow.desk import Desk
-from ontolace.workflow.review import learn
 
 #: By button: its key on the keyboard, the verdict, another relation if any, and what it means.
 CHOICES = {
@@ -34,24 +33,24 @@ def decision_for(choice: str, mapping: Mapping, comment: str) -> Decision:
     return Decision(*mapping.pair, verdict, relation or mapping.relation, comment=comment)
 
 
-def show(desk: Desk) -> None:
-    standing, pairs, queue = desk.state()
+def show(session: ReviewSession) -> None:
+    recorded, pairs, queue = session.recorded(), session.pairs(), session.queue()
     alignment, only = st.session_state.get("only", ("", ()))
-    if alignment == desk.run.alignment:
+    if alignment == session.run.alignment:
         queue = [question for question in queue if question.candidate.mapping.claim in only]
         st.sidebar.button("Show the whole queue", on_click=st.session_state.pop, args=("only",))
-    question = _next(desk, standing, pairs, queue)
+    question = _next(session, pairs, queue)
     heading, tools = st.columns([3, 2], vertical_alignment="center")
     with tools.container(horizontal=True, horizontal_alignment="right"):
-        own = [decision for decision in standing.live if decision.reviewer == context.reviewer().strip()]
-        st.button("Undo", shortcut="z", on_click=_undo, args=(desk,), disabled=not own)
-        fresh = max(len(standing.live) - desk.run.settings.get("learnt_from", 0), 0)
+        own = [decision for decision in recorded if decision.reviewer == context.reviewer().strip()]
+        st.button("Undo", shortcut="z", on_click=_undo, args=(session,), disabled=not own)
+        fresh = max(len(recorded) - (session.run.record.learnt_from or 0), 0)
         help_text = "Refit the scores to the decisions, and decide the other pairs anew"
         st.button(
             f"Learn from {fresh:,} new",
             on_click=_learn,
-            args=(desk,),
-            disabled=not standing.live,
+            args=(session,),
+            disabled=not recorded,
             help=help_text,
         )
     if question is None:
@@ -59,7 +58,7 @@ def show(desk: Desk) -> None:
         return
     candidate, mapping = question.candidate, question.candidate.mapping
     score = "no score" if mapping.score is None else f"score {mapping.score:.2f}"
-    state = mapping.review or ("mapped" if candidate.outcome == "mapped" else "not mapped")
+    state = mapping.review or ("mapped" if candidate.is_mapped else "not mapped")
     heading.html(
         f"<b>{escape(question.reason.partition('. ')[0] if candidate.conflict else question.reason)}</b><br>"
         f"<small>{mapping.relation.name.title()} · {score} · {state} · "
@@ -76,47 +75,49 @@ def show(desk: Desk) -> None:
                 help=meaning,
                 type="primary" if choice == "Accept" else "secondary",
                 on_click=_decide,
-                args=(desk, choice, mapping, "comment" + key),
+                args=(session, choice, mapping, "comment" + key),
             )
         st.button("Skip", shortcut="s", on_click=_skip, args=(mapping.claim,))
-    show_cards(desk, mapping)
+    show_cards(session, mapping)
     st.text_input(
         "Comment",
         key="comment" + key,
         placeholder="A comment, saved with your decision",
         label_visibility="collapsed",
     )
-    for reviewer, (verdict, decision) in standing.opinions(mapping.claim).items():
+    for reviewer, (verdict, decision) in session.opinions(mapping).items():
         st.info(markdown_text(f"{reviewer}, {decision.at[:10]}: {verdict}. {decision.comment}"))
     consequences = st.container()
     left, right = st.columns([3, 2], gap="large")
     with left:
-        show_neighbourhoods(desk, mapping, pairs)
+        show_neighbourhoods(session, mapping, pairs)
     with right:
-        show_evidence(desk, candidate)
-    _alternatives(desk, mapping, pairs, key)
+        show_evidence(session, candidate)
+    _alternatives(session, mapping, pairs, key)
     with consequences:
-        _consequences(desk, candidate)
+        _consequences(session, candidate)
 
 
-def _next(desk: Desk, standing: Standing, pairs: list[Candidate], queue: list[Question]) -> Question | None:
+def _next(session: ReviewSession, pairs: list[Candidate], queue: list[Question]) -> Question | None:
     focus = st.session_state.get("focus")
-    if focus and all(iri in h.entities for iri, h in zip(focus, desk.hierarchies, strict=False)):
-        unscored = Candidate(Mapping(focus[0], focus[1], Relation(focus[2]), origin="review"), "unconsidered")
+    if focus and all(iri in h.entities for iri, h in zip(focus, session.hierarchies, strict=False)):
+        unscored = Candidate(
+            Mapping(focus[0], focus[1], Relation(focus[2]), origin=Origin.REVIEW), Outcome.UNCONSIDERED
+        )
         return Question(
             next((c for c in pairs if c.mapping.claim == focus), unscored), 0, "A pair that you opened"
         )
     skipped, me = st.session_state.get("skipped", set()), context.reviewer().strip()
 
     def is_open(mapping: Mapping) -> bool:
-        answered = mapping.review == "disputed" and me in standing.opinions(mapping.claim)
+        answered = mapping.review == Status.DISPUTED and me in session.opinions(mapping)
         return mapping.claim not in skipped and not answered
 
     return next((question for question in queue if is_open(question.candidate.mapping)), None)
 
 
-def _consequences(desk: Desk, candidate: Candidate) -> None:
-    if conflict := desk.would_break(candidate.mapping) or candidate.conflict:
+def _consequences(session: ReviewSession, candidate: Candidate) -> None:
+    if conflict := session.would_break(candidate.mapping) or candidate.conflict:
         st.markdown("**What accepting would break**")
         show_conflict(conflict)
     elif candidate.mapping.warning:
@@ -125,7 +126,7 @@ def _consequences(desk: Desk, candidate: Candidate) -> None:
         st.caption("Accepting conflicts with no subclass or disjointness statement.")
 
 
-def _alternatives(desk: Desk, mapping: Mapping, pairs: list[Candidate], key: str) -> None:
+def _alternatives(session: ReviewSession, mapping: Mapping, pairs: list[Candidate], key: str) -> None:
     left, right = st.columns([3, 2], gap="large")
     rivals = [c for c in pairs if c.mapping.subject == mapping.subject or c.mapping.object == mapping.object]
     rivals = sorted((c for c in rivals if c.mapping.claim != mapping.claim), key=lambda c: -c.mapping.weight)
@@ -137,9 +138,9 @@ def _alternatives(desk: Desk, mapping: Mapping, pairs: list[Candidate], key: str
     text = right.text_input(
         "Search for another target", key="search" + key, placeholder="A label or an identifier"
     )
-    found = desk.hierarchies[1].search(text, _RIVALS)
+    found = session.hierarchies[1].search(text, _RIVALS)
     for entity in found:
-        title = markdown_text(f"{entity.label} ({desk.hierarchies[1].curie(entity.iri)})")
+        title = markdown_text(f"{entity.label} ({session.hierarchies[1].curie(entity.iri)})")
         claim = replace(mapping, object=entity.iri, relation=Relation.EQUIVALENT).claim
         right.button(title, key="found" + entity.iri, type="tertiary", on_click=_focus, args=(claim,))
     if text and not found:
@@ -156,21 +157,23 @@ def _skip(claim: Claim) -> None:
 
 
 @context.action
-def _decide(desk: Desk, choice: str, mapping: Mapping, comment_key: str) -> None:
-    desk.decide([decision_for(choice, mapping, st.session_state.get(comment_key, ""))], context.reviewer())
+def _decide(session: ReviewSession, choice: str, mapping: Mapping, comment_key: str) -> None:
+    session.decide(
+        [decision_for(choice, mapping, st.session_state.get(comment_key, ""))], reviewer=context.reviewer()
+    )
     _skip(mapping.claim) if choice == "Unsure" else _focus(None)
 
 
 @context.action
-def _undo(desk: Desk) -> str:
-    undone = desk.undo(context.reviewer())
+def _undo(session: ReviewSession) -> str:
+    undone = session.undo(reviewer=context.reviewer())
     _focus(undone[0].claim if len(undone) == 1 and undone[0].object else None)
     return f"Decisions taken back: {len(undone):,}"
 
 
 @context.action
-def _learn(desk: Desk) -> str:
-    result = learn(desk)
+def _learn(session: ReviewSession) -> str:
+    result = session.learn()
     return " ".join(
         [f"Learning added {len(result.added):,} and removed {len(result.removed):,}.", *result.warnings]
     )

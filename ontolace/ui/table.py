@@ -2,30 +2,22 @@
 
 import streamlit as st
 
-from ontolace.model.mapping import Candidate
+from ontolace.api.review_session import ReviewSession
+from ontolace.model.mapping import REVIEWS, Candidate, Outcome
 from ontolace.model.text import markdown_text
 from ontolace.ui import context
 from ontolace.ui.review import decision_for
-from ontolace.workflow.desk import Desk
 
-_STATES = (
-    "mapped",
-    "not mapped",
-    "removed by repair",
-    "accepted",
-    "rejected",
-    "unsure",
-    "disputed",
-    "reopened",
-)
+_OUTCOMES = {Outcome.MAPPED: "mapped", Outcome.REMOVED: "removed by repair"}
+_STATES = (*_OUTCOMES.values(), "not mapped", *map(str, REVIEWS))
 
 
-def show(desk: Desk) -> None:
+def show(session: ReviewSession) -> None:
     st.header("All pairs", anchor=False)
     words, states, origins, scores = st.columns([3, 3, 2, 3])
     text = words.text_input("Labels contain").lower()
     wanted = states.multiselect("State", _STATES, default=["mapped"])
-    pairs = desk.state()[1]
+    pairs = session.pairs()
     kinds = origins.multiselect("Origin", sorted({candidate.mapping.origin for candidate in pairs}))
     low, high = scores.slider("Score", 0.0, 1.0, (0.0, 1.0))
     shown = [
@@ -47,14 +39,14 @@ def show(desk: Desk) -> None:
         st.write(f"{'Selected' if picked else 'Shown'}: **{len(chosen):,}**")
         for choice in ("Accept", "Reject", "Unsure"):
             if st.button(f"{choice}…", disabled=not chosen):
-                _preview(desk, choice, chosen)
+                _preview(session, choice, chosen)
         if st.button("Open in Review", disabled=len(chosen) != 1):
             context.open_in_review(chosen[0].mapping.claim)
     with st.expander("Record decisions from a file"):
         upload = st.file_uploader("A sheet from Export with its verdicts filled in, or SSSOM")
         if upload and st.button("Record"):
             with context.uploaded(upload) as path:
-                result = context.workspace().review(desk.run.alignment, path, reviewer=context.reviewer())
+                result = session.decide(path, reviewer=context.reviewer())
             st.session_state["notice"] = " ".join(
                 [f"Decisions recorded: {len(result.recorded):,}.", *result.warnings]
             )
@@ -62,8 +54,8 @@ def show(desk: Desk) -> None:
 
 
 @st.dialog("Decide in bulk", width="large")
-def _preview(desk: Desk, choice: str, chosen: list[Candidate]) -> None:
-    flips = sum((c.outcome == "mapped") == (choice == "Reject") for c in chosen) * (choice != "Unsure")
+def _preview(session: ReviewSession, choice: str, chosen: list[Candidate]) -> None:
+    flips = sum((c.is_mapped) == (choice == "Reject") for c in chosen) * (choice != "Unsure")
     change = "gains" if choice == "Accept" else "loses"
     st.write(
         markdown_text(
@@ -75,18 +67,19 @@ def _preview(desk: Desk, choice: str, chosen: list[Candidate]) -> None:
     if st.button(
         f"{choice} {len(chosen):,}", type="primary", help="Undo, on the Review page, takes all of them back"
     ):
-        context.action(_decide)(desk, choice, chosen, comment)
+        context.action(_decide)(session, choice, chosen, comment)
         st.rerun()
 
 
-def _decide(desk: Desk, choice: str, chosen: list[Candidate], comment: str) -> str:
-    recorded = desk.decide([decision_for(choice, c.mapping, comment) for c in chosen], context.reviewer())
-    return f"Decisions recorded: {len(recorded):,}"
+def _decide(session: ReviewSession, choice: str, chosen: list[Candidate], comment: str) -> str:
+    result = session.decide(
+        [decision_for(choice, c.mapping, comment) for c in chosen], reviewer=context.reviewer()
+    )
+    return f"Decisions recorded: {len(result.recorded):,}"
 
 
 def _state(candidate: Candidate) -> str:
-    names = {"mapped": "mapped", "removed": "removed by repair"}
-    return candidate.mapping.review or names.get(candidate.outcome, "not mapped")
+    return candidate.mapping.review or _OUTCOMES.get(candidate.outcome, "not mapped")
 
 
 def _columns(pairs: list[Candidate]) -> dict[str, list[object]]:

@@ -15,7 +15,7 @@ def words_in(texts: Iterable[str]) -> set[str]:
 
 
 def marked(text: str, shared: Collection[str]) -> str:
-    """HTML in which the words that are not ``shared`` stand out."""
+    """Make HTML in which the words that are not ``shared`` stand out."""
     parts = re.split(r"([^\W_]+)", text)
     return "".join(
         f"<mark>{escape(part)}</mark>" if number % 2 and part.lower() not in shared else escape(part)
@@ -24,7 +24,7 @@ def marked(text: str, shared: Collection[str]) -> str:
 
 
 def dot(text: str) -> str:
-    """A quoted Graphviz label, on lines of its own."""
+    """Quote a text as a Graphviz label, wrapped onto at most three lines."""
     lines = textwrap.wrap(
         "".join(c if c.isprintable() and c != "_" else " " for c in text), 22, max_lines=3, placeholder="…"
     )

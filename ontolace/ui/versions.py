@@ -2,17 +2,17 @@
 
 import streamlit as st
 
+from ontolace.api.review_session import ReviewSession
+from ontolace.model.change import Difference
 from ontolace.model.errors import InputError
 from ontolace.model.text import markdown_text
 from ontolace.ui import context
 from ontolace.ui.start import show_job
-from ontolace.workflow.desk import Desk
-from ontolace.workflow.report import Difference
 
 
-def show(desk: Desk) -> None:
+def show(session: ReviewSession) -> None:
     st.header("Versions", anchor=False)
-    run, job = desk.run, context.job()
+    run, job = session.run, context.workspace().job
     if show_job(job, "update"):
         return
     with st.form("update"):
@@ -23,9 +23,7 @@ def show(desk: Desk) -> None:
         if st.form_submit_button("Update", type="primary"):
             if not any(uploads.values()):
                 raise InputError("Upload a new release of the source, of the target, or of both")
-            job.clear()
-            files = {side: context.save_upload(up, job.folder / side) for side, up in uploads.items() if up}
-            job.start("update", alignment=run.alignment, **files)
+            job.start("update", alignment=run.alignment, **uploads)
             st.rerun()
     runs = [one for one in context.workspace().list().runs if one.alignment == run.alignment][::-1]
     if len(runs) > 1:
@@ -35,7 +33,7 @@ def show(desk: Desk) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             number = st.selectbox("Changes since", list(titles), format_func=titles.__getitem__)
             st.button("Restore that run", on_click=_restore, args=(run.alignment, number))
-        _changes(desk, _difference(run.alignment, number, run.number, run.finished_at))
+        _changes(session, _difference(run.alignment, number, run.number, run.finished_at))
 
 
 @st.cache_resource(max_entries=4, show_spinner="Comparing the runs")
@@ -43,15 +41,17 @@ def _difference(alignment: str, old: int, new: int, finished_at: str) -> Differe
     return context.workspace().diff(f"{alignment}@{old}", f"{alignment}@{new}")
 
 
-def _changes(desk: Desk, found: Difference) -> None:
+def _changes(session: ReviewSession, found: Difference) -> None:
     claims = {(change.subject, change.object, change.relation) for change in (*found.added, *found.removed)}
-    queue = desk.state()[2]
-    opened = [q for q in queue if q.is_from_update]
+    queue = session.queue()
+    opened = [q for q in queue if q.candidate.mapping.is_waiting]
     wanted = {
-        q.candidate.mapping.claim for q in queue if q.is_from_update or q.candidate.mapping.claim in claims
+        q.candidate.mapping.claim
+        for q in queue
+        if q.candidate.mapping.is_waiting or q.candidate.mapping.claim in claims
     }
     if st.button(f"Review just these {len(wanted):,}", type="primary", disabled=not wanted):
-        st.session_state["only"] = desk.run.alignment, wanted
+        st.session_state["only"] = session.run.alignment, wanted
         st.switch_page(st.session_state["pages"]["review"])
     columns = "Subject", "Object", "Why"
     lists = {

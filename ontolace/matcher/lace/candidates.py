@@ -13,18 +13,18 @@ BY_TERMS = 3
 
 
 def retrieve(pair: Pair, views: Views, hinted: Ints, hardware: Hardware) -> tuple[Ints, Ints]:
-    """Equal labels, the ``hinted`` pairs, and each class's nearest by embedding, words and trigrams."""
+    """Collect equal labels, ``hinted`` pairs, and each class's nearest by embedding, words and trigrams."""
     source, target = pair.sides
     left, right = pair.equal_mentions(views.keys)
     found = [(source.owner[left], target.owner[right]), (hinted[:, 0], hinted[:, 1])]
     for vectors, k in ((views.embeddings, BY_EMBEDDING), (views.words, BY_TERMS), (views.trigrams, BY_TERMS)):
-        found.append(_nearest_classes(source, target, vectors, k, hardware))
-        found.append(_nearest_classes(target, source, vectors, k, hardware)[::-1])
+        found.append(nearest_classes(source, target, vectors, k, hardware))
+        found.append(nearest_classes(target, source, vectors, k, hardware)[::-1])
     return np.divmod(np.unique(np.concatenate([s * len(target) + t for s, t in found])), len(target))
 
 
-def _nearest_classes(
-    side: Side, other: Side, vectors: Vectors, k: int, hardware: Hardware
+def nearest_classes(
+    side: Side, other: Side, vectors: Vectors, k: int, hardware: Hardware | None = None
 ) -> tuple[Ints, Ints]:
     # One class's synonyms can fill several places, so more labels are fetched than classes are kept.
     rows, columns, scores = nearest(vectors[side.text], vectors[other.text], 2 * k, hardware)

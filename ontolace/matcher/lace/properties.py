@@ -12,7 +12,7 @@ from ontolace.matcher.lace.idf import Idf, trigrams
 from ontolace.matcher.lace.words import words
 from ontolace.matcher.nearest import nearest
 from ontolace.model.iri import is_vocabulary
-from ontolace.model.mapping import Mapping, Relation
+from ontolace.model.mapping import Mapping, Origin, Relation
 from ontolace.model.ontology import Entity, EntityKind, Ontology
 from ontolace.model.text import normalise
 
@@ -81,7 +81,7 @@ def score_properties(
                 float(expit(np.dot([WEIGHTS[key] for key in evidence], list(evidence.values())))), 4
             )
             ends = one.iri, other.iri, Relation.EQUIVALENT
-            scored.append(Mapping(*ends, score, "model", one.label, other.label, evidence, one.kind))
+            scored.append(Mapping(*ends, score, Origin.MODEL, one.label, other.label, evidence, one.kind))
     return scored
 
 

@@ -8,7 +8,7 @@ from ontolace.matcher.arrays import Ints
 from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.lace.broader_scores import Upward
 from ontolace.matcher.lace.label_pairs import Views
-from ontolace.model.mapping import Mapping, Relation
+from ontolace.model.mapping import Mapping, Origin, Relation
 
 
 def broader_mappings(
@@ -26,7 +26,7 @@ def broader_mappings(
             narrow, broad = pair.sides[side].entities[row], pair.sides[1 - side].entities[column]
             values = {name: round(float(own[place]), 3) for name, own in evidence.items()}
             ends = narrow.iri, broad.iri, Relation.NARROWER
-            mapping = Mapping(*ends, round(chance, 4), "subsumption", narrow.label, broad.label, values)
+            mapping = Mapping(*ends, round(chance, 4), Origin.SUBSUMPTION, narrow.label, broad.label, values)
             mapping = mapping.reversed() if side else mapping
             # Both directions together would claim an equivalence.
             found[mapping.pair] = max(found.get(mapping.pair, mapping), mapping, key=lambda m: m.weight)

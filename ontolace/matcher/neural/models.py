@@ -95,13 +95,24 @@ class Models:
             return self.outputs(tuning, kind, texts, advance)
 
     def token_sums(self, tuning: Tuning, texts: Sequence[str]) -> Floats:
-        """These are computed faster than a cache could give them."""
+        """Embed texts by their tokens' vectors alone, which is faster than a cache could be."""
         if tuning.key not in self._pretrained:
             with self.tracker.stage("load", f"Loading {tuning.model}"):
                 self._pretrained[tuning.key] = TokenTable(pinned(tuning.model, tuning.revision))
         with self.tracker.stage("embed", "Embedding labels"):
             table: TokenTable = self._pretrained[tuning.key]
             return table.embed(texts)
+
+    def keep_text(self, text: str) -> Tuning:
+        """Store what a plug-in learnt as if it were weights, so that it travels wherever those do."""
+        tuning = Tuning("", "", self._key(text), steps=1)
+        (path := tuning.weights_file(self._folder)).parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as scratch:
+            scratch.write_bytes(save({"text": torch.frombuffer(bytearray(text.encode()), dtype=torch.uint8)}))
+        return tuning
+
+    def kept_text(self, tuning: Tuning) -> str:
+        return self.weights(tuning)["text"].numpy().tobytes().decode()
 
     def weights(self, tuning: Tuning) -> Weights:
         path = tuning.weights_file(self._folder)

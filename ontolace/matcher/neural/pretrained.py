@@ -39,11 +39,11 @@ def pinned(model: str, revision: str) -> str:
         raise InputError(f"The model {model} is no longer the one that was trained on")
     from huggingface_hub import snapshot_download
 
-    def fetch(name: str, local_files_only: bool, **_: bool) -> Any:
+    def fetch(name: str, trust_remote_code: bool, **options: bool) -> Any:
         others = ["onnx/*", "openvino/*", "*.h5", "*.msgpack", "*.ot"]
-        return snapshot_download(
-            name, revision=revision, ignore_patterns=others, local_files_only=local_files_only
-        )
+        folder = snapshot_download(name, revision=revision, ignore_patterns=others, **options)
+        # The cache may hold only a few files of that revision, which then has to be downloaded.
+        return next(Path(folder).glob("config.json")).parent
 
     return str(_load(fetch, model))
 

@@ -1,33 +1,31 @@
 """The procedure that BERTMap shares with its baselines: candidates, the best for each class, validation."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from ontolace.matcher.arrays import Floats, Ints, rank_in_group
-from ontolace.matcher.base import Method
-from ontolace.matcher.extension import Expand, IriPair, extend
+from ontolace.matcher.base import Matcher
+from ontolace.matcher.extension import Expand, IriPair
 from ontolace.matcher.neural.pretrained import load_tokenizer
 from ontolace.matcher.papers.subwords import SubwordIndex
 from ontolace.matcher.papers.validation import THRESHOLDS, Scored, choose
 from ontolace.matcher.selection import select
-from ontolace.model.mapping import Candidate, Mapping, Relation
+from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, as_mapped
 
 CANDIDATES = {"fast": 20, "balanced": 200, "thorough": 200}
 EXTENSION_THRESHOLD = 0.9
 
 
-class Indexed(Method):
+class Indexed(Matcher):
     USES: tuple[str, ...] = ("--validation",)
     #: Scores below this are not needed, unless validation chooses it as the threshold.
     LEAST = 0.5
     #: Whether validation may then go lower. Low scores take the longest to find.
     DESCENDS = False
-    #: With no validation mappings: the threshold, and how many partners a class may keep.
-    THRESHOLD: float
+    #: How many partners a class may keep, where there are no validation mappings.
     PARTNERS = 1
     EXTENDS = False
     #: Whether two classes that share a label score 1, which no other candidate can beat.
@@ -35,7 +33,7 @@ class Indexed(Method):
 
     @abstractmethod
     def scores(self, source: Ints, target: Ints, least: float) -> Floats:
-        """Any value below ``least`` may stand for a score below it."""
+        """Score pairs of classes. Any value below ``least`` may stand for a score below it."""
 
     def similarity(self, source: Ints, target: Ints) -> Floats:
         return self._scores(source, target, 0)
@@ -43,13 +41,15 @@ class Indexed(Method):
     def summary(self) -> dict[str, Any]:
         return {name: self.state[name] for name in ("direction", "threshold")}
 
-    def match(self, expand: Expand) -> tuple[list[Mapping], list[Candidate]]:
+    def match(self, expand: Expand) -> list[Candidate]:
         settings, choosing = self.settings, bool(self.task.validation)
         validated = self.state.get("validated", choosing)
         direction: str = "src2tgt" if settings.direction == "auto" and not choosing else settings.direction
-        threshold = settings.threshold or self.THRESHOLD
         least = self.state.get("least", min(self.LEAST, settings.threshold or 1))
-        direction, threshold = self.state.get("direction", direction), self.state.get("threshold", threshold)
+        direction, threshold = (
+            self.state.get("direction", direction),
+            self.state.get("threshold", self.threshold),
+        )
         first = self.state.get("before_extension", threshold)
         best = partial(choose, task=self.task, fixed=settings.threshold, scaled=settings.scaled_validation)
         sets = self._predictions(direction, least, 1 if validated else self.PARTNERS)
@@ -62,7 +62,7 @@ class Indexed(Method):
         predicted = sets[direction]
         kept = {pair: score for pair, score in predicted.items() if score >= first or not validated}
         if self.EXTENDS:
-            kept |= self._extended(list(kept), expand, least)
+            kept |= self.extended(kept, expand, partial(self._scores, least=least), EXTENSION_THRESHOLD)
         if self.EXTENDS and choosing:
             _, threshold, _ = best({direction: kept}, least)
         self.state = {
@@ -78,12 +78,10 @@ class Indexed(Method):
             for pair, score in sorted((predicted | kept).items())
         ]
         found.sort(key=lambda mapping: -mapping.weight)
-        misses = [Candidate(mapping, "below_threshold") for mapping in found if mapping.pair not in chosen]
+        misses = [Candidate(m, Outcome.BELOW_THRESHOLD) for m in found if m.pair not in chosen]
         mappings = [mapping for mapping in found if mapping.pair in chosen]
-        if self.settings.cardinality == "one-to-one":
-            mappings, outranked = select(mappings, 0, lambda _: False)
-            misses += outranked
-        return mappings, misses
+        one_to_one = self.settings.cardinality == "one-to-one"
+        return (select(mappings, 0, lambda _: False) if one_to_one else as_mapped(mappings)) + misses
 
     @cached_property
     def _equal(self) -> Ints:
@@ -97,7 +95,7 @@ class Indexed(Method):
         return scores
 
     def _predictions(self, direction: str, least: float, partners: int) -> dict[str, Scored]:
-        """By direction: the one that is asked for, or all three for ``auto``."""
+        """Predict in the direction that is asked for, or in all three for ``auto``."""
         sets = {
             name: self._predict(seeker, least, partners)
             for seeker, name in enumerate(("src2tgt", "tgt2src"))
@@ -121,25 +119,11 @@ class Indexed(Method):
         best = (rank_in_group(ends[:, 0], scores) < partners) & (scores >= least)
         return dict(zip(self.pair.iris(source[best], target[best]), scores[best].tolist(), strict=True))
 
-    def _extended(self, start: Sequence[IriPair], expand: Expand, least: float) -> Scored:
-        scored: Scored = {}
-
-        def score(pairs: list[IriPair]) -> list[float]:
-            ends = self.pair.positions(pairs)
-            usable, scores = ends.min(axis=1) >= 0, np.zeros(len(ends))
-            scores[usable] = self._scores(ends[usable, 0], ends[usable, 1], least)
-            scored.update(zip(pairs, scores.tolist(), strict=True))
-            return list(scores)
-
-        with self.tracker.stage("extend", "Extending along the hierarchies"):
-            return {pair: scored[pair] for pair in extend(start, expand, score, EXTENSION_THRESHOLD)}
-
     def _mapping(self, pair: IriPair, score: float, predicted: bool) -> Mapping:
-        ends = [(side, side.position[iri]) for side, iri in zip(self.pair.sides, pair, strict=True)]
-        ones, others = (set(side.labels(place)) for side, place in ends)
-        origin = "extension" if not predicted else "model" if ones.isdisjoint(others) else "exact"
-        labels = (side.entities[place].label for side, place in ends)
-        return Mapping(*pair, Relation.EQUIVALENT, min(round(score, 6), 1.0), origin, *labels)  # type: ignore[arg-type]
+        source, target = (side.position[iri] for side, iri in zip(self.pair.sides, pair, strict=True))
+        differ = set(self.pair.source.labels(source)).isdisjoint(self.pair.target.labels(target))
+        origin = Origin.EXTENSION if not predicted else Origin.MODEL if differ else Origin.EXACT
+        return self.pair.mapping(source, target, min(round(score, 6), 1.0), origin)
 
 
 def _wants_less(choice: tuple[str, float, float], least: float) -> bool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ontolace.matcher.arrays import Floats, Ints, number_keys, row_dots
-from ontolace.matcher.base import Method, Task, planned, trained_layers
+from ontolace.matcher.base import Matcher, Task, planned, trained_layers
 from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.extension import Expand
 from ontolace.matcher.nearest import nearest
@@ -19,12 +19,12 @@ from ontolace.matcher.papers.distances import MAPPING_SHARE, POSITIVES, Node, Sa
 from ontolace.matcher.papers.walks import Graph, WalkEncoder
 from ontolace.matcher.selection import select
 from ontolace.model.learnt import Networks, Tuning
-from ontolace.model.mapping import Candidate, Mapping, Relation
+from ontolace.model.mapping import Candidate, Mapping, Origin, Relation
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings
 
-THRESHOLD, NEAR_MISS = 0.75, 0.6
+NEAR_MISS = 0.6
 CANDIDATES = 32
 EPOCHS = 60
 #: The most steps, the most epochs, the learning rate and the distance at which the cosine is to be 0.
@@ -32,31 +32,32 @@ EPOCHS = 60
 BUDGETS = {"fast": (80, 4, 5e-5, 3), "balanced": (600, 20, 5e-5, 5), "thorough": (10**9, EPOCHS, 1e-6, 5)}
 
 
-class Sorbet(Method):
+class Sorbet(Matcher):
+    THRESHOLD = 0.75
+
     @classmethod
     def train(cls, tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
         return {"encoder": _tune(tasks, settings, models, subsumption=False)}
 
-    def match(self, expand: Expand) -> tuple[list[Mapping], list[Candidate]]:
-        threshold = self.settings.threshold or THRESHOLD
+    def match(self, expand: Expand) -> list[Candidate]:
         used = [np.array([e.use_in_alignment for e in side.entities]) for side in self.pair.sides]
         equal = _string_matches(self.pair)
         equal = equal[used[0][equal[:, 0]] & used[1][equal[:, 1]]]
         known = self.task.positions(self.task.known)
         equal = equal[~np.isin(equal[:, 0], known[:, 0]) & ~np.isin(equal[:, 1], known[:, 1])]
         settled = np.concatenate([equal, known])
-        scored = self._mappings(equal[:, 0], equal[:, 1], np.ones(len(equal), dtype=np.float32), "exact")
+        scored = self._mappings(equal[:, 0], equal[:, 1], np.ones(len(equal), dtype=np.float32), Origin.EXACT)
         pools = [np.setdiff1d(np.flatnonzero(used[s]), settled[:, s]) for s in (0, 1)]
         if all(map(len, pools)):
             ones, others = (self._embed(self.networks["encoder"], s, pools[s]) for s in (0, 1))
             with self.tracker.stage("candidates", "Finding candidates"):
                 k = self.settings.candidates or CANDIDATES
                 rows, columns, cosines = nearest(ones, others, k, self.models.hardware)
-                near = cosines >= min(threshold, NEAR_MISS)
+                near = cosines >= min(self.threshold, NEAR_MISS)
                 cosines = np.minimum(cosines[near], np.float32(0.9999))
-                scored += self._mappings(pools[0][rows[near]], pools[1][columns[near]], cosines, "model")
+                scored += self._mappings(pools[0][rows[near]], pools[1][columns[near]], cosines, Origin.MODEL)
         with self.tracker.stage("select", "Selecting mappings"):
-            return select(scored, threshold, lambda _: False)
+            return select(scored, self.threshold, lambda _: False)
 
     def similarity(self, source: Ints, target: Ints) -> Floats:
         size = len(self.pair.target)
@@ -78,13 +79,9 @@ class Sorbet(Method):
         (ones, rows), (others, columns) = (np.unique(ends, return_inverse=True) for ends in (source, target))
         return row_dots(self._embed(tuning, 0, ones), rows, self._embed(tuning, 1, others), columns)
 
-    def _mappings(self, source: Ints, target: Ints, scores: Floats, origin: str) -> list[Mapping]:
-        ones, others = self.pair.source.entities, self.pair.target.entities
-        return [
-            Mapping(one.iri, other.iri, Relation.EQUIVALENT, round(score, 4), origin, one.label, other.label)
-            for s, t, score in zip(source.tolist(), target.tolist(), scores.tolist(), strict=True)
-            for one, other in [(ones[s], others[t])]
-        ]
+    def _mappings(self, source: Ints, target: Ints, scores: Floats, origin: Origin) -> list[Mapping]:
+        rows = zip(source.tolist(), target.tolist(), scores.tolist(), strict=True)
+        return [self.pair.mapping(s, t, round(score, 4), origin) for s, t, score in rows]
 
 
 def _string_matches(pair: Pair) -> Ints:

@@ -1,0 +1,38 @@
+"""A workspace's verbs for its database."""
+
+from zipfile import is_zipfile
+
+from ontolace.model.errors import InputError
+from ontolace.model.results import DatabaseStatus
+from ontolace.workspace import backup
+from ontolace.workspace.context import Context
+from ontolace.workspace.outputs import File, output_file, path_of
+
+
+class Administering:
+    _context: Context
+
+    def db_start(self) -> DatabaseStatus:
+        """Start the local Neo4j, or check that the external one answers."""
+        connection = self._context.store().connection
+        with self._context.tracker().stage("database", "Planning the statements"):
+            connection.plans()
+        return self.db_status()
+
+    def db_stop(self) -> DatabaseStatus:
+        self._context.database.stop()
+        return self.db_status()
+
+    def db_status(self) -> DatabaseStatus:
+        return self._context.database.status()
+
+    def db_backup(self, output: File) -> None:
+        """Write the graph, the ingested files and the trained models into one ZIP file."""
+        path = output_file(output, endings=[path_of(output).suffix.lower()])
+        if path.exists() and path.stat().st_size and not is_zipfile(path):
+            raise InputError(f"{output} exists, and is no backup: name another file")
+        backup.back_up(self._context, path)
+
+    def db_restore(self, file: File) -> None:
+        """Fill an empty workspace from a backup."""
+        backup.restore(self._context, path_of(file))

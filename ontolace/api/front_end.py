@@ -1,0 +1,19 @@
+"""Passes on what the front ends need from the layers below. None of it is public."""
+
+# ruff: noqa: F401
+
+from ontolace.cypher.named import named_queries, parameters_of
+from ontolace.cypher.query import QueryResult
+from ontolace.evaluate.comparison import compare
+from ontolace.evaluate.metrics import Evaluation
+from ontolace.exchange.spreadsheet import write_rows
+from ontolace.review.hierarchy import Hierarchy
+from ontolace.system.files import scratch_folder
+from ontolace.workspace.names import default_reviewer
+
+
+def has_login() -> bool:
+    """Say whether Streamlit's login is configured for the dashboard."""
+    import streamlit
+
+    return bool(streamlit.secrets.load_if_toml_exists() and streamlit.secrets.get("auth"))

@@ -1,0 +1,40 @@
+"""The process that a ``Job`` starts: it calls the workspace, and writes down how far it is."""
+
+import math
+import sys
+import time
+from pathlib import Path
+
+from ontolace.api.jobs import Job
+from ontolace.api.settings import Settings
+from ontolace.api.workspace import Workspace
+from ontolace.model.errors import OntolaceError, one_line
+from ontolace.model.progress import ProgressEvent
+
+
+def main(home: Path, verb: str) -> None:
+    job, shown = Job(home), 0.0
+
+    def report(event: ProgressEvent) -> None:
+        nonlocal shown
+        if not event.finished and (not event.done or time.monotonic() - shown > 0.5):
+            shown, share = time.monotonic(), min(event.done / (event.total or math.inf), 1)
+            job._write("state", {"phase": "running", "text": event.description, "share": share})
+
+    try:
+        if (arguments := job._read("task")).get("settings"):
+            arguments["settings"] = Settings(**arguments["settings"])
+        with Workspace(home, progress=report) as workspace:
+            result = getattr(workspace, verb)(**arguments)
+        text = getattr(result, "summary", None) or f"Mappings: {len(result.mappings):,}."
+        outcome = {"phase": "done", "text": text, "alignment": result.alignment, "warnings": result.warnings}
+    except Exception as error:
+        text = (
+            str(error) if isinstance(error, OntolaceError) else f"{type(error).__name__}: {one_line(error)}"
+        )
+        outcome = {"phase": "failed", "text": text.replace(f"{job._folder}/", "")}
+    job._write("state", outcome)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2])

@@ -1,0 +1,122 @@
+"""A match or an update in a process of its own, which outlives the program that started it.
+
+``job_process`` is that process. The two sides talk through files in the workspace.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Literal
+
+import psutil
+from filelock import FileLock
+
+from ontolace.model.errors import InputError
+from ontolace.model.settings import Settings
+from ontolace.system.files import replacing
+from ontolace.workspace.home import Home
+
+
+@dataclass(frozen=True)
+class JobState:
+    """While a job runs, ``text`` names its stage, of which ``share`` is done. Then it tells how it ended."""
+
+    verb: str = ""
+    phase: Literal["none", "running", "done", "failed", "cancelled"] = "none"
+    text: str = ""
+    share: float = 0
+    alignment: str = ""
+    warnings: Sequence[str] = ()
+
+
+class Job:
+    """A workspace runs one job at a time, and remembers how the last one ended."""
+
+    def __init__(self, home: Path) -> None:
+        self._home, self._folder = home, home / "job"
+
+    def start(self, verb: Literal["match", "update"], **arguments: Any) -> None:
+        """Call a workspace's method in the background. An open binary file, such as an upload, is copied."""
+        if verb not in ("match", "update"):
+            raise InputError(f"A job is a match or an update, not {verb!r}")
+        Home(self._home).prepare()
+        with FileLock(self._home / "job.lock"):
+            if self._process():
+                raise InputError("A job is running already")
+            shutil.rmtree(self._folder, ignore_errors=True)
+            self._write("task", {name: self._plain(name, value) for name, value in arguments.items()})
+            with (self._folder / "log").open("w") as log:
+                command = [sys.executable, "-P", "-m", "ontolace.api.job_process", str(self._home), verb]
+                child = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            self._write("process", {"pid": child.pid, "created": child.create_time(), "verb": verb})
+
+    def state(self) -> JobState:
+        verb, running = self._read("process").get("verb", ""), self._process()
+        if not verb:
+            return JobState()
+        state = JobState(verb, **self._read("state") or {"phase": "running", "text": "Starting"})
+        if state.phase == "running" and not running:
+            return JobState(verb, "failed", f"The {verb} was stopped from outside. Perhaps memory ran out")
+        return state
+
+    def wait(self) -> JobState:
+        """Return once no job is running."""
+        while self._process():
+            time.sleep(0.1)
+        return self.state()
+
+    def cancel(self) -> None:
+        """Stop a running job. Unless it has published its run already, no alignment is changed."""
+        if process := self._process():
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+            if self.wait().phase != "done":
+                self._write("state", {"phase": "cancelled"})
+
+    def _plain(self, name: str, value: Any) -> Any:
+        """Turn an argument into what JSON can carry to the other process."""
+        if hasattr(value, "read"):
+            return str(save_upload(value, self._folder / name))
+        if isinstance(value, list | tuple):
+            return [self._plain(f"{name}{number}", item) for number, item in enumerate(value)]
+        if isinstance(value, Settings):
+            return value.model_dump()
+        if not isinstance(value, str | int | float | os.PathLike | None):
+            raise InputError(f"A job cannot be given an object as {name}: give a file, or a registered name")
+        return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+    def _process(self) -> psutil.Process | None:
+        with suppress(psutil.Error, KeyError):
+            saved = self._read("process")
+            process = psutil.Process(saved["pid"])
+            if process.create_time() == saved["created"] and process.status() != psutil.STATUS_ZOMBIE:
+                return process
+        return None
+
+    def _read(self, name: str) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self._folder / f"{name}.json").read_bytes()))
+        except FileNotFoundError:
+            return {}
+
+    def _write(self, name: str, value: dict[str, Any]) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with replacing(self._folder / f"{name}.json") as scratch:
+            scratch.write_text(json.dumps(value), encoding="utf-8")
+
+
+def save_upload(upload: IO[bytes], folder: Path) -> Path:
+    """Copy an open file into a folder, under the last part of its name."""
+    folder.mkdir(parents=True, exist_ok=True)
+    name = Path(str(getattr(upload, "name", "")).replace("\\", "/")).name.lstrip(".")[-120:] or "upload"
+    if upload.seekable():
+        upload.seek(0)
+    (folder / name).write_bytes(upload.read())
+    return folder / name

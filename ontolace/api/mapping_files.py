@@ -1,0 +1,99 @@
+"""A workspace's verbs for mapping files: to check, repair, import, export and convert them."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from ontolace.api.settings import Settings, chosen_settings
+from ontolace.exchange.filters import filtered
+from ontolace.exchange.formats import read_mappings, write_mappings, write_subset
+from ontolace.model.results import CheckResult, ConvertResult, ImportResult, RepairResult
+from ontolace.workspace.context import Context
+from ontolace.workspace.mapping_inputs import MappingFile
+from ontolace.workspace.ontology_inputs import OntologyInput
+from ontolace.workspace.outputs import File, output_file, path_of
+
+
+class Exchanging:
+    _context: Context
+
+    def check(
+        self,
+        source: OntologyInput,
+        target: OntologyInput,
+        mappings: File,
+        *,
+        settings: Settings | None = None,
+        **overrides: Any,
+    ) -> CheckResult:
+        """Ask a reasoner about the two ontologies merged by a mapping file. Nothing is stored."""
+        chosen, tracker = chosen_settings(settings, overrides), self._context.tracker()
+        file = MappingFile.read(mappings)
+        from ontolace.pipelines.mapping_files import check_file
+
+        with self._context.loaded((source, target), tracker) as (one, other):
+            return check_file((one, other), file, chosen, tracker)
+
+    def repair(
+        self,
+        source: OntologyInput,
+        target: OntologyInput,
+        mappings: File,
+        *,
+        output: File | None = None,
+        known: File | None = None,
+        settings: Settings | None = None,
+        **overrides: Any,
+    ) -> RepairResult:
+        """Make a mapping file coherent, sparing the ``known`` mappings. Nothing is stored."""
+        chosen, tracker = chosen_settings(settings, overrides), self._context.tracker()
+        path = output_file(output, source, target, mappings, known) if output is not None else None
+        file, given = MappingFile.read(mappings), MappingFile.read(known) if known is not None else None
+        from ontolace.pipelines.mapping_files import repair_file
+
+        with self._context.loaded((source, target), tracker) as (one, other):
+            return repair_file((one, other), file, given, path, chosen, tracker)
+
+    def import_mappings(
+        self,
+        source: OntologyInput,
+        target: OntologyInput,
+        mappings: File,
+        *,
+        name: str | None = None,
+        repair: str = "none",
+    ) -> ImportResult:
+        """Store a mapping file as a new run of the alignment ``name``."""
+        chosen, file = Settings(repair=repair), MappingFile.read(mappings)
+        from ontolace.pipelines.mapping_files import import_file
+
+        name, versions = self._context.alignment(name, source, target, self._context.tracker())
+        return import_file(name, versions, file, chosen, self._context)
+
+    def export(
+        self,
+        alignment: str,
+        output: File,
+        *,
+        run: int | None = None,
+        statuses: Collection[str] = (),
+        min_score: float = 0,
+    ) -> int:
+        """Write an alignment in the format that the file's name picks, and count its mappings.
+
+        ``min_score`` spares accepted mappings.
+        """
+        path = output_file(output)
+        found = filtered(self._context.mapping_set(alignment, run), statuses, min_score)
+        write_mappings(found, path)
+        return len(found.mappings)
+
+    def convert(
+        self, mappings: File, output: File, *, ontologies: Sequence[OntologyInput] = ()
+    ) -> ConvertResult:
+        """Write a mapping file in another format. ``ontologies`` expand CURIEs that the file does not."""
+        path = output_file(output, mappings)
+        with self._context.loaded(ontologies, self._context.tracker()) as sides:
+            found = read_mappings(path_of(mappings), ontologies=[side.ontology for side in sides])
+        write_subset(found, found, path)
+        kept = len(found.mappings)
+        return ConvertResult(kept + len(found.refused), kept, found.refused, path, found.warnings)

@@ -1,0 +1,145 @@
+"""A workspace's verbs that run a method: to match, to train, to rank and to explain."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ontolace.api.settings import Settings, chosen_settings
+from ontolace.exchange.candidate_lists import read_candidate_lists
+from ontolace.exchange.formats import write_mappings
+from ontolace.matcher.registry import name_of
+from ontolace.model.errors import InputError
+from ontolace.model.learnt import TRAINED, Learnt
+from ontolace.model.mapping import Candidate
+from ontolace.model.method import MethodObject
+from ontolace.model.results import MatchResult, PairResult, RankResult, TrainResult
+from ontolace.model.settings import Settings as BaseSettings
+from ontolace.pipelines.explain import explain
+from ontolace.pipelines.match_all import match_all
+from ontolace.workspace.context import Context
+from ontolace.workspace.home import read_learnt
+from ontolace.workspace.ontology_inputs import OntologyInput, is_name
+from ontolace.workspace.outputs import File, output_file, output_folder, path_of, shared_folder
+from ontolace.workspace.preloading import matching_modules
+from ontolace.workspace.trained import adopt, for_trained
+
+
+class Matching:
+    _context: Context
+
+    def match(
+        self,
+        source: OntologyInput,
+        target: OntologyInput,
+        *,
+        output: File | None = None,
+        name: str | None = None,
+        known: File | None = None,
+        validation: File | None = None,
+        background: Sequence[OntologyInput] = (),
+        trained: File | None = None,
+        method: str | MethodObject | None = None,
+        settings: Settings | None = None,
+        **overrides: Any,
+    ) -> MatchResult:
+        """Align two ontologies as a new run of the alignment ``name``. ``overrides`` are single settings.
+
+        ``method`` is a registered method's name, or the method itself. ``trained`` is a folder from
+        ``train``, or an alignment, whose networks are used as they are.
+        """
+        (chosen, given), context = _with_method(method, settings, overrides), self._context
+        tracker = context.tracker()
+        extras = background if isinstance(background, list | tuple) else [background]
+        path = output_file(output, source, target, known, validation, *extras) if output is not None else None
+        learnt, folder = self._trained(trained) if trained is not None else (None, None)
+        chosen = for_trained(chosen, learnt) if learnt else chosen
+        if learnt and given is None:
+            given = context.methods.get((str(trained), learnt.method))
+        guidance = context.guidance(known, validation, background, tracker)
+        name, versions = context.alignment(name, source, target, tracker, *matching_modules(chosen))
+        from ontolace.pipelines.match import run_match
+
+        if learnt and folder:
+            adopt(learnt, folder, context.home)
+        if given is not None:
+            context.methods[name, chosen.method] = given
+        networks = learnt.networks if learnt else None
+        result = run_match(name, versions, guidance, networks, chosen, context, tracker)
+        if path:
+            with tracker.stage("write", f"Writing {path.name}"):
+                write_mappings(context.mapping_set(name), path)
+        return replace(result, output=path)
+
+    def match_all(
+        self,
+        ontologies: Sequence[OntologyInput],
+        *,
+        output: File | None = None,
+        ray: str | None = None,
+        settings: Settings | None = None,
+        **overrides: Any,
+    ) -> tuple[PairResult, ...]:
+        """Align every pair, as ``output/<stem>-<stem>.rdf``, here or on the Ray cluster at an address."""
+        chosen, folder = (
+            chosen_settings(settings, overrides),
+            shared_folder(output) if output is not None else None,
+        )
+        return tuple(match_all(self._context, ontologies, folder, ray, chosen))
+
+    def train(
+        self,
+        pairs: Sequence[tuple[OntologyInput, OntologyInput]],
+        output: File,
+        *,
+        bundle: bool = False,
+        known: File | None = None,
+        validation: File | None = None,
+        background: Sequence[OntologyInput] = (),
+        method: str | MethodObject | None = None,
+        settings: Settings | None = None,
+        **overrides: Any,
+    ) -> TrainResult:
+        """Train on pairs of ontologies together, into a folder. A ``bundle`` is to be trained elsewhere."""
+        (chosen, given), context = _with_method(method, settings, overrides), self._context
+        tracker = context.tracker()
+        if not pairs:
+            raise InputError("Training needs a pair of ontologies")
+        folder, guidance = output_folder(output), context.guidance(known, validation, background, tracker)
+        distinct = list(dict.fromkeys(ontology for pair in pairs for ontology in pair))
+        with context.loaded(distinct, tracker) as loaded:
+            from ontolace.pipelines.train import train_pairs
+
+            sides = [(loaded[distinct.index(one)], loaded[distinct.index(other)]) for one, other in pairs]
+            return train_pairs(sides, guidance, folder, bundle, chosen, context.home, tracker, given)
+
+    def rank(
+        self, alignment: str, candidates: File, *, output: File | None = None, subsumption: bool = False
+    ) -> RankResult:
+        """Order Bio-ML candidate lists by an alignment's method, for equivalence or for subsumption."""
+        path = output_file(output, candidates, endings=(".tsv",)) if output is not None else None
+        lists, context = read_candidate_lists(path_of(candidates)), self._context
+        run = context.run(alignment)
+        from ontolace.pipelines.rank import rank_lists
+
+        return rank_lists(run, lists, subsumption, path, context)
+
+    def explain(self, alignment: str, subject: str, object: str | None = None) -> tuple[Candidate, ...]:
+        """Tell what became of one entity's pairs, or of one pair. Name each by IRI, CURIE or label."""
+        return tuple(explain(self._context.run(alignment), subject, object, self._context))
+
+    def _trained(self, trained: File) -> tuple[Learnt, Path | None]:
+        """Read the trained model of an alignment or a folder, and return it with the folder, if any."""
+        folder = path_of(trained)
+        if is_name(trained) and not folder.is_dir():
+            return self._context.home.learnt(self._context.run(str(trained))), None
+        return read_learnt(folder / TRAINED), folder
+
+
+def _with_method(
+    method: object, settings: Settings | None, overrides: dict[str, Any]
+) -> tuple[BaseSettings, object]:
+    """Choose the settings, and return them with the method if that is given as an object."""
+    if method is None or isinstance(method, str):
+        return chosen_settings(settings, overrides | {"method": method}), None
+    return chosen_settings(settings, overrides).overridden(method=name_of(method)), method

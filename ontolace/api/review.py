@@ -1,0 +1,78 @@
+"""A workspace's verbs for review: the queue, decisions, and learning from them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ontolace.exchange.formats import read_mappings
+from ontolace.exchange.spreadsheet import write_spreadsheet
+from ontolace.exchange.verdicts import sheet_rows
+from ontolace.model.decision import Decision
+from ontolace.model.errors import InputError
+from ontolace.model.results import LearnResult, QueueItem, ReviewResult
+from ontolace.model.standing import Standing
+from ontolace.workspace.context import Context
+from ontolace.workspace.outputs import File, output_file
+
+if TYPE_CHECKING:
+    from ontolace.api.review_session import ReviewSession
+
+
+class Reviewing:
+    _context: Context
+
+    def review_session(self, alignment: str) -> "ReviewSession":
+        """Open an alignment's current run for many questions and decisions, each of which is then quick."""
+        from ontolace.api.review_session import ReviewSession
+
+        return ReviewSession(self._context, self._context.run(alignment))
+
+    def queue(self, alignment: str, *, limit: int = 50, output: File | None = None) -> tuple[QueueItem, ...]:
+        """List the pairs whose review matters most. ``output`` names a sheet to write them to."""
+        if limit < 1:
+            raise InputError("The limit must be at least 1")
+        path = output_file(output, endings=(".csv",)) if output is not None else None
+        session = self.review_session(alignment)
+        asked = session.queue()[:limit]
+        if path:
+            _spare_answers(path, session.recorded())
+            rows = (
+                (c.mapping, c.mapping.status if c.is_mapped else "not mapped", why) for c, _, why in asked
+            )
+            write_spreadsheet(sheet_rows(rows), path)
+        return tuple(
+            QueueItem(
+                *m.claim, m.subject_label, m.object_label, m.score, c.is_mapped, round(doubt, 4), reason
+            )
+            for c, doubt, reason in asked
+            for m in [c.mapping]
+        )
+
+    def review(
+        self, alignment: str, decisions: File | Sequence[Decision], *, reviewer: str | None = None
+    ) -> ReviewResult:
+        """Record decisions, or those of a file. ``reviewer`` signs the ones that name nobody."""
+        return self.review_session(alignment).decide(decisions, reviewer=reviewer or None)
+
+    def undo(self, alignment: str, *, reviewer: str | None = None) -> tuple[Decision, ...]:
+        """Take back the decisions that a reviewer recorded last. They stay in the history."""
+        return self.review_session(alignment).undo(reviewer=reviewer or None)
+
+    def decisions(self, alignment: str) -> tuple[Decision, ...]:
+        """List the decisions that count, oldest first."""
+        history = self._context.store().alignments.decisions(self._context.run(alignment).alignment)
+        return tuple(Standing(history).current())
+
+    def learn(self, alignment: str) -> LearnResult:
+        """Refit the scores to the decisions so far, and decide the other pairs anew, as a new run."""
+        return self.review_session(alignment).learn()
+
+
+def _spare_answers(path: Path, recorded: Sequence[Decision]) -> None:
+    """Refuse to put a new sheet in the place of one that was filled in and not recorded yet."""
+    try:
+        answers = read_mappings(path, for_review=True).decisions
+    except InputError:
+        return
+    if {d.claim for d in answers} - {d.claim for d in recorded}:
+        raise InputError(f"{path} has verdicts that are not recorded: give it to `review`, or delete it")

@@ -1,0 +1,95 @@
+"""One run of an alignment, kept in memory for a program that reviews it pair by pair."""
+
+import os
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from ontolace.evaluate.metrics import Evaluation
+from ontolace.exchange.filters import filtered
+from ontolace.model.conflict import Conflict
+from ontolace.model.decision import Decision, Verdict
+from ontolace.model.mapping import Candidate, Mapping, mapped
+from ontolace.model.mapping_set import MappingSet
+from ontolace.model.results import LearnResult, Question, ReviewResult
+from ontolace.model.run import Run
+from ontolace.pipelines.explain import weighed, weights_of
+from ontolace.pipelines.learn import learn
+from ontolace.pipelines.scoring import Scorer
+from ontolace.review.conflicts import ConflictFinder
+from ontolace.review.decisions import decide, decide_from, undo
+from ontolace.review.hierarchy import Hierarchy
+from ontolace.review.state import RunState
+from ontolace.workspace.context import Context
+from ontolace.workspace.names import default_reviewer
+from ontolace.workspace.outputs import File, path_of
+
+
+class ReviewSession:
+    """Every answer takes in what any reviewer, in any process, has decided so far. Threads may share it.
+
+    A session stays with its ``run``. After a match, an update or ``learn``, open a new one.
+    """
+
+    def __init__(self, context: Context, run: Run) -> None:
+        self.run, self._state = run, RunState(context, run)
+
+    @cached_property
+    def hierarchies(self) -> list[Hierarchy]:
+        """The source's classes and the target's, to search and to browse."""
+        return [Hierarchy(side.ontology) for side in self._state.sides]
+
+    def pairs(self) -> list[Candidate]:
+        """List the mappings and the near misses, as the decisions leave them."""
+        return list(self._state.snapshot().pairs)
+
+    def mappings(self, *, statuses: Collection[str] = (), min_score: float = 0) -> tuple[Mapping, ...]:
+        """List the mappings that ``Workspace.export`` would write with the same arguments."""
+        return filtered(MappingSet(tuple(mapped(self.pairs()))), statuses, min_score).mappings
+
+    def queue(self) -> list[Question]:
+        """List the open pairs, those whose answer is likeliest to change the alignment first."""
+        return list(self._state.snapshot().queue)
+
+    def recorded(self) -> list[Decision]:
+        """List every decision that was not undone, oldest first."""
+        return list(self._state.standing().live)
+
+    def opinions(self, mapping: Mapping) -> dict[str, tuple[Verdict, Decision]]:
+        """Give each reviewer's verdict on a mapping, and the decision that it follows from."""
+        return self._state.standing().opinions(mapping.claim)
+
+    def weights(self, candidate: Candidate) -> dict[str, float]:
+        """Tell what each piece of evidence adds to the log-odds of a pair's score."""
+        return weighed(candidate, self._weights).weights
+
+    def would_break(self, mapping: Mapping) -> Conflict | None:
+        """Find a conflict of subclass and disjointness statements that accepting a mapping would cause."""
+        return self._conflicts.conflict(mapping, self.pairs())
+
+    def decide(self, decisions: File | Sequence[Decision], *, reviewer: str | None = None) -> ReviewResult:
+        """Record decisions, or those of a file, as one batch. ``reviewer`` signs those that name nobody."""
+        name = default_reviewer() if reviewer is None else reviewer
+        if isinstance(decisions, str | os.PathLike):
+            return decide_from(self._state, path_of(decisions), name)
+        return decide(self._state, decisions, name)
+
+    def undo(self, *, reviewer: str | None = None) -> tuple[Decision, ...]:
+        """Take back a reviewer's latest batch, and return it."""
+        return tuple(undo(self._state, default_reviewer() if reviewer is None else reviewer))
+
+    def learn(self) -> LearnResult:
+        """Refit the scores to the decisions, and decide the other pairs anew, as a new run."""
+        return learn(self._state)
+
+    def evaluate(self, reference: File) -> Evaluation:
+        """Score the mappings against a reference file."""
+        scorer = Scorer(MappingSet(()), tuple(side.ontology for side in self._state.sides))
+        return scorer.score(MappingSet(self.mappings()), path_of(reference))
+
+    @cached_property
+    def _weights(self) -> dict[str, float]:
+        return weights_of(self.run, self._state.context.home)
+
+    @cached_property
+    def _conflicts(self) -> ConflictFinder:
+        return ConflictFinder(self._state.sides)

@@ -1,0 +1,54 @@
+"""The command that starts the dashboard: it checks the address, and then becomes Streamlit's server."""
+
+import ipaddress
+import os
+import socket
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ontolace.model.errors import InputError
+
+_OPTIONS = {
+    "browser.gatherUsageStats": "false",
+    "server.headless": "true",
+    "server.fileWatcherType": "none",
+    "server.maxUploadSize": "2000",
+    "runner.magicEnabled": "false",
+    # A rerun that began at once would cut short the one that is saving a decision.
+    "runner.fastReruns": "false",
+    "client.toolbarMode": "minimal",
+    "client.showErrorDetails": "none",
+    "logger.hideWelcomeMessage": "true",
+    "theme.primaryColor": "#0b7285",
+}
+
+
+def ui(
+    port: Annotated[int, Option(min=1, max=65535, help="The port to listen on.")] = 8501,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    guarded: Annotated[
+        bool, Option("--guarded", help="A proxy or a container controls who reaches --host.")
+    ] = False,
+) -> None:
+    """Open the review dashboard."""
+    from ontolace.api.front_end import has_login
+
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        if not (ipaddress.ip_address(address[0]).is_loopback or guarded or has_login()):
+            raise InputError(
+                f"--host {host} would let anyone on the network in. Configure Streamlit's login, "
+                "or give --guarded if a proxy or a container controls who gets there"
+            )
+        socket.create_server(address, family=family).close()
+    except OSError as error:
+        raise InputError(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port") from error
+    options = _OPTIONS | {"server.address": str(address[0]), "server.port": str(port)}
+    print(f"The dashboard is at http://{host}:{port}. Ctrl-C stops it", file=sys.stderr, flush=True)
+    command = ["-P", "-m", "streamlit", "run", str(Path(__file__).parents[1] / "ui" / "app.py")]
+    os.execv(
+        sys.executable, [sys.executable, *command, *(f"--{key}={value}" for key, value in options.items())]
+    )

@@ -1,0 +1,44 @@
+"""What surrounds every command: a workspace that shows its progress, warnings, and ``--json``."""
+
+import inspect
+import json
+from collections.abc import Callable, Generator
+from functools import wraps
+from typing import Annotated, Any
+
+from typer import Option
+
+from ontolace.cli.console import warn
+from ontolace.cli.progress import showing_progress
+from ontolace.model import serialising
+
+#: A command is a generator. It yields its result, and goes on to print that as text unless JSON is wanted.
+Steps = Generator[object, None, None]
+_AS_JSON = inspect.Parameter(
+    "as_json",
+    inspect.Parameter.KEYWORD_ONLY,
+    default=False,
+    annotation=Annotated[bool, Option("--json", help="Print the result as one JSON value.")],
+)
+
+
+def framed(command: Callable[..., Steps]) -> Callable[..., None]:
+    """Make a command for Typer of a function whose first parameter is the workspace."""
+
+    @wraps(command)
+    def run(as_json: bool, **arguments: Any) -> None:
+        from ontolace.api.workspace import Workspace
+
+        with showing_progress() as listener, Workspace(progress=listener) as workspace:
+            result = next(steps := command(workspace, **arguments))
+        warn(getattr(result, "warnings", ()))
+        if as_json:
+            print(json.dumps(serialising.as_json(result), indent=2, default=str))
+            steps.close()
+        else:
+            next(steps, None)
+
+    _, *own = inspect.signature(command).parameters.values()
+    run.__signature__ = inspect.Signature([*own, _AS_JSON])  # type: ignore[attr-defined]
+    run.__annotations__ = {}
+    return run

@@ -1,0 +1,34 @@
+"""The part of a mapping set that an export asks for."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from ontolace.model.decision import Verdict
+from ontolace.model.errors import InputError
+from ontolace.model.mapping import Status
+from ontolace.model.mapping_set import MappingSet
+
+
+def filtered(found: MappingSet, statuses: Collection[str], min_score: float) -> MappingSet:
+    """Keep the mappings and decisions with one of the ``statuses``, or with any if none is named."""
+    if wrong := set(statuses) - set(Status):
+        raise InputError(f"There is no status {min(wrong)!r}; there are {', '.join(Status)}")
+    if not 0 <= min_score <= 1:
+        raise InputError("A score lies between 0 and 1")
+    wanted = statuses or set(Status)
+    kept = [
+        m
+        for m in found.mappings
+        if m.status in wanted and (m.weight >= min_score or m.review == Status.ACCEPTED)
+    ]
+    claims, mapped = ({mapping.claim for mapping in mappings} for mappings in (kept, found.mappings))
+    decisions = [
+        d
+        for d in found.decisions
+        if d.claim in claims
+        or (
+            d.claim not in mapped
+            and (Status.DISPUTED if d.verdict is Verdict.ACCEPT else Status.REJECTED) in wanted
+        )
+    ]
+    return replace(found, mappings=tuple(kept), decisions=tuple(decisions))

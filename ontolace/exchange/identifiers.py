@@ -1,0 +1,50 @@
+"""Expands the CURIEs of a mapping table."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from ontolace.model.errors import ContentError
+from ontolace.model.iri import is_iri
+from ontolace.model.prefixes import OBO_ONLY, STANDARD_PREFIXES, Expander, Prefixes
+
+
+class Curies:
+    """Goes by the file's ``curie_map``. Without one it tries the ``known`` IRIs, and then OBO's rule."""
+
+    def __init__(
+        self, declared: dict[str, str], known: Iterable[str], usual: Iterable[tuple[str, str]]
+    ) -> None:
+        self._expander = Expander(
+            {p.lower(): space for p, space in (STANDARD_PREFIXES | declared).items()} | declared
+        )
+        self._declared, self._known, self._usual = declared, known, usual
+        self.guessed: set[str] = set()
+
+    def expand(self, written: str, place: str) -> str:
+        """Give a cell's IRI, or nothing if the cell is neither an IRI nor a CURIE."""
+        term = written[1:-1] if written.startswith("<") and written.endswith(">") else written
+        prefix, colon, local = term.partition(":")
+        folded = f"{prefix if prefix in self._declared else prefix.lower()}:{local}"
+        if colon and not local.startswith("//") and (found := self._expander.defined(folded)):
+            return found
+        if is_iri(term) or not colon or " " in prefix:
+            return term if is_iri(term) else ""
+        if self._declared:
+            raise ContentError(
+                f"{place} uses the prefix {prefix}, which the file's curie_map does not define"
+            )
+        if found := self._iris.get(folded):
+            return found
+        self.guessed.add(prefix)
+        return OBO_ONLY.expand(term)
+
+    @cached_property
+    def _iris(self) -> dict[str, str]:
+        prefixes, found = Prefixes(self._usual), dict[str, str]()
+        for iri in self._known:
+            prefix, _, local = prefixes.curie(iri).partition(":")
+            found[f"{prefix.lower()}:{local}"] = iri
+            # http://mouse.owl#MA_0000001 is also written MA:0000001.
+            inner, _, code = local.partition("_")
+            found.setdefault(f"{inner.lower()}:{code}", iri)
+        return found

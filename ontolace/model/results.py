@@ -1,0 +1,242 @@
+"""What a workspace's methods return. The pipelines make these, and the front ends show them."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ontolace.model.change import Difference, MappingChange
+from ontolace.model.coherence import Coherence, Repair
+from ontolace.model.decision import Decision
+from ontolace.model.mapping import Candidate, Mapping, Relation
+from ontolace.model.mapping_set import Refusal
+from ontolace.model.ontology import Version
+from ontolace.model.run import Run
+from ontolace.model.serialising import Result
+
+
+@dataclass(frozen=True)
+class MatchResult(Result):
+    """The class counts leave out deprecated classes. ``candidates`` counts the near misses in the graph.
+
+    ``chosen`` holds what the method decided for itself, such as a threshold.
+    """
+
+    alignment: str
+    run: int
+    source: str
+    target: str
+    source_classes: int
+    target_classes: int
+    mappings: tuple[Mapping, ...]
+    candidates: int
+    repair: Repair
+    method: str
+    chosen: dict[str, Any]
+    seconds: dict[str, float]
+    warnings: tuple[str, ...]
+    output: Path | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        repair = {key: value for key, value in self.repair.to_json().items() if key != "warnings"}
+        return Result.to_json(replace(self, mappings=())) | {"mappings": len(self.mappings), "repair": repair}
+
+    def __repr__(self) -> str:
+        return f"<MatchResult {self.alignment!r}, run {self.run}: {len(self.mappings)} mappings>"
+
+
+@dataclass(frozen=True, kw_only=True)
+class UpdateResult(Difference):
+    """``run`` is the current one afterwards. ``waiting`` counts what this or an earlier update left open."""
+
+    alignment: str
+    run: int
+    new_run: bool
+    mappings: int
+    waiting: int
+    needs_review: tuple[MappingChange, ...] = ()
+    retrain: bool = False
+    seconds: dict[str, float]
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def lists(self) -> dict[str, list[MappingChange]]:
+        return {"Needs review": list(self.needs_review)} | super().lists
+
+    @property
+    def summary(self) -> str:
+        counts = ", ".join(f"{title.lower()} {len(changes):,}" for title, changes in self.lists.items())
+        changes = len(self.source_changes) + len(self.target_changes)
+        return f"Ontology changes: {changes:,}. Mappings: {self.mappings:,} ({counts})."
+
+
+@dataclass(frozen=True)
+class TrainResult(Result):
+    """A model was trained for so many ``steps``. For a bundle, which trains elsewhere, they are 0."""
+
+    method: str
+    model: str
+    pairs: int
+    steps: int
+    output: Path
+    seconds: dict[str, float]
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class RankResult(Result):
+    """The metrics are over the ``answered`` lists, and None if there are none."""
+
+    mrr: float | None
+    hits_at_1: float | None
+    hits_at_5: float | None
+    hits_at_10: float | None
+    lists: int
+    answered: int
+    output: Path | None
+    seconds: dict[str, float]
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckResult(Coherence):
+    """``unknown`` counts the mappings with an IRI that is in neither ontology."""
+
+    mappings: int
+    unknown: int
+    seconds: dict[str, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RepairResult(Repair):
+    unknown: int
+    seconds: dict[str, float]
+    output: Path | None
+
+
+@dataclass(frozen=True)
+class ConvertResult(Result):
+    """The rows that were ``read`` are those ``kept`` and those ``refused``."""
+
+    read: int
+    kept: int
+    refused: tuple[Refusal, ...]
+    output: Path
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ImportResult(Result):
+    """``left_out`` counts the rows that are no mapping from the source to the target."""
+
+    alignment: str
+    run: int
+    mappings: tuple[Mapping, ...]
+    removed: tuple[Candidate, ...]
+    left_out: int
+    unknown: int
+    warnings: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"mappings": len(self.mappings)}
+
+
+class Question(NamedTuple):
+    """A pair in the queue. Its ``doubt`` estimates the chance that the answer changes the alignment."""
+
+    candidate: Candidate
+    doubt: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class QueueItem(Result):
+    """``doubt`` estimates the chance that an answer changes the alignment."""
+
+    subject: str
+    object: str
+    relation: Relation
+    subject_label: str
+    object_label: str
+    score: float | None
+    mapped: bool
+    doubt: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class ReviewResult(Result):
+    """``unchanged`` counts the decisions that their reviewer had made before."""
+
+    recorded: tuple[Decision, ...]
+    unchanged: int
+    disputed: int
+    warnings: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"recorded": len(self.recorded)}
+
+
+@dataclass(frozen=True)
+class LearnResult(Result):
+    alignment: str
+    run: int
+    decisions: int
+    mappings: int
+    added: tuple[Mapping, ...]
+    removed: tuple[Mapping, ...]
+    seconds: dict[str, float]
+    warnings: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {
+            key: [{"subject": m.subject, "object": m.object, "score": m.score} for m in getattr(self, key)]
+            for key in ("added", "removed")
+        }
+
+
+@dataclass(frozen=True)
+class IngestResult(Result):
+    """``new`` is False if the same content was stored already. ``labels`` are counted by property."""
+
+    ontology: str
+    version: int
+    classes: int
+    properties: int
+    new: bool
+    obsolete: int
+    labels: dict[str, int]
+    imports: list[str]
+    skipped: dict[str, int]
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class PairResult(Result):
+    """``skipped`` is true if a run with these versions and settings was current already."""
+
+    alignment: str
+    run: int
+    mappings: int
+    skipped: bool
+    output: Path | None
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class DatabaseStatus(Result):
+    """``problem`` says why an external server does not answer."""
+
+    running: bool
+    uri: str | None
+    external: bool
+    home: str
+    username: str | None = None
+    password_file: str | None = None
+    pid: int | None = None
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Inventory:
+    versions: tuple[Version, ...]
+    runs: tuple[Run, ...]

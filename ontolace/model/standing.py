@@ -1,0 +1,97 @@
+"""The one rule by which reviewers' decisions change the pairs of a run."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ontolace.model.decision import Decision, Verdict
+from ontolace.model.mapping import DECIDED, Candidate, Claim, Mapping, Outcome, Relation, Review, Status
+from ontolace.model.meaning import Present
+
+_OUTCOMES: dict[Review, Outcome] = {Status.ACCEPTED: Outcome.MAPPED, Status.REJECTED: Outcome.REJECTED}
+
+
+class Standing:
+    """The decisions that count: each reviewer's last word on each question, unless it was undone.
+
+    Given the ``present`` versions, a decision is reopened if one of its classes has changed its meaning.
+    """
+
+    def __init__(self, history: Iterable[Decision] = (), present: Present | None = None) -> None:
+        self._present, decisions = present, list(map(present.checked, history) if present else history)
+        #: By the id of a decision: why it is reopened.
+        self.reopened = {decision.id: decision.reopened for decision in decisions if decision.reopened}
+        undone = {decision.supersedes for decision in decisions if decision.verdict is Verdict.UNDO}
+        #: All that were not undone, oldest first.
+        self.live = [d for d in decisions if d.verdict is not Verdict.UNDO and d.id not in undone]
+        self._about: dict[frozenset[str], list[Decision]] = defaultdict(list)
+        for decision in self.live:
+            self._about[frozenset({decision.subject, decision.object} - {""})].append(decision)
+        self._order = {decision.id: number for number, decision in enumerate(self.live)}
+
+    def opinions(self, claim: Claim) -> dict[str, tuple[Verdict, Decision]]:
+        """Give each reviewer's verdict on a claim, and the decision that it follows from."""
+        ends = {frozenset(claim[:2]), *(frozenset([end]) for end in claim[:2])}
+        related = [decision for key in ends for decision in self._about.get(key, ())]
+        found = {}
+        for decision in sorted(related, key=lambda d: self._order[d.id]):
+            if decision.verdict is Verdict.NO_MATCH:
+                if claim[2] is Relation.EQUIVALENT:
+                    found[decision.reviewer] = Verdict.REJECT, decision
+            elif claim in (decision.claim, decision.mapping.reversed().claim):
+                found[decision.reviewer] = decision.verdict, decision
+            elif decision.verdict is Verdict.ACCEPT and {*claim[:2]} == {decision.subject, decision.object}:
+                # Accepting one relation for a pair rejects the others.
+                found[decision.reviewer] = Verdict.REJECT, decision
+        fresh = {reviewer: opinion for reviewer, opinion in found.items() if not opinion[1].reopened}
+        return fresh if any(verdict is not Verdict.UNSURE for verdict, _ in fresh.values()) else found
+
+    def review(self, claim: Claim) -> Review:
+        """Give the status that the decisions lend a claim, or nothing if nobody has spoken."""
+        agreed = self._agreed(claim)
+        return Status.REOPENED if agreed in DECIDED and self.reopening(claim) else agreed
+
+    def unrejected(self, mappings: Iterable[Mapping]) -> tuple[Mapping, ...]:
+        return tuple(mapping for mapping in mappings if self._agreed(mapping.claim) != Status.REJECTED)
+
+    def reopening(self, claim: Claim) -> str:
+        return next(
+            (decision.reopened for _, decision in self.opinions(claim).values() if decision.reopened), ""
+        )
+
+    def _agreed(self, claim: Claim) -> Review:
+        verdicts = {verdict for verdict, _ in self.opinions(claim).values()} if self.live else set()
+        if Verdict.ACCEPT in verdicts:
+            return Status.DISPUTED if Verdict.REJECT in verdicts else Status.ACCEPTED
+        return Status.REJECTED if Verdict.REJECT in verdicts else Status.UNSURE if verdicts else ""
+
+    def current(self) -> list[Decision]:
+        """List the decisions, without those that the same reviewer has since contradicted or repeated."""
+        last = {(d.reviewer, d.claim): d for d in self.live}.values()
+        held = [d for d in last if d.object and any(own is d for _, own in self.opinions(d.claim).values())]
+        matched = {
+            (d.reviewer, end)
+            for d in held
+            if d.verdict is Verdict.ACCEPT and d.predicate is Relation.EQUIVALENT
+            for end in d.claim[:2]
+        }
+        alone = [d for d in last if not d.object and (d.reviewer, d.subject) not in matched]
+        return sorted(held + alone, key=lambda d: self._order[d.id])
+
+    def apply(self, proposed: Iterable[Candidate]) -> list[Candidate]:
+        """Give a run's pairs as review leaves them, and then the pairs that only reviewers brought up."""
+        pairs = list(proposed)
+        claims = {candidate.mapping.claim for candidate in pairs} if self.live else set()
+        added = [*{d.claim: d.mapping for d in self.live if d.object and d.claim not in claims}.values()]
+        if present := self._present:
+            # A decision outlives its classes and their labels, but its pair does not.
+            added = [present.labelled(mapping) for mapping in added if present.is_live(mapping.pair)]
+        touched = {end for key in self._about for end in key}
+        pairs += [Candidate(mapping, Outcome.UNCONSIDERED) for mapping in added]
+        return [c if touched.isdisjoint(c.mapping.pair) else self._reviewed(c) for c in pairs]
+
+    def _reviewed(self, candidate: Candidate) -> Candidate:
+        claim, before = candidate.mapping.claim, candidate.outcome
+        outcome, review = _OUTCOMES.get(self._agreed(claim), before), self.review(claim)
+        mapping = replace(candidate.mapping, review=review)
+        return replace(candidate, mapping=mapping, outcome=outcome, proposed=before if review else "")

@@ -1,0 +1,72 @@
+"""Why a pair is a mapping, or why it is not."""
+
+from dataclasses import replace
+
+from ontolace.matcher.registry import is_registered
+from ontolace.model.errors import InputError
+from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome
+from ontolace.model.ontology import Version
+from ontolace.model.run import Run
+from ontolace.workspace.context import Context
+from ontolace.workspace.database import Store
+from ontolace.workspace.home import Home
+
+
+def explain(run: Run, subject: str, other: str | None, context: Context) -> list[Candidate]:
+    """Find the pairs of one entity, or between two, mappings first. Either may be on either side."""
+    versions, store = context.versions(run), context.store()
+    terms = [_entities(term, versions, store) for term in (subject, other) if term is not None]
+    found = store.alignments.pairs_of(run.alignment, [*terms[0][0], *terms[0][1]])
+    if other is not None:
+        ways = (terms, terms[::-1])
+        found = [
+            c for c in found if any(c.mapping.subject in a[0] and c.mapping.object in b[1] for a, b in ways)
+        ]
+    if other is not None and not found:
+        pairs = [(s, o) for a, b in (terms, terms[::-1]) for s in a[0].items() for o in b[1].items()]
+        if not pairs:
+            raise InputError(f"{subject} and {other} are in the same ontology")
+        (one, one_label), (two, two_label) = pairs[0]
+        unscored = Mapping(one, two, origin=Origin.MODEL, subject_label=one_label, object_label=two_label)
+        found = [Candidate(_scored_now(unscored, run, context), Outcome.UNCONSIDERED)]
+    found.sort(
+        key=lambda c: (not c.is_mapped, c.outcome != Outcome.REMOVED, -c.mapping.weight, c.mapping.pair)
+    )
+    weights = weights_of(run, context.home)
+    return [weighed(candidate, weights) for candidate in found]
+
+
+def weights_of(run: Run, home: Home) -> dict[str, float]:
+    """Read the weights of the evidence, if a calibrator gave the scores and this workspace has it."""
+    state = home.learnt(run).state if home.learnt_file(run.learnt).is_file() else {}
+    if calibrator := state.get("calibrator"):
+        return {**calibrator["weights"], "start": calibrator["intercept"], **state["property_weights"]}
+    return {}
+
+
+def weighed(candidate: Candidate, weights: dict[str, float]) -> Candidate:
+    values = candidate.mapping.evidence | (
+        {"start": 1.0} if "embedding" in candidate.mapping.evidence else {}
+    )
+    return replace(candidate, weights={n: round(weights[n] * values[n], 3) for n in weights if n in values})
+
+
+def _scored_now(mapping: Mapping, run: Run, context: Context) -> Mapping:
+    name = run.record.settings.method
+    at_hand = is_registered(name) or (run.alignment, name) in context.methods
+    if not (at_hand and context.home.learnt_file(run.learnt).is_file()):
+        return mapping
+    from ontolace.pipelines.match import resumed
+
+    method = resumed(run, context, context.tracker())
+    ((source, target),) = method.pair.positions([mapping.pair]).tolist()
+    return (
+        replace(method.describe(source, target), origin=Origin.MODEL) if min(source, target) >= 0 else mapping
+    )
+
+
+def _entities(term: str, versions: tuple[Version, Version], store: Store) -> list[dict[str, str]]:
+    found = [store.ontologies.look_up(version, term) for version in versions]
+    if not any(found):
+        raise InputError(f"{term}: neither {versions[0]} nor {versions[1]} has this IRI, CURIE or label")
+    return found

@@ -1,0 +1,117 @@
+"""The last step of every run: decisions, selection, repair and publishing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from ontolace.matcher.selection import give_way
+from ontolace.model.coherence import Repair
+from ontolace.model.mapping import (
+    DECIDED,
+    Candidate,
+    Claim,
+    Flag,
+    Mapping,
+    Origin,
+    Outcome,
+    Status,
+    as_mapped,
+    mapped,
+)
+from ontolace.model.ontology import Version
+from ontolace.model.progress import Tracker
+from ontolace.model.run import RunRecord
+from ontolace.model.standing import Standing
+from ontolace.pipelines.coherence import repair_mappings
+from ontolace.workspace.context import Context
+from ontolace.workspace.ontology_inputs import Sides, present_in
+
+_PREDICTED = (Origin.EXACT, Origin.MODEL, Origin.EXTENSION, Origin.SUBSUMPTION)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What match, update, learn, import or restore proposes as an alignment's next run."""
+
+    alignment: str
+    sides: Sides
+    pairs: Sequence[Candidate]
+    record: RunRecord
+    #: The name of the file with what the method learnt.
+    learnt: str = ""
+    known: Sequence[Mapping] = ()
+    #: Warnings that take the place of repair's own.
+    flags: dict[Claim, Flag] = field(default_factory=dict)
+    #: The number of the run that has to be current still.
+    replaces: int | None = None
+    #: True for pairs that an earlier run selected and repaired, which only the decisions change.
+    is_final: bool = False
+
+
+class Finish:
+    """Settles a draft into ``proposed``, with the ``repair`` that it took. Only ``publish`` stores it."""
+
+    def __init__(self, draft: Draft, context: Context, tracker: Tracker) -> None:
+        self._draft, self._store, self._tracker = draft, context.store().alignments, tracker
+        self._present, self._record = present_in(draft.sides), draft.record
+        self.repair, self.proposed = Repair(tuple(mapped(draft.pairs))), list(draft.pairs)
+        if not draft.is_final:
+            self.repair, settled = self._settled()
+            coherence = {"checked_by": self.repair.checked_by, "complete": self.repair.complete}
+            self._record = replace(draft.record, coherence=coherence)
+            self.proposed = [
+                replace(c, mapping=replace(c.mapping, warning=flag))
+                if (flag := draft.flags.get(c.mapping.claim))
+                else c
+                for c in settled
+            ]
+
+    def publish(self, versions: tuple[Version, Version]) -> int:
+        """Make the run current, and return its number."""
+        draft = self._draft
+        with self._tracker.stage("write", "Writing edges to Neo4j"):
+            return self._store.publish(
+                draft.alignment,
+                versions,
+                self.proposed,
+                present=self._present,
+                record=self._record,
+                timings=self._tracker.seconds,
+                learnt=draft.learnt,
+                replaces=draft.replaces,
+            )
+
+    def _settled(self) -> tuple[Repair, list[Candidate]]:
+        """Let known and accepted mappings take their places, and repair the others.
+
+        A decided pair is kept as it was proposed, so that undo has something to return to.
+        """
+        draft, given = self._draft, {mapping.pair for mapping in self._draft.known}
+        standing = Standing(self._store.decisions(draft.alignment), self._present)
+        # Classes that are only there as context compete for partners, but are no part of the result.
+        context = {e.iri for side in draft.sides for e in side.ontology.entities if not e.use_in_alignment}
+        found = [
+            c
+            for c in draft.pairs
+            if c.mapping.pair not in given
+            and (context.isdisjoint(c.mapping.pair) or c.mapping.origin not in _PREDICTED)
+        ]
+        proposed = [*as_mapped(draft.known), *give_way(found, standing.unrejected(draft.known))]
+        reviewed = standing.apply(proposed)
+        decided = {c.mapping.claim for c in reviewed if c.mapping.review in DECIDED}
+        vouched = (c for c in reviewed if c.mapping.review in DECIDED or c.mapping.origin == Origin.KNOWN)
+        pinned = [candidate for candidate in vouched if candidate.is_mapped]
+        # Where the method itself gave a class two partners, accepting one says nothing against the other.
+        newcomers = [c.mapping for c in pinned if c.proposed not in ("", Outcome.MAPPED)]
+        undecided = (
+            c for c in proposed if c.mapping.claim not in decided and c.mapping.status != Status.GIVEN
+        )
+        rest = give_way(undecided, newcomers)
+        repair = repair_mappings(
+            draft.sides, mapped(rest), mapped(pinned), draft.record.settings, self._tracker
+        )
+        return repair, [
+            *as_mapped(replace(m, review="") for m in repair.kept if m.claim not in decided),
+            *repair.removed,
+            *(c for c in rest if not c.is_mapped),
+            *(c for c in proposed if c.mapping.claim in decided),
+        ]

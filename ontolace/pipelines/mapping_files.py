@@ -1,0 +1,96 @@
+"""Checks, repairs and imports a mapping file that any tool made."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ontolace.exchange.formats import write_subset
+from ontolace.model.mapping import Mapping, as_mapped
+from ontolace.model.mapping_set import MappingSet
+from ontolace.model.ontology import Version
+from ontolace.model.progress import Tracker
+from ontolace.model.results import CheckResult, ImportResult, RepairResult
+from ontolace.model.run import RunRecord
+from ontolace.model.settings import Settings
+from ontolace.pipelines.coherence import check_mappings, repair_mappings
+from ontolace.pipelines.finish import Draft, Finish
+from ontolace.review.decisions import decide, fits
+from ontolace.review.state import RunState
+from ontolace.workspace.context import Context
+from ontolace.workspace.mapping_inputs import MappingFile, as_known
+from ontolace.workspace.names import default_reviewer
+from ontolace.workspace.ontology_inputs import Sides
+
+
+def check_file(sides: Sides, file: MappingFile, settings: Settings, tracker: Tracker) -> CheckResult:
+    placed = file.placed(sides)
+    found = check_mappings(sides, placed.rows, settings, tracker)
+    return CheckResult(
+        **vars(replace(found, warnings=(*placed.warnings, *found.warnings))),
+        mappings=len(placed.rows),
+        unknown=placed.unknown,
+        seconds=tracker.seconds,
+    )
+
+
+def repair_file(
+    sides: Sides,
+    file: MappingFile,
+    known: MappingFile | None,
+    output: Path | None,
+    settings: Settings,
+    tracker: Tracker,
+) -> RepairResult:
+    """Repair a file. Rows that stay keep their order and direction, also those that the ontologies lack."""
+    placed, given = file.placed(sides), known.placed(sides) if known else None
+    pinned = as_known(given) if given else []
+    claims = {claim for mapping in pinned for claim in (mapping.claim, mapping.reversed().claim)}
+    repair = repair_mappings(
+        sides, [m for m in placed.rows if m.claim not in claims], pinned, settings, tracker
+    )
+    gone = {candidate.mapping.claim for candidate in repair.removed}
+    flags = {mapping.claim: mapping.warning for mapping in repair.kept}
+    weaker = {mapping.pair: mapping.relation for mapping in repair.weakened}
+
+    def kept(row: Mapping) -> Mapping:
+        if row.claim not in flags and row.pair in weaker:
+            row = replace(row, relation=weaker[row.pair])
+        return replace(row, warning=flags.get(row.claim))
+
+    rows = tuple(kept(row) for row in placed.rows if row.claim not in gone)
+    if output:
+        ontologies = [side.ontology for side in sides]
+        prefixes = (*ontologies[1].prefixes.items(), *ontologies[0].prefixes.items(), *file.content.prefixes)
+        result = MappingSet(
+            rows, source_iri=ontologies[0].iri, target_iri=ontologies[1].iri, prefixes=prefixes
+        )
+        write_subset(result, file.content, output)
+    warnings = (*placed.warnings, *(given.warnings if given else ()), *repair.warnings)
+    return RepairResult(
+        **vars(replace(repair, kept=rows, warnings=warnings)),
+        unknown=placed.unknown,
+        seconds=tracker.seconds,
+        output=output,
+    )
+
+
+def import_file(
+    name: str, versions: tuple[Version, Version], file: MappingFile, settings: Settings, context: Context
+) -> ImportResult:
+    """Publish a file's mappings as a run, and record the decisions that it holds."""
+    sides = context.sides(versions)
+    placed, record = file.placed(sides), RunRecord(settings, file=file.path.name)
+    pairs = as_mapped({m.claim: m for m in placed.between}.values())
+    finish = Finish(Draft(name, sides, pairs, record), context, context.tracker())
+    number = finish.publish(versions)
+    if decisions := file.within(sides).decisions:
+        state = RunState(context, context.run(name))
+        decide(state, [decision for decision in decisions if fits(state, decision)], default_reviewer())
+    return ImportResult(
+        alignment=name,
+        run=number,
+        mappings=context.mapping_set(name).mappings,
+        removed=finish.repair.removed,
+        left_out=len(placed.rows) - len(placed.between),
+        unknown=placed.unknown,
+        warnings=(*placed.warnings, *finish.repair.warnings),
+    )

@@ -1,0 +1,125 @@
+"""The main job, from two stored versions to a published run."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ontolace.matcher.base import Matcher, Task, hardware_for
+from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.neural.models import Models
+from ontolace.matcher.registry import matcher_named
+from ontolace.model.learnt import Learnt, Networks
+from ontolace.model.mapping import Candidate, Origin, Outcome, mapped
+from ontolace.model.ontology import Version
+from ontolace.model.progress import Tracker
+from ontolace.model.results import MatchResult
+from ontolace.model.run import Run, RunRecord
+from ontolace.model.settings import Settings
+from ontolace.model.standing import Standing
+from ontolace.pipelines.finish import Draft, Finish
+from ontolace.pipelines.train import for_languages, task_of
+from ontolace.workspace.context import Context
+from ontolace.workspace.database import Store
+from ontolace.workspace.guidance import Background, Guidance
+
+
+def run_match(
+    name: str,
+    versions: tuple[Version, Version],
+    guidance: Guidance,
+    networks: Networks | None,
+    settings: Settings,
+    context: Context,
+    tracker: Tracker,
+) -> MatchResult:
+    """Match two versions and publish the run. Given trained ``networks``, nothing is trained."""
+    store, asked = context.store(), settings.model_dump(mode="json")
+    with tracker.stage("graph", "Reading labels and neighbourhoods"):
+        sides = context.sides(versions)
+        given, notes = task_of(sides, guidance)
+        task = replace(given, known=Standing(store.alignments.decisions(name)).unrejected(given.known))
+        pair, hardware = task.pair, hardware_for([task], settings)
+    warnings = [*dict.fromkeys(f"{v}: {warning}" for v in versions for warning in v.warnings), *notes]
+    if networks is None:
+        settings, notes = for_languages(settings, [task])
+        warnings += notes
+    barren = [version for version, side in zip(versions, pair.sides, strict=True) if not len(side)]
+    pairs: list[Candidate] = []
+    learnt, chosen = "", {}
+    if not barren:
+        kind = matcher_named(settings.method, context.methods.get((name, settings.method)))
+        models = Models(context.home.path, hardware, tracker, loaded=context.networks)
+        networks = kind.train([task], settings, models) if networks is None else networks
+        matcher = kind(task, networks, settings, models)
+        pairs = propose(matcher, [version.id for version in versions], store)
+        learnt, chosen = (
+            context.home.keep_learnt(Learnt.of(networks, settings, matcher.state)),
+            matcher.summary(),
+        )
+        warnings += matcher.unused()
+    record = RunRecord(
+        settings, asked, str(hardware), chosen, [extra.record for extra in guidance.background]
+    )
+    finish = Finish(Draft(name, sides, pairs, record, learnt, given.known), context, tracker)
+    misses = [c for c in finish.proposed if c.outcome not in (Outcome.MAPPED, Outcome.REMOVED)]
+    warnings += finish.repair.warnings
+    if not (mapped(finish.proposed) or mapped(pairs)):
+        reason = f"every class of {barren[0]} is deprecated" if barren else _why_empty(pair, misses)
+        warnings.append(f"No mappings were found: {reason}")
+    return MatchResult(
+        alignment=name,
+        run=finish.publish(versions),
+        source=str(versions[0]),
+        target=str(versions[1]),
+        source_classes=len(pair.source),
+        target_classes=len(pair.target),
+        mappings=finish.repair.kept,
+        candidates=len(misses),
+        repair=finish.repair,
+        method=settings.method,
+        chosen=chosen,
+        seconds=tracker.seconds,
+        warnings=tuple(warnings),
+    )
+
+
+def propose(matcher: Matcher, version_ids: Sequence[str], store: Store) -> list[Candidate]:
+    """Have a method find its mappings and near misses, with the graph to extend them along."""
+    source, target = version_ids
+    return matcher.match(
+        partial(store.ontologies.expand, source, target, limit=matcher.settings.extension_limit)
+    )
+
+
+def resumed(
+    run: Run, context: Context, tracker: Tracker, task: Task | None = None, cache: Path | None = None
+) -> Matcher:
+    """Rebuild a run's method with all that it learnt, for a new ``task`` or on the run's own versions."""
+    learnt, record, home = context.home.learnt(run), run.record, context.home
+    kind = matcher_named(learnt.method, context.methods.get((run.alignment, learnt.method)))
+    if task is None:
+        with tracker.stage("graph", "Reading labels and neighbourhoods"):
+            source, target = context.sides(context.versions(run))
+            known = (m for m in context.store().alignments.mappings(run) if m.origin == Origin.KNOWN)
+            task = Task(source.ontology, target.ontology, tuple(known))
+    with tracker.stage("read", "Recalling what the run learnt"):
+        extras = [Background.recall(stored, home) for stored in record.background or ()]
+    task = replace(task, background=tuple((extra.name, extra.ontology) for extra in extras))
+    # New outputs join the cached ones, and so are computed as those were.
+    hardware = Hardware.like(record.hardware or "", record.settings.device)
+    models = Models(home.path, hardware, tracker, cache, context.networks)
+    return kind(task, learnt.networks, record.settings, models, learnt.state)
+
+
+def _why_empty(pair: Pair, candidates: Sequence[Candidate]) -> str:
+    if not candidates and not pair.languages.shared:
+        return f"the labels share no language ({pair.languages}), and the model found none alike"
+    if not candidates:
+        return "no two classes have labels that are alike; `ontolace show` prints the labels that were read"
+    best = candidates[0].mapping
+    return (
+        f"the best pair, {best.subject_label!r} and {best.object_label!r}, scores {best.score:.2f}, "
+        "which is below the threshold"
+    )

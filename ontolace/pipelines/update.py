@@ -1,0 +1,203 @@
+"""Takes an alignment to new versions with all that its run learnt."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+
+from ontolace.ingest.changes import diff
+from ontolace.matcher.registry import matcher_named
+from ontolace.model.change import Change
+from ontolace.model.errors import InputError
+from ontolace.model.mapping import Candidate, Mapping, Origin, Status, mapped
+from ontolace.model.ontology import Version
+from ontolace.model.progress import Tracker
+from ontolace.model.results import UpdateResult
+from ontolace.model.run import Run
+from ontolace.model.standing import Standing
+from ontolace.system.files import scratch_folder
+from ontolace.versions.carry_over import change_flags, still_there, to_review, with_replacements
+from ontolace.versions.causes import Causes
+from ontolace.workspace.context import Context
+from ontolace.workspace.ontology_inputs import Incoming, Loaded, present_in
+from ontolace.workspace.preloading import importing, matching_modules
+
+#: A file that has less than this share of a version's classes is taken for another ontology.
+LEAST_SHARED = 0.1
+#: Training again is advised once this share of all labels is new to the model.
+RETRAIN_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Release:
+    """One side of an update. ``given`` is the ``version`` itself if nothing has changed."""
+
+    version: Version
+    given: Incoming | Version
+    old: Loaded
+    new: Loaded
+    changes: list[Change]
+
+
+class Update:
+    def __init__(self, context: Context, run: Run, full: bool, dry_run: bool, tracker: Tracker) -> None:
+        self._context, self._store, self._run, self._tracker = context, context.store(), run, tracker
+        self._full, self._dry_run = full, dry_run
+
+    def to(self, given: Sequence[Incoming | Version]) -> UpdateResult:
+        steps = list(zip(self._context.versions(self._run), given, strict=True))
+        steps = [
+            (v, v if isinstance(g, Incoming) and g.is_stored_as(v, self._store) else g) for v, g in steps
+        ]
+        if not self._full and all(version == new for version, new in steps):
+            return self._unchanged()
+        with ExitStack() as stack:
+            modules = matching_modules(self._run.record.settings) if self._run.learnt else ()
+            with importing(modules, self._tracker):
+                releases = [self._release(*step) for step in steps]
+                if not (self._full or any(release.changes for release in releases)):
+                    return self._unchanged()
+                if self._run.learnt:
+                    # A workspace that lacks the model or the method says so before anything is stored.
+                    name = self._context.home.learnt(self._run).method
+                    matcher_named(name, self._context.methods.get((self._run.alignment, name)))
+                versions, ids = stack.enter_context(self._stored(releases))
+            return self._rematch(releases, versions, ids)
+
+    def _unchanged(self) -> UpdateResult:
+        name, alignments = self._run.alignment, self._store.alignments
+        return UpdateResult(
+            alignment=name,
+            run=self._run.number,
+            new_run=False,
+            **alignments.counts(name),
+            seconds=self._tracker.seconds,
+        )
+
+    def _release(self, version: Version, given: Incoming | Version) -> Release:
+        with self._tracker.stage("graph", f"Reading {version}"):
+            old = new = Loaded.from_store(version, self._store, self._context.home)
+            if isinstance(given, Incoming):
+                new = given.loaded()
+            elif given != version:
+                new = Loaded.from_store(given, self._store, self._context.home)
+        iris = {entity.iri for entity in old.ontology.classes}
+        if (shared := sum(entity.iri in iris for entity in new.ontology.classes)) < LEAST_SHARED * len(iris):
+            raise InputError(
+                f"{new.file_name} has only {shared:,} of the {len(iris):,} classes of {version}. "
+                "Check --source and --target; for another ontology, use match"
+            )
+        with self._tracker.stage("diff", "Comparing the versions"):
+            changes = diff(old.ontology, new.ontology) if new is not old else []
+        return (
+            Release(version, given, old, new, changes) if changes else Release(version, version, old, old, [])
+        )
+
+    @contextmanager
+    def _stored(self, releases: Sequence[Release]) -> Iterator[tuple[list[Version], list[str]]]:
+        """Store the releases, and yield their versions and ids. A dry run only has ids of passing copies."""
+        if not self._dry_run:
+            versions = [
+                r.given if isinstance(r.given, Version) else r.given.store(self._store, r.version.ontology)[0]
+                for r in releases
+            ]
+            yield versions, [version.id for version in versions]
+            return
+        files = [release.new.ontology for release in releases if isinstance(release.given, Incoming)]
+        with self._context.home.writing(), self._store.ontologies.on_trial(files, self._tracker) as ids:
+            yield [], [r.given.id if isinstance(r.given, Version) else ids.pop(0) for r in releases]
+
+    def _rematch(self, releases: Sequence[Release], versions: list[Version], ids: list[str]) -> UpdateResult:
+        from ontolace.matcher.relearning import relearn
+        from ontolace.pipelines.finish import Draft, Finish
+
+        run, record, tracker = self._run, self._run.record, self._tracker
+        sides = releases[0].new, releases[1].new
+        past, present = present_in((releases[0].old, releases[1].old)), present_in(sides)
+        with tracker.stage("graph", "Reading the mappings and the decisions"):
+            earlier = self._store.alignments.proposed(run.alignment)
+            history = self._store.alignments.decisions(run.alignment)
+        then, now = Standing(history, past), Standing(history, present)
+        reviewed, carried = then.apply(earlier), still_there(earlier, present)
+        before, known = mapped(reviewed), [c.mapping for c in carried if c.mapping.origin == Origin.KNOWN]
+        pairs = self._proposed(releases, now.unrejected(known), ids) if run.learnt else carried
+        if run.learnt and record.learnt_from and record.threshold:
+            pairs = relearn(now.apply(pairs), record.threshold)
+        pairs = with_replacements(pairs, earlier, before, present)
+        opened = list(to_review(before, (then, now), (past, present)))
+        new_labels = (record.new_labels or 0) + _new_labels(releases)
+        record, flags = replace(record, new_labels=round(new_labels, 4)), change_flags(earlier, opened)
+        draft = Draft(run.alignment, sides, pairs, record, run.learnt, known, flags, run.number)
+        finish = Finish(draft, self._context, tracker)
+        after = now.apply(finish.proposed)
+        with tracker.stage("report", "Finding the causes"):
+            opened += self._conflicts(releases, before, mapped(after))
+            causes = Causes([release.changes for release in releases], present, [*after, *reviewed])
+            difference = causes.difference(before, mapped(after))
+            moves = {(change.subject, change.object): change.previous for change in difference.retargeted}
+            needs_review = {
+                m.claim: causes.explained(m, Mapping(*was) if (was := moves.get(m.pair)) else None, lead)
+                for m, lead in opened
+            }
+        number = run.number if self._dry_run else finish.publish((versions[0], versions[1]))
+        retrain = bool(run.learnt) and new_labels >= RETRAIN_SHARE
+        advice = f"{new_labels:.0%} of the labels are new since training. Run match again: decisions stay"
+        skipped = (
+            f"{r.new.file_name}: {text}" for r in releases if r.changes for text in r.new.ontology.warnings
+        )
+        return UpdateResult(
+            **vars(difference),
+            alignment=run.alignment,
+            run=number,
+            new_run=not self._dry_run,
+            mappings=sum(candidate.is_mapped for candidate in after),
+            waiting=sum(candidate.mapping.is_waiting for candidate in after),
+            needs_review=tuple(needs_review.values()),
+            retrain=retrain,
+            seconds=tracker.seconds,
+            warnings=(*skipped, *finish.repair.warnings, *[advice] * retrain),
+        )
+
+    def _proposed(
+        self, releases: Sequence[Release], known: Sequence[Mapping], ids: list[str]
+    ) -> list[Candidate]:
+        from ontolace.matcher.base import Task
+        from ontolace.pipelines.match import propose, resumed
+
+        task = Task(releases[0].new.ontology, releases[1].new.ontology, tuple(known))
+        if not all(map(len, task.pair.sides)):
+            return []
+        with scratch_folder() as empty:
+            method = resumed(self._run, self._context, self._tracker, task, empty if self._full else None)
+            return propose(method, ids, self._store)
+
+    def _conflicts(
+        self, releases: Sequence[Release], before: list[Mapping], after: list[Mapping]
+    ) -> list[tuple[Mapping, str]]:
+        """Find the new conflicts among the mappings that repair may not, or was not asked to, remove."""
+        from ontolace.repair.coherent import make_coherent
+        from ontolace.repair.merge import Merge
+
+        def conflicts(sides: list[Loaded], mappings: list[Mapping]) -> tuple[Candidate, ...]:
+            unrepaired = self._run.record.settings.repair == "none"
+            kept = [
+                m
+                for m in mappings
+                if unrepaired or m.status in (Status.ACCEPTED, Status.REOPENED, Status.GIVEN)
+            ]
+            return (
+                make_coherent(Merge(sides[0].ontology, sides[1].ontology, kept), set(), None).removed
+                if kept
+                else ()
+            )
+
+        found = conflicts([release.new for release in releases], after)
+        old = {c.mapping.claim for c in conflicts([r.old for r in releases], before)} if found else set()
+        return [(c.mapping, c.conflict.reason) for c in found if c.conflict and c.mapping.claim not in old]
+
+
+def _new_labels(releases: Sequence[Release]) -> float:
+    old, new = (
+        {label.written for side in sides for entity in side.ontology.entities for label in entity.labels}
+        for sides in ([r.old for r in releases], [r.new for r in releases])
+    )
+    return len(new - old) / len(new)

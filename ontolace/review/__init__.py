@@ -1,0 +1,1 @@
+"""What reviewers see and decide: the queue, the decisions and the hierarchies."""

@@ -1,0 +1,69 @@
+"""An ontology for browsing: search, children, and the sizes of its branches."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from ontolace.model.iri import is_vocabulary
+from ontolace.model.ontology import Entity, Ontology
+from ontolace.model.prefixes import Prefixes
+from ontolace.model.text import normalise
+
+
+class Hierarchy:
+    def __init__(self, ontology: Ontology) -> None:
+        self.entities = {entity.iri: entity for entity in ontology.entities}
+        self.classes = [e for e in ontology.classes if not e.deprecated and not is_vocabulary(e.iri)]
+        self._prefixes = Prefixes(ontology.prefixes.items())
+        self._children: dict[str, list[Entity]] = defaultdict(list)
+        for entity in sorted(self.classes, key=lambda e: e.label.lower()):
+            for iri in [parent.iri for parent in self.parents(entity.iri)] or [""]:
+                self._children[iri].append(entity)
+
+    def curie(self, iri: str) -> str:
+        return self._prefixes.curie(iri)
+
+    def parents(self, iri: str) -> list[Entity]:
+        links = self.entities[iri].parents + self.entities[iri].broader
+        return [self.entities[p] for p in links if p in self.entities and not is_vocabulary(p)]
+
+    def fillers(self, iri: str) -> list[Entity]:
+        """List the classes that a class's restrictions point to, such as the wholes that it is part of."""
+        return [self.entities[filler] for _, filler in self.entities[iri].related if filler in self.entities]
+
+    def children(self, iri: str = "") -> list[Entity]:
+        """List a class's children or, without an IRI, the roots."""
+        return self._children.get(iri, [])
+
+    def branch(self, iri: str) -> set[str]:
+        """Collect the IRIs of a class and of all below it."""
+        found, pending = {iri}, [iri]
+        for member in pending:
+            fresh = {child.iri for child in self.children(member)} - found
+            found |= fresh
+            pending += fresh
+        return found
+
+    @cached_property
+    def main_branches(self) -> dict[str, set[str]]:
+        """These are the twelve largest branches. One that holds most of the ontology is split up."""
+        branches, opened = {root.iri: self.branch(root.iri) for root in self.children()}, set[str]()
+        while huge := [i for i in branches.keys() - opened if 2 * len(branches[i]) > len(self.classes) > 1]:
+            if len(opened) > 20:
+                break
+            opened.add(iri := min(huge))
+            del branches[iri]
+            branches |= {c.iri: self.branch(c.iri) for c in self.children(iri) if c.iri not in opened}
+        return dict(sorted(branches.items(), key=lambda item: (-len(item[1]), item[0]))[:12])
+
+    def search(self, text: str, limit: int = 30) -> list[Entity]:
+        """Find the classes that have every word in their labels or identifiers, shortest label first."""
+        words = normalise(text).split()
+        found = (e for e, own in zip(self.classes, self._texts, strict=True) if all(w in own for w in words))
+        return sorted(found, key=lambda e: (len(e.label), e.iri))[:limit] if words else []
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [
+            " ".join(map(normalise, (e.iri, self.curie(e.iri), *(label.written for label in e.labels))))
+            for e in self.classes
+        ]

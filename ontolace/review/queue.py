@@ -1,0 +1,80 @@
+"""Says which pair a reviewer should look at next."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit
+
+from ontolace.matcher.arrays import log_odds
+from ontolace.matcher.selection import equated
+from ontolace.model.mapping import Candidate, Origin, Outcome, Status
+from ontolace.model.results import Question
+from ontolace.model.standing import Standing
+
+#: About this share of the mappings that have a side effect is wrong, whatever their score.
+FLAGGED_DOUBT = 0.2
+#: A near miss is this much less likely for each of its classes that has a partner.
+TAKEN = 0.45
+#: Where a larger share of the mapped classes has several partners, rivals do not exclude each other.
+SEVERAL_SHARE = 0.02
+#: Rivals lower a pair's odds by no more than this factor.
+MOST_RIVALRY = 20
+
+
+def questions(pairs: Sequence[Candidate], threshold: float, standing: Standing) -> list[Question]:
+    """Order the open pairs: disputes and what an update opened, the rest by doubt, the unsure ones last."""
+    partners = Counter(end for c in pairs if c.is_mapped for end in equated(c.mapping))
+    odds = log_odds([c.mapping.weight for c in pairs])
+    if sum(count > 1 for count in partners.values()) <= SEVERAL_SHARE * len(partners):
+        odds -= _rivalry(pairs, np.exp(odds).tolist(), partners)
+    chances = expit(odds - log_odds([threshold])).tolist()
+    found = []
+    for candidate, chance in zip(pairs, chances, strict=True):
+        mapping = candidate.mapping
+        if mapping.status in (Status.ACCEPTED, Status.REJECTED, Status.GIVEN) and not mapping.is_waiting:
+            continue
+        if mapping.review == Status.DISPUTED:
+            doubt, reason = 1.0, "Reviewers disagree"
+        elif mapping.review == Status.REOPENED:
+            doubt, reason = 1.0, f"Reopened: {standing.reopening(mapping.claim)}"
+        elif mapping.origin == Origin.REPLACEMENT:
+            doubt, reason = 0.9, "Proposed for a class that replaces an obsolete one"
+        elif mapping.is_waiting and mapping.warning:
+            doubt, reason = 0.9, mapping.warning.text
+        elif candidate.is_mapped and mapping.warning:
+            doubt, reason = max(1 - chance, FLAGGED_DOUBT), mapping.warning.text
+        elif candidate.is_mapped:
+            doubt, reason = 1 - chance, "A doubtful mapping" if chance < 0.9 else "A likely mapping"
+        elif candidate.outcome == Outcome.REMOVED:
+            doubt, reason = chance / 2, f"Repair removed it. {candidate.reason}"
+        else:
+            taken = sum(partners[end] > 0 for end in enumerate(mapping.pair))
+            doubt = chance * TAKEN**taken
+            reason = "A rival of a mapping" if taken else "A near miss between two unmapped classes"
+        found.append(Question(candidate, doubt, reason))
+    return sorted(
+        found,
+        key=lambda q: (q.candidate.mapping.review == Status.UNSURE, -q.doubt, q.candidate.mapping.claim),
+    )
+
+
+def _rivalry(pairs: Sequence[Candidate], odds: list[float], partners: Counter[tuple[int, str]]) -> np.ndarray:
+    """If a class has one partner at most, a pair's odds are divided by one plus those of its rivals.
+
+    A near miss is no rival if its other class has a partner. What ``TAKEN`` covers is left out here.
+    """
+    claims: dict[tuple[int, str], dict[int, float]] = defaultdict(dict)
+    for place, candidate in enumerate(pairs):
+        competes = candidate.outcome != Outcome.REJECTED and candidate.mapping.score is not None
+        ends = equated(candidate.mapping) if competes else []
+        for end, other in zip(ends, ends[::-1], strict=True):
+            if candidate.is_mapped or not partners[other]:
+                claims[end][place] = odds[place]
+    factors = np.ones(len(pairs))
+    for claimants in claims.values():
+        total = sum(claimants.values())
+        for place, own in claimants.items():
+            factors[place] *= 1 + total - own
+    taken = [not c.is_mapped and any(partners[end] for end in equated(c.mapping)) for c in pairs]
+    return np.log(np.where(taken, 1, factors.clip(1, MOST_RIVALRY)))

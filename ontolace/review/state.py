@@ -1,0 +1,66 @@
+"""One run of an alignment as review has left it so far. What is slow to read is read once, when needed."""
+
+import threading
+from functools import cached_property
+from typing import NamedTuple
+
+from ontolace.model.decision import Decision
+from ontolace.model.mapping import Candidate
+from ontolace.model.meaning import Present
+from ontolace.model.results import Question
+from ontolace.model.run import Run
+from ontolace.model.standing import Standing
+from ontolace.review.queue import questions
+from ontolace.workspace.context import Context
+from ontolace.workspace.ontology_inputs import Sides, present_in
+
+
+class Snapshot(NamedTuple):
+    """The decisions so far by anyone, all pairs as those leave them, and the queue that follows."""
+
+    standing: Standing
+    pairs: list[Candidate]
+    queue: list[Question]
+
+
+class RunState:
+    """Follows the decisions that any process records on one run. Threads may share it."""
+
+    def __init__(self, context: Context, run: Run) -> None:
+        self.context, self.run, self._lock = context, run, threading.RLock()
+        self._history: list[Decision] = []
+        self._seen: Snapshot | None = None
+
+    @property
+    def threshold(self) -> float:
+        """An imported run has no threshold of its own, and gets one that keeps all its mappings."""
+        return self.run.record.threshold or min([0.5, *(c.mapping.weight for c in self.proposed)])
+
+    @cached_property
+    def sides(self) -> Sides:
+        return self.context.sides(self.context.versions(self.run))
+
+    @cached_property
+    def present(self) -> Present:
+        return present_in(self.sides)
+
+    @cached_property
+    def proposed(self) -> list[Candidate]:
+        return self.context.store().alignments.proposed(self.run.alignment)
+
+    def standing(self) -> Standing:
+        with self._lock:
+            if new := self.context.store().alignments.decisions(self.run.alignment, after=len(self._history)):
+                self._history, self._seen = self._history + new, None
+            if self._seen:
+                return self._seen.standing
+            # The ontologies are slow to read, and matter only if a class has changed under a decision.
+            return Standing(self._history, self.present if any(d.reopened for d in self._history) else None)
+
+    def snapshot(self) -> Snapshot:
+        with self._lock:
+            standing = self.standing()
+            if not self._seen:
+                pairs = standing.apply(self.proposed)
+                self._seen = Snapshot(standing, pairs, questions(pairs, self.threshold, standing))
+            return self._seen

@@ -1,0 +1,98 @@
+"""What one run hands on to the next version: proposals for replaced classes, and what needs a new look."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+
+from ontolace.model.mapping import (
+    CHANGED,
+    Candidate,
+    Claim,
+    Flag,
+    Mapping,
+    Origin,
+    Outcome,
+    Relation,
+    Status,
+    mapped,
+)
+from ontolace.model.meaning import Present
+from ontolace.model.standing import Standing
+
+
+def still_there(pairs: Sequence[Candidate], present: Present) -> list[Candidate]:
+    """Keep the pairs of live classes, with today's labels and without what repair made of them."""
+    return [
+        Candidate(_labelled(c.mapping, c.mapping.pair, present), Outcome.MAPPED if c.conflict else c.outcome)
+        for c in pairs
+        if present.is_live(c.mapping.pair)
+    ]
+
+
+def with_replacements(
+    pairs: Sequence[Candidate], earlier: Sequence[Candidate], before: Sequence[Mapping], present: Present
+) -> list[Candidate]:
+    """Adds a proposal for each mapping ``before`` whose class was replaced, and the ``earlier`` proposals.
+
+    One that nobody had vouched for is only a near miss if either class has another partner now.
+    """
+    kept = mapped(pairs)
+    held = {end for m in kept if m.relation is Relation.EQUIVALENT for end in enumerate(m.pair)}
+    new = held - {end for m in before if m.origin != Origin.REPLACEMENT for end in enumerate(m.pair)}
+    proposals = [
+        c if new.isdisjoint(enumerate(c.mapping.pair)) else Candidate(c.mapping, Outcome.OUTRANKED)
+        for c in still_there([c for c in earlier if c.mapping.origin == Origin.REPLACEMENT], present)
+    ]
+    for mapping, moved in _moves(before, present):
+        weak = mapping.status == Status.PREDICTED and not held.isdisjoint(enumerate(moved.pair))
+        proposals.append(Candidate(moved, Outcome.OUTRANKED if weak else Outcome.MAPPED))
+    found = {mapping.claim for mapping in kept}
+    fresh = {c.mapping.claim: c for c in proposals if c.mapping.claim not in found}
+    return [*(candidate for candidate in pairs if candidate.mapping.claim not in fresh), *fresh.values()]
+
+
+def to_review(
+    before: Sequence[Mapping], standings: Sequence[Standing], versions: Sequence[Present]
+) -> Iterator[tuple[Mapping, str]]:
+    """Yield the pairs that need a look after the step from the old to the new ``versions``, with reasons."""
+    old, new = versions
+    for decision in standings[1].current():
+        if decision.reopened and decision.id not in standings[0].reopened:
+            yield decision.mapping, f"The decision of {decision.reviewer} is reopened"
+    claims = {mapping.claim for mapping in before}
+    for _, moved in _moves(before, new):
+        if moved.claim not in claims and not standings[1].review(moved.claim):
+            yield moved, "It is proposed in place of a mapping to a class that has gone"
+    for mapping in before:
+        if mapping.status in (Status.IMPORTED, Status.GIVEN):
+            ends = zip(old.sides, new.sides, mapping.pair, strict=True)
+            if any(now.drift(iri, then.fingerprint(iri), "") for then, now, iri in ends if then.is_live(iri)):
+                yield (
+                    mapping,
+                    f"A class of this {mapping.status} mapping has changed its meaning, or has gone",
+                )
+
+
+def change_flags(
+    earlier: Sequence[Candidate], opened: Sequence[tuple[Mapping, str]] = ()
+) -> dict[Claim, Flag]:
+    """Collect the warnings that keep a changed mapping waiting, where there is no decision to reopen."""
+    flags = {m.claim: m.warning for c in earlier if (m := c.mapping).warning and m.warning.kind == CHANGED}
+    return flags | {m.claim: Flag(CHANGED, reason) for m, reason in opened if m.origin != Origin.REVIEW}
+
+
+def _moves(mappings: Sequence[Mapping], present: Present) -> Iterator[tuple[Mapping, Mapping]]:
+    for mapping in mappings:
+        if not present.is_live(mapping.pair):
+            ends = zip(present.sides, mapping.pair, strict=True)
+            for pair in product(
+                *([iri] if side.is_live(iri) else side.successors(iri) for side, iri in ends)
+            ):
+                yield (
+                    mapping,
+                    replace(_labelled(mapping, pair, present), origin=Origin.REPLACEMENT, evidence={}),
+                )
+
+
+def _labelled(mapping: Mapping, pair: Sequence[str], present: Present) -> Mapping:
+    return present.labelled(replace(mapping, subject=pair[0], object=pair[1], review="", warning=None))

@@ -1,0 +1,1 @@
+"""The home folder with its database: names, inputs, locks, backups and safe writing."""

@@ -1,0 +1,118 @@
+"""What every verb of a workspace works with: its folder, its database, and ways to find things in them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from ontolace.cypher.address import Address
+from ontolace.exchange.formats import read_mappings
+from ontolace.model.mapping_set import MappingSet
+from ontolace.model.ontology import LabelChoice, Ontology, Version
+from ontolace.model.progress import Listener, Tracker
+from ontolace.model.run import Run
+from ontolace.model.standing import Standing
+from ontolace.workspace.database import Database, Store
+from ontolace.workspace.guidance import Background, Guidance
+from ontolace.workspace.home import Home
+from ontolace.workspace.mapping_inputs import MappingFile
+from ontolace.workspace.names import check_alignment, check_name, find_run, find_version, run_versions
+from ontolace.workspace.ontology_inputs import (
+    Incoming,
+    Loaded,
+    OntologyInput,
+    Sides,
+    is_name,
+    receiving,
+    versions_of,
+)
+from ontolace.workspace.outputs import File, path_of
+from ontolace.workspace.preloading import importing
+
+
+class Context:
+    def __init__(self, home: File | None, progress: Listener | None, address: Address | None = None) -> None:
+        self.home, self._progress = Home(home), progress
+        self.database = Database(self.home, address or Address.from_environment())
+        #: The pretrained networks that are in memory, for later runs.
+        self.networks: dict[str, Any] = {}
+        #: The methods that were given as Python objects, by alignment and name.
+        self.methods: dict[tuple[str, str], object] = {}
+
+    def tracker(self) -> Tracker:
+        return Tracker(self._progress)
+
+    def store(self) -> Store:
+        return self.database.open(self.tracker())
+
+    def run(self, alignment: str, number: int | None = None) -> Run:
+        return find_run(self.store().alignments.runs(), alignment, number)
+
+    def versions(self, run: Run) -> tuple[Version, Version]:
+        return run_versions(run, self.store().ontologies.versions())
+
+    def sides(self, versions: tuple[Version, Version]) -> Sides:
+        one, other = (Loaded.from_store(version, self.store(), self.home) for version in versions)
+        return one, other
+
+    def alignment(
+        self, name: str | None, source: OntologyInput, target: OntologyInput, tracker: Tracker, *modules: str
+    ) -> tuple[str, tuple[Version, Version]]:
+        """Settle a new run's name and store its versions. Both files are read before either is stored."""
+        check_name(name)
+        with receiving((source, target), self.home, tracker) as inputs, importing(modules, tracker):
+            store = self.database.open(tracker)
+            one, other = versions_of(inputs, store)
+            name = name or f"{one.ontology}-{other.ontology}"
+            check_alignment(name, one, other, store.alignments.runs())
+        return name, (one, other)
+
+    @contextmanager
+    def loaded(
+        self, ontologies: Sequence[OntologyInput], tracker: Tracker, *choices: LabelChoice
+    ) -> Iterator[list[Loaded]]:
+        """Load ontologies without storing them. Only those given by name need the database."""
+
+        def load(given: Incoming | str) -> Loaded:
+            if isinstance(given, Incoming):
+                return given.loaded()
+            store = self.database.open(tracker)
+            return Loaded.from_store(find_version(store.ontologies.versions(), given), store, self.home)
+
+        with receiving(ontologies, self.home, tracker, choices) as inputs:
+            yield list(map(load, inputs))
+
+    def guidance(
+        self,
+        known: File | None,
+        validation: File | None,
+        background: Sequence[OntologyInput],
+        tracker: Tracker,
+    ) -> Guidance:
+        files = [MappingFile.read(file) if file is not None else None for file in (known, validation)]
+        listed = background if isinstance(background, list | tuple) else [background]
+        with self.loaded(listed, tracker) as extras:  # type: ignore[arg-type]
+            return Guidance(files[0], files[1], tuple(Background.keep(extra, self.home) for extra in extras))
+
+    def mapping_set(self, alignment: str, number: int | None = None) -> MappingSet:
+        """Read the mappings as they are now, with the decisions, or a numbered run's own record."""
+        run = self.run(alignment, number)
+        source, target = self.versions(run)
+        alignments = self.store().alignments
+        reviewed = Standing(alignments.decisions(alignment) if number is None else ())
+        return MappingSet(
+            tuple(alignments.current(alignment) if number is None else alignments.mappings(run)),
+            decisions=tuple(reviewed.current()),
+            name=alignment,
+            source_iri=source.iri,
+            target_iri=target.iri,
+            prefixes=(*target.prefixes.items(), *source.prefixes.items()),
+            date=run.finished_at[:10],
+        )
+
+    def mappings_in(self, given: File, ontologies: Sequence[Ontology] = ()) -> MappingSet:
+        """Read the mappings of a file, or of the alignment of that name."""
+        return (
+            self.mapping_set(str(given))
+            if is_name(given)
+            else read_mappings(path_of(given), ontologies=ontologies)
+        )

@@ -1,0 +1,86 @@
+"""The Neo4j of a workspace: its own, or the one that NEO4J_URI selects."""
+
+import threading
+from dataclasses import dataclass
+
+from ontolace.cypher.address import Address
+from ontolace.cypher.alignments import AlignmentStore
+from ontolace.cypher.connection import Connection
+from ontolace.cypher.ontologies import OntologyStore
+from ontolace.cypher.schema import ensure_schema, is_restoring
+from ontolace.cypher.server import LocalServer
+from ontolace.model.errors import DatabaseError, InputError
+from ontolace.model.progress import Tracker
+from ontolace.model.results import DatabaseStatus
+from ontolace.workspace.home import Home
+
+
+@dataclass(frozen=True)
+class Store:
+    connection: Connection
+    ontologies: OntologyStore
+    alignments: AlignmentStore
+
+
+class Database:
+    def __init__(self, home: Home, external: Address | None) -> None:
+        self._home = home
+        self._server = LocalServer(home.path / "neo4j")
+        self._external = external
+        self._store: Store | None = None
+        self._whole = False
+        self._opening = threading.Lock()
+
+    def open(self, tracker: Tracker, restoring: bool = False) -> Store:
+        """Connect to the database, and start the local server first if it is not running."""
+        with self._opening:
+            store = self._open(tracker)
+            self._whole = self._whole or not is_restoring(store.connection)
+            if not (self._whole or restoring):
+                raise DatabaseError(
+                    "A restore into this workspace has not ended: run `ontolace db restore` again"
+                )
+            self._whole &= not restoring
+            return store
+
+    def _open(self, tracker: Tracker) -> Store:
+        self._home.prepare()
+        address = self._external or self._server.start(tracker)
+        if self._store is None or self._store.connection.address != address:
+            self.close()
+            connection = Connection(address)
+            try:
+                ensure_schema(connection)
+            except BaseException:
+                connection.close()
+                raise
+            self._store = Store(
+                connection, OntologyStore(connection, self._home.id), AlignmentStore(connection)
+            )
+        return self._store
+
+    def close(self) -> None:
+        if self._store:
+            self._store.connection.close()
+            self._store = None
+
+    def stop(self) -> None:
+        if self._external:
+            raise InputError("NEO4J_URI selects an external server, which Ontolace does not stop")
+        self.close()
+        self._server.stop()
+
+    def status(self) -> DatabaseStatus:
+        home = str(self._home.path)
+        if external := self._external:
+            try:
+                Connection(external).close()
+            except DatabaseError as error:
+                return DatabaseStatus(False, external.uri, True, home, external.username, problem=str(error))
+            return DatabaseStatus(True, external.uri, True, home, external.username)
+        process, address = self._server.process(), self._server.address()
+        if not (process and address):
+            return DatabaseStatus(False, None, False, home)
+        return DatabaseStatus(
+            True, address.uri, False, home, address.username, str(self._server.password_file), process.pid
+        )

@@ -1,0 +1,78 @@
+"""What a user gives beside the two ontologies: known and validation mappings, and background ontologies."""
+
+import shutil
+from dataclasses import astuple, dataclass, replace
+from typing import Any, Self
+
+from ontolace.ingest.reader import read_ontology
+from ontolace.model.errors import InputError
+from ontolace.model.mapping import Mapping, Relation
+from ontolace.model.mapping_set import MappingSet
+from ontolace.model.ontology import LabelChoice, Ontology
+from ontolace.system.files import replacing
+from ontolace.workspace.home import Home
+from ontolace.workspace.mapping_inputs import MappingFile, as_known
+from ontolace.workspace.ontology_inputs import Loaded, Sides
+
+
+@dataclass(frozen=True)
+class Background:
+    """A background ontology stays out of the graph. Its file is kept for as long as a run stands on it."""
+
+    name: str
+    sha256: str
+    ontology: Ontology
+    label_choice: LabelChoice
+
+    @classmethod
+    def keep(cls, loaded: Loaded, home: Home) -> Self:
+        if loaded.file.exists() and not (kept := home.background_file(loaded.sha256)).exists():
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(kept) as scratch:
+                shutil.copyfile(loaded.file, scratch)
+        return cls(loaded.file_name, loaded.sha256, loaded.ontology, loaded.label_choice)
+
+    @classmethod
+    def recall(cls, record: dict[str, Any], home: Home) -> Self:
+        name, path = record["name"], home.background_file(record["sha256"])
+        if not path.exists():
+            raise InputError(f"This workspace lacks the background ontology {name}; match again with it")
+        choice = LabelChoice.from_list(record["label_choice"])
+        return cls(name, record["sha256"], read_ontology(path, name, choice), choice)
+
+    @property
+    def record(self) -> dict[str, Any]:
+        return {"name": self.name, "sha256": self.sha256, "label_choice": astuple(self.label_choice)}
+
+
+@dataclass(frozen=True)
+class Guidance:
+    known: MappingFile | None = None
+    validation: MappingFile | None = None
+    background: tuple[Background, ...] = ()
+
+    def about(self, sides: Sides) -> Self:
+        """Keep only the rows about one pair of ontologies, where the files serve several pairs."""
+        iris = {entity.iri for side in sides for entity in side.ontology.entities}
+
+        def own(file: MappingFile | None) -> MappingFile | None:
+            rows = tuple(m for m in file.within(sides).mappings if iris.issuperset(m.pair)) if file else ()
+            return MappingFile(file.path, MappingSet(rows)) if file and rows else None
+
+        return replace(self, known=own(self.known), validation=own(self.validation))
+
+    def placed(self, sides: Sides) -> tuple[tuple[Mapping, ...], tuple[Mapping, ...], list[str]]:
+        """Read the known mappings and the validation mappings, ``?`` rows included, and give warnings."""
+        known: tuple[Mapping, ...] = ()
+        validation: tuple[Mapping, ...] = ()
+        warnings: list[str] = []
+        if self.known:
+            placed = self.known.placed(sides)
+            known, warnings = tuple(as_known(placed)), list(placed.warnings)
+        if self.validation:
+            placed = self.validation.placed(sides, keep_unknown=True)
+            validation = placed.between
+            warnings += placed.warnings
+            if not any(mapping.relation is Relation.EQUIVALENT for mapping in validation):
+                raise InputError(f"{self.validation.path}: there is no equivalence to validate on")
+        return known, validation, warnings

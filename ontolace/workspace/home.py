@@ -1,0 +1,78 @@
+"""The folder of a workspace."""
+
+import hashlib
+import os
+import socket
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from ontolace.model.errors import InputError
+from ontolace.model.learnt import Learnt
+from ontolace.model.run import Run
+from ontolace.system.files import reading, replacing
+
+FORMAT = 1
+
+
+class Home:
+    def __init__(self, path: str | os.PathLike[str] | None) -> None:
+        chosen = path or os.environ.get("ONTOLACE_HOME") or platformdirs.user_data_path("ontolace")
+        self.path = Path(chosen).expanduser().resolve()
+
+    @property
+    def id(self) -> str:
+        """Tells this workspace from others that share its Neo4j."""
+        return hashlib.sha256(os.fsencode(f"{socket.gethostname()}:{self.path}")).hexdigest()[:16]
+
+    def ontology_file(self, sha256: str) -> Path:
+        return self.path / "files" / sha256
+
+    def background_file(self, sha256: str) -> Path:
+        return self.path / "background" / sha256
+
+    def learnt_file(self, name: str) -> Path:
+        return self.path / "models" / name
+
+    def learnt(self, run: Run) -> Learnt:
+        if not run.learnt:
+            raise InputError(f"{run.alignment} has no model: it was imported, or had nothing to match")
+        return read_learnt(self.learnt_file(run.learnt))
+
+    def keep_learnt(self, learnt: Learnt) -> str:
+        """Save what a method learnt under a hash of its content, and return the file's name."""
+        content = learnt.to_bytes()
+        name = f"{hashlib.sha256(content).hexdigest()[:24]}.json.gz"
+        with replacing(self.learnt_file(name)) as scratch:
+            scratch.write_bytes(content)
+        return name
+
+    def prepare(self) -> None:
+        """Create the folders. A workspace of a later format is refused before anything is touched."""
+        marker = self.path / "format"
+        try:
+            if marker.exists() and (found := marker.read_text().strip()) != str(FORMAT):
+                raise InputError(
+                    f"{self.path} has format {found[:20]}, and this Ontolace reads {FORMAT}: upgrade Ontolace"
+                )
+            for folder in ("files", "models"):
+                (self.path / folder).mkdir(parents=True, exist_ok=True)
+            if not marker.exists():
+                with replacing(marker) as scratch:
+                    scratch.write_text(f"{FORMAT}\n")
+        except OSError as error:
+            raise InputError(
+                f"{self.path}: cannot be the workspace: {error.strerror}; set ONTOLACE_HOME"
+            ) from error
+
+    def writing(self) -> FileLock:
+        """This lock is held while versions are stored or removed, so that all else staged is debris."""
+        return FileLock(self.path / "write.lock")
+
+
+def read_learnt(path: Path) -> Learnt:
+    if not path.is_file():
+        raise InputError(f"The trained model {path} is missing")
+    with reading(path):
+        return Learnt.from_bytes(path.read_bytes())

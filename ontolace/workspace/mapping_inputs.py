@@ -1,0 +1,95 @@
+"""Finds the mappings of a file in the two ontologies."""
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from ontolace.exchange.formats import read_mappings
+from ontolace.model.errors import InputError
+from ontolace.model.mapping import Mapping, Origin, Relation
+from ontolace.model.mapping_set import MappingSet
+from ontolace.model.ontology import Ontology
+from ontolace.workspace.ontology_inputs import Sides
+
+
+@dataclass(frozen=True)
+class Placed:
+    """``rows`` are all of the file's mappings, with labels. ``between`` lead from the source to the target.
+
+    ``unknown`` counts the rows with an IRI that neither ontology defines.
+    """
+
+    rows: tuple[Mapping, ...]
+    between: tuple[Mapping, ...]
+    unknown: int
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class MappingFile:
+    """A mapping file is read before the ontologies are, so that a bad one is refused at once."""
+
+    path: Path
+    content: MappingSet
+
+    @classmethod
+    def read(cls, file: str | os.PathLike[str]) -> Self:
+        path = Path(file).expanduser()
+        return cls(path, read_mappings(path))
+
+    def within(self, sides: Sides) -> MappingSet:
+        """Give the content, with any undeclared CURIEs expanded as these ontologies mean them."""
+        ontologies = [side.ontology for side in sides]
+        return read_mappings(self.path, ontologies=ontologies) if self.content.guessed else self.content
+
+    def placed(self, sides: Sides, keep_unknown: bool = False) -> Placed:
+        """Look the rows up in the ontologies. Those marked ``?`` count only with ``keep_unknown``."""
+        return _place(self.within(sides), self.path, sides[0].ontology, sides[1].ontology, keep_unknown)
+
+
+def _place(found: MappingSet, file: Path, source: Ontology, target: Ontology, keep_unknown: bool) -> Placed:
+    ones, others = ({entity.iri: entity for entity in ontology.entities} for ontology in (source, target))
+    rows, between, notes = [], [], defaultdict(list)
+    unknown = "have an IRI that is in neither ontology"
+    for row in found.mappings:
+        subject, other = (
+            ones.get(row.subject) or others.get(row.subject),
+            others.get(row.object) or ones.get(row.object),
+        )
+        if not (subject and other):
+            rows.append(row)
+            notes[unknown].append(row.object if subject else row.subject)
+            continue
+        rows.append(replace(row, subject_label=subject.label, object_label=other.label, kind=subject.kind))
+        forward = row.subject in ones and row.object in others
+        if row.relation is Relation.UNKNOWN and not keep_unknown:
+            notes["are marked ?, and so claim nothing"].append(row.subject)
+        elif subject.kind is not other.kind:
+            notes["join entities of different kinds, such as a class and a property"].append(row.subject)
+        elif forward or (row.subject in others and row.object in ones):
+            between.append(rows[-1] if forward else rows[-1].reversed())
+            if not forward:
+                notes["lead from the target to the source, and are read the other way round"].append(
+                    row.subject
+                )
+            if subject.deprecated or other.deprecated:
+                notes["have a deprecated entity"].append((subject if subject.deprecated else other).iri)
+        else:
+            notes["stay within one ontology"].append(row.subject)
+    missing = notes.get(unknown, [])
+    if rows and len(missing) == len(rows):
+        raise InputError(
+            f"{file}: all {len(rows):,} mapping(s) {unknown}, such as {missing[0]}. "
+            "Are these the right ontologies?"
+        )
+    warnings = (
+        f"{file}: {len(iris):,} mapping(s) {note} ({iris[0]}{' …' * (len(iris) > 1)})"
+        for note, iris in notes.items()
+    )
+    return Placed(tuple(rows), tuple(between), len(missing), (*found.warnings, *warnings))
+
+
+def as_known(placed: Placed) -> list[Mapping]:
+    return [replace(mapping, origin=Origin.KNOWN, score=1.0) for mapping in placed.between]

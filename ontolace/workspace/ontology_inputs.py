@@ -1,0 +1,161 @@
+"""Takes an ontology as the user gives it, and makes it a stored version."""
+
+import hashlib
+import io
+import os
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
+
+from ontolace.cypher.ontologies import Provenance
+from ontolace.ingest.imports import join_imports
+from ontolace.ingest.reader import READER_VERSION, read_ontology
+from ontolace.model.errors import InputError
+from ontolace.model.iri import namespace_of, short_name
+from ontolace.model.meaning import Present
+from ontolace.model.ontology import LabelChoice, Ontology, Version
+from ontolace.model.progress import Tracker
+from ontolace.system.files import check_size, reading, replacing, scratch_folder
+from ontolace.workspace.database import Store
+from ontolace.workspace.home import Home
+from ontolace.workspace.names import find_version, looks_like_a_path
+
+
+@runtime_checkable
+class Owlready2Ontology(Protocol):
+    base_iri: str
+
+    def save(self, file: Any, format: str) -> None: ...
+
+
+#: A file, the name of a stored ontology (``NAME`` or ``NAME@VERSION``), or a loaded owlready2 ontology.
+OntologyInput = str | os.PathLike[str] | Owlready2Ontology
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """An ontology with its file, which a reasoner needs. A workspace that shares its Neo4j may lack it."""
+
+    ontology: Ontology
+    file: Path
+    file_name: str
+    sha256: str
+    label_choice: LabelChoice
+
+    @classmethod
+    def from_store(cls, version: Version, store: Store, home: Home) -> "Loaded":
+        file = home.ontology_file(version.sha256)
+        return cls(
+            store.ontologies.load(version), file, version.file_name, version.sha256, version.label_choice
+        )
+
+
+Sides = tuple[Loaded, Loaded]
+
+
+def present_in(sides: Sides) -> Present:
+    return Present(sides[0].ontology, sides[1].ontology)
+
+
+class Incoming:
+    """A snapshot of an ontology, so that what is hashed, read and kept are the same bytes."""
+
+    def __init__(
+        self, given: OntologyInput, snapshot: Path, home: Home, tracker: Tracker, choice: LabelChoice
+    ) -> None:
+        self._snapshot, self._home, self._tracker, self._choice = snapshot, home, tracker, choice
+        self._ontology: Ontology | None = None
+        self._notes = None
+        if isinstance(given, str | os.PathLike):
+            self._name, path = os.fspath(given), Path(given).expanduser()
+            with reading(self._name):
+                check_size(path)
+                self._notes = join_imports(path, self._name, snapshot) if path.is_file() else None
+                if not self._notes:
+                    with path.open("rb") as file, snapshot.open("wb") as copy:
+                        shutil.copyfileobj(file, copy)
+        elif isinstance(given, Owlready2Ontology):
+            self._name = f"{short_name(given.base_iri) or 'ontology'}.nt"
+            given.save(buffer := io.BytesIO(), format="ntriples")
+            snapshot.write_bytes(b"".join(sorted(buffer.getvalue().splitlines(keepends=True))))
+        else:
+            raise InputError(
+                f"An ontology is a path, a name or an owlready2 ontology, not {type(given).__name__}"
+            )
+        with snapshot.open("rb") as file:
+            self._sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        self._fingerprint = (
+            f"{self._sha256}/{READER_VERSION}/{choice.labels, choice.synonyms, choice.languages}"
+        )
+        self._file_name = Path(self._name).name.encode(errors="replace").decode()
+        self._choice = replace(choice, first_file=choice.first_file or self._file_name)
+        if not home.ontology_file(self._sha256).exists():
+            # A bad file is refused before a database is started or anything is stored.
+            self._read()
+
+    def store(self, store: Store, name: str | None = None) -> tuple[Version, bool]:
+        """Store the ontology unless it is there already. Returns its version, and whether that is new."""
+        with self._home.writing():
+            kept = self._home.ontology_file(self._sha256)
+            if not kept.exists():
+                with replacing(kept) as scratch:
+                    shutil.copyfile(self._snapshot, scratch)
+            if version := store.ontologies.find(self._fingerprint, name):
+                return version, False
+            ontology, self._ontology = self._read(), None
+            spaces = Counter(namespace_of(entity.iri) for entity in ontology.classes)
+            provenance = Provenance(
+                name=name or short_name(ontology.iri) or short_name(self._file_name) or "ontology",
+                name_is_given=name is not None,
+                identity=ontology.iri or spaces.most_common(1)[0][0],
+                fingerprint=self._fingerprint,
+                sha256=self._sha256,
+                file_name=self._file_name,
+                label_choice=self._choice,
+            )
+            return store.ontologies.add(ontology, provenance, self._tracker), True
+
+    def is_stored_as(self, version: Version, store: Store) -> bool:
+        return store.ontologies.find(self._fingerprint, version.ontology) == version
+
+    def loaded(self) -> Loaded:
+        """Read the ontology without storing it."""
+        return Loaded(self._read(), self._snapshot, Path(self._name).name, self._sha256, self._choice)
+
+    def _read(self) -> Ontology:
+        if self._ontology is None:
+            with self._tracker.stage("read", f"Reading {Path(self._name).name}"):
+                self._ontology = read_ontology(self._snapshot, self._name, self._choice, self._notes)
+        return self._ontology
+
+
+def is_name(given: object) -> bool:
+    """Whether an argument is to be looked up in the workspace. A file of that name comes first."""
+    return isinstance(given, str) and not looks_like_a_path(given) and not os.path.isfile(given)  # noqa: PTH113
+
+
+@contextmanager
+def receiving(
+    ontologies: Sequence[OntologyInput], home: Home, tracker: Tracker, choices: Sequence[LabelChoice] = ()
+) -> Iterator[list[Incoming | str]]:
+    """Yield each ontology as a name to look up, or as a snapshot that lasts for the block."""
+    with scratch_folder() as folder:
+        yield [
+            str(given)
+            if is_name(given)
+            else Incoming(
+                given, folder / str(number), home, tracker, choices[number] if choices else LabelChoice()
+            )
+            for number, given in enumerate(ontologies)
+        ]
+
+
+def versions_of(inputs: list[Incoming | str], store: Store) -> list[Version]:
+    """Store the files and find the named versions, the names first, so that a wrong one stores nothing."""
+    stored = store.ontologies.versions()
+    named = {given: find_version(stored, given) for given in inputs if isinstance(given, str)}
+    return [named[given] if isinstance(given, str) else given.store(store)[0] for given in inputs]

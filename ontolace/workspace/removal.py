@@ -1,0 +1,72 @@
+"""Removes an alignment or an ontology, and the files that only it used."""
+
+from pathlib import Path
+from typing import Literal
+
+from ontolace.model.errors import InputError
+from ontolace.model.ontology import Version
+from ontolace.model.run import Run
+from ontolace.workspace.database import Store
+from ontolace.workspace.home import Home, read_learnt
+from ontolace.workspace.names import among, find_versions
+
+Kind = Literal["alignment", "ontology"]
+
+
+def remove(name: str, kind: Kind | None, force: bool, store: Store, home: Home) -> Kind:
+    with home.writing():
+        all_runs, all_versions = store.alignments.runs(), store.ontologies.versions()
+        runs = [run for run in all_runs if run.alignment == name and kind != "ontology"]
+        versions = find_versions(all_versions, name) if kind != "alignment" else []
+        if runs and versions:
+            raise InputError(f"{name} names both an alignment and an ontology: say which with --kind")
+        if runs:
+            store.alignments.remove(name, force)
+            _delete_files(runs, all_runs, home)
+            return "alignment"
+        if not versions:
+            known = [*(run.alignment for run in all_runs), *(version.ontology for version in all_versions)]
+            raise InputError(f"{name}: no such {kind or 'alignment or ontology'}{among(known)}")
+        _remove_versions(versions, all_versions, store, home)
+        return "ontology"
+
+
+def prune(alignment: str, keep: int, store: Store, home: Home) -> tuple[list[Run], list[Version]]:
+    """Delete all but the latest runs, and the earlier versions that only they stood on."""
+    with home.writing():
+        all_runs, all_versions = store.alignments.runs(), store.ontologies.versions()
+        runs = [run for run in all_runs if run.alignment == alignment][:-keep]
+        store.alignments.forget(alignment, [run.number for run in runs])
+        _delete_files(runs, all_runs, home)
+        freed, used = (
+            {v for r in own for v in (r.source, r.target)} for own in (runs, store.alignments.runs())
+        )
+        used |= {str(version) for version in {v.ontology: v for v in all_versions}.values()}
+        versions = [version for version in all_versions if str(version) in freed - used]
+        _remove_versions(versions, all_versions, store, home)
+        return runs, versions
+
+
+def _remove_versions(versions: list[Version], all_versions: list[Version], store: Store, home: Home) -> None:
+    store.ontologies.remove(versions)
+    kept = {version.sha256 for version in all_versions if version not in versions}
+    for sha256 in {version.sha256 for version in versions} - kept:
+        home.ontology_file(sha256).unlink(missing_ok=True)
+
+
+def _delete_files(runs: list[Run], all_runs: list[Run], home: Home) -> None:
+    for path in _files(runs, home) - _files([run for run in all_runs if run not in runs], home):
+        path.unlink(missing_ok=True)
+
+
+def _files(runs: list[Run], home: Home) -> set[Path]:
+    """List the files that runs stand on. A pretrained model's outputs serve any pair, and are left out."""
+    files = {home.background_file(e["sha256"]) for run in runs for e in run.record.background or ()}
+    for path in {home.learnt_file(run.learnt) for run in runs}:
+        if path.is_file():
+            trained = [tuning for tuning in read_learnt(path).networks.values() if tuning.steps]
+            files |= {
+                path,
+                *(f for t in trained for f in (t.weights_file(home.path), t.outputs_file(home.path))),
+            }
+    return files
