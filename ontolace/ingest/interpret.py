@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from ontolace.ingest import annotations, axioms
 from ontolace.ingest import triples as t
 from ontolace.ingest.index import TripleIndex
+from ontolace.ingest.obsolete import with_unflagged
 from ontolace.model.errors import ContentError
 from ontolace.model.iri import OBO_IN_OWL, OWL, RDF, RDFS, SKOS, XSD
 from ontolace.model.ontology import Entity, EntityKind, LabelChoice, Ontology
@@ -77,7 +78,7 @@ def interpret(triples: Iterable[t.Triple], notes: t.Notes, choice: LabelChoice) 
     # A merged file may declare the ontologies that it imports as well as itself.
     declared = sorted(iri for iri in index.instances(t.ONTOLOGY) - set(imports) if not t.is_blank(iri))
     skipped = [f"Skipped the import of {iri}: nothing is fetched, and no catalog has it" for iri in imports]
-    entities = tuple(entity(iri, kinds[iri]) for iri in sorted(kinds))
+    entities, unflagged = with_unflagged([entity(iri, kinds[iri]) for iri in sorted(kinds)])
     passed_over = {
         "imports": len(imports),
         "individuals": len(index.instances(OWL + "NamedIndividual") - kinds.keys()),
@@ -95,7 +96,7 @@ def interpret(triples: Iterable[t.Triple], notes: t.Notes, choice: LabelChoice) 
         entities=entities,
         report=report,
         prefixes=notes.prefixes,
-        warnings=(*notes.warnings, *skipped),
+        warnings=(*notes.warnings, *skipped, *unflagged),
     )
 
 

@@ -1,0 +1,49 @@
+"""Finds the classes that are obsolete by their label or their place, though no property says so."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ontolace.model.iri import words_of
+from ontolace.model.ontology import Entity, EntityKind
+from ontolace.model.text import normalise
+
+_MARK = "(?:obsolete|deprecated)"
+_BIN = re.compile(rf"{_MARK}(?: (?:class|term|concept|entit)(?:y|ies|e?s)?)?")
+_MARKED = re.compile(rf"^{_MARK} ?(?::|\.|- )|[(\[]{_MARK}[)\]]|(?: -|,) {_MARK}$")
+# The OBO Foundry's way, which has no punctuation.
+_PREFIXED = re.compile(rf"{_MARK} (.+)")
+
+
+def with_unflagged(entities: Sequence[Entity]) -> tuple[tuple[Entity, ...], list[str]]:
+    """Mark such classes as deprecated, and warn of it."""
+    classes = {entity.iri: entity for entity in entities if entity.kind is EntityKind.CLASS}
+    children = defaultdict(list)
+    for entity in classes.values():
+        for parent in (*entity.parents, *entity.broader):
+            children[parent].append(entity.iri)
+
+    def label(iri: str) -> str:
+        return normalise(classes[iri].label if iri in classes else words_of(iri))
+
+    def is_marked(entity: Entity) -> bool:
+        if "obsolete" not in (written := entity.label.lower()) and "deprecated" not in written:
+            return False
+        # Obsolete inventory, as a kind of inventory, is a live class about old things.
+        rest = _PREFIXED.fullmatch(text := label(entity.iri))
+        kinds = (label(parent) for parent in (*entity.parents, *entity.broader))
+        return bool(_MARKED.search(text) or (rest and rest[1] not in kinds))
+
+    found = {iri for iri in children if _BIN.fullmatch(label(iri))}
+    pending = list(found)
+    for iri in pending:
+        pending += (below := set(children.get(iri, ())) - found)
+        found |= below
+    found |= {entity.iri for entity in classes.values() if is_marked(entity)}
+    new = [iri for iri, entity in classes.items() if iri in found and not entity.deprecated]
+    if not new:
+        return tuple(entities), []
+    example = classes[new[-1]].label
+    warning = f"{len(new):,} class(es) are taken as obsolete by their label or parent, such as {example!r}"
+    return tuple(replace(e, deprecated=True) if e.iri in found else e for e in entities), [warning]
