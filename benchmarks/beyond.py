@@ -19,6 +19,7 @@ RETURN DISTINCT pair[0] AS subject, above.iri AS above"""
 
 def properties(workspace):
     scores = {"classes (M1)": {}, "properties": {}, "both (M3)": {}}
+    sure = []
     for task in tracks()["conference"]:
         found = workspace.match(task.source, task.target).mappings
         right, classes = read_mappings(task.reference).mappings, class_reference(task, workspace)
@@ -29,6 +30,10 @@ def properties(workspace):
         )
         for own, part in zip(scores.values(), parts, strict=True):
             own[task.reference] = evaluate(*part)
+        sure += [(m.score, m.pair in {c.pair for c in classes}) for m in parts[0][0]]
+    for level in (0.95, 0.9):
+        above = [right for score, right in sure if score > level]
+        print(f"Conference classes above {level}: {above.count(False)} of {len(above)} are wrong")
     for title, own in scores.items():
         print(f"Conference {title}: {figures(Evaluation.of_track(own))}", flush=True)
 

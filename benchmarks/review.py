@@ -30,7 +30,7 @@ def gain(task, workspace, seed):
         for number in range(ROUNDS):
             items = workspace.queue(order, limit=10**9)
             asked = items[:ANSWERS] if order == "queue" else random.Random(number).sample(items, ANSWERS)
-            pairs = [(item.subject, item.object) for item in asked]
+            pairs = dict.fromkeys((item.subject, item.object) for item in asked)
             verdicts = [Decision(*p, Verdict.ACCEPT if p in right else Verdict.REJECT) for p in pairs]
             workspace.review(order, verdicts, reviewer="reference")
             seconds.append(sum(workspace.learn(order).seconds.values()))

@@ -38,6 +38,7 @@ class Matching:
         known: File | None = None,
         validation: File | None = None,
         background: Sequence[OntologyInput] = (),
+        rules: File | None = None,
         trained: File | None = None,
         method: str | MethodObject | None = None,
         settings: Settings | None = None,
@@ -51,12 +52,16 @@ class Matching:
         (chosen, given), context = _with_method(method, settings, overrides), self._context
         tracker = context.tracker()
         extras = background if isinstance(background, list | tuple) else [background]
-        path = output_file(output, source, target, known, validation, *extras) if output is not None else None
+        path = (
+            output_file(output, source, target, known, validation, rules, *extras)
+            if output is not None
+            else None
+        )
         learnt, folder = self._trained(trained) if trained is not None else (None, None)
         chosen = for_trained(chosen, learnt) if learnt else chosen
         if learnt and given is None:
             given = context.methods.get((str(trained), learnt.method))
-        guidance = context.guidance(known, validation, background, tracker)
+        guidance = context.guidance(known, validation, background, rules, tracker)
         name, versions = context.alignment(name, source, target, tracker, *matching_modules(chosen))
         from ontolace.pipelines.match import run_match
 
@@ -96,6 +101,7 @@ class Matching:
         known: File | None = None,
         validation: File | None = None,
         background: Sequence[OntologyInput] = (),
+        rules: File | None = None,
         method: str | MethodObject | None = None,
         settings: Settings | None = None,
         **overrides: Any,
@@ -105,7 +111,10 @@ class Matching:
         tracker = context.tracker()
         if not pairs:
             raise InputError("Training needs a pair of ontologies")
-        folder, guidance = output_folder(output), context.guidance(known, validation, background, tracker)
+        folder, guidance = (
+            output_folder(output),
+            context.guidance(known, validation, background, rules, tracker),
+        )
         distinct = list(dict.fromkeys(ontology for pair in pairs for ontology in pair))
         with context.loaded(distinct, tracker) as loaded:
             from ontolace.pipelines.train import train_pairs

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from typing import Any
 
 from ontolace.evaluate.metrics import Evaluation
 from ontolace.exchange.filters import filtered
@@ -11,8 +12,9 @@ from ontolace.model.decision import Decision, Verdict
 from ontolace.model.mapping import Candidate, Mapping, mapped
 from ontolace.model.mapping_set import MappingSet
 from ontolace.model.results import LearnResult, Question, ReviewResult
+from ontolace.model.rules import LearntRule
 from ontolace.model.run import Run
-from ontolace.pipelines.explain import weighed, weights_of
+from ontolace.pipelines.explain import state_of, weighed
 from ontolace.pipelines.learn import learn
 from ontolace.pipelines.scoring import Scorer
 from ontolace.review.conflicts import ConflictFinder
@@ -60,7 +62,11 @@ class ReviewSession:
 
     def weights(self, candidate: Candidate) -> dict[str, float]:
         """Tell what each piece of evidence adds to the log-odds of a pair's score."""
-        return weighed(candidate, self._weights).weights
+        return weighed(candidate, self._fitted).weights
+
+    def learnt(self) -> tuple[LearntRule, ...]:
+        """List the fillers and swaps that the run's method found, with its verdict on each."""
+        return LearntRule.all_in(self._fitted)
 
     def would_break(self, mapping: Mapping) -> Conflict | None:
         """Find a conflict of subclass and disjointness statements that accepting a mapping would cause."""
@@ -87,8 +93,8 @@ class ReviewSession:
         return scorer.score(MappingSet(self.mappings()), path_of(reference))
 
     @cached_property
-    def _weights(self) -> dict[str, float]:
-        return weights_of(self.run, self._state.context.home)
+    def _fitted(self) -> dict[str, Any]:
+        return state_of(self.run, self._state.context.home)
 
     @cached_property
     def _conflicts(self) -> ConflictFinder:

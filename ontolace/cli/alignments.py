@@ -15,13 +15,17 @@ from ontolace.model.errors import InputError
 from ontolace.model.mapping import Origin
 
 if TYPE_CHECKING:
-    from ontolace.api.workspace import Workspace
+    from collections.abc import Iterator, Sequence
 
+    from ontolace.api.workspace import Workspace
+    from ontolace.model.rules import LearntRule
+
+_LISTED = 6
 _ORIGINS: dict[str, str] = {
     Origin.EXACT: "with an equal label",
     Origin.MODEL: "by the model",
     Origin.EXTENSION: "by extension",
-    Origin.SUBSUMPTION: "to a broader class",
+    Origin.SUBSUMPTION: "to a broader or close class",
     Origin.KNOWN: "given",
     Origin.REVIEW: "by reviewers",
 }
@@ -36,6 +40,7 @@ def match(
     known: options.Known = None,
     validation: options.Validation = None,
     background: options.Background = None,
+    rules: options.Rules = None,
     method: options.Method = None,
     effort: options.Effort = None,
     model: options.Model = None,
@@ -48,7 +53,7 @@ def match(
     cardinality: Annotated[str | None, Option(help="auto (default), one-to-one or one-to-many.")] = None,
     subsumption: Annotated[
         bool,
-        Option("--subsumption", help="Also map each class with no equivalent to its nearest broader one."),
+        Option("--subsumption", help="Also map classes with no equivalent to a broader or close one."),
     ] = False,
     no_xrefs: Annotated[
         bool, Option("--no-xrefs", help="Do not use the two ontologies' xrefs to each other.")
@@ -68,7 +73,12 @@ def match(
         xrefs=False if no_xrefs else None,
         repair="none" if no_repair else repair,
     )
-    given: dict[str, Any] = {"known": known, "validation": validation, "background": background or ()}
+    given: dict[str, Any] = {
+        "known": known,
+        "validation": validation,
+        "background": background or (),
+        "rules": rules,
+    }
     result = workspace.match(
         source, target, output=output, name=name, trained=trained, settings=settings, **given
     )
@@ -92,6 +102,7 @@ def match(
         f"  Target   {result.target}: {targets} mapped",
         f"  Method   {result.method}"
         + "".join(f", {k.replace('_', ' ')} {v}" for k, v in result.chosen.items()),
+        *_learnt_lines(result.learnt),
         f"  Repair   {repair_summary(result.repair)}",
         f"  Seconds  {sum(result.seconds.values()):.1f}: {stages}",
         f"  Output   {result.output.resolve() if result.output else 'in Neo4j only'}",
@@ -117,6 +128,16 @@ def match(
         )
 
 
+def _learnt_lines(rules: "Sequence[LearntRule]") -> "Iterator[str]":
+    groups = {"fillers": ("filler", True), "swaps": ("swap", True), "checked and not used": None}
+    title = "Learnt"
+    for name, wanted in groups.items():
+        if own := [r for r in rules if ((r.kind, r.used) == wanted if wanted else not r.used)]:
+            more = f" and {len(own) - _LISTED:,} more" * (len(own) > _LISTED)
+            yield f"  {title:<9}{name}: {', '.join(map(str, own[:_LISTED]))}{more}"
+            title = ""
+
+
 def train(
     workspace: "Workspace",
     ontologies: Annotated[
@@ -129,6 +150,7 @@ def train(
     known: options.Known = None,
     validation: options.Validation = None,
     background: options.Background = None,
+    rules: options.Rules = None,
     method: options.Method = None,
     effort: options.Effort = None,
     model: options.Model = None,
@@ -145,7 +167,12 @@ def train(
         options.settings_from(locals()),
         list(zip(ontologies[::2], ontologies[1::2], strict=True)),
     )
-    given: dict[str, Any] = {"known": known, "validation": validation, "background": background or ()}
+    given: dict[str, Any] = {
+        "known": known,
+        "validation": validation,
+        "background": background or (),
+        "rules": rules,
+    }
     result = workspace.train(pairs, output, bundle=bundle, settings=settings, **given)
     folder, what = shlex.quote(str(output)), f"{result.method} on {count(result.pairs, 'pair')}"
     yield result

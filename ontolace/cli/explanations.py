@@ -28,6 +28,10 @@ def explain(
         say(*removal_lines(candidate), *(f"  {iri}" for iri in mapping.pair))
         if mapping.warning:
             say(f"  Warning: {mapping.warning.text}")
+        for rule in candidate.learnt:
+            say(f"  The learnt {rule.kind} {rule} is {'used' if rule.used else 'not used'}: {rule.reason}")
+        if (equivalence := mapping.as_equivalence()) is not mapping:
+            say(f"  As an equivalence it scores {equivalence.weight:.2f}")
         if candidate.weights:
             say(*_weight_lines(candidate))
         say("")

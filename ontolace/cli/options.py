@@ -22,6 +22,7 @@ Validation = Annotated[
 Background = Annotated[
     list[str] | None, Option(metavar="FILE", help="Another ontology to draw synonyms from. Repeatable.")
 ]
+Rules = Annotated[Path | None, Option(help="A table of your own synonyms, abbreviations and filler words.")]
 Method = Annotated[
     str | None,
     Option(help="lace (default), bertmap, sorbet, string, edit, cls, mean, or one that a package adds."),

@@ -28,10 +28,16 @@ def queue(
         say(f"Wrote {count(len(items), 'pair')} to {output}. Fill in the verdicts, for `ontolace review`")
     elif items:
         rows = [
-            (i.subject_label, i.object_label, "" if i.score is None else f"{i.score:.2f}", i.reason)
+            (
+                i.subject_label,
+                i.relation,
+                i.object_label,
+                "" if i.score is None else f"{i.score:.2f}",
+                i.reason,
+            )
             for i in items
         ]
-        print_table(("Subject", "Object", "Score", "Reason"), rows)
+        print_table(("Subject", "", "Object", "Score", "Reason"), rows)
     else:
         say("Nothing is left to review")
 

@@ -19,7 +19,8 @@ _WORDS = {
     "nomatch": Verdict.NO_MATCH,
 }
 #: As in SKOS, the word says what the object is.
-_RELATIONS = {"broader": Relation.NARROWER, "narrower": Relation.BROADER}
+_RELATIONS = {"broader": Relation.NARROWER, "narrower": Relation.BROADER, "close": Relation.CLOSE}
+_RELATIONS |= dict.fromkeys(("equivalent", "exact", "same"), Relation.EQUIVALENT)
 
 
 def decision_in(row: dict[str, str], ends: tuple[str, str], is_sheet: bool, place: str) -> Decision | None:
@@ -32,7 +33,7 @@ def decision_in(row: dict[str, str], ends: tuple[str, str], is_sheet: bool, plac
         if word not in _WORDS | _RELATIONS:
             raise ContentError(
                 f"{place} has the verdict {row['verdict']!r}; "
-                "write accept, reject, unsure, broader, narrower or no match"
+                "write accept, reject, unsure, equivalent, broader, narrower, close or no match"
             )
         verdict, relation = _WORDS.get(word, Verdict.ACCEPT), _RELATIONS.get(word, relation)
     if verdict is Verdict.NO_MATCH or not all(ends):

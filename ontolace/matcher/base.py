@@ -17,6 +17,7 @@ from ontolace.matcher.neural.trainer import Plan
 from ontolace.model.learnt import Networks
 from ontolace.model.mapping import Candidate, Mapping, Origin, Relation
 from ontolace.model.ontology import Ontology
+from ontolace.model.rules import Rule, rewriter
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings
@@ -31,10 +32,11 @@ class Task:
     known: tuple[Mapping, ...] = ()
     validation: tuple[Mapping, ...] = ()
     background: tuple[tuple[str, Ontology], ...] = ()
+    rules: tuple[Rule, ...] = ()
 
     @cached_property
     def pair(self) -> Pair:
-        return Pair.of(self.source, self.target)
+        return Pair.of(self.source, self.target, rewriter(self.rules))
 
     def positions(self, mappings: Sequence[Mapping], relation: Relation = Relation.EQUIVALENT) -> Ints:
         """Turn the mappings that have one relation into rows of (source class, target class)."""
@@ -48,7 +50,7 @@ class Matcher(ABC):
     ``state`` is what the method fits to the task itself. Given an earlier one, it fits nothing.
     """
 
-    #: Which of --validation, --background and --subsumption the method makes use of.
+    #: Which of --validation, --background, --subsumption and --rules the method makes use of.
     USES: tuple[str, ...] = ()
     #: The least score of a mapping, unless the settings name another.
     THRESHOLD: float

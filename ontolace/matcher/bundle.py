@@ -24,6 +24,7 @@ from ontolace.model.learnt import TRAINED, Learnt
 from ontolace.model.mapping import Mapping, Relation
 from ontolace.model.ontology import Entity, EntityKind, Label, LabelKind, Ontology
 from ontolace.model.progress import Tracker, log_lines
+from ontolace.model.rules import Rule
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings
@@ -63,6 +64,7 @@ def main(folder: Path, method: type[Matcher]) -> None:
     device = parser.parse_args().device
     content = json.loads(gzip.decompress((folder / TASKS).read_bytes()))
     values = content["settings"] | {"model_name": str(folder / "pretrained"), "device": device}
+    values["reader"] = "none"
     settings, tasks = cast("Settings", SimpleNamespace(**values)), list(map(_task, content["tasks"]))
     try:
         models = Models(folder, hardware_for(tasks, settings), Tracker(log_lines(sys.stderr.write)))
@@ -83,7 +85,8 @@ def _task(saved: dict[str, Any]) -> Task:
         for part in ("known", "validation")
     )
     background = tuple((name, _ontology(ontology)) for name, ontology in saved["background"])
-    return Task(_ontology(saved["source"]), _ontology(saved["target"]), known, validation, background)
+    rules = tuple(Rule(*row) for row in saved["rules"])
+    return Task(_ontology(saved["source"]), _ontology(saved["target"]), known, validation, background, rules)
 
 
 def _ontology(saved: dict[str, Any]) -> Ontology:

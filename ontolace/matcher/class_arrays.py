@@ -1,7 +1,8 @@
 """The classes of one ontology as arrays."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from scipy import sparse
@@ -10,8 +11,8 @@ from ontolace.matcher.arrays import Flags, Ints, spans
 from ontolace.matcher.languages import Languages, language_of
 from ontolace.model.iri import is_vocabulary
 from ontolace.model.mapping import Mapping, Origin, Relation
-from ontolace.model.ontology import Entity, LabelKind, Ontology
-from ontolace.model.text import normalise
+from ontolace.model.ontology import Entity, Label, LabelKind, Ontology
+from ontolace.model.text import is_symbol, normalise
 
 # Two classes are compared label by label, so the cost grows with the square of this.
 MAX_LABELS = 24
@@ -30,6 +31,11 @@ class Side:
     text: Ints
     is_name: Flags
     is_preferred: Flags
+    #: By mention: the label as it was written, and its kind.
+    written: list[str]
+    kinds: list[LabelKind]
+    #: By mention: whether it is an acronym, or a broad or narrow synonym, and so never an equal label.
+    is_hint: Flags
     #: By mention: a number for its language, or 0 if it may be compared with any.
     language: Ints
     #: By class: its first mention, and how many it has.
@@ -67,10 +73,11 @@ class Pair:
     languages: Languages
 
     @classmethod
-    def of(cls, source: Ontology, target: Ontology) -> "Pair":
+    def of(cls, source: Ontology, target: Ontology, rewrite: Callable[[str], str] = str) -> "Pair":
+        """Lay two ontologies out. ``rewrite`` applies the user's rules to a label."""
         texts: dict[str, int] = {}
         languages = Languages.of(matchable(source), matchable(target))
-        one, other = (side_of(ontology, texts, sorted(languages.shared)) for ontology in (source, target))
+        one, other = (side_of(own, texts, sorted(languages.shared), rewrite) for own in (source, target))
         return cls(one, other, list(texts), languages)
 
     def comparable(self, left: Ints, right: Ints) -> Flags:
@@ -125,22 +132,23 @@ def matchable(ontology: Ontology) -> list[Entity]:
     return [entity for entity in ontology.classes if not entity.deprecated and not is_vocabulary(entity.iri)]
 
 
-def side_of(ontology: Ontology, texts: dict[str, int], shared: Sequence[str] = ()) -> Side:
+def side_of(
+    ontology: Ontology, texts: dict[str, int], shared: Sequence[str] = (), rewrite: Callable[[str], str] = str
+) -> Side:
     """Lay an ontology out, adding its labels to ``texts``. Only ``shared`` languages count, if given."""
     entities = matchable(ontology)
     position = {entity.iri: number for number, entity in enumerate(entities)}
-    mentions = [
-        (
-            number,
-            texts.setdefault(text, len(texts)),
-            kind.is_name,
-            kind in (LabelKind.PREFERRED, LabelKind.IRI),
-            language,
-        )
-        for number, entity in enumerate(entities)
-        for text, (kind, language) in _labels(entity, shared)
-    ]
-    owner, text, is_name, is_preferred, language = np.array(mentions, dtype=np.int64).reshape(-1, 5).T.copy()
+    mentions, written, kinds = [], [], []
+    for number, entity in enumerate(entities):
+        own = _labels(entity, shared, rewrite)
+        for text, (label, language) in own.items():
+            is_preferred = label.kind in (LabelKind.PREFERRED, LabelKind.IRI)
+            flags = label.kind.is_name, is_preferred, _is_hint(label, is_preferred, own)
+            mentions.append((number, texts.setdefault(text, len(texts)), *flags, language))
+            written.append(label.written)
+            kinds.append(label.kind)
+    columns = np.array(mentions, dtype=np.int64).reshape(-1, 6).T.copy()
+    owner, numbers, names, preferred, hints, languages = columns
     count = np.bincount(owner, minlength=len(entities))
 
     def matrix(links: Iterable[Iterable[str]]) -> sparse.csr_array:
@@ -152,10 +160,13 @@ def side_of(ontology: Ontology, texts: dict[str, int], shared: Sequence[str] = (
         entities=entities,
         position=position,
         owner=owner,
-        text=text,
-        is_name=is_name > 0,
-        is_preferred=is_preferred > 0,
-        language=language,
+        text=numbers,
+        is_name=names > 0,
+        is_preferred=preferred > 0,
+        written=[label.lower() for label in written] if _is_in_capitals(entities) else written,
+        kinds=kinds,
+        is_hint=hints > 0,
+        language=languages,
         first=np.cumsum(count) - count,
         count=count,
         parents=matrix(e.parents + e.broader for e in entities),
@@ -163,22 +174,44 @@ def side_of(ontology: Ontology, texts: dict[str, int], shared: Sequence[str] = (
     )
 
 
-def _labels(entity: Entity, shared: Sequence[str]) -> list[tuple[str, tuple[LabelKind, int]]]:
+def _labels(
+    entity: Entity, shared: Sequence[str], rewrite: Callable[[str], str]
+) -> dict[str, tuple[Label, int]]:
+    """Give a class's labels with the numbers of their languages, by their normalised texts."""
     # An IRI without a label is often a mere number, which is worse than any synonym.
     labels = [own for own in entity.labels if own.kind is not LabelKind.IRI or not _is_code(own.written)]
     tagged = [(own, language_of(own)) for own in labels or entity.labels]
     understood = [(own, tag) for own, tag in tagged if not (tag and shared) or tag in shared]
-    distinct: dict[str, tuple[LabelKind, int]] = {}
+    distinct: dict[str, tuple[Label, int]] = {}
     for label, tag in understood or tagged:
         # A class with no label in a shared language still has a chance, by weak labels.
         kind, language = (
             label.kind if understood else LabelKind.RELATED,
             shared.index(tag) + 1 if tag in shared else 0,
         )
-        first = distinct.setdefault(text := normalise(label.written), (kind, language))
+        # A rule that spells MS out does not speak of a class that has MS for other words.
+        as_it_is = label is not entity.labels[0] and is_symbol(label.written)
+        read = Label(label.written if as_it_is else rewrite(label.written), kind)
+        first = distinct.setdefault(text := normalise(read.written), (read, language))
         if first[1] != language:
             distinct[text] = first[0], 0
-    return list(distinct.items())[:MAX_LABELS]
+    return dict(islice(distinct.items(), MAX_LABELS))
+
+
+def _is_hint(label: Label, is_preferred: bool, texts: Collection[str]) -> bool:
+    """A symbol is a hint if the class has a real name too. A preferred one has to be that name's initials."""
+    if not is_symbol(label.written):
+        return label.kind in (LabelKind.BROAD, LabelKind.NARROW)
+    if not is_preferred:
+        return True
+    spelt_out = (text.replace("-", " ").split() for text in texts if " " in text)
+    return any("".join(word[0] for word in own) == label.written.lower() for own in spelt_out)
+
+
+def _is_in_capitals(entities: Sequence[Entity]) -> bool:
+    """Say whether an ontology writes its words in capitals, so that its case tells nothing."""
+    long = [entity.label.isupper() for entity in entities if not is_symbol(entity.label)]
+    return 2 * sum(long) > len(long)
 
 
 def _is_code(words: str) -> bool:

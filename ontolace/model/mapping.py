@@ -6,7 +6,9 @@ from enum import StrEnum
 from typing import Any, Literal, NamedTuple, Self
 
 from ontolace.model.conflict import Conflict
+from ontolace.model.doubt import EQUIVALENT, doubts_in
 from ontolace.model.ontology import EntityKind
+from ontolace.model.rules import LearntRule
 from ontolace.model.serialising import as_json
 
 
@@ -56,6 +58,8 @@ class Outcome(StrEnum):
     REJECTED = "rejected"
     OUTRANKED = "outranked"
     BELOW_THRESHOLD = "below_threshold"
+    #: A near miss that is no equivalence, and is offered with another relation.
+    RELATED = "related"
     UNCONSIDERED = "unconsidered"
 
 
@@ -74,11 +78,12 @@ _REASONS: dict[Origin | Outcome, str] = {
     Origin.EXACT: "The two have an equal label",
     Origin.MODEL: "The evidence gives a score above the threshold",
     Origin.EXTENSION: "The pair was reached from a neighbouring mapping, and scores above the threshold",
-    Origin.SUBSUMPTION: "One class has no equivalent, and the other is the nearest above it",
+    Origin.SUBSUMPTION: "The two are not the same, and this relation seems to hold",
     Origin.KNOWN: "The mapping was given",
     Origin.IMPORTED: "The mapping was imported",
     Outcome.BELOW_THRESHOLD: "The score is below the threshold",
     Outcome.OUTRANKED: "One of the two has a better partner",
+    Outcome.RELATED: "The two seem related, but not the same",
     Outcome.REMOVED: "LogMap's repair removed it, and gives no reason",
     Outcome.UNCONSIDERED: "The pair was not among the near misses of either class",
 }
@@ -134,6 +139,13 @@ class Mapping:
     def claim(self) -> Claim:
         return self.subject, self.object, self.relation
 
+    def as_equivalence(self) -> Self:
+        """Turn a pair that the second reading offers with another relation back into what was scored."""
+        if EQUIVALENT not in self.evidence:
+            return self
+        evidence = {name: value for name, value in self.evidence.items() if name != EQUIVALENT}
+        return replace(self, relation=Relation.EQUIVALENT, score=self.evidence[EQUIVALENT], evidence=evidence)
+
     def reversed(self) -> Self:
         """The same statement, made from the object's side."""
         turned = {Relation.NARROWER: Relation.BROADER, Relation.BROADER: Relation.NARROWER}
@@ -152,7 +164,8 @@ class Candidate:
     """A pair that a run or a reviewer considered, and what became of it.
 
     ``proposed`` is the outcome before review, where there was any.
-    In an explanation, ``weights`` hold what each piece of evidence adds to the score's log-odds.
+    In an explanation, ``weights`` hold what each piece of evidence adds to the log-odds of an equivalence,
+    and ``learnt`` the fillers and swaps that bear on the two classes' labels.
     """
 
     mapping: Mapping
@@ -160,6 +173,7 @@ class Candidate:
     conflict: Conflict | None = None
     weights: dict[str, float] = field(default_factory=dict, hash=False)
     proposed: Outcome | Literal[""] = ""
+    learnt: tuple[LearntRule, ...] = ()
 
     @property
     def is_mapped(self) -> bool:
@@ -173,7 +187,8 @@ class Candidate:
             return "A reviewer decided on it, and a class has changed since"
         if self.conflict:
             return self.conflict.reason
-        return _REASONS[self.mapping.origin if self.is_mapped else self.outcome]
+        reason = _REASONS[self.mapping.origin if self.is_mapped else self.outcome]
+        return ". ".join([reason, *doubts_in(self.mapping.evidence)])
 
     def to_json(self) -> dict[str, Any]:
         plain = (
@@ -188,7 +203,10 @@ class Candidate:
         )
         return {
             **{key: getattr(self.mapping, key) for key in plain},
-            **{key: as_json(getattr(self, key)) for key in ("outcome", "reason", "weights", "conflict")},
+            **{
+                key: as_json(getattr(self, key))
+                for key in ("outcome", "reason", "weights", "conflict", "learnt")
+            },
             "warning": self.mapping.warning and self.mapping.warning._asdict(),
         }
 

@@ -10,6 +10,7 @@ from ontolace.model.decision import Decision
 from ontolace.model.mapping import Candidate, Mapping, Relation
 from ontolace.model.mapping_set import Refusal
 from ontolace.model.ontology import Version
+from ontolace.model.rules import LearntRule
 from ontolace.model.run import Run
 from ontolace.model.serialising import Result
 
@@ -18,7 +19,8 @@ from ontolace.model.serialising import Result
 class MatchResult(Result):
     """The class counts leave out deprecated classes. ``candidates`` counts the near misses in the graph.
 
-    ``chosen`` holds what the method decided for itself, such as a threshold.
+    ``chosen`` holds what the method decided for itself, such as a threshold. ``learnt`` has the fillers
+    and swaps that it found.
     """
 
     alignment: str
@@ -35,6 +37,7 @@ class MatchResult(Result):
     seconds: dict[str, float]
     warnings: tuple[str, ...]
     output: Path | None = None
+    learnt: tuple[LearntRule, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         repair = {key: value for key, value in self.repair.to_json().items() if key != "warnings"}

@@ -22,6 +22,8 @@ class RunRecord:
     chosen: dict[str, Any] | None = None
     #: The name, SHA-256 sum and label choice of each background ontology.
     background: list[dict[str, Any]] | None = None
+    #: The rows of the rules file.
+    rules: list[list[str]] | None = None
     #: The strongest check that repair finished (``checked_by``), and whether that is ``complete``.
     coherence: dict[str, Any] | None = None
     #: The name of the mapping file, if the run was imported.

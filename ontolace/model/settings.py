@@ -25,6 +25,7 @@ class Settings(BaseModel):
     method: str = "lace"
     effort: Literal["fast", "balanced", "thorough"] = "balanced"
     model: str | None = Field(None, min_length=1)
+    reader: str | None = Field(None, min_length=1)
     device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     precision: Literal["auto", "fp32", "bf16", "int8"] = "auto"
     seed: int = Field(0, ge=0, lt=2**32)

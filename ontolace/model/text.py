@@ -20,12 +20,27 @@ def split_camel_case(name: str) -> str:
     return _CAPITALS_START.sub(" ", _WORD_START.sub(" ", name))
 
 
-def normalise(written: str) -> str:
-    """The form of a label that the graph shares and the matcher reads."""
+def spaced(written: str) -> str:
+    """Put spaces between a label's words, however those were joined, and keep their case."""
     text = unicodedata.normalize("NFKC", written)
     if " " not in text:
         text = split_camel_case(text)
-    return collapse(text.replace("_", " ").lower() if text.strip("_ ") else text)[:MAX_TEXT].rstrip()
+    return collapse(text.replace("_", " ") if text.strip("_ ") else text)
+
+
+def normalise(written: str) -> str:
+    """Give a label the form that the graph shares and the matcher reads."""
+    return spaced(written).lower()[:MAX_TEXT].rstrip()
+
+
+def is_symbol(written: str) -> bool:
+    """Say whether a label is an acronym, a formula or a unit's symbol, such as MS, SCA12, Co or kg."""
+    if " " in written or len(written) > 12:
+        return False
+    letters = [letter for letter in written if letter.isalpha()]
+    capitals, small = sum(map(str.isupper, letters)), sum(map(str.islower, letters))
+    is_short = capitals + small == len(letters) <= 5
+    return is_short and (0 < len(letters) <= 2 or (capitals >= 2 and small <= 2))
 
 
 def markdown_text(text: object) -> str:

@@ -1,12 +1,17 @@
 """Why a pair is a mapping, or why it is not."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from ontolace.matcher.registry import is_registered
+from ontolace.model.doubt import CORRECTIONS
 from ontolace.model.errors import InputError
 from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome
 from ontolace.model.ontology import Version
+from ontolace.model.rules import LearntRule
 from ontolace.model.run import Run
+from ontolace.model.text import normalise
 from ontolace.workspace.context import Context
 from ontolace.workspace.database import Store
 from ontolace.workspace.home import Home
@@ -32,23 +37,39 @@ def explain(run: Run, subject: str, other: str | None, context: Context) -> list
     found.sort(
         key=lambda c: (not c.is_mapped, c.outcome != Outcome.REMOVED, -c.mapping.weight, c.mapping.pair)
     )
-    weights = weights_of(run, context.home)
-    return [weighed(candidate, weights) for candidate in found]
+    state = state_of(run, context.home)
+    found = [weighed(candidate, state) for candidate in found]
+    return _with_rules(found, LearntRule.all_in(state))
 
 
-def weights_of(run: Run, home: Home) -> dict[str, float]:
-    """Read the weights of the evidence, if a calibrator gave the scores and this workspace has it."""
-    state = home.learnt(run).state if home.learnt_file(run.learnt).is_file() else {}
-    if calibrator := state.get("calibrator"):
-        return {**calibrator["weights"], "start": calibrator["intercept"], **state["property_weights"]}
-    return {}
+def state_of(run: Run, home: Home) -> dict[str, Any]:
+    """Read what a run's method fitted, if this workspace has it."""
+    return home.learnt(run).state if home.learnt_file(run.learnt).is_file() else {}
 
 
-def weighed(candidate: Candidate, weights: dict[str, float]) -> Candidate:
+def weighed(candidate: Candidate, state: dict[str, Any]) -> Candidate:
+    """Add the weights of the evidence, if a calibrator gave the scores."""
+    if not (calibrator := state.get("calibrator")):
+        return candidate
+    weights = {**calibrator["weights"], "start": calibrator["intercept"], **state["property_weights"]}
+    weights |= dict.fromkeys(CORRECTIONS, 1.0)
     values = candidate.mapping.evidence | (
         {"start": 1.0} if "embedding" in candidate.mapping.evidence else {}
     )
     return replace(candidate, weights={n: round(weights[n] * values[n], 3) for n in weights if n in values})
+
+
+def _with_rules(pairs: list[Candidate], rules: Sequence[LearntRule]) -> list[Candidate]:
+    """Give each pair the learnt rules about words that only one of its two labels has."""
+    if not rules:
+        return pairs
+    from ontolace.matcher.lace.words import words
+
+    def bearing(mapping: Mapping) -> tuple[LearntRule, ...]:
+        one, other = (set(words(normalise(label))) for label in (mapping.subject_label, mapping.object_label))
+        return tuple(rule for rule in rules if (one ^ other).issuperset(rule.words))
+
+    return [replace(candidate, learnt=bearing(candidate.mapping)) for candidate in pairs]
 
 
 def _scored_now(mapping: Mapping, run: Run, context: Context) -> Mapping:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ontolace.matcher.selection import give_way
 from ontolace.model.coherence import Repair
+from ontolace.model.doubt import Doubt
 from ontolace.model.mapping import (
     DECIDED,
     Candidate,
@@ -22,6 +23,8 @@ from ontolace.model.progress import Tracker
 from ontolace.model.run import RunRecord
 from ontolace.model.standing import Standing
 from ontolace.pipelines.coherence import repair_mappings
+from ontolace.repair.merge import Merge
+from ontolace.repair.weaken import weaker_relations
 from ontolace.workspace.context import Context
 from ontolace.workspace.ontology_inputs import Sides, present_in
 
@@ -93,6 +96,7 @@ class Finish:
             c
             for c in draft.pairs
             if c.mapping.pair not in given
+            and Doubt.REPAIRED not in c.mapping.evidence
             and (context.isdisjoint(c.mapping.pair) or c.mapping.origin not in _PREDICTED)
         ]
         proposed = [*as_mapped(draft.known), *give_way(found, standing.unrejected(draft.known))]
@@ -106,12 +110,26 @@ class Finish:
             c for c in proposed if c.mapping.claim not in decided and c.mapping.status != Status.GIVEN
         )
         rest = give_way(undecided, newcomers)
-        repair = repair_mappings(
-            draft.sides, mapped(rest), mapped(pinned), draft.record.settings, self._tracker
-        )
+        repair, offers = self._repaired(mapped(rest), mapped(pinned), {c.mapping.claim for c in reviewed})
         return repair, [
             *as_mapped(replace(m, review="") for m in repair.kept if m.claim not in decided),
             *repair.removed,
+            *(Candidate(offer, Outcome.RELATED) for offer in offers),
             *(c for c in rest if not c.is_mapped),
             *(c for c in proposed if c.mapping.claim in decided),
         ]
+
+    def _repaired(
+        self, free: list[Mapping], pinned: list[Mapping], claimed: set[Claim]
+    ) -> tuple[Repair, list[Mapping]]:
+        """Repair, and offer a weaker relation for what is removed. With --subsumption, that is mapped."""
+        sides, settings = self._draft.sides, self._draft.record.settings
+        repair = repair_mappings(sides, free, pinned, settings, self._tracker)
+        with self._tracker.stage("repair", "Looking for weaker relations"):
+            kept = Merge(sides[0].ontology, sides[1].ontology, repair.kept)
+            removed = [candidate.mapping for candidate in repair.removed if candidate.conflict]
+            offers = [offer for offer in weaker_relations(kept, removed) if offer.claim not in claimed]
+        if not (offers and settings.subsumption):
+            return repair, offers
+        again = repair_mappings(sides, offers, repair.kept, settings, self._tracker)
+        return replace(repair, kept=again.kept, complete=repair.complete and again.complete), []

@@ -15,6 +15,7 @@ from ontolace.model.mapping import Candidate, Origin, Outcome, mapped
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
 from ontolace.model.results import MatchResult
+from ontolace.model.rules import LearntRule, Rule
 from ontolace.model.run import Run, RunRecord
 from ontolace.model.settings import Settings
 from ontolace.model.standing import Standing
@@ -36,9 +37,10 @@ def run_match(
 ) -> MatchResult:
     """Match two versions and publish the run. Given trained ``networks``, nothing is trained."""
     store, asked = context.store(), settings.model_dump(mode="json")
+    kind = matcher_named(settings.method, context.methods.get((name, settings.method)))
     with tracker.stage("graph", "Reading labels and neighbourhoods"):
         sides = context.sides(versions)
-        given, notes = task_of(sides, guidance)
+        given, notes = task_of(sides, guidance, kind)
         task = replace(given, known=Standing(store.alignments.decisions(name)).unrejected(given.known))
         pair, hardware = task.pair, hardware_for([task], settings)
     warnings = [*dict.fromkeys(f"{v}: {warning}" for v in versions for warning in v.warnings), *notes]
@@ -47,21 +49,21 @@ def run_match(
         warnings += notes
     barren = [version for version, side in zip(versions, pair.sides, strict=True) if not len(side)]
     pairs: list[Candidate] = []
-    learnt, chosen = "", {}
+    learnt, chosen, state = "", {}, {}
     if not barren:
-        kind = matcher_named(settings.method, context.methods.get((name, settings.method)))
         models = Models(context.home.path, hardware, tracker, loaded=context.networks)
         networks = kind.train([task], settings, models) if networks is None else networks
         matcher = kind(task, networks, settings, models)
         pairs = propose(matcher, [version.id for version in versions], store)
-        learnt, chosen = (
-            context.home.keep_learnt(Learnt.of(networks, settings, matcher.state)),
-            matcher.summary(),
-        )
-        warnings += matcher.unused()
-    record = RunRecord(
-        settings, asked, str(hardware), chosen, [extra.record for extra in guidance.background]
-    )
+        chosen, state = matcher.summary(), matcher.state
+        learnt = context.home.keep_learnt(Learnt.of(matcher.networks, settings, state))
+        warnings += [*matcher.unused(), *models.warnings.values()]
+    background, rules = [extra.record for extra in guidance.background], list(map(list, task.rules))
+    record = RunRecord(settings, asked, str(hardware), chosen, background, rules or None)
+    if not rules and any(
+        r.current and r.alignment == name and r.record.rules for r in store.alignments.runs()
+    ):
+        warnings.append("The last run had --rules, and this one has none")
     finish = Finish(Draft(name, sides, pairs, record, learnt, given.known), context, tracker)
     misses = [c for c in finish.proposed if c.outcome not in (Outcome.MAPPED, Outcome.REMOVED)]
     warnings += finish.repair.warnings
@@ -80,6 +82,7 @@ def run_match(
         repair=finish.repair,
         method=settings.method,
         chosen=chosen,
+        learnt=LearntRule.all_in(state),
         seconds=tracker.seconds,
         warnings=tuple(warnings),
     )
@@ -107,6 +110,7 @@ def resumed(
     with tracker.stage("read", "Recalling what the run learnt"):
         extras = [Background.recall(stored, home) for stored in record.background or ()]
     task = replace(task, background=tuple((extra.name, extra.ontology) for extra in extras))
+    task = replace(task, rules=tuple(Rule(*row) for row in record.rules or ()))
     # New outputs join the cached ones, and so are computed as those were.
     hardware = Hardware.like(record.hardware or "", record.settings.device)
     models = Models(home.path, hardware, tracker, cache, context.networks)
@@ -118,7 +122,7 @@ def _why_empty(pair: Pair, candidates: Sequence[Candidate]) -> str:
         return f"the labels share no language ({pair.languages}), and the model found none alike"
     if not candidates:
         return "no two classes have labels that are alike; `ontolace show` prints the labels that were read"
-    best = candidates[0].mapping
+    best = max((candidate.mapping.as_equivalence() for candidate in candidates), key=lambda m: m.weight)
     return (
         f"the best pair, {best.subject_label!r} and {best.object_label!r}, scores {best.score:.2f}, "
         "which is below the threshold"

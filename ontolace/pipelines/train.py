@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from ontolace.matcher.base import Task, hardware_for
+from ontolace.matcher.base import Matcher, Task, hardware_for
 from ontolace.matcher.bundle import write_bundle
 from ontolace.matcher.languages import MULTILINGUAL
 from ontolace.matcher.neural.models import Models
@@ -34,7 +34,7 @@ def train_pairs(
     kind = matcher_named(settings.method, method)
     tasks, warnings = [], []
     for sides in pairs:
-        task, notes = task_of(sides, guidance.about(sides) if len(pairs) > 1 else guidance)
+        task, notes = task_of(sides, guidance.about(sides) if len(pairs) > 1 else guidance, kind)
         if not all(map(len, task.pair.sides)):
             raise InputError(f"Every class of {sides[0].file_name} or of {sides[1].file_name} is deprecated")
         tasks.append(task)
@@ -49,6 +49,7 @@ def train_pairs(
             models = Models(home.path, hardware_for(tasks, settings), tracker)
             networks = kind.train(tasks, settings, models)
             learnt, steps = Learnt.of(networks, settings), sum(t.steps for t in networks.values())
+            warnings += models.warnings.values()
             copy_weights(learnt, home.path, folder)
             (folder / TRAINED).write_bytes(learnt.to_bytes())
     return TrainResult(
@@ -56,10 +57,12 @@ def train_pairs(
     )
 
 
-def task_of(sides: Sides, guidance: Guidance) -> tuple[Task, list[str]]:
+def task_of(sides: Sides, guidance: Guidance, kind: type[Matcher]) -> tuple[Task, list[str]]:
     known, validation, warnings = guidance.placed(sides)
     background = tuple((extra.name, extra.ontology) for extra in guidance.background)
-    return Task(sides[0].ontology, sides[1].ontology, known, validation, background), warnings
+    rules = guidance.rules if "--rules" in kind.USES else ()
+    warnings += ["Only the method lace uses --rules"] * (rules != guidance.rules)
+    return Task(sides[0].ontology, sides[1].ontology, known, validation, background, rules), warnings
 
 
 def for_languages(settings: Settings, tasks: Sequence[Task]) -> tuple[Settings, list[str]]:

@@ -25,6 +25,10 @@ from ontolace.workspace.preloading import importing, matching_modules
 LEAST_SHARED = 0.1
 #: Training again is advised once this share of all labels is new to the model.
 RETRAIN_SHARE = 0.2
+_OLD_RUN = (
+    "An earlier Ontolace trained this alignment. Labels are now read more strictly, which may have moved "
+    "mappings too. Run match again to have its fillers checked and its pairs read twice: decisions stay"
+)
 
 
 @dataclass(frozen=True)
@@ -141,6 +145,8 @@ class Update:
         number = run.number if self._dry_run else finish.publish((versions[0], versions[1]))
         retrain = bool(run.learnt) and new_labels >= RETRAIN_SHARE
         advice = f"{new_labels:.0%} of the labels are new since training. Run match again: decisions stay"
+        state = self._context.home.learnt(run).state if run.learnt else {}
+        is_old = "calibrator" in state and "learnt" not in state
         skipped = (
             f"{r.new.file_name}: {text}" for r in releases if r.changes for text in r.new.ontology.warnings
         )
@@ -154,7 +160,7 @@ class Update:
             needs_review=tuple(needs_review.values()),
             retrain=retrain,
             seconds=tracker.seconds,
-            warnings=(*skipped, *finish.repair.warnings, *[advice] * retrain),
+            warnings=(*skipped, *finish.repair.warnings, *[advice] * retrain, *[_OLD_RUN] * is_old),
         )
 
     def _proposed(

@@ -8,7 +8,8 @@ from scipy.special import expit
 
 from ontolace.matcher.arrays import log_odds
 from ontolace.matcher.selection import equated
-from ontolace.model.mapping import Candidate, Origin, Outcome, Status
+from ontolace.model.doubt import EQUIVALENT, doubts_in
+from ontolace.model.mapping import Candidate, Origin, Outcome, Relation, Status
 from ontolace.model.results import Question
 from ontolace.model.standing import Standing
 
@@ -20,12 +21,21 @@ TAKEN = 0.45
 SEVERAL_SHARE = 0.02
 #: Rivals lower a pair's odds by no more than this factor.
 MOST_RIVALRY = 20
+#: Another relation than equivalence matters this much less to an alignment.
+OFFERED = 0.25
+_OFFERS = {
+    Relation.NARROWER: "The object seems broader",
+    Relation.BROADER: "The object seems narrower",
+    Relation.CLOSE: "The two seem close, but not the same",
+    Relation.RELATED: "The two seem related, but not the same",
+}
 
 
 def questions(pairs: Sequence[Candidate], threshold: float, standing: Standing) -> list[Question]:
     """Order the open pairs: disputes and what an update opened, the rest by doubt, the unsure ones last."""
     partners = Counter(end for c in pairs if c.is_mapped for end in equated(c.mapping))
-    odds = log_odds([c.mapping.weight for c in pairs])
+    answered = {c.mapping.pair for c in pairs if c.mapping.review}
+    odds = log_odds([c.mapping.as_equivalence().weight for c in pairs])
     if sum(count > 1 for count in partners.values()) <= SEVERAL_SHARE * len(partners):
         odds -= _rivalry(pairs, np.exp(odds).tolist(), partners)
     chances = expit(odds - log_odds([threshold])).tolist()
@@ -33,6 +43,8 @@ def questions(pairs: Sequence[Candidate], threshold: float, standing: Standing) 
     for candidate, chance in zip(pairs, chances, strict=True):
         mapping = candidate.mapping
         if mapping.status in (Status.ACCEPTED, Status.REJECTED, Status.GIVEN) and not mapping.is_waiting:
+            continue
+        if candidate.outcome == Outcome.RELATED and not mapping.review and mapping.pair in answered:
             continue
         if mapping.review == Status.DISPUTED:
             doubt, reason = 1.0, "Reviewers disagree"
@@ -42,6 +54,10 @@ def questions(pairs: Sequence[Candidate], threshold: float, standing: Standing) 
             doubt, reason = 0.9, "Proposed for a class that replaces an obsolete one"
         elif mapping.is_waiting and mapping.warning:
             doubt, reason = 0.9, mapping.warning.text
+        elif candidate.outcome == Outcome.RELATED:
+            taken = sum(partners[end] > 0 for end in enumerate(mapping.pair))
+            own = chance if EQUIVALENT in mapping.evidence else 0
+            doubt, reason = max(own, OFFERED * mapping.weight) * TAKEN**taken, _OFFERS[mapping.relation]
         elif candidate.is_mapped and mapping.warning:
             doubt, reason = max(1 - chance, FLAGGED_DOUBT), mapping.warning.text
         elif candidate.is_mapped:
@@ -52,6 +68,8 @@ def questions(pairs: Sequence[Candidate], threshold: float, standing: Standing) 
             taken = sum(partners[end] > 0 for end in enumerate(mapping.pair))
             doubt = chance * TAKEN**taken
             reason = "A rival of a mapping" if taken else "A near miss between two unmapped classes"
+        if candidate.outcome != Outcome.REMOVED:
+            reason = ". ".join([reason, *doubts_in(mapping.evidence)])
         found.append(Question(candidate, doubt, reason))
     return sorted(
         found,

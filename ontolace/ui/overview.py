@@ -31,13 +31,14 @@ def show(session: ReviewSession) -> None:
     right.dataframe([{"Origin": o, "Status": s, "Mappings": n} for (o, s), n in kinds], hide_index=True)
     coverage = st.container()
     _coherence(session)
+    _wording(session)
     with st.expander("Settings and timings"):
         left, right = st.columns(2)
         left.dataframe(
             [
                 {"Setting": k, "Value": str(v)}
                 for k, v in run.settings.items()
-                if v is not None and k != "asked"
+                if v is not None and k not in ("asked", "rules")
             ]
         )
         right.dataframe([{"Stage": stage, "Seconds": seconds} for stage, seconds in run.timings.items()])
@@ -77,6 +78,32 @@ def _histogram(session: ReviewSession) -> Any:
             tooltip=["Kind:N", "Pairs:Q"],
         )
     )
+
+
+def _wording(session: ReviewSession) -> None:
+    learnt, given = session.learnt(), session.run.record.rules
+    if learnt or given:
+        st.subheader("Rules for reading labels", anchor=False)
+    if learnt:
+        st.caption(
+            "A filler is a word that does not matter, and a swap two words that stand for each other. "
+            "To correct one, match again with a rules file that forbids or adds it."
+        )
+        rows = [
+            {
+                "Learnt": r.kind,
+                "Words": " = ".join(r.words),
+                "Seen": r.seen,
+                "Used": r.used,
+                "Because": r.reason,
+            }
+            for r in learnt
+        ]
+        st.dataframe(rows, hide_index=True)
+    if given:
+        st.dataframe(
+            [dict(zip(("Given", "Text", "Same as"), row, strict=True)) for row in given], hide_index=True
+        )
 
 
 def _coherence(session: ReviewSession) -> None:

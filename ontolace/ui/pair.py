@@ -8,6 +8,7 @@ import streamlit as st
 
 from ontolace.api.front_end import Hierarchy
 from ontolace.api.review_session import ReviewSession
+from ontolace.model.doubt import EQUIVALENT
 from ontolace.model.mapping import Candidate, Mapping
 from ontolace.model.ontology import Entity
 from ontolace.ui.text import dot, marked, words_in
@@ -86,6 +87,7 @@ def show_graph(lines: Sequence[str], direction: str) -> None:
 
 def show_evidence(session: ReviewSession, candidate: Candidate) -> None:
     weights, evidence = session.weights(candidate), candidate.mapping.evidence
+    is_offer = EQUIVALENT in evidence
     rows = [
         {"Evidence": name, "Value": evidence[name], "Adds": weights[name]}
         for name in evidence
@@ -98,7 +100,7 @@ def show_evidence(session: ReviewSession, candidate: Candidate) -> None:
         alt.Chart({"values": rows})
         .mark_bar()
         .encode(
-            alt.X("Adds:Q", title="Adds to the log-odds"),
+            alt.X("Adds:Q", title="Adds to the log-odds" + " of an equivalence" * is_offer),
             alt.Y("Evidence:N", sort="-x", title=None, axis=alt.Axis(labelOverlap=False)),
             color=alt.when(alt.datum.Adds > 0).then(alt.value("#0b7285")).otherwise(alt.value("#e03131")),
             tooltip=["Evidence:N", "Value:Q", "Adds:Q"],

@@ -19,10 +19,12 @@ CHOICES = {
     "Accept": ("a", Verdict.ACCEPT, None, "The mapping is right"),
     "Reject": ("x", Verdict.REJECT, None, "The mapping is wrong"),
     "Unsure": ("u", Verdict.UNSURE, None, "Come back to it last"),
+    "Equivalent": ("e", Verdict.ACCEPT, Relation.EQUIVALENT, "The two are the same after all"),
     "Broader": ("b", Verdict.ACCEPT, Relation.NARROWER, "The class on the right is the broader one"),
     "Narrower": ("n", Verdict.ACCEPT, Relation.BROADER, "The class on the right is the narrower one"),
     "No match": ("m", Verdict.NO_MATCH, None, "The class on the left has no equivalent at all"),
 }
+_RELATIONS = {Relation.NARROWER: "The right is broader", Relation.BROADER: "The right is narrower"}
 _RIVALS = 6
 
 
@@ -61,13 +63,15 @@ def show(session: ReviewSession) -> None:
     state = mapping.review or ("mapped" if candidate.is_mapped else "not mapped")
     heading.html(
         f"<b>{escape(question.reason.partition('. ')[0] if candidate.conflict else question.reason)}</b><br>"
-        f"<small>{mapping.relation.name.title()} · {score} · {state} · "
+        f"<small>{_RELATIONS.get(mapping.relation) or mapping.relation.name.title()} · {score} · {state} · "
         f"{len(own):,} decided by you, {len(queue):,} in the queue</small>"
     )
     # Keys name the pair, so that a key pressed twice cannot decide one that was not seen.
     key = repr((mapping.claim, len(own)))
     with st.container(horizontal=True, vertical_alignment="center"):
         for choice, (shortcut, _, _, meaning) in CHOICES.items():
+            if choice == "Equivalent" and mapping.relation is Relation.EQUIVALENT:
+                continue
             st.button(
                 choice,
                 key=choice + key,

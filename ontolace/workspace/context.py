@@ -6,6 +6,7 @@ from typing import Any
 
 from ontolace.cypher.address import Address
 from ontolace.exchange.formats import read_mappings
+from ontolace.exchange.rules import read_rules
 from ontolace.model.mapping_set import MappingSet
 from ontolace.model.ontology import LabelChoice, Ontology, Version
 from ontolace.model.progress import Listener, Tracker
@@ -86,12 +87,15 @@ class Context:
         known: File | None,
         validation: File | None,
         background: Sequence[OntologyInput],
+        rules: File | None,
         tracker: Tracker,
     ) -> Guidance:
+        given, warnings = read_rules(path_of(rules)) if rules is not None else ((), [])
         files = [MappingFile.read(file) if file is not None else None for file in (known, validation)]
         listed = background if isinstance(background, list | tuple) else [background]
         with self.loaded(listed, tracker) as extras:  # type: ignore[arg-type]
-            return Guidance(files[0], files[1], tuple(Background.keep(extra, self.home) for extra in extras))
+            kept = tuple(Background.keep(extra, self.home) for extra in extras)
+        return Guidance(files[0], files[1], kept, given, tuple(warnings))
 
     def mapping_set(self, alignment: str, number: int | None = None) -> MappingSet:
         """Read the mappings as they are now, with the decisions, or a numbered run's own record."""

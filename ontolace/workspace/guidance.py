@@ -1,4 +1,4 @@
-"""What a user gives beside the two ontologies: known and validation mappings, and background ontologies."""
+"""What a user gives beside the two ontologies: mappings, background ontologies and rules."""
 
 import shutil
 from dataclasses import astuple, dataclass, replace
@@ -9,6 +9,7 @@ from ontolace.model.errors import InputError
 from ontolace.model.mapping import Mapping, Relation
 from ontolace.model.mapping_set import MappingSet
 from ontolace.model.ontology import LabelChoice, Ontology
+from ontolace.model.rules import Rule
 from ontolace.system.files import replacing
 from ontolace.workspace.home import Home
 from ontolace.workspace.mapping_inputs import MappingFile, as_known
@@ -50,6 +51,9 @@ class Guidance:
     known: MappingFile | None = None
     validation: MappingFile | None = None
     background: tuple[Background, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    #: Of reading the rules.
+    warnings: tuple[str, ...] = ()
 
     def about(self, sides: Sides) -> Self:
         """Keep only the rows about one pair of ontologies, where the files serve several pairs."""
@@ -65,10 +69,10 @@ class Guidance:
         """Read the known mappings and the validation mappings, ``?`` rows included, and give warnings."""
         known: tuple[Mapping, ...] = ()
         validation: tuple[Mapping, ...] = ()
-        warnings: list[str] = []
+        warnings = list(self.warnings)
         if self.known:
             placed = self.known.placed(sides)
-            known, warnings = tuple(as_known(placed)), list(placed.warnings)
+            known, warnings = tuple(as_known(placed)), [*warnings, *placed.warnings]
         if self.validation:
             placed = self.validation.placed(sides, keep_unknown=True)
             validation = placed.between

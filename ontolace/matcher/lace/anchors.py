@@ -1,18 +1,31 @@
-"""The unambiguous ones among the pairs of classes with equal labels."""
+"""Says which labels are equal, and finds the pairs of classes that only share a label with each other."""
 
 import numpy as np
 
 from ontolace.matcher.arrays import Flags, Ints
 from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.lace.contrasts import contrast
+
+
+def are_equal(pair: Pair, keys: Ints, left: Ints, right: Ints) -> Flags:
+    """Say which pairs of mentions have the same words, and no sign, case or order that sets them apart."""
+    source, target = pair.sides
+    equal: Flags = keys[source.text[left]] == keys[target.text[right]]
+    mentions = zip(left[equal].tolist(), right[equal].tolist(), strict=True)
+    equal[equal] = [not contrast(source.written[one], target.written[other]) for one, other in mentions]
+    return equal
 
 
 def find_anchors(pair: Pair, keys: Ints, known: Ints | None = None) -> Ints:
-    """Rows of (source class, target class) that share a name with each other and with nothing else.
+    """Find the rows of (source class, target class) that share a name with each other and with nothing else.
 
     ``known`` pairs are anchors too, and take the place of any other for their classes.
     """
     left, right = pair.equal_mentions(keys)
-    named = pair.source.is_name[left] & pair.target.is_name[right]
+    named = (pair.source.is_name & ~pair.source.is_hint)[left] & (pair.target.is_name & ~pair.target.is_hint)[
+        right
+    ]
+    named &= are_equal(pair, keys, left, right)
     pairs = np.unique(
         np.column_stack([pair.source.owner[left[named]], pair.target.owner[right[named]]]), axis=0
     )
@@ -23,7 +36,7 @@ def find_anchors(pair: Pair, keys: Ints, known: Ints | None = None) -> Ints:
 
 
 def share_with_several(pair: Pair, keys: Ints) -> float:
-    """Of the classes that share a label with the other side, how many do so with several classes."""
+    """Give the share of the classes with an equal-labelled partner that have several."""
     partners = [np.unique(classes, return_counts=True)[1] for classes in pair.sharing(keys).T]
     # A few such classes in a small ontology are no convention yet.
     return max(float((counts > 1).sum() / (len(counts) + 50)) for counts in partners)

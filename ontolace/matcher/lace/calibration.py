@@ -45,7 +45,8 @@ PRIOR_SHARE, PRIOR_PAIRS = 0.3, 100
 INEXACT_PER_EXACT, PRIOR_EXACT = 0.3, 5
 # No exercise has an exact match, or a class that has one elsewhere, so those are not fitted.
 # A bridge is weighed by its own agreement with the anchors.
-FIXED = {"exact": 2.5, "exact_preferred": 1.5, "taken": -4.0, "bridge": 12.0, "bridged_elsewhere": -2.0}
+FIXED = {"exact": 2.5, "exact_preferred": 1.5, "hint": 1.5, "taken": -4.0}
+FIXED |= {"bridge": 12.0, "bridged_elsewhere": -2.0}
 
 WITHHELD_SHARE, MAX_WITHHELD = 1 / 3, 1000
 ROUNDS = 4
@@ -56,6 +57,8 @@ POSITIVE_SHARE = 0.7
 class Calibrator:
     weights: dict[str, float]
     intercept: float
+    #: How many pairs that match it has learnt from.
+    exercises: int = 0
 
     def __call__(self, evidence: Evidence) -> Floats:
         return np.asarray(expit(self.odds(evidence)), dtype=np.float32)
@@ -98,7 +101,9 @@ def calibrate(
     expected = INEXACT_PER_EXACT * exact / max(len(ratios), 1) if pair.languages.shared else 1
     share = _share_of_matches(ratios, min(PRIOR_SHARE, expected))
     return Calibrator(
-        dict(zip(PRIOR, weights[:-1].tolist(), strict=True)) | FIXED, float(weights[-1] + logit(share))
+        dict(zip(PRIOR, weights[:-1].tolist(), strict=True)) | FIXED,
+        float(weights[-1] + logit(share)),
+        int(np.concatenate(answers).sum()),
     )
 
 
@@ -107,14 +112,14 @@ def _exercises(
 ) -> tuple[Visible, Flags, Flags]:
     """The mentions left visible, the table's pairs that match, and those whose answer is known."""
     visible = (np.ones(len(pair.source.text), dtype=bool), np.ones(len(pair.target.text), dtype=bool))
-    partner = np.full(len(pair.source), -1)
+    partner, names = np.full(len(pair.source), -1), [side.is_name & ~side.is_hint for side in pair.sides]
     for anchor in withheld.tolist():
         mentions = [
             np.arange(s.first[c], s.first[c] + s.count[c]) for s, c in zip(pair.sides, anchor, strict=True)
         ]
         own = [keys[side.text[rows]] for side, rows in zip(pair.sides, mentions, strict=True)]
         shared = [np.isin(own[s], own[1 - s]) for s in (0, 1)]
-        with_other_names = [s for s in (0, 1) if (pair.sides[s].is_name[mentions[s]] & ~shared[s]).any()]
+        with_other_names = [s for s in (0, 1) if (names[s][mentions[s]] & ~shared[s]).any()]
         if with_other_names and generator.random() < POSITIVE_SHARE:
             s = generator.choice(with_other_names)
             visible[s][mentions[s][shared[s]]] = False

@@ -14,7 +14,6 @@ Evidence = dict[str, Floats]
 PLAUSIBLE = 0.45
 #: A class's best candidates are those within this much of its very best.
 CONTENDER_GAP = 0.05
-WEAK_LABEL = 0.9
 PROFILE_SHARE = 0.15
 COMPARED_LABELS = 3
 
@@ -31,19 +30,19 @@ def gather(
     source, target = pair.sides
     visible = visible or (np.ones(len(source.text), dtype=bool), np.ones(len(target.text), dtype=bool))
     seen = visible[0][table.left] & visible[1][table.right] & pair.comparable(table.left, table.right)
-    named = source.is_name[table.left] & target.is_name[table.right]
-    trust = (seen * np.where(named, 1, WEAK_LABEL)).astype(np.float32)
-    ones, others = source.text[table.left], target.text[table.right]
-    equal = seen & (views.keys[ones] == views.keys[others])
+    hinted = seen & table.equal & (source.is_hint[table.left] | target.is_hint[table.right])
+    trust = seen * table.trust
+    seen, equal = trust > 0, seen & table.equal & (trust == 1)
 
     def best(values: Floats | Flags) -> Floats:
         return group_max(table.pair, values.astype(np.float32), len(table))
 
     found = {name: best(getattr(table, name) * trust) for name in ("embedding", "words", "trigrams")}
-    found["exact"] = best(equal & named)
+    found["exact"] = best(equal)
     found["exact_preferred"] = best(
         equal & source.is_preferred[table.left] & target.is_preferred[table.right]
     )
+    found["hint"] = best(hinted) * (1 - found["exact"])
     means = [profiles(side, views.embeddings, shown) for side, shown in zip(pair.sides, visible, strict=True)]
     found["profile"] = row_dots(means[0], table.source, means[1], table.target)
     contexts = [unit_rows(side.above @ profile) for side, profile in zip(pair.sides, means, strict=True)]
@@ -75,7 +74,7 @@ def contenders(evidence: Evidence) -> Flags:
 
 def profiles(side: Side, embeddings: Floats, visible: Flags | bool = True) -> Floats:
     """The mean direction of each class's labels."""
-    weights = (visible * np.where(side.is_name, 1, 0.3)).astype(np.float32)
+    weights = (visible * np.where(side.is_name & ~side.is_hint, 1, 0.3)).astype(np.float32)
     return unit_rows(
         sparse.csr_array((weights, (side.owner, side.text)), shape=(len(side), len(embeddings))) @ embeddings
     )

@@ -40,6 +40,10 @@ class Field:
         found = gather(self.pair, self.views, self.table, self.differences, known, visible)
         return found | self.hints.evidence(self.table)
 
+    def has(self, name: str, row: int, above: float = 0.0) -> bool:
+        """Say whether one pair's evidence of some kind is above a level."""
+        return name in self.evidence and bool(self.evidence[name][row] > above)
+
     def including(self, codes: Ints, only_plausible: bool = False) -> Self:
         new = np.setdiff1d(codes, self.codes)
         if only_plausible:

@@ -1,27 +1,13 @@
 """Labels as sparse vectors of words or character trigrams, weighted by idf."""
 
 import math
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain, count
 
 import numpy as np
 from scipy import sparse
-
-from ontolace.matcher.lace.words import Words
-
-
-def trigrams(bag: Words) -> Words:
-    return tuple(chain.from_iterable(map(_trigrams, bag)))
-
-
-@lru_cache(maxsize=1 << 18)
-def _trigrams(word: str) -> Words:
-    padded = f" {word} "
-    return tuple(sys.intern(padded[start : start + 3]) for start in range(len(word)))
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,14 @@ from dataclasses import dataclass, fields
 import numpy as np
 from scipy import sparse
 
-from ontolace.matcher.arrays import Floats, Ints, number_keys, row_dots
+from ontolace.matcher.arrays import Flags, Floats, Ints, number_keys, row_dots
 from ontolace.matcher.class_arrays import Pair
-from ontolace.matcher.lace.idf import Idf, trigrams
-from ontolace.matcher.lace.words import Words
+from ontolace.matcher.lace.anchors import are_equal
+from ontolace.matcher.lace.idf import Idf
+from ontolace.matcher.lace.words import Words, trigrams
+
+#: The trust in a comparison with a label that may name something near the class.
+WEAK_LABEL = 0.9
 
 
 def model_share(pair: Pair) -> float:
@@ -45,6 +49,9 @@ class Table:
     embedding: Floats
     words: Floats
     trigrams: Floats
+    #: By row: whether the two labels are equal, and how far they speak for their classes.
+    equal: Flags
+    trust: Floats
 
     def __len__(self) -> int:
         return len(self.source)
@@ -53,13 +60,25 @@ class Table:
     def of(cls, pair: Pair, views: Views, source: Ints, target: Ints) -> "Table":
         which, left, right = pair.label_pairs(source, target)
         ones, others = pair.source.text[left], pair.target.text[right]
-        dots = (
+        embedding, words, trigrams = (
             row_dots(view, ones, view, others) for view in (views.embeddings, views.words, views.trigrams)
         )
-        return cls(source, target, which, left, right, *dots)
+        equal = are_equal(pair, views.keys, left, right)
+        return cls(
+            source,
+            target,
+            which,
+            left,
+            right,
+            embedding,
+            words,
+            trigrams,
+            equal,
+            _trust(pair, left, right, equal),
+        )
 
     def similarity(self, pair: Pair) -> Floats:
-        """By row."""
+        """Blend each row's three similarities into one."""
         share = model_share(pair)
         return np.asarray(share * self.embedding + (1 - share) / 2 * (self.words + self.trigrams), np.float32)
 
@@ -69,3 +88,12 @@ class Table:
         }
         columns["pair"][len(self.pair) :] += len(self)
         return Table(**columns)
+
+
+def _trust(pair: Pair, left: Ints, right: Ints, equal: Flags) -> Floats:
+    """A hint is not compared, unless it is an acronym that the other class has for its very name."""
+    source, target = pair.sides
+    hints = source.is_hint[left], target.is_hint[right]
+    named = source.is_name[left] & target.is_name[right]
+    spelt = named & equal & (hints[0] != hints[1])
+    return np.select([spelt, hints[0] | hints[1], named], [WEAK_LABEL, 0, 1], WEAK_LABEL).astype(np.float32)

@@ -1,7 +1,7 @@
-"""What Lace learns from the words of one pair, before any network is involved."""
+"""What Lace learns from the words of one pair, before any network is trained."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakKeyDictionary
 
 from ontolace.matcher.arrays import Ints, number_keys
@@ -9,10 +9,17 @@ from ontolace.matcher.base import Task
 from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.lace.anchors import find_anchors
 from ontolace.matcher.lace.calibration import withhold
-from ontolace.matcher.lace.idf import Idf, trigrams
-from ontolace.matcher.lace.lexicon import Lexicon, learn_compounds, learn_edits, learn_fillers
+from ontolace.matcher.lace.conventions import Conventions
+from ontolace.matcher.lace.entailment import Entailment
+from ontolace.matcher.lace.idf import Idf
+from ontolace.matcher.lace.lexicon import Lexicon, learn_compounds
 from ontolace.matcher.lace.outside_evidence import definition_words
-from ontolace.matcher.lace.words import Words
+from ontolace.matcher.lace.words import Words, trigrams
+from ontolace.matcher.neural.models import Models
+from ontolace.model.rules import LearntRule
+
+if TYPE_CHECKING:
+    from ontolace.model.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -38,22 +45,24 @@ class Study:
     bags: list[Words]
     anchors: Ints
     withheld: Ints
+    learnt: list[LearntRule]
 
 
 # Training and matching both need a pair's study.
 _studies: WeakKeyDictionary[Pair, dict[int, Study]] = WeakKeyDictionary()
 
 
-def study(task: Task, seed: int) -> Study:
-    pair, known = task.pair, _studies.setdefault(task.pair, {})
+def study(task: Task, settings: "Settings", models: Models) -> Study:
+    pair, known, seed = task.pair, _studies.setdefault(task.pair, {}), settings.seed
     if seed not in known:
+        conventions = Conventions(task, Entailment.of(task, settings, models), settings.effort != "fast")
         compounds = learn_compounds(pair.texts)
-        fillers = learn_fillers(pair, compounds)
+        fillers = conventions.fillers(Lexicon(compounds, [], {}).bags(pair.texts))
         bags = Lexicon(compounds, fillers, {}).bags(pair.texts)
         anchors = find_anchors(pair, number_keys(bags), task.positions(task.known))
         withheld = withhold(anchors, seed)
-        lexicon = Lexicon(compounds, fillers, learn_edits(pair, bags, anchors, withheld))
+        lexicon = Lexicon(compounds, fillers, conventions.edits(bags, anchors, withheld))
         documents = bags, [trigrams(bag) for bag in bags], list(filter(None, definition_words(pair)))
         reading = Reading(lexicon, *map(Idf.fit, documents))
-        known[seed] = Study(reading, bags, anchors, withheld)
+        known[seed] = Study(reading, bags, anchors, withheld, conventions.worth_telling)
     return known[seed]

@@ -15,18 +15,22 @@ from ontolace.matcher.lace.bridges import find_bridges
 from ontolace.matcher.lace.broader_scores import Upward
 from ontolace.matcher.lace.calibration import Calibrator, calibrate
 from ontolace.matcher.lace.candidates import retrieve
+from ontolace.matcher.lace.entailment import Entailment
 from ontolace.matcher.lace.field import Field
+from ontolace.matcher.lace.judge import Judge
 from ontolace.matcher.lace.label_pairs import Table, Views
-from ontolace.matcher.lace.label_statistics import Reading, study
+from ontolace.matcher.lace.label_statistics import Reading, Study, study
 from ontolace.matcher.lace.networks import embed, train_networks, unadapted
 from ontolace.matcher.lace.outside_evidence import Hints
 from ontolace.matcher.lace.properties import WEIGHTS, score_properties
-from ontolace.matcher.lace.subsumptions import broader_mappings
+from ontolace.matcher.lace.scores import Scored, score, with_offers
+from ontolace.matcher.lace.second_reading import SecondReading
+from ontolace.matcher.lace.subsumptions import broader_mappings, with_subsumptions
 from ontolace.matcher.lace.word_differences import Differences
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.selection import select
 from ontolace.model.learnt import Networks
-from ontolace.model.mapping import Candidate, Mapping, Origin, as_mapped, mapped
+from ontolace.model.mapping import Candidate, Mapping, mapped
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings
@@ -44,7 +48,7 @@ _MAY_SHARE: dict[str, Callable[[Mapping], bool]] = {
 
 
 class Lace(Matcher):
-    USES = ("--background", "--subsumption")
+    USES = ("--background", "--subsumption", "--rules")
     # With calibrated scores, F1 is highest at a threshold of half the F1 that can be reached.
     THRESHOLD = 0.45
 
@@ -59,7 +63,7 @@ class Lace(Matcher):
         super().__init__(task, networks, settings, models, state)
         pair = self.pair
         with self.tracker.stage("corpus", "Learning from synonyms and equal labels"):
-            reading = Reading.from_state(state) if state else study(task, settings.seed).reading
+            reading = Reading.from_state(state) if state else study(task, settings, models).reading
         embeddings = embed(pair.texts, networks, models)
         with self.tracker.stage("candidates", "Finding candidates"):
             bags = reading.lexicon.bags(pair.texts)
@@ -69,16 +73,28 @@ class Lace(Matcher):
             bridges = find_bridges(task, reading.lexicon, bags, anchors, settings.xrefs)
             hints = Hints.of(pair, known, bridges, reading.definition_idf)
             table = Table.of(pair, views, *retrieve(pair, views, hints.pairs, models.hardware))
-        self.field = Field(pair, views, hints, Differences(pair, reading.lexicon, bags), table)
+        self.field = Field(pair, views, hints, Differences(task, reading.lexicon, bags), table)
         if not state:
-            with self.tracker.stage("score", "Calibrating scores"):
-                withheld, keys = study(task, settings.seed).withheld, views.keys
-                calibrator = calibrate(pair, keys, table, withheld, self.field.gather, settings.seed)
-                self.state = {name: vars(part) for name, part in vars(reading).items()}
-                self.state["calibrator"] = asdict(calibrator)
-                self.state["property_weights"] = WEIGHTS
-                self.state["several"] = share_with_several(pair, keys)
+            self.state = self._fitted(study(task, settings, models))
+            reads = settings.effort != "fast" and Entailment.of(task, settings, models).reader
+            self.networks = {part: own for part, own in networks.items() if part != "reader"}
+            self.networks |= {"reader": reads} if reads else {}
+        # A run from before the second reading did not count its anchors.
+        self.state.setdefault("anchors", len(anchors))
         self.calibrator = Calibrator(**self.state["calibrator"])
+
+    def _fitted(self, found: Study) -> dict[str, Any]:
+        field, keys = self.field, self.field.views.keys
+        with self.tracker.stage("score", "Calibrating scores"):
+            calibrator = calibrate(
+                self.pair, keys, field.table, found.withheld, field.gather, self.settings.seed
+            )
+        return {name: vars(part) for name, part in vars(found.reading).items()} | {
+            "calibrator": asdict(calibrator),
+            "learnt": list(map(asdict, found.learnt)),
+            "property_weights": WEIGHTS,
+            "several": share_with_several(self.pair, keys),
+        }
 
     @classmethod
     def train(cls, tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
@@ -87,31 +103,34 @@ class Lace(Matcher):
     def match(self, expand: Expand) -> list[Candidate]:
         threshold, known = self.threshold, self.task.known
         with self.tracker.stage("extend", "Extending along the hierarchies"):
-            confident = [m.pair for m in self._scored(self.field, max(threshold, NEAR_MISS))]
+            table, likely = (
+                self.field.table,
+                self.calibrator(self.field.evidence) >= max(threshold, NEAR_MISS),
+            )
+            confident = self.pair.iris(table.source[likely], table.target[likely])
             _, field = extend(confident, expand, self._score_among, EXTENSION_THRESHOLD, self.field)
         with self.tracker.stage("select", "Selecting mappings"):
             scored = self._scored(field, min(threshold, NEAR_MISS))
-            pairs = select(scored, threshold, _MAY_SHARE[self.summary()["cardinality"]], known)
+            may_share = _MAY_SHARE[self.summary()["cardinality"]]
+            pairs = with_offers(select((own.mapping for own in scored), threshold, may_share, known), scored)
         classes = [*mapped(pairs), *known]
         if self.settings.properties:
             with self.tracker.stage("properties", "Matching properties"):
                 read = partial(unadapted, self.networks, self.models)
-                scored = score_properties(self.task.source, self.task.target, classes, read)
+                links = score_properties(self.task, classes, read)
                 pairs += select(
-                    (m for m in scored if m.weight >= NEAR_MISS), threshold, lambda _: False, known
+                    (m for m in links if m.weight >= NEAR_MISS), threshold, lambda _: False, known
                 )
         if self.settings.subsumption:
             with self.tracker.stage("subsumption", "Finding broader classes"):
                 equivalent, seed = self.task.positions(classes), self.settings.seed
-                pairs += as_mapped(
-                    broader_mappings(self.pair, field.views, equivalent, self.state, seed, threshold)
-                )
+                broader = broader_mappings(self.pair, field.views, equivalent, self.state, seed, threshold)
+                pairs = with_subsumptions(pairs, broader, classes, threshold)
         return pairs
 
     def subsumption(self, source: Ints, target: Ints) -> Floats:
-        found = select(
-            self._scored(self.field, self.THRESHOLD), self.THRESHOLD, lambda _: False, self.task.known
-        )
+        scored = (own.mapping for own in self._scored(self.field, self.THRESHOLD))
+        found = select(scored, self.THRESHOLD, lambda _: False, self.task.known)
         upward = Upward(self.pair, self.field.views, self.task.positions([*mapped(found), *self.task.known]))
         return upward.odds(source, target, upward.fit(self.settings.seed))
 
@@ -122,7 +141,7 @@ class Lace(Matcher):
 
     def describe(self, source: int, target: int) -> Mapping:
         field = self.field.including(codes := np.array([source * len(self.pair.target) + target]))
-        return self._mappings(field, field.rows(codes))[0]
+        return self._scored(field, rows=field.rows(codes))[0].mapping
 
     def similarity(self, source: Ints, target: Ints) -> Floats:
         field = self.field.including(codes := source * len(self.pair.target) + target)
@@ -136,16 +155,21 @@ class Lace(Matcher):
         scores = dict(zip(field.codes.tolist(), self.calibrator(field.evidence).tolist(), strict=True))
         return [scores.get(code, 0) for code in codes.tolist()], field
 
-    def _scored(self, field: Field, least: float) -> list[Mapping]:
-        return self._mappings(field, np.flatnonzero(self.calibrator(field.evidence) >= least))
-
-    def _mappings(self, field: Field, rows: Ints) -> list[Mapping]:
-        evidence, table, scores = field.evidence, field.table, self.calibrator(field.evidence)
-        values = np.column_stack([column[rows] for column in evidence.values()]).astype(float).round(3)
-        scored = []
-        for row, shown in zip(rows.tolist(), values.tolist(), strict=True):
-            origin = Origin.EXACT if evidence["exact"][row] else Origin.MODEL
-            origin = origin if row < len(self.field.table) else Origin.EXTENSION
-            score, named = round(float(scores[row]), 4), dict(zip(evidence, shown, strict=True))
-            scored.append(self.pair.mapping(table.source[row], table.target[row], score, origin, **named))
-        return scored
+    def _scored(self, field: Field, least: float = 0.0, rows: Ints | None = None) -> list[Scored]:
+        """Score some ``rows``, or else all that are at ``least`` so alike, before or after a second look."""
+        odds, likeness = self.calibrator.odds(field.evidence), self.calibrator(field.evidence)
+        read = Entailment(self.models, partial(self.networks.get, "reader"))
+        reading = SecondReading(
+            Judge(field, self.state["anchors"], self.calibrator.exercises), likeness, read
+        )
+        partners = 2 if self.summary()["cardinality"] == "one-to-many" else 1
+        if rows is not None:
+            return score(reading, odds, rows, len(self.field.table), partners)
+        hinted = (field.evidence["hint"] > 0) & (field.evidence["taken"] == 0)
+        rows = np.union1d(np.flatnonzero((likeness >= least) | hinted), reading.unspoken_for())
+        scored = score(reading, odds, rows, len(self.field.table), partners)
+        return [
+            own
+            for own, row in zip(scored, rows, strict=True)
+            if max(likeness[row], own.mapping.weight) >= least
+        ]

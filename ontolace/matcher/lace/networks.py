@@ -11,7 +11,7 @@ from ontolace.matcher.base import Task, planned
 from ontolace.matcher.lace.adapter import Adapter, hashed_words
 from ontolace.matcher.lace.contrastive_loss import Contrast
 from ontolace.matcher.lace.corpus import Concept, build_corpus
-from ontolace.matcher.lace.label_statistics import study
+from ontolace.matcher.lace.label_statistics import Study, study
 from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.hardware import send
 from ontolace.matcher.neural.models import Models
@@ -48,7 +48,7 @@ ENCODER = Budget(steps=600, epochs=8, size=48, rate=1e-4)
 
 def train_networks(tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
     with models.tracker.stage("corpus", "Learning from synonyms and equal labels"):
-        corpus = [concept for task in tasks for concept in _corpus(task, settings.seed)]
+        corpus = [c for task in tasks for c in _corpus(task, study(task, settings, models), settings.seed)]
     # Two languages only meet in the transformer's upper layers.
     if settings.effort == "fast" and not settings.steps and all(t.pair.languages.shared for t in tasks):
         below = {"tokens": models.pretrained(settings.model_name, TokenTable)}
@@ -90,8 +90,7 @@ def _encoder(corpus: list[Concept], settings: "Settings", models: Models) -> Tun
     return models.fine_tune(encoder, Encoder, corpus, plan, course)
 
 
-def _corpus(task: Task, seed: int) -> list[Concept]:
-    found = study(task, seed)
+def _corpus(task: Task, found: Study, seed: int) -> list[Concept]:
     vectors = found.reading.word_idf.vectors(found.bags)
     return build_corpus(task.pair, found.bags, vectors, found.anchors, found.withheld, seed)
 

@@ -5,15 +5,20 @@ from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from ontolace.matcher.arrays import Floats, row_dots
-from ontolace.matcher.lace.idf import Idf, trigrams
-from ontolace.matcher.lace.words import words
+from ontolace.matcher.base import Task
+from ontolace.matcher.lace.contrasts import contrast
+from ontolace.matcher.lace.findings import CONTRAST
+from ontolace.matcher.lace.idf import Idf
+from ontolace.matcher.lace.words import trigrams, words
 from ontolace.matcher.nearest import nearest
+from ontolace.model.doubt import SECOND_READING
 from ontolace.model.iri import is_vocabulary
 from ontolace.model.mapping import Mapping, Origin, Relation
 from ontolace.model.ontology import Entity, EntityKind, Ontology
+from ontolace.model.rules import rewriter
 from ontolace.model.text import normalise
 
 #: ``property`` is always 1. Ontologies have too few properties to fit these on.
@@ -49,13 +54,13 @@ class _Property:
 
 
 def score_properties(
-    source: Ontology,
-    target: Ontology,
+    task: Task,
     classes: Sequence[Mapping],
     embed: Callable[[list[str]], Floats],
 ) -> list[Mapping]:
-    """The plausible pairs, given the mappings of ``classes``."""
-    ones, others = _properties(source), _properties(target)
+    """Score the plausible pairs, given the mappings of ``classes``."""
+    source, target, rewrite = task.source, task.target, rewriter(task.rules)
+    ones, others = _properties(source, rewrite), _properties(target, rewrite)
     if not (ones and others):
         return []
     owners = [number for side in (ones, others) for number, own in enumerate(side) for _ in own.texts]
@@ -77,9 +82,14 @@ def score_properties(
                 "name": round(name, 3),
                 "same_name": float(name > SAME_NAME),
             } | agreement.of(ones[s], others[t], name)
-            score = round(
-                float(expit(np.dot([WEIGHTS[key] for key in evidence], list(evidence.values())))), 4
-            )
+            odds = float(np.dot([WEIGHTS[key] for key in evidence], list(evidence.values())))
+            if doubt := contrast(rewrite(one.label), rewrite(other.label)):
+                doubted = float(logit(expit(odds) * CONTRAST.apart))
+                evidence, odds = (
+                    evidence | {doubt.value: 1.0, SECOND_READING: round(doubted - odds, 3)},
+                    doubted,
+                )
+            score = round(float(expit(odds)), 4)
             ends = one.iri, other.iri, Relation.EQUIVALENT
             scored.append(Mapping(*ends, score, Origin.MODEL, one.label, other.label, evidence, one.kind))
     return scored
@@ -134,12 +144,14 @@ class _Agreement:
         return set(found)
 
 
-def _properties(ontology: Ontology) -> list[_Property]:
+def _properties(ontology: Ontology, rewrite: Callable[[str], str] = str) -> list[_Property]:
     entities = {e.iri: e for e in ontology.entities if e.kind is not EntityKind.CLASS}
     found = []
     for entity in entities.values():
         if not entity.deprecated and entity.use_in_alignment and not is_vocabulary(entity.iri):
-            names = [normalise(label.written).split() for label in entity.labels if label.kind.is_name]
+            names = [
+                normalise(rewrite(label.written)).split() for label in entity.labels if label.kind.is_name
+            ]
             inverses = [entities[iri] for iri in entity.inverse_of if iri in entities]
             parents = [entities[iri] for iri in entity.parents if iri in entities]
             stated = [_ends(entity), *(_ends(other)[::-1] for other in inverses), *map(_ends, parents)]

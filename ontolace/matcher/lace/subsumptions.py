@@ -1,5 +1,7 @@
 """Maps each class that has no equivalent to the nearest broader class on the other side."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,13 +10,15 @@ from ontolace.matcher.arrays import Ints
 from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.lace.broader_scores import Upward
 from ontolace.matcher.lace.label_pairs import Views
-from ontolace.model.mapping import Mapping, Origin, Relation
+from ontolace.matcher.selection import equated, seekers
+from ontolace.model.doubt import EXCLUSIVE
+from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, Relation, as_mapped
 
 
 def broader_mappings(
     pair: Pair, views: Views, equivalent: Ints, state: dict[str, Any], seed: int, threshold: float
 ) -> list[Mapping]:
-    """In both directions. Weights that ``state`` lacks are fitted, and kept there."""
+    """Find them in both directions. Weights that ``state`` lacks are fitted, and kept there."""
     found: dict[tuple[str, str], Mapping] = {}
     for side, upward in enumerate((Upward(pair, views, equivalent), Upward.turned(pair, views, equivalent))):
         if (key := f"broader_than_{('source', 'target')[side]}") not in state:
@@ -31,3 +35,25 @@ def broader_mappings(
             # Both directions together would claim an equivalence.
             found[mapping.pair] = max(found.get(mapping.pair, mapping), mapping, key=lambda m: m.weight)
     return list(found.values())
+
+
+def with_subsumptions(
+    pairs: Sequence[Candidate], broader: Sequence[Mapping], equivalent: Sequence[Mapping], threshold: float
+) -> list[Candidate]:
+    """Map the likely offers of classes that have no equivalent, and the ``broader`` classes of the rest."""
+    held = {end for mapping in equivalent for end in equated(mapping)}
+    offers = (
+        c.mapping
+        for c in pairs
+        if c.outcome == Outcome.RELATED and c.mapping.relation is not Relation.RELATED
+    )
+    written = {
+        offer.pair: replace(offer, origin=Origin.SUBSUMPTION)
+        for offer in offers
+        if offer.weight >= threshold and held.isdisjoint(seekers(offer))
+    }
+    # To the scorer of broader classes, a vaccine looks like a kind of its disease.
+    others = {c.mapping.pair for c in pairs if not EXCLUSIVE.isdisjoint(c.mapping.evidence)}
+    written = {mapping.pair: mapping for mapping in broader if mapping.pair not in others} | written
+    rest = (c for c in pairs if not (c.outcome == Outcome.RELATED and c.mapping.pair in written))
+    return [*rest, *as_mapped(written.values())]

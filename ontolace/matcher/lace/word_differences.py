@@ -6,10 +6,10 @@ from functools import cache
 import numpy as np
 
 from ontolace.matcher.arrays import Floats, Ints
-from ontolace.matcher.class_arrays import Pair
-from ontolace.matcher.lace.idf import trigrams
+from ontolace.matcher.base import Task
 from ontolace.matcher.lace.lexicon import Lexicon
-from ontolace.matcher.lace.words import NEGATIONS, Words, are_opposites
+from ontolace.matcher.lace.surroundings import Surroundings
+from ontolace.matcher.lace.words import NEGATIONS, Words, are_alike, are_opposites
 
 MAX_COST = 6.0
 #: The chance that an edit is harmless, before the ontologies have had their say.
@@ -19,15 +19,16 @@ IMPLIED = 0.6
 
 
 class Differences:
-    """Verdicts on pairs of mentions, remembered because they are worked out in Python."""
+    """Gives verdicts on pairs of mentions, and remembers them because they are worked out in Python."""
 
-    def __init__(self, pair: Pair, lexicon: Lexicon, bags: list[Words]) -> None:
-        self._pair, self._lexicon, self._bags = pair, lexicon, bags
+    def __init__(self, task: Task, lexicon: Lexicon, bags: list[Words]) -> None:
+        self._pair, self.lexicon, self._bags = task.pair, lexicon, bags
+        sides = zip((task.source, task.target), task.pair.sides, strict=True)
+        self.surroundings = [Surroundings(ontology, side, bags) for ontology, side in sides]
         self._verdict, self._swap = cache(self._compare), cache(self._swap_cost)
-        self._context = cache(self._above)
 
     def __call__(self, left: Ints, right: Ints) -> tuple[Floats, Floats]:
-        """How harmless each difference is, from 0 to 1, and whether it holds a pair of opposites."""
+        """Say how harmless each difference is, from 0 to 1, and whether it holds a pair of opposites."""
         verdicts = np.array(list(map(self._verdict, left.tolist(), right.tolist())), np.float32).reshape(
             -1, 2
         )
@@ -36,13 +37,13 @@ class Differences:
     def _compare(self, left: int, right: int) -> tuple[float, bool]:
         source, target = self._pair.sides
         one, other = self._bags[source.text[left]], self._bags[target.text[right]]
-        lost, gained = list(one), []
-        for word in other:
-            lost.remove(word) if word in lost else gained.append(word)
-        spelt_out = _drop_abbreviation(lost, gained) or _drop_abbreviation(gained, lost)
+        lost, gained, spelt_out = unshared(one, other)
         if len(lost) + len(gained) > MAX_COST:
             return 0.0, False
-        contexts = self._context(1, int(target.owner[right])), self._context(0, int(source.owner[left]))
+        contexts = (
+            self.surroundings[1].above(target.owner[right]),
+            self.surroundings[0].above(source.owner[left]),
+        )
         alone = {
             word: min(self._cost("", word, ADDED), -math.log(IMPLIED) if word in context else math.inf)
             for own, context in zip((lost, gained), contexts, strict=True)
@@ -57,25 +58,25 @@ class Differences:
         negated = NEGATIONS.isdisjoint(one) != NEGATIONS.isdisjoint(other)
         return 1 - min(cost / MAX_COST, 1), negated or any(self._opposed(a, b) for _, a, b in swaps)
 
-    def _above(self, s: int, place: int) -> frozenset[str]:
-        """The words of a class's parents and grandparents."""
-        side = self._pair.sides[s]
-        starts, links = side.above.indptr, side.above.indices
-        parents = links[starts[place] : starts[place + 1]].tolist()
-        ancestors = {*parents, *(p for parent in parents for p in links[starts[parent] : starts[parent + 1]])}
-        return frozenset(word for p in ancestors for word in self._bags[side.text[side.first[p]]])
-
     def _swap_cost(self, a: str, b: str) -> float:
-        return self._cost(a, b, ALIKE if _alike(a, b) else SWAPPED)
+        return self._cost(a, b, ALIKE if are_alike(a, b) else SWAPPED)
 
     def _cost(self, a: str, b: str, prior: float) -> float:
-        """Minus the log of the chance that an edit is harmless. ``prior`` counts as two observations."""
-        joins, parts = self._lexicon.record(a, b)
+        """Give minus the log of the chance that an edit is harmless. ``prior`` counts as two observations."""
+        joins, parts = self.lexicon.record(a, b)
         return -math.log((joins + 2 * prior) / (joins + parts + 2))
 
     def _opposed(self, a: str, b: str) -> bool:
-        joins, parts = self._lexicon.record(a, b)
+        joins, parts = self.lexicon.record(a, b)
         return (parts >= 2 and parts > 4 * joins) or (joins <= parts + 1 and are_opposites(a, b))
+
+
+def unshared(one: Words, other: Words) -> tuple[list[str], list[str], bool]:
+    """List the words that only one label has, and only the other, and say whether initials were spelt out."""
+    lost, gained = list(one), []
+    for word in other:
+        lost.remove(word) if word in lost else gained.append(word)
+    return lost, gained, _drop_abbreviation(lost, gained) or _drop_abbreviation(gained, lost)
 
 
 def _drop_abbreviation(short: list[str], long: list[str]) -> bool:
@@ -87,11 +88,3 @@ def _drop_abbreviation(short: list[str], long: list[str]) -> bool:
             long.clear()
             return True
     return False
-
-
-def _alike(a: str, b: str) -> bool:
-    """Whether two words look like forms or spellings of one."""
-    if len(a) >= 4 and a[:4] == b[:4]:
-        return True
-    ones, others = set(trigrams((a,))), set(trigrams((b,)))
-    return 2 * len(ones & others) >= 0.55 * (len(ones) + len(others))

@@ -17,7 +17,7 @@ from ontolace.matcher.arrays import Floats
 from ontolace.matcher.neural.cache import cached_outputs
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.network import Network
-from ontolace.matcher.neural.pretrained import current_revision, pinned
+from ontolace.matcher.neural.pretrained import current_revision, download_weights, pinned
 from ontolace.matcher.neural.tokens import TokenTable
 from ontolace.matcher.neural.trainer import Course, Plan, Weights, train
 from ontolace.model.errors import InputError
@@ -47,10 +47,26 @@ class Models:
     ) -> None:
         self._folder, self.hardware, self.tracker, self.cache = folder, hardware, tracker, cache or folder
         self._pretrained, self._trained = {} if loaded is None else loaded, dict[str, Any]()
+        #: By the name of a model that is missing.
+        self.warnings: dict[str, str] = {}
 
     def pretrained(self, model: str, kind: type[Network | TokenTable]) -> Tuning:
         revision = current_revision(model)
         return Tuning(model, revision, self._key(revision, kind.__name__))
+
+    def if_available(self, model: str, kind: type[Network]) -> Tuning | None:
+        """Download a model that a run can do without. If that fails, warn and return None."""
+        if model not in self.warnings:
+            try:
+                with self.tracker.stage("load", f"Loading {model}"):
+                    download_weights(model)
+                return self.pretrained(model, kind)
+            except InputError:
+                self.warnings[model] = (
+                    f"The model {model} could not be downloaded, so no pair was read a second time. "
+                    "Name a folder with --set reader=FOLDER, or do without by --set reader=none"
+                )
+        return None
 
     def fine_tune(
         self, base: Tuning, kind: type[Kind], corpus: object, plan: Plan, course: Callable[[Kind], Course]

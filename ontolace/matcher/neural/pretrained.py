@@ -48,6 +48,15 @@ def pinned(model: str, revision: str) -> str:
     return str(_load(fetch, model))
 
 
+def download_weights(model: str) -> None:
+    from huggingface_hub import hf_hub_download
+
+    _load(
+        lambda name, trust_remote_code, **options: hf_hub_download(name, "model.safetensors", **options),
+        model,
+    )
+
+
 def load_tokenizer(model: str) -> Any:
     from transformers import AutoConfig, AutoTokenizer
 
@@ -65,6 +74,13 @@ def load_transformer(model: str) -> tuple[Any, Any]:
     if hasattr(backbone, "pooler"):
         backbone.pooler = None
     return backbone, load_tokenizer(model)
+
+
+def load_classifier(model: str) -> tuple[Any, Any]:
+    """Load a transformer with its trained head, and its tokenizer."""
+    from transformers import AutoModelForSequenceClassification
+
+    return _load(AutoModelForSequenceClassification.from_pretrained, model), load_tokenizer(model)
 
 
 def load_sentence_transformer(model: str) -> tuple[Any, Any, list[Any]]:
@@ -121,7 +137,7 @@ def _pools_by_mean(model: str) -> bool:
 
 def _with_words(tokenizer: Any) -> Any:
     # Without its files, a tokenizer loads with no error and no vocabulary.
-    if len(tokenizer) <= len(tokenizer.all_special_ids):
+    if set(tokenizer("a 1").input_ids) <= set(tokenizer.all_special_ids):
         raise OSError("it has no tokenizer.")
     return tokenizer
 

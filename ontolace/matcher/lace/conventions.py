@@ -1,0 +1,132 @@
+"""Learns a pair's naming conventions, its fillers and swaps, and checks each before it is believed.
+
+Frequency alone cannot tell "X structure", which is X, from "X cancer", which is not. So a convention needs
+a witness: the ontologies' own synonyms, or else the reader.
+"""
+
+from dataclasses import dataclass, field
+
+from ontolace.matcher.arrays import Ints, number_keys
+from ontolace.matcher.base import Task
+from ontolace.matcher.lace.anchors import find_anchors
+from ontolace.matcher.lace.edits import Tally, count_edits
+from ontolace.matcher.lace.entailment import Entailment
+from ontolace.matcher.lace.lexicon import Edit, Record, edit_of, without
+from ontolace.matcher.lace.words import Words, abbreviates, are_opposites, words
+from ontolace.model.rules import LearntRule, RuleKind
+from ontolace.model.text import normalise
+
+# A filler word is a naming convention: it touches a fair share of the classes and parts almost none.
+FILLER_SHARE, FILLER_SUPPORT, FILLER_PURITY = 0.02, 10, 0.9
+SWAP_SUPPORT, SWAP_PURITY = 4, 0.75
+#: Two unmatched classes that differ by an edit count for this much of a class that has both labels.
+SUGGESTED = 0.25
+#: The reader sees this many examples of a filler and of a swap, and is asked about this many swaps.
+FILLER_EXAMPLES, SWAP_EXAMPLES, MOST_SWAPS = 12, 3, 40
+_FORBIDDEN = False, "the rules forbid it"
+_BY_SYNONYMS = True, "the ontologies' own synonyms show it"
+
+
+@dataclass
+class Conventions:
+    """``learnt`` collects every convention that was considered, with the verdict on it."""
+
+    task: Task
+    read: Entailment
+    #: False where the reader is only to be asked about fillers, to save time.
+    reads_swaps: bool
+    learnt: list[LearntRule] = field(default_factory=list)
+
+    def fillers(self, bags: list[Words]) -> list[str]:
+        """Take one word at a time, since dropping one can make another matter ("X structure", "entire X")."""
+        pair, found = self.task.pair, list[str]()
+        needed = max(FILLER_SUPPORT, FILLER_SHARE * min(map(len, pair.sides)))
+        while True:
+            tallies = count_edits(pair, bags, find_anchors(pair, number_keys(bags)), swaps=False)
+            done = {rule.words[0] for rule in self.learnt}
+            fit = (edit for edit, own in tallies.items() if _is_common(own, needed, FILLER_PURITY))
+            for edit in sorted(fit, key=lambda edit: -_seen(tallies[edit])):
+                is_new = (word := edit[1:]) not in done and not word[0].isdigit()
+                if is_new and self._judge(edit, tallies[edit], FILLER_SUPPORT, FILLER_EXAMPLES):
+                    break
+            else:
+                return found
+            found.append(word)
+            bags = [without(bag, [word]) for bag in bags]
+
+    def edits(self, bags: list[Words], anchors: Ints, withheld: Ints) -> dict[Edit, Record]:
+        """Record what each edit does. ``withheld`` anchors lend no support: calibration needs them."""
+        pair = self.task.pair
+        hidden = {*withheld[:, 0].tolist(), *(len(pair.source) + withheld[:, 1]).tolist()}
+        tallies = count_edits(pair, bags, anchors, swaps=True, hidden=hidden)
+        swaps = [
+            e for e, own in tallies.items() if e[0] != " " and _is_common(own, SWAP_SUPPORT, SWAP_PURITY)
+        ]
+        swaps.sort(key=lambda edit: -_seen(tallies[edit]))
+        for edit in swaps[:MOST_SWAPS]:
+            self._judge(edit, tallies[edit], SWAP_SUPPORT / 2, SWAP_EXAMPLES)
+        doubted = {edit_of(*("", *rule.words)[-2:]) for rule in self.learnt if not rule.used}
+        # Between ontologies with few labels in common, near misses are seldom matches, however many.
+        return {
+            edit: (len(own.joined), len(own.parted) + SUGGESTED * len(own.suggested))
+            if edit in doubted
+            else (len(own.joined) + _worth(own, len(anchors)), len(own.parted))
+            for edit, own in tallies.items()
+        } | dict.fromkeys(forbidden_edits(self.task), (0.0, 100.0))
+
+    @property
+    def worth_telling(self) -> list[LearntRule]:
+        """Leave out the swaps that failed their check, most of which are chance."""
+        return [
+            rule for rule in self.learnt if rule.used or rule.kind == "filler" or rule.reason == _FORBIDDEN[1]
+        ]
+
+    def _judge(self, edit: Edit, tally: Tally, witnesses: float, examples: int) -> bool:
+        is_filler = edit[0] == " "
+        if edit in forbidden_edits(self.task):
+            verdict = _FORBIDDEN
+        elif len(tally.joined) >= max(witnesses, len(tally.suggested) * is_filler):
+            verdict = _BY_SYNONYMS
+        elif not is_filler and abbreviates(*sorted(edit.split(" ", 1), key=len)):
+            verdict = True, "one abbreviates the other"
+        elif not is_filler and are_opposites(*edit.split(" ", 1)):
+            verdict = False, "the two words exclude each other"
+        elif (is_filler or self.reads_swaps) and self.read:
+            verdict = self._by_reader(tally, examples)
+        elif is_filler:
+            verdict = (
+                _BY_SYNONYMS if len(tally.joined) >= witnesses else (False, "there was no reader to check it")
+            )
+        else:
+            return False
+        kind = "filler" if is_filler else "swap"
+        self.learnt.append(LearntRule(kind, tuple(edit.split()), _seen(tally), *verdict))
+        return verdict[0]
+
+    def _by_reader(self, tally: Tally, examples: int) -> tuple[bool, str]:
+        texts, suggested = self.task.pair.texts, sorted(tally.suggested.values())
+        spread = suggested[:: max(len(suggested) // examples, 1)][:examples]
+        agreed = int((self.read.mutual([(texts[one], texts[other]) for one, other in spread]) > 0.5).sum())
+        return 3 * agreed > 2 * len(
+            spread
+        ), f"the reader finds the same meaning in {agreed} of {len(spread)} examples"
+
+
+def forbidden_edits(task: Task) -> list[Edit]:
+    return [
+        edit_of(*("".join(words(normalise(text))) for text in (rule.text, rule.same_as)))
+        for rule in task.rules
+        if rule.kind == RuleKind.FORBID
+    ]
+
+
+def _worth(tally: Tally, anchors: int) -> float:
+    return round(SUGGESTED * len(tally.suggested) * anchors / max(anchors + len(tally.suggested), 1), 3)
+
+
+def _seen(tally: Tally) -> int:
+    return len(tally.joined) + len(tally.suggested)
+
+
+def _is_common(tally: Tally, support: float, purity: float) -> bool:
+    return _seen(tally) >= max(support, purity * (_seen(tally) + len(tally.parted)))

@@ -1,0 +1,56 @@
+"""Asks the reader, a model of natural language inference, whether one label follows from another."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from ontolace.matcher.arrays import Floats
+from ontolace.matcher.base import Task
+from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.reader import Reader
+from ontolace.model.learnt import Tuning
+
+if TYPE_CHECKING:
+    from ontolace.model.settings import Settings
+
+#: It reads English alone. Other languages get a reader only if the settings name one.
+ENGLISH_READER = "cross-encoder/nli-deberta-v3-small"
+
+
+@dataclass(frozen=True)
+class Entailment:
+    """It is false where there is no reader. None is downloaded or loaded before somebody asks."""
+
+    models: Models
+    find: Callable[[], Tuning | None]
+
+    @classmethod
+    def of(cls, task: Task, settings: "Settings", models: Models) -> Self:
+        if settings.reader == "none" or not (settings.reader or task.pair.languages.is_english):
+            return cls(models, lambda: None)
+        if settings.reader:
+            return cls(models, partial(models.pretrained, settings.reader, Reader))
+        return cls(models, partial(models.if_available, ENGLISH_READER, Reader))
+
+    @cached_property
+    def reader(self) -> Tuning | None:
+        return self.find()
+
+    def __bool__(self) -> bool:
+        return self.reader is not None
+
+    def __call__(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        """Give the chances that each pair's first label implies its second, and that it denies it."""
+        if not pairs:
+            return np.zeros((0, 2), np.float32)
+        assert self.reader
+        texts = [f"It is {premise}.\tIt is {hypothesis}." for premise, hypothesis in pairs]
+        with self.models.tracker.stage("reread", "Reading pairs a second time", len(texts)) as advance:
+            return self.models.outputs(self.reader, Reader, texts, advance)
+
+    def mutual(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        """Give the chance that each pair's labels imply each other, which is that of the weaker direction."""
+        return self([*pairs, *(pair[::-1] for pair in pairs)])[:, 0].reshape(2, -1).min(axis=0)  # type: ignore[no-any-return]

@@ -1,0 +1,247 @@
+"""Lace maps what means the same, and says why what only looks alike is something else."""
+
+import csv
+import json
+import math
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import CASES, KITCHEN, SHOP, A, B, classes, turtle
+
+from ontolace import Decision, Relation, Verdict
+from ontolace.ingest.reader import read_ontology
+from ontolace.matcher.lace.contrasts import contrast
+from ontolace.matcher.lace.words import words
+
+FRUITS = "apple pear plum cherry lemon peach mango melon banana apricot orange fig".split()  # noqa: SIM905
+ANIMALS = "dog cat horse rabbit hamster parrot goat pig cow sheep turtle ferret".split()  # noqa: SIM905
+
+
+def table(name, *rows):
+    """A table of terms. A row is a label, or a label with its synonyms, parent and definition."""
+    with Path(f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
+        cells = ((f"{name}:{n}", *([row] if isinstance(row, str) else row)) for n, row in enumerate(rows))
+        csv.writer(file).writerows([("id", "label", "synonyms", "parent", "definition"), *cells])
+    return f"{name}.csv"
+
+
+def claims(mappings):
+    return {(m.subject_label, m.relation, m.object_label) for m in mappings}
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "expected"),
+    [
+        ("AA+ rating", "AA- rating", "other_sign"),
+        ("depth < 200 m", "depth > 200 m", "other_sign"),
+        ("-20 °C isotherm", "20 °C isotherm", "other_sign"),
+        ("C++", "C", "other_sign"),
+        ("(+)-menthol", "(\u2212)-menthol", "other_sign"),
+        ("H5N1", "H1N5", "other_number"),
+        ("Louis XXIII", "Louis XXXII", "other_number"),
+        ("3/4 time", "4/3 time", "other_number"),
+        ("30-day bond", "30-year bond", "other_unit"),
+        ("10 mW laser", "10 MW laser", "other_symbol"),
+        ("WHO", "who", "other_symbol"),
+        ("PDF to text converter", "text to PDF converter", "other_direction"),
+        ("m/s", "s/m", "other_direction"),
+        ("coffee with milk", "coffee without milk", "negated"),
+        ("import duty", "export duty", "opposite_word"),
+        ("lessor", "lessee", "opposite_word"),
+        ("(+)-menthol", "menthol (+)", None),
+        ("CD4+ cell", "CD4-positive cell", None),
+        ("type 2 stage 3", "stage III type II", None),
+        ("12 mm socket", "12 millimetre socket", None),
+        ("DNA", "dna", None),
+        ("CO POISONING", "Co poisoning", None),
+        ("from Paris to Rome", "to Rome from Paris", None),
+        ("non-profit trust", "nonprofit trust", None),
+        ("pre- and postwar art", "prewar and postwar art", None),
+        ("beans, green", "green beans", None),
+    ],
+)
+def test_a_decisive_difference_is_named(one, other, expected):
+    assert contrast(one, other) == contrast(other, one) == expected
+
+
+@given(*[st.text("aIx12 -+/(),'<°\u0301é_", min_size=1, max_size=14)] * 2)
+def test_a_contrast_does_not_depend_on_the_order_of_the_labels(one, other):
+    assert bool(contrast(one, other)) == bool(contrast(other, one))
+
+
+@pytest.mark.parametrize(
+    ("written", "number"),
+    [("twenty-first", 21), ("xlviii", 48), ("mcmxcix", 1999), ("two hundred six", 206), ("1,000", 1000)],
+)
+def test_numerals_of_any_size_are_numbers(written, number):
+    assert words(f"part {written}") == ("part", str(number))
+
+
+@pytest.mark.parametrize("case", sorted((CASES / "matches").iterdir()), ids=lambda case: case.name)
+def test_look_alikes_are_not_mapped_and_true_pairs_are(workspace, case):
+    expected = json.loads((case / "expected.json").read_text())
+    result = workspace.match(min(case.glob("source.*")), min(case.glob("target.*")))
+    found = {(m.subject_label, m.object_label) for m in result.mappings}
+    judged = {tuple(pair) for pair in expected["same"] + expected["different"]}
+    assert found & judged == set(map(tuple, expected["same"]))
+
+
+def test_obsolete_by_label_or_parent(tmp_path):
+    labels = {"Fax": "obsolete fax", "Telex": "Telex (deprecated)", "Old": "obsolete inventory"}
+    body = classes("Fax", "Telex", "Pager < Obsolete_Terms", "Beeper < Pager", "Old < Inventory", "Inventory")
+    body += "".join(f':{name} rdfs:label "{label}" .' for name, label in labels.items())
+    ontology = read_ontology(turtle(tmp_path, "a", body))
+    assert {e.iri for e in ontology.classes if not e.deprecated} == {A + "Old", A + "Inventory"}
+    assert "4 class(es) are taken as obsolete" in ontology.warnings[0]
+
+
+def test_fillers_are_checked_shown_and_can_be_forbidden(cli):
+    source = table("a", *(f"{fruit} fruit" for fruit in FRUITS), *(f"{animal} food" for animal in ANIMALS))
+    target = table("b", *FRUITS, *ANIMALS)
+    result = cli("match", source, target, "--json").json
+    assert {rule["words"][0]: rule["used"] for rule in result["learnt"]} == {"fruit": True, "food": False}
+    assert result["mappings"] == len(FRUITS)
+    assert 'The learnt filler "fruit" is used: the reader' in cli("explain", "a-b", "plum fruit").out
+    Path("rules.csv").write_text("rule,text\nforbid,Fruit\n")
+    summary = cli("match", source, target, "--rules", "rules.csv").out
+    assert 'checked and not used: "food", "fruit"' in summary
+    assert "with an equal label" not in summary
+
+
+def test_the_users_rules_apply_and_outlast_their_file_and_a_release(cli, workspace):
+    labels = ["SLA breach", "Gizmo rack", "cable, NOS", ("salad", "SLA")]
+    source, target = (
+        table("a", *labels),
+        table("b", "uptime promise breach", "doodad rack", "cable", "uptime promise"),
+    )
+    Path("rules.csv").write_bytes(
+        "Rule;Text;Same as\r\nabbreviation;SLA;uptime promise\r\nSynonym;gizmo;widget\r\n"
+        "synonym;doodad;Widget\r\nfiller;NOS;\r\n".encode("utf-8-sig")
+    )
+    assert cli("match", source, target, "--rules", "rules.csv").status == 0
+    right = {
+        ("SLA breach", "=", "uptime promise breach"),
+        ("Gizmo rack", "=", "doodad rack"),
+        ("cable, NOS", "=", "cable"),
+    }
+    assert (
+        claims(m for m in workspace.mappings("a-b") if m.origin == "exact")
+        == claims(workspace.mappings("a-b"))
+        == right
+    )
+    Path("rules.csv").unlink()
+    table("a", *labels, "gizmos")
+    table("b", "uptime promise breach", "doodad rack", "cable", "uptime promise", "doodad")
+    workspace.update("a-b", source=source, target=target)
+    assert claims(workspace.mappings("a-b")) == right | {("gizmos", "=", "doodad")}
+    assert "The last run had --rules" in cli("match", source, target).err
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("car = auto", "needs the columns rule, text and same_as"),
+        ("rule,text,same_as\nalias,car,auto", "line 2 has the rule 'alias'"),
+        ("rule,text,same_as\nsynonym,car,", "line 2 does not say"),
+        (
+            "rule,text,same_as\nabbreviation,MS,a b\nabbreviation,MS,c d",
+            "lines 2 and 3 spell MS out in two ways",
+        ),
+    ],
+)
+def test_a_bad_rule_is_named_before_anything_is_stored(cli, workspace, content, cause):
+    Path("rules.csv").write_text(content)
+    assert cause in cli("match", KITCHEN, SHOP, "--rules", "rules.csv").error
+    assert workspace.list().versions == ()
+
+
+def test_a_related_pair_is_offered_learnt_from_and_written_on_request(cli, workspace):
+    shared = [("food", "", ""), ("bread", "", "food"), ("rice", "", "food")]
+    source = table("a", *shared, *((label, "", "food") for label in ("goat cheese", "wine glass", "tea")))
+    target = table("b", *shared, *((label, "", "food") for label in ("cheese", "wine", "green tea")))
+    assert len(workspace.match(source, target).mappings) == len(shared)
+    offers = {("goat cheese", "<", "cheese"), ("wine glass", "related", "wine"), ("tea", ">", "green tea")}
+    assert offers <= claims(workspace.queue("a-b"))
+    (cheese,) = workspace.explain("a-b", "goat cheese", "cheese")
+    assert (cheese.outcome, cheese.reason.rpartition(". ")[2]) == (
+        "related",
+        "One label says more than the other",
+    )
+    assert 1 / (1 + math.exp(-sum(cheese.weights.values()))) == pytest.approx(
+        cheese.mapping.evidence["as_equivalence"], abs=0.005
+    )
+    written = claims(workspace.match(source, target, name="more", subsumption=True).mappings)
+    assert {claim for claim in written if claim[::2] in {offer[::2] for offer in offers}} == offers - {
+        ("wine glass", "related", "wine")
+    }
+    (tea,) = workspace.explain("a-b", "tea", "green tea")
+    decisions = [
+        Decision(*cheese.mapping.pair, Verdict.ACCEPT, Relation.NARROWER),
+        Decision(*tea.mapping.pair, Verdict.ACCEPT),
+    ]
+    workspace.review("a-b", decisions)
+    workspace.learn("a-b")
+    reviewed = claims(m for m in workspace.mappings("a-b") if m.origin != "exact")
+    assert reviewed == {("goat cheese", "<", "cheese"), ("tea", "=", "green tea")}
+    assert offers & claims(workspace.queue("a-b")) == {("wine glass", "related", "wine")}
+
+
+def test_what_repair_removes_is_offered_with_the_direction_that_is_coherent(workspace, tmp_path):
+    source = turtle(
+        tmp_path, "a", classes("Ship", "Boat", "Canoe < Boat") + ":Ship owl:disjointWith :Canoe ."
+    )
+    target = turtle(tmp_path, "b", classes("Ship", "Boat < Ship"))
+    known = tmp_path / "known.tsv"
+    known.write_text(f"subject\tobject\n{A}Ship\t{B}Ship\n")
+    result = workspace.match(source, target, known=known)
+    assert claims(c.mapping for c in result.repair.removed) == {("Boat", "=", "Boat")}
+    assert ("Boat", ">", "Boat") in claims(workspace.queue("a-b"))
+    mappings = workspace.match(source, target, known=known, subsumption=True).mappings
+    assert ("Boat", ">", "Boat") in claims(mappings)
+
+
+def test_an_equal_label_is_not_certain_among_rivals_or_in_other_company(cli, workspace):
+    source = table(
+        "a",
+        "other",
+        ("metal", "", ""),
+        ("mercury", "", "metal"),
+        ("bank", "", "", "The land beside a river"),
+        "oak",
+    )
+    target = table(
+        "b",
+        *["other"] * 300,
+        "planet",
+        ("mercury", "", "planet"),
+        ("bank", "", "", "A firm that lends money"),
+        "oak",
+    )
+    scores = {m.subject_label: m.score for m in workspace.match(source, target).mappings}
+    assert "other" not in scores
+    assert max(scores.get("mercury", 0), scores.get("bank", 0)) < 0.6 < 0.85 < scores["oak"]
+    first = {item.subject_label: item.reason for item in workspace.queue("a-b", limit=2)}
+    assert "the parents seem unrelated" in first["mercury"]
+    assert "the definitions have little in common" in first["bank"]
+
+
+def test_everyday_synonyms_need_the_reader_and_a_run_can_do_without_it(cli, workspace, monkeypatch):
+    source, target = (
+        table("a", "trip", "lawyer", "olive oil", "tent"),
+        table("b", "excursion", "attorney", "olive", "tent"),
+    )
+    right = {("trip", "=", "excursion"), ("lawyer", "=", "attorney"), ("tent", "=", "tent")}
+    assert claims(workspace.match(source, target).mappings) == right
+    for options in ({"effort": "fast"}, {"reader": "none"}):
+        result = workspace.match(source, target, **options)
+        assert (claims(result.mappings), "reread" in result.seconds) == ({("tent", "=", "tent")}, False)
+    monkeypatch.setattr("ontolace.matcher.lace.entailment.ENGLISH_READER", "no/such/model")
+    assert any(
+        "no pair was read a second time" in warning for warning in workspace.match(source, target).warnings
+    )
+    assert (
+        "not trained to tell entailment"
+        in cli("match", source, target, "--set", "reader=sentence-transformers/all-MiniLM-L6-v2").error
+    )
