@@ -23,6 +23,7 @@ class Comparison:
     extra: tuple[list[str], list[str]]
     contrast: Doubt | None
     is_preferred: bool
+    language: str
 
     @classmethod
     def of(cls, pair: Pair, bags: list[Words], differences: Differences, left: int, right: int) -> Self:
@@ -54,8 +55,11 @@ class Comparison:
         found = contrast(source.written[left], target.written[right])
         found = None if is_witnessed and found in (Doubt.UNIT, Doubt.OPPOSITE, Doubt.SYMBOL) else found
         texts = pair.texts[one], pair.texts[other]
+        language = ["", *sorted(pair.languages.shared)][max(source.language[left], target.language[right])]
         is_preferred = bool(source.is_preferred[left] and target.is_preferred[right])
-        return cls(classes, texts, (bags[one], bags[other]), (extra[0], extra[1]), found, is_preferred)
+        return cls(
+            classes, texts, (bags[one], bags[other]), (extra[0], extra[1]), found, is_preferred, language
+        )
 
     @property
     def unshared_texts(self) -> tuple[str, str]:

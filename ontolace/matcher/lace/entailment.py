@@ -1,15 +1,18 @@
 """Asks the reader, a model of natural language inference, whether one label follows from another."""
 
+import difflib
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Self
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from ontolace.matcher.arrays import Floats
 from ontolace.matcher.base import Task
 from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.pretrained import load_tokenizer, pinned
 from ontolace.matcher.neural.reader import Reader
 from ontolace.model.learnt import Tuning
 
@@ -42,6 +45,10 @@ class Entailment:
     def __bool__(self) -> bool:
         return self.reader is not None
 
+    def speaks(self, language: str) -> bool:
+        """The default reader knows English, for which a label without a language tag is taken."""
+        return language in ("", "en") or (self.reader is not None and self.reader.model != ENGLISH_READER)
+
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         """Give the chances that each pair's first label implies its second, and that it denies it."""
         if not pairs:
@@ -54,3 +61,19 @@ class Entailment:
     def mutual(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         """Give the chance that each pair's labels imply each other, which is that of the weaker direction."""
         return self([*pairs, *(pair[::-1] for pair in pairs)])[:, 0].reshape(2, -1).min(axis=0)  # type: ignore[no-any-return]
+
+    def understands(self, one: str, other: str) -> bool:
+        """Say whether the reader has each word of two texts in its vocabulary, but for slips of the pen.
+
+        It only guesses at the others, and is sure that Assyrian is Illyrian.
+        """
+        assert self.reader
+        tokenizer = _tokenizer(self.reader.model, self.reader.revision)
+        found = set(re.findall(r"[^\W\d_]+", f"{one} {other}"))
+        known = [word for word in found if len(tokenizer.tokenize(f" {word}")) == 1]
+        return all(difflib.get_close_matches(word, known, cutoff=0.85) for word in found)
+
+
+@cache
+def _tokenizer(model: str, revision: str) -> Any:
+    return load_tokenizer(pinned(model, revision))

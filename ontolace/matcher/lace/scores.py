@@ -36,31 +36,29 @@ def score(reading: SecondReading, odds: Floats, rows: Ints, retrieved: int, part
     values = np.column_stack([column[rows] for column in field.evidence.values()]).astype(float).round(3)
     shares = _shares(field, odds, partners)
     for row, shown, found in zip(rows.tolist(), values.tolist(), reading(rows), strict=True):
-        alike, same = (
-            float(expit(max(odds[row] + found.boost, found.least))),
-            found.chance.at(reading.judge.overlap),
-        )
-        share = shares.get(row, 1.0)
+        alike = float(expit(max(odds[row] + found.boost, found.least)))
+        same, (share, is_even) = found.chance.at(reading.judge.overlap), shares.get(row, (1.0, False))
+        # Between even rivals, both doubts say one thing: that the other may be the right one.
+        chance = alike * (min(same, share) if is_even else same * share)
+        steps = np.diff(log_odds([float(expit(odds[row])), alike * same, chance])).round(3)
+        doubts = found.doubt if same < SLIGHT else None, Doubt.RIVALS if share < SLIGHT else None
         evidence = dict(zip(field.evidence, shown, strict=True)) | found.answers
-        steps = np.diff(log_odds([float(expit(odds[row])), alike * same, alike * same * share])).round(3)
         evidence |= {name: float(step) for name, step in zip(CORRECTIONS, steps, strict=True) if step}
-        doubts = (found.doubt if same < SLIGHT else None, Doubt.RIVALS if share < SLIGHT else None)
         evidence |= {doubt.value: 1.0 for doubt in doubts if doubt}
         origin = Origin.EXACT if evidence["exact"] else Origin.MODEL
-        origin, chance = origin if row < retrieved else Origin.EXTENSION, round(alike * same * share, 4)
-        mapping, offer = (
-            field.pair.mapping(table.source[row], table.target[row], chance, origin, **evidence),
-            None,
+        origin = origin if row < retrieved else Origin.EXTENSION
+        mapping = field.pair.mapping(
+            table.source[row], table.target[row], round(chance, 4), origin, **evidence
         )
-        if found.relation and (other := alike * (1 - same) * RELATION_SHARE[found.relation]) >= LEAST_OFFER:
-            offer = replace(
-                mapping,
-                relation=found.relation,
-                score=round(other, 4),
-                evidence=evidence | {EQUIVALENT: chance},
-            )
-        scored.append(Scored(mapping, offer))
+        scored.append(Scored(mapping, _offer(mapping, found.relation, alike * (1 - same))))
     return scored
+
+
+def _offer(mapping: Mapping, relation: Relation | None, only_alike: float) -> Mapping | None:
+    if relation is None or (chance := only_alike * RELATION_SHARE[relation]) < LEAST_OFFER:
+        return None
+    evidence = mapping.evidence | {EQUIVALENT: mapping.weight}
+    return replace(mapping, relation=relation, score=round(chance, 4), evidence=evidence)
 
 
 def with_offers(pairs: Sequence[Candidate], scored: Sequence[Scored]) -> list[Candidate]:
@@ -74,9 +72,9 @@ def with_offers(pairs: Sequence[Candidate], scored: Sequence[Scored]) -> list[Ca
     ]
 
 
-def _shares(field: Field, odds: Floats, partners: int) -> dict[int, float]:
-    """Divide a class among the classes that have its label, and that the evidence does not tell apart."""
-    shares: dict[int, float] = {}
+def _shares(field: Field, odds: Floats, partners: int) -> dict[int, tuple[float, bool]]:
+    """Divide a class among those that have its label, and say whether each is about as good as the best."""
+    shares: dict[int, tuple[float, bool]] = {}
     exact, preferred = field.evidence["exact"] > 0, field.evidence["exact_preferred"] > 0
     # An equal synonym is no rival of an equal preferred label.
     for rivals, own in ((exact, exact & ~preferred), (preferred, preferred)):
@@ -87,5 +85,8 @@ def _shares(field: Field, odds: Floats, partners: int) -> dict[int, float]:
         sizes = np.maximum(*(np.bincount(classes)[classes] for classes in ends))
         # An ontology may well hold one thing twice, so the lesser of two keeps an even share.
         found = np.minimum(partners * np.maximum(weights / totals, (sizes <= 2) / 2), 1)
-        shares.update(zip(rows[own[rows]].tolist(), found[own[rows]].tolist(), strict=True))
+        verdicts = zip(found.tolist(), (weights / totals > 1 / 3).tolist(), strict=True)
+        shares.update(
+            (row, verdict) for row, verdict in zip(rows.tolist(), verdicts, strict=True) if own[row]
+        )
     return shares

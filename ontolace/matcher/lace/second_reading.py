@@ -65,6 +65,7 @@ class SecondReading:
             for row, labels in compared.items()
             if (self.likeness[row] >= READ_FROM or row in lonely)
             and not (labels.is_settled or labels.contrast)
+            and self.read.speaks(labels.language)
         }
         answers = self._answers(open_pairs) if open_pairs and self.read else {}
         found = []
@@ -117,6 +118,9 @@ class SecondReading:
             # Shared words lull the reader: it takes gross profit for net profit, but not gross for net.
             agreed = {row: min(own.get("implies", 0), own.get("implied", 0)) for row, own in answers.items()}
             rows = [row for row in agreed if agreed[row] > 0.5]
+            for row in rows:
+                answers[row]["same_words"] = 0.0
+            rows = [row for row in rows if self.read.understands(*pairs[row].unshared_texts)]
             alone = self.read.mutual([pairs[row].unshared_texts for row in rows])
             for row, chance in zip(rows, alone.tolist(), strict=True):
                 answers[row]["same_words"] = round(min(chance, agreed[row]), 3)
