@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -6,11 +7,12 @@ from hypothesis import strategies as st
 from sssom.constants import DEFAULT_VALIDATION_TYPES
 from sssom.parsers import parse_sssom_table
 from sssom.validators import validate
+from sssom.writers import write_json, write_owl, write_rdf
 from support import CASES, KITCHEN, SHOP, A, B
 
 from ontolace import InputError, Mapping, Relation
 from ontolace.evaluate.metrics import evaluate
-from ontolace.exchange.formats import read_mappings, write_mappings
+from ontolace.exchange.formats import held_by, read_mappings, write_mappings
 from ontolace.model.iri import OBO
 from ontolace.model.mapping_set import MappingSet
 
@@ -26,8 +28,12 @@ def test_a_file_as_people_save_it(case):
         with pytest.raises(InputError, match=expected["error"]):
             read_mappings(case / expected["file"])
     else:
-        wanted = [(p["subject"], p["object"], p["relation"], p["confidence"]) for p in expected["pairs"]]
-        assert core(read_mappings(case / expected["file"]).mappings) == wanted
+        found = read_mappings(case / expected["file"])
+        wanted = [(p["subject"], p["object"], p["relation"], p.get("confidence")) for p in expected["pairs"]]
+        held = core(held_by(Path("out.rdf"), found.mappings))
+        assert [row[:3] for row in held] == [row[:3] for row in wanted]
+        assert all(own[3] == row[3] for own, row in zip(held, wanted, strict=True) if row[3] is not None)
+        assert expected.get("warning", "") in " ".join(found.warnings)
 
 
 iris = st.text("ab1_#/%é(&<\"'=,;", min_size=1, max_size=6).map(A.__add__)
@@ -39,7 +45,8 @@ labels = st.text("a#\"'\t=,é", max_size=5)
 @given(st.lists(st.builds(Mapping, iris, iris, st.sampled_from(Relation), scores, subject_label=labels)))
 def test_what_is_written_is_read_back(tmp_path_factory, ending, mappings):
     path = tmp_path_factory.getbasetemp() / f"out{ending}"
-    write_mappings(MappingSet(tuple(mappings)), path)
+    mappings = held_by(path, mappings)
+    write_mappings(MappingSet(mappings), path)
     assert core(read_mappings(path).mappings) == core(mappings)
 
 
@@ -113,3 +120,56 @@ def test_aml_gets_its_published_score(cli, benchmarks):
     anatomy = benchmarks / "anatomy"
     scores = cli("evaluate", anatomy / "systems/AML-2019.rdf.gz", anatomy / "reference.rdf", "--json").json
     assert round(scores["f1"], 3) == 0.943
+
+
+def test_convert_counts_what_it_wrote(cli):
+    result = cli("convert", CASES / "mappings/table_relation_words/m.csv", "-o", "out.rdf", "--json").json
+    assert (result["kept"], len(result["refused"]), len(read_mappings(Path("out.rdf")).mappings)) == (3, 1, 3)
+    assert "relatedMatch" in result["warnings"][-1]
+    for case in ("sssom_literals", "sssom_cross_species", "sssom_external_metadata"):
+        given = CASES / "mappings" / case / "m.sssom.tsv"
+        result = cli("convert", given.as_uri(), "-o", f"{case}.sssom.tsv", "--json").json
+        assert (result["kept"], result["refused"], result["warnings"]) == (result["read"], [], [])
+        assert Path(f"{case}.sssom.tsv").read_text().endswith(given.read_text())
+        assert read_mappings(Path(f"{case}.sssom.tsv")).mappings == read_mappings(given).mappings
+
+
+def test_a_reviewers_agreement_is_a_verdict():
+    found = read_mappings(CASES / "mappings/sssom_reviewer_agreement/agreement.sssom.tsv", for_review=True)
+    assert [decision.verdict for decision in found.decisions] == ["accept", "reject", "unsure"]
+
+
+@pytest.mark.parametrize("write", [write_json, write_rdf, write_owl])
+def test_sssom_means_the_same_in_each_form_that_sssom_py_writes(tmp_path, write):
+    rows = [
+        "a:1 skos:exactMatch b:1 0.9 ",
+        "a:2 skos:broadMatch b:2 0.5 ",
+        "a:3 skos:exactMatch b:3 1 Not",
+        "a:4 skos:exactMatch sssom:NoTermFound 1 ",
+    ]
+    header = "subject_id predicate_id object_id confidence predicate_modifier mapping_justification"
+    lines = [header, *(f"{row} semapv:ManualMappingCuration" for row in rows)]
+    table, other = tmp_path / "m.sssom.tsv", tmp_path / "other"
+    table.write_text(f"# curie_map:\n#   a: {A}\n#   b: {B}\n" + "\n".join(lines).replace(" ", "\t") + "\n")
+    with other.open("w") as file:
+        write(parse_sssom_table(table), file)
+    found = read_mappings(other)
+    assert sorted(core(found.mappings)) == [(A + "1", B + "1", "=", 0.9), (A + "2", B + "2", "<", 0.5)]
+
+
+def test_the_alignment_format_in_other_forms_of_rdf(tmp_path):
+    (tmp_path / "m.rdf").write_text(
+        '<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xml:base="http://example.org/a" '
+        'xmlns="http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"><r:Description r:nodeID="c">'
+        '<entity1 r:resource="#x"/><entity2 r:resource="b#y"/><relation>&gt;</relation>'
+        "</r:Description></r:RDF>"
+    )
+    assert core(read_mappings(tmp_path / "m.rdf").mappings) == [(A + "x", B + "y", ">", None)]
+
+
+def test_a_table_says_when_it_may_hide_a_relation(tmp_path):
+    (tmp_path / "m.csv").write_text(f"source,target,how\n{A}1,{B}1,broad\n")
+    assert (
+        "read as an equivalence. These columns were not read: how"
+        in read_mappings(tmp_path / "m.csv").warnings[0]
+    )

@@ -35,7 +35,7 @@ def test_a_file_as_people_save_it(case, cli):
     assert len(shown) == len(expected["classes"])
     for key, wanted in expected["classes"].items():
         (found,) = (value for iri, value in shown.items() if iri.endswith(key))
-        assert set(wanted["labels"]) <= {label.lower() for label in found["labels"]}
+        assert set(map(str.lower, wanted["labels"])) <= {label.lower() for label in found["labels"]}
         assert len(found["parents"]) == len(wanted["parents"])
         assert all(map(str.endswith, found["parents"], sorted(wanted["parents"])))
         assert found["deprecated"] == wanted["deprecated"]
@@ -68,7 +68,7 @@ def test_the_syntax_has_no_effect(syntax):
 def test_a_table_of_terms(tmp_path):
     path = tmp_path / "terms.txt"
     text = 'Our terms\r\nID;Label;Synonyms;Parent\r\nX:1;Café;"bar; bistro";\r\n;;;\r\n'
-    text += "X:2;Pub;inn|tavern;café\r\n"
+    text += 'X:2;Pub;"inn;tavern";café\r\n'
     path.write_bytes(text.encode("cp1252"))
     one, other = read_ontology(path).entities
     assert [own.written for own in one.labels + other.labels] == [
@@ -218,3 +218,56 @@ def test_a_term_table_s_doubtful_rows_are_named(tmp_path):
     file.write_text("id,label,obsolete\nT:1,Lemon,WAHR\n")
     with pytest.raises(InputError, match="line 2 has 'WAHR'"):
         read_ontology(file)
+
+
+def test_obo_qualifiers_and_small_clauses_keep_their_meaning(tmp_path):
+    qualified = {e.label: e for e in read_ontology(CASES / "ontologies/obo_qualifiers/gci.obo").classes}
+    assert qualified["boneless part"].related == ()
+    small = read_ontology(CASES / "ontologies/obo_small_clauses/misc.obo")
+    terms = {e.label: e for e in small.classes}
+    assert {label.written: label.kind for label in terms["pear"].labels[1:]} == {
+        "fruit": "broad",
+        "perry": "related",
+    }
+    assert terms["quince"].xrefs == ("X:1", "X:2")
+    assert (terms["old pear"].replaced_by, terms["old pear"].consider) == ((OBO + "M_1",), (OBO + "M_2",))
+    assert ["owl-axioms" in warning for warning in small.warnings] == [True]
+    (cut := tmp_path / "cut.obo").write_text(
+        "[Term]\nid: X:1\nrelationship: has X:2 {minCardinality=2}\nname: pe"
+    )
+    assert "may be truncated" in read_ontology(cut).warnings[0]
+    assert len(read_ontology(cut).classes[0].related) == 1
+
+
+def test_a_replacement_is_a_term_of_the_files_own(tmp_path):
+    replaced = ':{} <http://purl.obolibrary.org/obo/IAO_0100001> "{}" .'.format
+    body = classes("EFO_1", "EFO_2", "EFO_3") + replaced("EFO_1", "EFO:2") + replaced("EFO_3", "MONDO:7")
+    found = entities(turtle(tmp_path, "a", body))
+    assert (found["EFO_1"].replaced_by, found["EFO_3"].replaced_by) == ((A + "EFO_2",), (OBO + "MONDO_7",))
+
+
+def test_concepts_that_only_a_link_names(tmp_path):
+    body = ":s skos:hasTopConcept :Top . :Other skos:topConceptOf :s . :Top skos:narrower :Leaf ."
+    assert entities(turtle(tmp_path, "a", body)).keys() == {"Top", "Other", "Leaf"}
+
+
+def test_obo_graphs_are_named_after_the_first(tmp_path):
+    graphs = [{"id": f"http://e.org/{name}", "nodes": [{"id": f"{name}:1", "lbl": name}]} for name in "za"]
+    (tmp_path / "g.json").write_text(json.dumps({"graphs": graphs}))
+    assert read_ontology(tmp_path / "g.json").iri == "http://e.org/z"
+
+
+def test_a_table_names_the_columns_that_it_does_not_read(tmp_path):
+    (tmp_path / "t.csv").write_text("id,label,synonyms,colour\nT:1,a,t(9;22) form; other,red\n")
+    ontology = read_ontology(tmp_path / "t.csv")
+    assert [label.written for label in ontology.classes[0].labels] == ["a", "other", "t(9;22) form"]
+    assert ontology.warnings == ("These columns were not read: colour",)
+
+
+def test_only_brackets_that_nest_count_towards_the_limit(tmp_path):
+    harmless = f':a a owl:Class ; rdfs:label "{"[" * 600}", """{"(" * 600} " """ . # {"[" * 600}'
+    assert "a" in entities(turtle(tmp_path, "a", harmless))
+    with pytest.raises(InputError, match="nested more than 500 deep"):
+        read_ontology(
+            turtle(tmp_path, "a", ":a a owl:Class ; :p " + "[ :p " * 100_000 + ":b" + " ]" * 100_000 + ".")
+        )

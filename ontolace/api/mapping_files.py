@@ -5,7 +5,8 @@ from typing import Any
 
 from ontolace.api.settings import Settings, chosen_settings
 from ontolace.exchange.filters import filtered
-from ontolace.exchange.formats import read_mappings, write_mappings, write_subset
+from ontolace.exchange.formats import NOT_HELD, held_by, read_mappings, write_mappings, write_subset
+from ontolace.model.mapping_set import Refusal
 from ontolace.model.results import CheckResult, ConvertResult, ImportResult, RepairResult
 from ontolace.workspace.context import Context
 from ontolace.workspace.mapping_inputs import MappingFile
@@ -84,8 +85,7 @@ class Exchanging:
         """
         path = output_file(output)
         found = filtered(self._context.mapping_set(alignment, run), statuses, min_score)
-        write_mappings(found, path)
-        return len(found.mappings)
+        return write_mappings(found, path)
 
     def convert(
         self, mappings: File, output: File, *, ontologies: Sequence[OntologyInput] = ()
@@ -94,6 +94,10 @@ class Exchanging:
         path = output_file(output, mappings)
         with self._context.loaded(ontologies, self._context.tracker()) as sides:
             found = read_mappings(path_of(mappings), ontologies=[side.ontology for side in sides])
-        write_subset(found, found, path)
-        kept = len(found.mappings)
-        return ConvertResult(kept + len(found.refused), kept, found.refused, path, found.warnings)
+        read, held = len(found.mappings) + len(found.refused), held_by(path, found.mappings)
+        if write_subset(found, found, path):
+            return ConvertResult(
+                read, read, (), path, tuple(w for w in found.warnings if ": Left out " not in w)
+            )
+        lost = (Refusal(" ".join(m.pair), NOT_HELD) for m in found.mappings if not held_by(path, [m]))
+        return ConvertResult(read, len(held), (*found.refused, *lost), path, found.warnings)

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import warnings
 from collections.abc import Callable, Generator
 from functools import wraps
 from typing import Annotated, Any
@@ -11,6 +12,7 @@ from typer import Option
 from ontolace.cli.console import warn
 from ontolace.cli.progress import showing_progress
 from ontolace.model import serialising
+from ontolace.model.errors import OntolaceWarning
 
 #: A command is a generator. It yields its result, and goes on to print that as text unless JSON is wanted.
 Steps = Generator[object, None, None]
@@ -29,11 +31,17 @@ def framed(command: Callable[..., Steps]) -> Callable[..., None]:
     def run(as_json: bool, **arguments: Any) -> None:
         from ontolace.api.workspace import Workspace
 
-        with showing_progress() as listener, Workspace(progress=listener) as workspace:
-            result = next(steps := command(workspace, **arguments))
-        warn(getattr(result, "warnings", ()))
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", OntolaceWarning)
+            with showing_progress() as listener, Workspace(progress=listener) as workspace:
+                result = next(steps := command(workspace, **arguments))
+        raised = [str(warning.message) for warning in caught if warning.category is OntolaceWarning]
+        warn([*getattr(result, "warnings", ()), *raised])
         if as_json:
-            print(json.dumps(serialising.as_json(result), indent=2, default=str))
+            value = serialising.as_json(result)
+            if raised and isinstance(value, dict):
+                value["warnings"] = [*value.get("warnings", ()), *raised]
+            print(json.dumps(value, indent=2, default=str))
             steps.close()
         else:
             next(steps, None)

@@ -142,7 +142,7 @@ def _described(entity: "Entity") -> dict[str, Any]:
         "label_details": [asdict(label) for label in entity.labels],
         "related": [{"property": relation, "filler": filler} for relation, filler in entity.related],
     }
-    plain = ("definition", "xrefs", "alt_ids", "replaced_by", "disjoint_with", "implied_by")
+    plain = ("definition", "xrefs", "alt_ids", "replaced_by", "consider", "disjoint_with", "implied_by")
     return {
         "labels": list(dict.fromkeys(label.written for label in entity.labels if label.kind.is_name)),
         "parents": sorted(entity.parents + entity.broader),

@@ -20,6 +20,7 @@ _PLAIN_LINKS = {
     "RANGE_INCLUDES": "range_includes",
     "INVERSE_OF": "inverse_of",
 }
+_LISTS = ("xrefs", "alt_ids", "replaced_by", "consider")
 # OBO ontologies use these two without defining them.
 _RELATION_NAMES = {OBO + "BFO_0000050": "part of", OBO + "BFO_0000051": "has part"}
 
@@ -59,7 +60,7 @@ def node_rows(ontology: Ontology, links: dict[str, list[Link]]) -> Iterator[Row]
             "definition": entity.definition or None,
             "deprecated": entity.deprecated,
             "use_in_alignment": entity.use_in_alignment,
-            **{field: list(getattr(entity, field)) or None for field in ("xrefs", "alt_ids", "replaced_by")},
+            **{field: list(getattr(entity, field)) or None for field in _LISTS},
         }
         labels = [
             [normalise(label.written), label.written, label.kind.value, label.language or None, rank]
@@ -81,6 +82,7 @@ def entity_from(row: Row) -> Entity:
     for iri, group in sorted(links["IMPLIED_BY"]):
         groups[group].append(iri)
     plain: Row = {field: tuple(sorted(iri for iri, _ in links[kind])) for kind, field in _PLAIN_LINKS.items()}
+    plain |= {field: tuple(node[field] or ()) for field in _LISTS}
     return Entity(
         iri=node["iri"],
         kind=EntityKind(node["kind"]),
@@ -88,9 +90,6 @@ def entity_from(row: Row) -> Entity:
         definition=node["definition"] or "",
         deprecated=node["deprecated"],
         use_in_alignment=node["use_in_alignment"],
-        xrefs=tuple(node["xrefs"] or ()),
-        alt_ids=tuple(node["alt_ids"] or ()),
-        replaced_by=tuple(node["replaced_by"] or ()),
         parents=tuple(iri for iri, logical in hierarchy if logical),
         broader=tuple(iri for iri, logical in hierarchy if not logical),
         related=tuple(sorted((relation, iri) for iri, relation in links["RELATED_TO"])),

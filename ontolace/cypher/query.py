@@ -23,7 +23,9 @@ _SAFE_PROCEDURE = re.compile(
     r"db\.(labels|relationshipTypes|propertyKeys|schema\.\w+|index\.(fulltext|vector)\.query\w+)\("
 )
 # A plug-in's function can do anything, and no plan says what.
-_BUILT_IN_NAMESPACES = re.compile(r"(local)?(date)?time|date|duration|point|vector", re.IGNORECASE)
+_BUILT_IN_NAMESPACES = re.compile(
+    r"(local)?(date)?time|date|duration|point|vector|coll|string", re.IGNORECASE
+)
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _NAMESPACED_CALL = re.compile(r"(\w+)(?:\.\w+)+\(")
 

@@ -9,39 +9,51 @@ from ontolace.exchange.rows import Rows
 from ontolace.model.errors import InputError
 from ontolace.model.iri import RDF, XSD
 from ontolace.model.mapping_set import MappingSet
-from ontolace.system.xml import parsing_xml
+from ontolace.system.xml import parsing_xml, resolved
 
 _ALIGN = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"
+_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+_PARTS = ("entity1", "entity2", "relation", "measure")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def read_alignment(file: IO[bytes]) -> MappingSet | None:
-    """None for other XML. Tools disagree on the namespace, so elements are told by their local names."""
-    rows, is_alignment, cells = Rows(), False, 0
+    """Return None for other XML. Tools disagree on the namespace, so only local names count."""
+    rows, is_alignment, cells, bases = Rows(), False, 0, [""]
     with parsing_xml():
-        for _, element in ElementTree.iterparse(file):
-            is_alignment |= _name(element) == "Alignment"
-            if _name(element) == "Cell":
+        for event, element in ElementTree.iterparse(file, ("start", "end")):
+            if event == "start":
+                bases.append(resolved(element.get(_BASE, ""), bases[-1]))
+                continue
+            base, kind = bases.pop(), element.get(f"{{{RDF}}}resource", "") * (_name(element.tag) == "type")
+            is_alignment |= _name(element.tag) == "Alignment" or kind.endswith("Alignment")
+            # RDF/XML may give a value as an attribute, and a cell as any element that has the two entities.
+            values = {_name(key): value.strip() for key, value in element.attrib.items()}
+            values |= {
+                _name(child.tag): _value(child, base) for child in element if _name(child.tag) in _PARTS
+            }
+            if _name(element.tag) == "Cell" or "entity1" in values:
                 cells += 1
-                values = {_name(child): _value(child) for child in element}
-                subject, other, relation, score = (
-                    values.get(name, "") for name in ("entity1", "entity2", "relation", "measure")
-                )
+                subject, other, relation, score = (values.get(name, "") for name in _PARTS)
                 if "entity1" in values and "entity2" in values and not (subject and other):
                     rows.skip(f"cell {cells}", "they map expressions, not named entities")
+                elif values.get("relation") == "":
+                    rows.skip(f"cell {cells}", "their relation is empty")
                 else:
                     rows.add(f"cell {cells}", subject, other, relation, score)
                 element.clear()
-    return rows.collected() if is_alignment else None
+    return rows.collected() if is_alignment or cells else None
 
 
-def _name(element: ElementTree.Element) -> str:
-    return element.tag.rpartition("}")[2]
+def _name(tag: str) -> str:
+    return tag.rpartition("}")[2]
 
 
-def _value(element: ElementTree.Element) -> str:
+def _value(element: ElementTree.Element, base: str) -> str:
     nested = element[0].get(f"{{{RDF}}}about") if len(element) else None
-    return (element.get(f"{{{RDF}}}resource") or nested or element.text or "").strip()
+    if iri := (element.get(f"{{{RDF}}}resource") or nested or "").strip():
+        return resolved(iri, resolved(element.get(_BASE, ""), base))
+    return (element.text or "").strip()
 
 
 def write_alignment(mappings: MappingSet, out: IO[str]) -> None:

@@ -1,39 +1,69 @@
-"""Reads mappings that are stated as RDF triples: SKOS mapping properties and OWL bridge axioms."""
+"""Reads mappings that are stated in RDF: SKOS mapping properties, OWL bridge axioms, and SSSOM's axioms."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from ontolace.exchange.identifiers import Curies
+from ontolace.exchange.records import fields_in, read_records
 from ontolace.exchange.relations import relation_named
-from ontolace.exchange.rows import Rows
 from ontolace.model.errors import ContentError
 from ontolace.model.iri import OWL, RDFS, SKOS
-from ontolace.model.mapping_set import MappingSet
+from ontolace.model.mapping_set import MappingSet, Refusal
 from ontolace.model.prefixes import STANDARD_PREFIXES
 from ontolace.system.rdf import Literal, Triple
 
-_PARTS = [f"{OWL}annotated{part}" for part in ("Source", "Property", "Target")]
-_CONFIDENCE = STANDARD_PREFIXES["sssom"] + "confidence"
+_SSSOM = STANDARD_PREFIXES["sssom"]
+_ANNOTATED = tuple(f"{OWL}annotated{part}" for part in ("Source", "Property", "Target"))
+_DENIED = tuple(OWL + part for part in ("sourceIndividual", "assertionProperty", "targetIndividual"))
+_SLOTS = tuple(f"{_SSSOM}{part}_id" for part in ("subject", "predicate", "object"))
+_WITHIN_A_THESAURUS = {SKOS + name for name in ("related", "broader", "narrower")}
+_VOCABULARIES = SKOS, OWL, RDFS + "sub", STANDARD_PREFIXES["semapv"]
 
 
-def read_axioms(triples: Iterable[Triple]) -> MappingSet:
-    stated, rows, is_ours = [], Rows(), False
+class _Iris(Curies):
+    """In RDF, every term is a whole IRI already."""
+
+    def expand(self, written: str, place: str) -> str:
+        return written
+
+
+def read_axioms(triples: Iterable[Triple], for_review: bool) -> MappingSet:
+    stated, is_sssom = [], False
     about: dict[str, dict[str, str]] = defaultdict(dict)
     for subject, predicate, value in triples:
-        is_ours |= subject.startswith(STANDARD_PREFIXES["sssom"])
         about[subject][predicate] = text = value.value if isinstance(value, Literal) else value
-        is_mapping = predicate.startswith((SKOS, OWL, RDFS + "sub")) and relation_named(predicate)
-        if is_mapping and predicate != SKOS + "related" and isinstance(value, str):
-            stated.append((subject, predicate, text))
-    if about and not (stated or is_ours):
+        is_sssom |= any(term.startswith(_SSSOM) for term in (subject, predicate, text))
+        if isinstance(value, str) and _is_mapping(predicate):
+            stated.append((subject, predicate, value))
+    # What an axiom says about a statement holds in place of the bare statement, which may be missing.
+    described = defaultdict(list)
+    for said in about.values():
+        for parts in (_ANNOTATED, _DENIED, _SLOTS):
+            subject, predicate, other = (said.get(part, "") for part in parts)
+            if subject and other and (_is_mapping(predicate) or any(key.startswith(_SSSOM) for key in said)):
+                described[subject, predicate, other].append(_fields(said, parts is _DENIED))
+    if about and not (stated or described or is_sssom):
         raise ContentError("this RDF has no mappings: no Alignment element, SKOS match or OWL equivalence")
-    scores = {
-        tuple(map(said.get, _PARTS)): said[_CONFIDENCE] for said in about.values() if _CONFIDENCE in said
-    }
-    for number, (subject, predicate, other) in enumerate(stated, 1):
+    records, refused = [], []
+    for number, (subject, predicate, other) in enumerate(dict.fromkeys([*stated, *described]), 1):
         if subject.startswith("_:") or other.startswith("_:"):
-            rows.skip(f"statement {number}", "they map expressions, not named entities")
-        else:
-            labels = about[subject].get(RDFS + "label", ""), about[other].get(RDFS + "label", "")
-            score = scores.get((subject, predicate, other), "")
-            rows.add(f"statement {number}", subject, other, predicate, score, labels)
-    return rows.collected()
+            refused.append(Refusal(f"statement {number}", "they map expressions, not named entities"))
+            continue
+        for fields in described.get((subject, predicate, other)) or [{}]:
+            ends = {"subject": subject, "object": other}
+            labels = {f"{end}_label": about.get(iri, {}).get(RDFS + "label", "") for end, iri in ends.items()}
+            records.append((f"statement {number}", labels | fields | ends | {"relation": predicate}))
+    return read_records(records, _Iris({}, (), ()), for_review, refused=refused)[0]
+
+
+def _is_mapping(predicate: str) -> bool:
+    is_known = predicate.startswith(_VOCABULARIES) and predicate not in _WITHIN_A_THESAURUS
+    return is_known and relation_named(predicate) is not None
+
+
+def _fields(said: dict[str, str], is_denied: bool) -> dict[str, str]:
+    fields = fields_in({re.split("[#/]", slot)[-1]: value for slot, value in said.items()})
+    if is_denied or fields["modifier"].endswith("NegatedPredicate"):
+        fields["modifier"] = "Not"
+    return {name: value for name, value in fields.items() if value}

@@ -17,19 +17,19 @@ class Curies:
         self._expander = Expander(
             {p.lower(): space for p, space in (STANDARD_PREFIXES | declared).items()} | declared
         )
-        self._declared, self._known, self._usual = declared, known, usual
+        self.declared, self._known, self._usual = declared, known, usual
         self.guessed: set[str] = set()
 
     def expand(self, written: str, place: str) -> str:
         """Give a cell's IRI, or nothing if the cell is neither an IRI nor a CURIE."""
         term = written[1:-1] if written.startswith("<") and written.endswith(">") else written
         prefix, colon, local = term.partition(":")
-        folded = f"{prefix if prefix in self._declared else prefix.lower()}:{local}"
+        folded = f"{prefix if prefix in self.declared else prefix.lower()}:{local}"
         if colon and not local.startswith("//") and (found := self._expander.defined(folded)):
             return found
         if is_iri(term) or not colon or " " in prefix:
             return term if is_iri(term) else ""
-        if self._declared:
+        if self.declared:
             raise ContentError(
                 f"{place} uses the prefix {prefix}, which the file's curie_map does not define"
             )

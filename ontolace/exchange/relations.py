@@ -14,13 +14,22 @@ SKOS_PREDICATES = {
     Relation.UNKNOWN: "skos:mappingRelation",
 }
 
+#: As in SKOS, each word says what the object is.
+_WORDS = {
+    "exact": Relation.EQUIVALENT,
+    "broad": Relation.NARROWER,
+    "narrow": Relation.BROADER,
+    "close": Relation.CLOSE,
+}
 _NAMES = {
     **{relation.value: relation for relation in Relation},
     **{predicate.partition(":")[2].lower(): relation for relation, predicate in SKOS_PREDICATES.items()},
     **dict.fromkeys(
-        ("", "≡", "equivalence", "equivalent", "equivalentclass", "equivalentproperty", "sameas", "exact"),
+        ("", "≡", "equivalence", "equivalent", "equivalentclass", "equivalentproperty", "sameas"),
         Relation.EQUIVALENT,
     ),
+    **{name: relation for word, relation in _WORDS.items() for name in (word, f"crossspecies{word}match")},
+    **{"equivalentto": Relation.EQUIVALENT, "broader": Relation.NARROWER, "narrower": Relation.BROADER},
     **dict.fromkeys(("<=", "⊑", "subclassof", "subpropertyof", "subsumedby"), Relation.NARROWER),
     **dict.fromkeys((">=", "⊒", "superclassof", "subsumes"), Relation.BROADER),
     **dict.fromkeys(("~", "hasdbxref", "seealso"), Relation.RELATED),
@@ -28,5 +37,7 @@ _NAMES = {
 
 
 def relation_named(name: str) -> Relation | None:
-    """The relation for a symbol, a word, a CURIE or an IRI."""
-    return _NAMES.get(re.split(r"[#:]", name.strip().lstrip("'"))[-1].replace(" ", "").lower())
+    """Find the relation for a symbol, a word, a CURIE or an IRI."""
+    return _NAMES.get(
+        re.split(r"[#:/]", name.strip().lstrip("'"))[-1].replace(" ", "").replace("_", "").lower()
+    )

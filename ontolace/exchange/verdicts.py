@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import IO
 
@@ -27,6 +28,9 @@ def decision_in(row: dict[str, str], ends: tuple[str, str], is_sheet: bool, plac
     """A sheet's row says it in its verdict column. Any other row accepts, unless it is negated."""
     relation, word = relation_named(row["relation"]), re.sub(r"[\s_\-]", "", row["verdict"].lower())
     verdict = Verdict.REJECT if row["modifier"].lower() == "not" else Verdict.ACCEPT
+    if row["agreement"] and (agreement := _agreement(row["agreement"], place)) <= 0:
+        # To disagree with a negation is not yet to accept.
+        verdict = Verdict.REJECT if agreement < 0 and verdict is Verdict.ACCEPT else Verdict.UNSURE
     if is_sheet:
         if not word:
             return None
@@ -44,6 +48,13 @@ def decision_in(row: dict[str, str], ends: tuple[str, str], is_sheet: bool, plac
     return Decision(
         *ends, verdict, relation, row["reviewer"] or row["reviewer_id"], row["comment"], _time(row)
     )
+
+
+def _agreement(written: str, place: str) -> float:
+    with suppress(ValueError):
+        if -1 <= (value := float(written.lstrip("'").replace(",", ".").replace("\u2212", "-"))) <= 1:
+            return value
+    raise ContentError(f"{place} has the reviewer_agreement {written!r}; write a number from -1 to 1")
 
 
 def _time(row: dict[str, str]) -> str:

@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
 
 from ontolace.ingest import triples as t
 from ontolace.ingest.index import TripleIndex
 from ontolace.model.errors import ContentError
 from ontolace.model.iri import OBO, OBO_IN_OWL, RDFS, SKOS, words_of
 from ontolace.model.ontology import Label, LabelChoice, LabelKind
-from ontolace.model.prefixes import OBO_ONLY
+from ontolace.model.prefixes import Expander
 from ontolace.model.text import collapse
 
 _NCIT = "http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#"
@@ -60,6 +62,7 @@ PREDICATES = {
     t.DEPRECATED,
     t.XREF,
     t.ALT_ID,
+    t.CONSIDER,
     _LITERAL_FORM,
 }
 
@@ -67,7 +70,10 @@ PREDICATES = {
 class Annotations:
     """``counts`` are of the labels read so far, by property, and ``foreign`` of those left out."""
 
-    def __init__(self, index: TripleIndex, choice: LabelChoice) -> None:
+    def __init__(
+        self, index: TripleIndex, choice: LabelChoice, prefixes: dict[str, str], iris: Iterable[str]
+    ) -> None:
+        self._expander, self._iris = Expander(prefixes), iris
         self._index, self._languages = index, {"", *(tag.lower() for tag in choice.languages)}
         # Named label properties come first, and the usual ones still give synonyms.
         usual = {
@@ -132,19 +138,32 @@ class Annotations:
         return not any(value.lower() in ("false", "0") for value in self.identifiers(iri, _USE_IN_ALIGNMENT))
 
     def replacements(self, iri: str) -> tuple[str, ...]:
-        """IRIs, although OBO ontologies often give a replacement as the text of a CURIE."""
-        values = [value for predicate in _REPLACEMENTS for value in self.identifiers(iri, predicate)]
-        curies = ((value, _CURIE.fullmatch(value)) for value in values)
-        return tuple(
-            sorted({OBO_ONLY.expand(f"{c[1]}:{c[2]}") if c and c[1] != "urn" else v for v, c in curies})
-        )
+        return self._named(iri, *_REPLACEMENTS)
+
+    def considered(self, iri: str) -> tuple[str, ...]:
+        return self._named(iri, t.CONSIDER)
+
+    def _named(self, iri: str, *predicates: str) -> tuple[str, ...]:
+        """Give IRIs, although ontologies often name another term by the text of its CURIE."""
+        found = set()
+        for value in (value for predicate in predicates for value in self.identifiers(iri, predicate)):
+            if (curie := _CURIE.fullmatch(value)) and curie[1] != "urn":
+                own = self._by_name.get(f"{curie[1]}_{curie[2]}")
+                found.add(own or self._expander.expand(f"{curie[1]}:{curie[2]}"))
+            else:
+                found.add(value)
+        return tuple(sorted(found))
+
+    @cached_property
+    def _by_name(self) -> dict[str, str]:
+        return {re.split(r"[#/]", iri)[-1]: iri for iri in sorted(self._iris)}
 
     def identifiers(self, iri: str, predicate: str) -> tuple[str, ...]:
         """Values that may be written as text, as an IRI, or as a resource with a label."""
         found = set()
         for value in self._index.values(iri, predicate):
             named = isinstance(value, str) and not t.is_blank(value)
-            if named and (predicate in _REPLACEMENTS or not self._texts(value)):
+            if named and (predicate in (*_REPLACEMENTS, t.CONSIDER) or not self._texts(value)):
                 found.add(str(value))
             else:
                 found.update(text for text, _ in self._texts(value))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ontolace.ingest import triples as t
+from ontolace.model.iri import OWL, XSD
 
 
 class Expressions:
@@ -13,9 +14,18 @@ class Expressions:
         self._triples: list[t.Triple] = []
 
     def some(self, property_iri: str, filler: str) -> str:
-        return self._node(
-            (t.TYPE, t.RESTRICTION), (t.ON_PROPERTY, property_iri), (t.SOME_VALUES_FROM, filler)
-        )
+        return self._restriction(property_iri, (t.SOME_VALUES_FROM, filler))
+
+    def only(self, property_iri: str, filler: str) -> str:
+        return self._restriction(property_iri, (OWL + "allValuesFrom", filler))
+
+    def counted(self, property_iri: str, filler: str, bound: str, number: int) -> str:
+        """``bound`` is qualifiedCardinality, or the same for a minimum or a maximum."""
+        count = t.Literal(str(number), datatype=XSD + "nonNegativeInteger")
+        return self._restriction(property_iri, (OWL + bound, count), (OWL + "onClass", filler))
+
+    def complement(self, expression: str) -> str:
+        return self._node((t.TYPE, t.CLASS), (OWL + "complementOf", expression))
 
     def combination(self, operator: str, members: Sequence[str]) -> str:
         """An intersection or a union."""
@@ -33,7 +43,10 @@ class Expressions:
         made, self._triples = self._triples, []
         yield from made
 
-    def _node(self, *statements: tuple[str, str]) -> str:
+    def _restriction(self, property_iri: str, *statements: tuple[str, t.Term]) -> str:
+        return self._node((t.TYPE, t.RESTRICTION), (t.ON_PROPERTY, property_iri), *statements)
+
+    def _node(self, *statements: tuple[str, t.Term]) -> str:
         self._count += 1
         node = f"_:e{self._count}"
         self._triples.extend((node, predicate, value) for predicate, value in statements)

@@ -4,13 +4,13 @@ import json
 import os
 import re
 from pathlib import Path
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import urljoin
 from xml.etree import ElementTree
 
 from ontolace.ingest import triples as t
 from ontolace.ingest.reader import read_triples
 from ontolace.model.iri import XSD, iri_reference
-from ontolace.system.files import reading
+from ontolace.system.files import path_of, reading
 from ontolace.system.xml import parsing_xml
 
 CATALOG = "catalog-v001.xml"
@@ -57,9 +57,9 @@ def _catalog(path: Path) -> dict[str, Path]:
         base = urljoin(above, element.get(_BASE, ""))
         pending += [(child, base) for child in element]
         if element.tag.rpartition("}")[2] == "uri":
-            address = urlsplit(urljoin(base, element.get("uri", "").replace("\\", "/")))
-            file = Path(unquote(address.path)).resolve()
-            if address.scheme == "file" and file.is_relative_to(folder) and file.is_file():
+            address = urljoin(base, element.get("uri", "").replace("\\", "/"))
+            file = path_of(address).resolve()
+            if address.startswith("file:") and file.is_relative_to(folder) and file.is_file():
                 found.setdefault(element.get("name", "").rstrip("/#"), file)
     return found
 

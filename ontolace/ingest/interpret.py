@@ -12,6 +12,7 @@ from ontolace.model.iri import OBO_IN_OWL, OWL, RDF, RDFS, SKOS, XSD
 from ontolace.model.ontology import Entity, EntityKind, LabelChoice, Ontology
 
 _BROADER, _NARROWER = SKOS + "broader", SKOS + "narrower"
+_TOP_OF, _HAS_TOP = SKOS + "topConceptOf", SKOS + "hasTopConcept"
 _DEPRECATED_CLASS, _DEPRECATED_PROPERTY = OWL + "DeprecatedClass", OWL + "DeprecatedProperty"
 _OBJECT_PROPERTIES = (
     t.OBJECT_PROPERTY,
@@ -28,6 +29,7 @@ _WANTED = {
     *_INCLUDES[t.RANGE],
     *annotations.PREDICATES,
     *axioms.PREDICATES,
+    *(_TOP_OF, _HAS_TOP),
     *(_BROADER, _NARROWER, t.SUBPROPERTY_OF, t.DOMAIN, t.RANGE, t.INVERSE_OF, t.IMPORTS),
 }
 
@@ -42,7 +44,7 @@ def interpret(triples: Iterable[t.Triple], notes: t.Notes, choice: LabelChoice) 
     kinds = _kinds(index)
     if EntityKind.CLASS not in kinds.values():
         raise ContentError("it defines no classes or SKOS concepts")
-    logic, annotated = axioms.Axioms(index), annotations.Annotations(index, choice)
+    logic, annotated = axioms.Axioms(index), annotations.Annotations(index, choice, notes.prefixes, kinds)
     broader = _both_ways(index.links(_BROADER), index.links(_NARROWER))
     inverses = _both_ways(index.links(t.INVERSE_OF), index.links(t.INVERSE_OF))
     retired = index.instances(_DEPRECATED_CLASS, _DEPRECATED_PROPERTY)
@@ -62,6 +64,7 @@ def interpret(triples: Iterable[t.Triple], notes: t.Notes, choice: LabelChoice) 
             xrefs=annotated.identifiers(iri, t.XREF),
             alt_ids=annotated.identifiers(iri, t.ALT_ID),
             replaced_by=annotated.replacements(iri),
+            consider=annotated.considered(iri),
             parents=parents,
             broader=_iris(broader.get(iri, set()) - {iri, *parents}),
             disjoint_with=_iris(logic.disjoint.get(iri, ())),
@@ -107,11 +110,23 @@ def _kinds(index: TripleIndex) -> dict[str, EntityKind]:
         literal = any(r.startswith((XSD, RDFS + "Literal")) for r in index.nodes(iri, t.RANGE))
         kinds[iri] = EntityKind.DATA_PROPERTY if literal else EntityKind.OBJECT_PROPERTY
     kinds.update(dict.fromkeys(index.instances(t.DATA_PROPERTY), EntityKind.DATA_PROPERTY))
-    classes = index.instances(t.CLASS, RDFS + "Class", _DEPRECATED_CLASS, SKOS + "Concept")
-    classes.update(index.subjects(t.SUBCLASS_OF), index.subjects(_BROADER), index.subjects(_NARROWER))
+    classes = index.instances(t.CLASS, RDFS + "Class", _DEPRECATED_CLASS) | set(index.subjects(t.SUBCLASS_OF))
     classes.update(iri for _, iri in index.links(t.SUBCLASS_OF) if index.values(iri, t.LABEL))
+    concepts, types = _concepts(index)
+    classes = (classes - types if concepts else classes) | concepts
     kinds.update(dict.fromkeys(classes, EntityKind.CLASS))
     return {iri: kind for iri, kind in kinds.items() if not iri.startswith(("_:", OWL, RDF, RDFS, XSD))}
+
+
+def _concepts(index: TripleIndex) -> tuple[set[str], set[str]]:
+    """Find the SKOS concepts, by their type or their links, and the subclasses that serve as their types."""
+    kinds, below = {SKOS + "Concept"}, {SKOS + "Concept"}
+    while below := {iri for iri, parent in index.links(t.SUBCLASS_OF) if parent in below} - kinds:
+        kinds |= below
+    concepts = index.instances(*kinds).union(*map(index.subjects, (_BROADER, _NARROWER, _TOP_OF)))
+    concepts.update(iri for link in (_NARROWER, _HAS_TOP) for _, iri in index.links(link))
+    concepts.update(iri for _, iri in index.links(_BROADER) if index.values(iri, SKOS + "prefLabel"))
+    return concepts, {kind for kind in kinds if index.instances(kind)}
 
 
 def _includes(index: TripleIndex, iri: str, end: str) -> tuple[str, ...]:

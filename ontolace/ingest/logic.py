@@ -53,6 +53,8 @@ def write_logic(path: Path, name: str, ontology: Ontology, out: Path, logic: Log
                 by_predicate[triple[1]].append(triple)
     if by_predicate[t.IMPORTS]:
         logic.omitted.append(f"the imports of {name}")
+    if by_predicate[t.OWL_AXIOMS]:
+        logic.omitted.append(f"the owl-axioms in the header of {name}")
     if any(kind == _RULE for _, _, kind in by_predicate[t.TYPE]):
         logic.omitted.append(f"the SWRL rules of {name}")
     kinds = {entity.iri: entity.kind for entity in ontology.entities}

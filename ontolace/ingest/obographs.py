@@ -17,17 +17,17 @@ _PROPERTY_TYPES = {"ANNOTATION": t.ANNOTATION_PROPERTY, "DATA": t.DATA_PROPERTY}
 
 def read_obographs(document: Json, base: str) -> Iterator[t.Triple]:
     try:
-        for graph in document.get("graphs", [document]):
-            yield from _graph(graph, base)
+        make = Expressions()
+        for number, graph in enumerate(document.get("graphs", [document])):
+            # The first graph is the ontology, and the others are what it imports.
+            yield from _graph(graph | {"id": None} if number else graph, base, make)
     except KeyError as error:
         raise ContentError(f"not valid OBO Graphs: an entry lacks {error}") from error
     except (TypeError, AttributeError) as error:
         raise ContentError(f"not valid OBO Graphs: a value has the wrong type ({error})") from error
 
 
-def _graph(graph: Json, base: str) -> Iterator[t.Triple]:
-    make = Expressions()
-
+def _graph(graph: Json, base: str, make: Expressions) -> Iterator[t.Triple]:
     def iri(identifier: str) -> str:
         prefix, colon, local = identifier.partition(":")
         if not colon:

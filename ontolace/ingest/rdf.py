@@ -9,12 +9,12 @@ from ontolace.ingest.obographs import read_obographs
 from ontolace.ingest.owl import read_owl
 from ontolace.ingest.triples import Notes, Triple
 from ontolace.model.errors import ContentError
-from ontolace.system.rdf import RdfFormat, plain_text, plain_xml, triples_in
+from ontolace.system.rdf import RdfFormat, plain_turtle, plain_xml, triples_in
 
 
 def read_turtle(file: IO[bytes], base: str, notes: Notes) -> Iterator[Triple]:
     """Turtle, and so N-Triples, which is a subset of it."""
-    with plain_text(file) as plain:
+    with plain_turtle(file) as plain:
         yield from triples_in(plain, RdfFormat.TURTLE, base, notes.prefixes)
 
 

@@ -14,16 +14,32 @@ from ontolace.system.tables import Layout, find_layout, rows_in, text_in
 
 _HEADINGS = {
     "id": ("id", "iri", "uri", "curie", "termid", "classid", "conceptid", "identifier", "code"),
-    "label": ("label", "preflabel", "preferredlabel", "name", "term"),
-    "synonyms": ("synonyms", "synonym", "altlabel", "altlabels", "aliases"),
-    "parents": ("parent", "parents", "parentid", "parentids", "subclassof", "isa"),
-    "definition": ("definition", "definitions", "description"),
-    "obsolete": ("obsolete", "deprecated", "isobsolete"),
+    "label": ("label", "preflabel", "preferredlabel", "name", "term", "rdfslabel"),
+    "synonyms": ("synonyms", "synonym", "altlabel", "altlabels", "aliases", "alternativeterm", "iao0000118"),
+    **{
+        scope: (f"{scope}synonyms", f"{scope}synonym", f"oboinowlhas{scope}synonym", f"has{scope}synonym")
+        for scope in ("exact", "related", "broad", "narrow")
+    },
+    "parents": ("parent", "parents", "parentid", "parentids", "subclassof", "isa", "broader", "sc"),
+    "definition": ("definition", "definitions", "description", "iao0000115"),
+    "obsolete": ("obsolete", "deprecated", "isobsolete", "owldeprecated"),
+    "status": ("status",),
 }
-_YES, _NO = ("true", "1", "yes", "y", "x", "obsolete", "deprecated"), ("", "false", "0", "no", "n", "-")
+_SYNONYMS = {"synonyms": "Exact"} | {
+    scope.lower(): scope for scope in ("Exact", "Related", "Broad", "Narrow")
+}
+_RETIRED = ("obsolete", "deprecated", "retired", "inactive")
+_YES, _NO = ("true", "1", "yes", "y", "x", *_RETIRED), ("", "false", "0", "no", "n", "-")
+# A semicolon within brackets, as in t(9;22), separates nothing.
+_SEMICOLON = re.compile(r";(?![^()\[\]]*[)\]])")
+# In a ROBOT template, a second row of headings says what each column is.
+_TEMPLATE = re.compile(r'(?=(?:.*[\t,;])?"?ID"?(?:[\t,;]|$))(?:.*[\t,;])?"?(?:LABEL\b|A[LT]? |SC )')
+_DIRECTIVE = re.compile(r'(?:(?<=[\t,;"])|^)A[LT]? | SPLIT=.|@[a-z]{2}\b|\^\^[\w:]+')
 
 
 def term_layout(lines: list[str]) -> Layout | None:
+    if lines[1:] and _TEMPLATE.match(lines[1]):
+        lines = ["", _DIRECTIVE.sub("", lines[1]), *lines[2:]]
     return find_layout(lines, _HEADINGS, {"id", "label"})
 
 
@@ -33,6 +49,13 @@ def read_terms(file: IO[bytes], base: str, notes: t.Notes) -> Iterator[t.Triple]
         raise ContentError("a table of terms needs the columns id and label")
     rows = [(number, defaultdict(str, row)) for number, _, row in rows_in(lines, layout)]
     ids, by_label = {row["id"] for _, row in rows}, defaultdict(set)
+    # One separator holds for the whole file.
+    has_bars = any("|" in row[column] for _, row in rows for column in (*_SYNONYMS, "parents"))
+    separator = re.compile(r"[|\n]" if has_bars else rf"\n|{_SEMICOLON.pattern}")
+
+    def listed(cell: str) -> list[str]:
+        return [part.strip() for part in separator.split(cell) if part.strip()]
+
     for _, row in rows:
         by_label[row["label"].casefold()].add(row["id"])
 
@@ -55,14 +78,19 @@ def read_terms(file: IO[bytes], base: str, notes: t.Notes) -> Iterator[t.Triple]
         yield term, t.TYPE, t.CLASS
         yield term, t.LABEL, t.Literal(row["label"])
         yield term, t.DEFINITION, t.Literal(row["definition"])
-        yield term, t.DEPRECATED, t.Literal(str(obsolete in _YES))
-        yield from (
-            (term, OBO_IN_OWL + "hasExactSynonym", t.Literal(text)) for text in _listed(row["synonyms"])
-        )
-        for parent in _listed(row["parents"]):
+        if obsolete or row["status"].lower() in _RETIRED:
+            yield term, t.DEPRECATED, t.Literal(str(obsolete in _YES or row["status"].lower() in _RETIRED))
+        if has_bars and any(_SEMICOLON.search(row[column]) for column in _SYNONYMS):
+            doubts["row(s) keep a semicolon within a synonym, since | separates values here"].append(number)
+        for column, scope in _SYNONYMS.items():
+            yield from (
+                (term, f"{OBO_IN_OWL}has{scope}Synonym", t.Literal(text)) for text in listed(row[column])
+            )
+        for parent in listed(row["parents"]):
             # People also name a parent by its label, or put commas between ids.
-            parts = {part.strip() for part in parent.split(",")}
-            named = {parent} & ids or (parts if parts <= ids else by_label.get(parent.casefold(), set()))
+            parts = {part.strip() for part in re.split("[,;]", parent)}
+            called = by_label.get(parent.casefold()) or by_label.get(parent.strip("'").casefold(), set())
+            named = {parent} & ids or (parts if parts <= ids else called)
             if len(named) > 1 and named != parts:
                 raise ContentError(
                     f"line {number} has the parent {parent!r}, which several terms are called; give its id"
@@ -71,7 +99,5 @@ def read_terms(file: IO[bytes], base: str, notes: t.Notes) -> Iterator[t.Triple]
                 doubts["parent(s) are not in the table"].append(number)
             yield from ((term, t.SUBCLASS_OF, iri(one)) for one in named or [parent])
     notes.warnings += [f"{len(at):,} {what}, the first at line {at[0]}" for what, at in doubts.items()]
-
-
-def _listed(cell: str) -> list[str]:
-    return [part.strip() for part in re.split(r"[|\n]" if "|" in cell else r"[;\n]", cell) if part.strip()]
+    if layout.unread:
+        notes.warnings.append(f"These columns were not read: {', '.join(layout.unread)[:300]}")

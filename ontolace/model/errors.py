@@ -13,6 +13,10 @@ class DatabaseError(OntolaceError):
     """Neo4j could not be fetched, started or reached, or it failed a statement."""
 
 
+class OntolaceWarning(UserWarning):
+    """Tells of something that happened to an output, where a method returns no warnings of its own."""
+
+
 class ContentError(Exception):
     """What is wrong inside a file. ``system.files.reading`` adds the file's name."""
 

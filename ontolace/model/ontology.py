@@ -62,6 +62,8 @@ class Entity:
     domain_includes: tuple[str, ...] = ()
     range_includes: tuple[str, ...] = ()
     inverse_of: tuple[str, ...] = ()
+    #: What an obsolete term's editors suggest in its place, without vouching for it.
+    consider: tuple[str, ...] = ()
 
     @property
     def label(self) -> str:

@@ -10,13 +10,25 @@ import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import accumulate
 from pathlib import Path
 from typing import IO, cast
+from urllib.parse import urlsplit
 
 from ontolace.model.errors import ContentError, InputError, OntolaceError, one_line
 
 MAX_BYTES, MAX_RATIO, _ANY_RATIO_BYTES = 8 << 30, 200, 64 << 20
 MAX_NESTING = 500
+
+
+def path_of(file: str | os.PathLike[str]) -> Path:
+    """Find the file that a user means by a path, which may start with ``~``, or by a ``file:`` URL."""
+    address = urlsplit(name) if (name := os.fspath(file)).lower().startswith("file:/") else None
+    if address and address.netloc in ("", "localhost"):
+        from urllib.request import url2pathname
+
+        return Path(url2pathname(address.path))
+    return Path(name).expanduser()
 
 
 @contextmanager
@@ -57,6 +69,12 @@ def check_size(path: Path) -> None:
                     )
     if size > MAX_BYTES:
         raise ContentError(f"it is larger than {MAX_BYTES >> 30} GB, which is the limit")
+
+
+def check_nesting(brackets: bytes) -> None:
+    """Refuse a text, of which only the brackets are given, if they nest too deeply."""
+    if max(accumulate(1 if mark in b"([{" else -1 for mark in brackets), default=0) > MAX_NESTING:
+        raise too_deep()
 
 
 def too_deep() -> ContentError:

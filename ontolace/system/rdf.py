@@ -2,6 +2,8 @@
 
 import codecs
 import io
+import mmap
+import re
 import tempfile
 import xml.sax
 from collections.abc import Iterator
@@ -14,10 +16,18 @@ from pyoxigraph import BlankNode, NamedNode, RdfFormat, parse
 from pyoxigraph import Literal as RdfLiteral
 
 from ontolace.model.errors import ContentError
-from ontolace.system.files import MAX_NESTING, too_deep
-from ontolace.system.xml import parsing_xml
+from ontolace.system.files import MAX_NESTING, check_nesting, too_deep
+from ontolace.system.xml import parsing_xml, resolved
 
-__all__ = ["Literal", "RdfFormat", "Term", "Triple", "plain_text", "plain_xml", "triples_in"]
+__all__ = ["Literal", "RdfFormat", "Term", "Triple", "plain_turtle", "plain_xml", "triples_in"]
+
+# Each match passes over texts, IRIs, escapes and comments, and ends at the next bracket that counts.
+_BRACKET = re.compile(
+    rb"""(?:[^][(){}"'<#\\]++ | "{3}(?:[^"\\]++|\\.|"(?!""))*+"{3} | '{3}(?:[^'\\]++|\\.|'(?!''))*+'{3}
+    | "(?:[^"\\\n]++|\\.)*+" | '(?:[^'\\\n]++|\\.)*+' | <[^<>\n]*+> | \#[^\r\n]*+ | \\. | ["'<\\])*+
+    ([][(){}]|\Z)""",
+    re.VERBOSE | re.DOTALL,
+)
 
 
 class Literal(NamedTuple):
@@ -32,13 +42,17 @@ Triple = tuple[str, str, Term]
 
 
 @contextmanager
-def plain_text(file: IO[bytes]) -> Iterator[IO[bytes]]:
-    """pyoxigraph takes no byte order mark and, when lenient, does not check the encoding."""
+def plain_turtle(file: IO[bytes]) -> Iterator[IO[bytes]]:
+    """Check Turtle for pyoxigraph, which takes no byte order mark and checks neither encoding nor depth."""
     decoder = codecs.getincrementaldecoder("utf-8-sig")()
     with tempfile.TemporaryFile() as plain:
         while chunk := file.read(1 << 20):
             plain.write(decoder.decode(chunk).encode())
         decoder.decode(b"", final=True)
+        plain.flush()
+        if plain.tell():
+            with mmap.mmap(plain.fileno(), 0, access=mmap.ACCESS_READ) as text:
+                check_nesting(b"".join(_BRACKET.findall(text)))
         plain.seek(0)
         yield plain
 
@@ -61,21 +75,39 @@ def plain_xml(file: IO[bytes]) -> Iterator[tuple[IO[bytes], bool]]:
 class _Rewriter(XMLGenerator):
     def __init__(self, out: io.TextIOWrapper) -> None:
         super().__init__(out, encoding="utf-8")
-        self._depth, self.is_owl_xml = 0, False
+        self._bases, self.is_owl_xml = [""], False
+        #: The text so far of an OWL/XML element that holds an IRI.
+        self._iri: list[str] | None = None
 
     def startElement(self, name: str, attrs: AttributesImpl) -> None:
-        if not self._depth:
+        if len(self._bases) == 1:
             if name.lower() == "html":
                 raise ContentError("this is an HTML page, not an ontology")
             is_rdf = any(key.endswith(":about") for key in attrs.getNames())
             self.is_owl_xml = name.rpartition(":")[2] == "Ontology" and not is_rdf
-        self._depth += 1
-        if self._depth > MAX_NESTING:
+        self._bases.append(resolved(attrs.get("xml:base", ""), self._bases[-1]))
+        if len(self._bases) > MAX_NESTING + 1:
             raise too_deep()
+        if self.is_owl_xml:
+            # The parser of OWL/XML would resolve IRIs against the ontology's own, and not against xml:base.
+            whole = {
+                key: resolved(v, self._bases[-1]) for key, v in attrs.items() if key in ("IRI", "datatypeIRI")
+            }
+            attrs = AttributesImpl(dict(attrs.items()) | whole)
+            self._iri = [] if name.rpartition(":")[2] == "IRI" else None
         super().startElement(name, attrs)
 
+    def characters(self, content: str) -> None:
+        if self._iri is None:
+            super().characters(content)
+        else:
+            self._iri.append(content)
+
     def endElement(self, name: str) -> None:
-        self._depth -= 1
+        base = self._bases.pop()
+        if self._iri is not None:
+            super().characters(resolved("".join(self._iri).strip(), base))
+            self._iri = None
         super().endElement(name)
 
 

@@ -21,6 +21,8 @@ class Layout(NamedTuple):
     delimiter: str
     columns: dict[str, int]
     header: str | None
+    #: The headings of the columns that are not read.
+    unread: tuple[str, ...] = ()
 
 
 def text_in(file: IO[bytes], warnings: list[str]) -> io.StringIO:
@@ -56,7 +58,8 @@ def find_layout(
                 if not set(known).isdisjoint(names)
             }
             if required <= columns.keys():
-                return Layout(number + 1, delimiter, columns, lines[number])
+                unread = tuple(cell for at, cell in enumerate(cells) if cell and at not in columns.values())
+                return Layout(number + 1, delimiter, columns, lines[number], unread)
             if columns := unnamed(cells):
                 return Layout(number, delimiter, columns, None)
     return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from urllib.parse import urljoin
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import errors
 from xml.sax import SAXParseException
@@ -20,6 +21,15 @@ _ENDS_EARLY = (
 def looks_like_xml(opening: str) -> bool:
     """Whether a file opens with XML markup, and not with an IRI in angle brackets."""
     return bool(re.match(r"<(\?xml|!|[\w.\-]+(:[\w.\-]+)?\s|[\w\-]+>\s*<\w+[\s>/])", opening))
+
+
+def resolved(reference: str, base: str) -> str:
+    """Resolve an IRI against an xml:base. Tools that end their base in # mean the name to follow it."""
+    if not base or re.match(r"[A-Za-z][\w+.\-]*:", reference):
+        return reference
+    if not reference or (base.endswith("#") and reference[0] not in "#/"):
+        return base + reference
+    return base.partition("#")[0] + reference if reference[0] == "#" else urljoin(base, reference)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from ontolace.ui import context
 _FORMATS = {
     ".sssom.tsv": ("SSSOM", "With reviewers, comments and rejections"),
     ".csv": ("Spreadsheet", "To fill in, and to record on the Table page"),
-    ".rdf": ("OAEI Alignment", "For other matchers and their evaluation"),
+    ".rdf": ("OAEI Alignment", "For other matchers and their evaluation. Leaves out merely related pairs"),
     ".tsv": ("Bio-ML", "Subject, object and score"),
     ".owl": ("Bridge axioms", "To merge the ontologies"),
     ".ttl": ("SKOS", "Mapping triples in Turtle"),

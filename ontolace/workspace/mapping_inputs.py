@@ -11,6 +11,7 @@ from ontolace.model.errors import InputError
 from ontolace.model.mapping import Mapping, Origin, Relation
 from ontolace.model.mapping_set import MappingSet
 from ontolace.model.ontology import Ontology
+from ontolace.system.files import path_of
 from ontolace.workspace.ontology_inputs import Sides
 
 
@@ -36,7 +37,7 @@ class MappingFile:
 
     @classmethod
     def read(cls, file: str | os.PathLike[str]) -> Self:
-        path = Path(file).expanduser()
+        path = path_of(file)
         return cls(path, read_mappings(path))
 
     def within(self, sides: Sides) -> MappingSet:

@@ -19,7 +19,7 @@ from ontolace.model.iri import namespace_of, short_name
 from ontolace.model.meaning import Present
 from ontolace.model.ontology import LabelChoice, Ontology, Version
 from ontolace.model.progress import Tracker
-from ontolace.system.files import check_size, reading, replacing, scratch_folder
+from ontolace.system.files import check_size, path_of, reading, replacing, scratch_folder
 from ontolace.workspace.database import Store
 from ontolace.workspace.home import Home
 from ontolace.workspace.names import find_version, looks_like_a_path
@@ -71,7 +71,7 @@ class Incoming:
         self._ontology: Ontology | None = None
         self._notes = None
         if isinstance(given, str | os.PathLike):
-            self._name, path = os.fspath(given), Path(given).expanduser()
+            self._name = os.fspath(path := path_of(given))
             with reading(self._name):
                 check_size(path)
                 self._notes = join_imports(path, self._name, snapshot) if path.is_file() else None

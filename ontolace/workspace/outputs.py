@@ -6,12 +6,9 @@ from pathlib import Path
 
 from ontolace.exchange.formats import check_format
 from ontolace.model.errors import InputError
+from ontolace.system.files import path_of as path_of
 
 File = str | os.PathLike[str]
-
-
-def path_of(file: File) -> Path:
-    return Path(file).expanduser()
 
 
 def output_file(output: File, *inputs: object, endings: Collection[str] = ()) -> Path:

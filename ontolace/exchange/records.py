@@ -1,0 +1,147 @@
+"""Turns a mapping file's records into mappings and decisions, whether they were rows, JSON or RDF."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from ontolace.exchange.identifiers import Curies
+from ontolace.exchange.rows import Rows
+from ontolace.exchange.sssom import NO_TERM
+from ontolace.exchange.verdicts import decision_in
+from ontolace.model.decision import Decision, Verdict
+from ontolace.model.errors import ContentError
+from ontolace.model.mapping import Claim, Mapping
+from ontolace.model.mapping_set import MappingSet, Refusal
+from ontolace.system.tables import heading
+
+#: The names that each field of a record goes by.
+HEADINGS = {
+    "subject": (
+        "subjectid",
+        "srcentity",
+        "subject",
+        "source",
+        "sourceid",
+        "sourceiri",
+        "subjectiri",
+        "entity1",
+    ),
+    "object": ("objectid", "tgtentity", "object", "target", "targetid", "targetiri", "objectiri", "entity2"),
+    "relation": (
+        "predicateid",
+        "relation",
+        "predicate",
+        "relationship",
+        "mappingtype",
+        "matchtype",
+        "relationtype",
+        "mappingrelation",
+    ),
+    "score": ("confidence", "score", "measure"),
+    "modifier": ("predicatemodifier",),
+    "subject_label": ("subjectlabel", "sourcelabel"),
+    "object_label": ("objectlabel", "targetlabel"),
+    "verdict": ("verdict", "decision"),
+    "reviewer": ("reviewerlabel", "reviewer"),
+    "reviewer_id": ("reviewerid",),
+    "agreement": ("revieweragreement",),
+    "subject_type": ("subjecttype",),
+    "object_type": ("objecttype",),
+    "comment": ("comment", "comments"),
+    "date": ("reviewdate", "mappingdate"),
+}
+_AGAINST = (Verdict.REJECT, Verdict.NO_MATCH)
+
+#: Where a record stands, as in ``line 7``, and its fields.
+Record = tuple[str, dict[str, str]]
+
+
+def fields_in(slots: dict[str, str]) -> dict[str, str]:
+    """Pick a record's fields from values that are named as SSSOM's slots are."""
+    named = {heading(slot): value for slot, value in slots.items()}
+    return {field: next(filter(None, map(named.get, names)), "") for field, names in HEADINGS.items()}
+
+
+class _Row(NamedTuple):
+    place: str
+    cells: dict[str, str]
+    ends: tuple[str, str]
+    decision: Decision | None
+    #: Why the row neither maps nor decides anything, if that is plain from the start.
+    void: str = ""
+
+    @classmethod
+    def of(cls, place: str, given: dict[str, str], curies: Curies, is_sheet: bool) -> "_Row":
+        cells = dict.fromkeys(HEADINGS, "") | given
+        if "rdfsliteral" in map(heading, (cells["subject_type"], cells["object_type"])):
+            return cls(place, cells, ("", ""), None, "they map a literal, not an entity")
+        subject, other = (curies.expand(cells[end], place) for end in ("subject", "object"))
+        other = other or NO_TERM * (heading(cells["verdict"]) == "nomatch")
+        terms = ("" if subject == NO_TERM else subject, "" if other == NO_TERM else other)
+        if all(terms) and given.get("relation") == "" and not (is_sheet and cells["verdict"]):
+            return cls(place, cells, terms, None, "their predicate is empty")
+        decision = decision_in(cells, terms, is_sheet, place) if subject and other and any(terms) else None
+        return cls(place, cells, (subject, other), decision)
+
+    def refusal(self, denied: set[Claim]) -> str:
+        """Say why a well-formed row is no mapping."""
+        if self.void or not all(self.ends):
+            return self.void
+        if NO_TERM in self.ends:
+            return "they say that a term has no match"
+        if self.cells["modifier"].lower() == "not":
+            return "they are negated"
+        if self.decision and self.decision.verdict is not Verdict.ACCEPT and self.cells["agreement"]:
+            return "their reviewer does not agree"
+        if self.decision and self.decision.verdict in _AGAINST:
+            return "they are negated"
+        is_disputed = self.decision and self.decision.reviewer and self.decision.claim in denied
+        return "another reviewer rejects them" if is_disputed else ""
+
+
+def read_records(
+    records: Iterable[Record],
+    curies: Curies,
+    for_review: bool,
+    is_sheet: bool = False,
+    refused: Iterable[Refusal] = (),
+) -> tuple[MappingSet, dict[str, Mapping]]:
+    """Return the set, and its mappings by their place.
+
+    ``for_review``, a file without reviewers decides with every record. Else only with the negative ones.
+    """
+    read = [_Row.of(place, cells, curies, is_sheet) for place, cells in records]
+    decisions = [row.decision for row in read if row.decision]
+    denied = {decision.claim for decision in decisions if decision.verdict is Verdict.REJECT}
+    rows, stated, notes = Rows(), dict[str, Mapping](), list[str]()
+    for left_out in refused:
+        rows.skip(left_out.place, left_out.reason)
+    for row in read:
+        if refusal := row.refusal(denied):
+            if row.void or not for_review:
+                rows.skip(row.place, refusal)
+            continue
+        cells, labels = row.cells, (row.cells["subject_label"], row.cells["object_label"])
+        relation = row.decision.predicate if row.decision else cells["relation"]
+        score = "" if for_review and is_sheet else cells["score"]
+        if mapping := rows.add(row.place, *row.ends, relation, score, labels):
+            stated[row.place] = mapping
+    if not is_sheet and (not for_review or any(decision.reviewer for decision in decisions)):
+        signed = [d for d in decisions if d.reviewer or d.verdict in _AGAINST]
+        if for_review and len(signed) < len(decisions):
+            notes.append(f"{len(decisions) - len(signed):,} row(s) name no reviewer, and stay undecided")
+        decisions = signed
+    if for_review and is_sheet and not decisions:
+        raise ContentError("the verdict column is empty")
+    if curies.guessed:
+        notes.append(
+            f"Nothing defines the prefix {', '.join(sorted(curies.guessed)[:5])}, so OBO's IRIs were assumed"
+        )
+    found = rows.collected()
+    return replace(
+        found,
+        prefixes=tuple(curies.declared.items()),
+        warnings=(*found.warnings, *notes),
+        guessed=bool(curies.guessed),
+        decisions=tuple(decisions),
+    ), stated
