@@ -14,6 +14,7 @@ from ontolace import Decision, Relation, Verdict
 from ontolace.ingest.reader import read_ontology
 from ontolace.matcher.lace.contrasts import contrast
 from ontolace.matcher.lace.words import words
+from ontolace.model.rules import Rule, rewriter
 
 FRUITS = "apple pear plum cherry lemon peach mango melon banana apricot orange fig".split()  # noqa: SIM905
 ANIMALS = "dog cat horse rabbit hamster parrot goat pig cow sheep turtle ferret".split()  # noqa: SIM905
@@ -60,6 +61,12 @@ def claims(mappings):
         ("non-profit trust", "nonprofit trust", None),
         ("pre- and postwar art", "prewar and postwar art", None),
         ("beans, green", "green beans", None),
+        ("10 m run", "10 min run", "other_unit"),
+        ("1,500 m race", "1500 m race", None),
+        ("2.0 litre engine", "2 litre engine", None),
+        ("Engine No. 1", "engine 1", None),
+        ("DATE", "Date", None),
+        ("AIDS", "aid", "other_symbol"),
     ],
 )
 def test_a_decisive_difference_is_named(one, other, expected):
@@ -103,7 +110,7 @@ def test_fillers_are_checked_shown_and_can_be_forbidden(cli):
     result = cli("match", source, target, "--json").json
     assert {rule["words"][0]: rule["used"] for rule in result["learnt"]} == {"fruit": True, "food": False}
     assert result["mappings"] == len(FRUITS)
-    assert 'The learnt filler "fruit" is used: the reader' in cli("explain", "a-b", "plum fruit").out
+    assert 'The filler "fruit" is used: the reader' in cli("explain", "a-b", "plum fruit").out
     Path("rules.csv").write_text("rule,text\nforbid,Fruit\n")
     summary = cli("match", source, target, "--rules", "rules.csv").out
     assert 'checked and not used: "food", "fruit"' in summary
@@ -131,6 +138,7 @@ def test_the_users_rules_apply_and_outlast_their_file_and_a_release(cli, workspa
         == claims(workspace.mappings("a-b"))
         == right
     )
+    assert "the rules give it" in cli("explain", "a-b", "SLA breach").out
     Path("rules.csv").unlink()
     table("a", *labels, "gizmos")
     table("b", "uptime promise breach", "doodad rack", "cable", "uptime promise", "doodad")
@@ -145,6 +153,8 @@ def test_the_users_rules_apply_and_outlast_their_file_and_a_release(cli, workspa
         ("car = auto", "needs the columns rule, text and same_as"),
         ("rule,text,same_as\nalias,car,auto", "line 2 has the rule 'alias'"),
         ("rule,text,same_as\nsynonym,car,", "line 2 does not say"),
+        ("rule,text,same_as\nsynonym,acid, acetic,vinegar", "line 2 has more cells"),
+        ("rule,text\nfiller,gear\nforbid,gear", "line 3 forbids the filler"),
         (
             "rule,text,same_as\nabbreviation,MS,a b\nabbreviation,MS,c d",
             "lines 2 and 3 spell MS out in two ways",
@@ -196,10 +206,20 @@ def test_what_repair_removes_is_offered_with_the_direction_that_is_coherent(work
     known = tmp_path / "known.tsv"
     known.write_text(f"subject\tobject\n{A}Ship\t{B}Ship\n")
     result = workspace.match(source, target, known=known)
+    weaker, pair = ("Boat", ">", "Boat"), (A + "Boat", B + "Boat")
     assert claims(c.mapping for c in result.repair.removed) == {("Boat", "=", "Boat")}
-    assert ("Boat", ">", "Boat") in claims(workspace.queue("a-b"))
-    mappings = workspace.match(source, target, known=known, subsumption=True).mappings
-    assert ("Boat", ">", "Boat") in claims(mappings)
+    assert weaker in claims(workspace.queue("a-b"))
+    assert weaker not in claims(
+        workspace.match(source, target, known=known, subsumption=True, threshold=0.51).mappings
+    )
+    assert weaker in claims(workspace.match(source, target, known=known, subsumption=True).mappings)
+    workspace.review(
+        "a-b", [Decision(*pair, Verdict.REJECT), Decision(*pair, Verdict.UNSURE, Relation.BROADER)]
+    )
+    workspace.learn("a-b")
+    assert weaker in claims(workspace.mappings("a-b"))
+    workspace.update("a-b", target=turtle(tmp_path, "b", classes("Ship", "Boat < Ship", "Anchor")))
+    assert weaker in claims(workspace.mappings("a-b"))
 
 
 def test_an_equal_label_is_not_certain_among_rivals_or_in_other_company(cli, workspace):
@@ -245,3 +265,25 @@ def test_everyday_synonyms_need_the_reader_and_a_run_can_do_without_it(cli, work
         "not trained to tell entailment"
         in cli("match", source, target, "--set", "reader=sentence-transformers/all-MiniLM-L6-v2").error
     )
+
+
+def test_word_order_fillers_and_spellings_in_a_flat_list(cli, workspace):
+    trees = "oak pine birch maple willow beech cedar elm poplar spruce chestnut palm".split()  # noqa: SIM905
+    same = {f"{tree} tree": tree for tree in trees}
+    same |= {"\u03b1-pinene": "alpha-pinene", "Co-pilot": "Copilot", "auxiliary power unit": "APU"}
+    other = {
+        "shoe tree": "shoe",
+        "Table Lamps": "Lamp Tables",
+        "Dog Food": "Cat Food",
+        "vitamin c": "vitamin complex",
+    }
+    pairs = same | other
+    result = workspace.match(table("a", *pairs), table("b", *pairs.values()), subsumption=True)
+    assert claims(result.mappings) == {(one, "=", two) for one, two in same.items()}
+
+
+def test_a_rule_takes_no_word_for_a_plural():
+    rewrite = rewriter(
+        [Rule("filler", "new"), Rule("abbreviation", "M", "male"), Rule("abbreviation", "APU", "unit")]
+    )
+    assert list(map(rewrite, ["news item", "Ms Ray", "new APUs"])) == ["news item", "Ms Ray", "unit"]

@@ -25,10 +25,16 @@ def read_rules(path: Path) -> tuple[tuple[Rule, ...], list[str]]:
         if not (layout := find_layout(lines, _HEADINGS, {"rule", "text"})):
             raise ContentError("a table of rules needs the columns rule, text and same_as")
         found: dict[Rule, int] = {}
-        for number, _, row in rows_in(lines, layout):
+        beyond = {"beyond": max(len(layout.columns) + len(layout.unread), max(layout.columns.values()) + 1)}
+        for number, _, row in rows_in(lines, layout._replace(columns=layout.columns | beyond)):
             found.setdefault(_rule(defaultdict(str, row), number), number)
             if len(found) > MAX_RULES:
                 raise ContentError(f"it has more than {MAX_RULES:,} rules, which is the limit")
+        for rule, number in found.items():
+            if rule.kind == RuleKind.FORBID and (
+                other := found.get(rule._replace(kind=RuleKind.FILLER.value))
+            ):
+                raise ContentError(f"line {number} forbids the filler that line {other} gives")
         meanings: dict[str, Rule] = {}
         for rule in (rule for rule in found if rule.kind == RuleKind.ABBREVIATION):
             if (first := meanings.setdefault(rule.text, rule)) != rule:
@@ -44,6 +50,10 @@ def _rule(row: dict[str, str], number: int) -> Rule:
         collapse(row["text"]),
         collapse(row["same_as"]),
     )
+    if row["beyond"]:
+        raise ContentError(
+            f"line {number} has more cells than the header; put quotation marks round a phrase with a comma"
+        )
     if kind not in list(RuleKind):
         raise ContentError(f"line {number} has the rule {row['rule']!r}; write one of {', '.join(RuleKind)}")
     if not any(map(str.isalnum, text)):

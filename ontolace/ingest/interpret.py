@@ -81,7 +81,10 @@ def interpret(triples: Iterable[t.Triple], notes: t.Notes, choice: LabelChoice) 
     # A merged file may declare the ontologies that it imports as well as itself.
     declared = sorted(iri for iri in index.instances(t.ONTOLOGY) - set(imports) if not t.is_blank(iri))
     skipped = [f"Skipped the import of {iri}: nothing is fetched, and no catalog has it" for iri in imports]
-    entities, unflagged = with_unflagged([entity(iri, kinds[iri]) for iri in sorted(kinds)])
+    entities, unflagged = with_unflagged(
+        [entity(iri, kinds[iri]) for iri in sorted(kinds)],
+        lambda iri: bool(annotated.identifiers(iri, t.DEPRECATED)),
+    )
     passed_over = {
         "imports": len(imports),
         "individuals": len(index.instances(OWL + "NamedIndividual") - kinds.keys()),

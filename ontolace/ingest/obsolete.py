@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ontolace.model.iri import words_of
@@ -13,11 +13,13 @@ _MARK = "(?:obsolete|deprecated)"
 _BIN = re.compile(rf"{_MARK}(?: (?:class|term|concept|entit)(?:y|ies|e?s)?)?")
 _MARKED = re.compile(rf"^{_MARK} ?(?::|\.|- )|[(\[]{_MARK}[)\]]|(?: -|,) {_MARK}$")
 # The OBO Foundry's way, which has no punctuation.
-_PREFIXED = re.compile(rf"{_MARK} (.+)")
+_PREFIXED = re.compile(r"(obsolete|OBSOLETE|DEPRECATED)[ _]")
 
 
-def with_unflagged(entities: Sequence[Entity]) -> tuple[tuple[Entity, ...], list[str]]:
-    """Mark such classes as deprecated, and warn of it."""
+def with_unflagged(
+    entities: Sequence[Entity], is_stated: Callable[[str], bool]
+) -> tuple[tuple[Entity, ...], list[str]]:
+    """Mark such classes as deprecated, and warn of it. One whose status ``is_stated`` keeps that."""
     classes = {entity.iri: entity for entity in entities if entity.kind is EntityKind.CLASS}
     children = defaultdict(list)
     for entity in classes.values():
@@ -30,10 +32,10 @@ def with_unflagged(entities: Sequence[Entity]) -> tuple[tuple[Entity, ...], list
     def is_marked(entity: Entity) -> bool:
         if "obsolete" not in (written := entity.label.lower()) and "deprecated" not in written:
             return False
-        # Obsolete inventory, as a kind of inventory, is a live class about old things.
-        rest = _PREFIXED.fullmatch(text := label(entity.iri))
-        kinds = (label(parent) for parent in (*entity.parents, *entity.broader))
-        return bool(_MARKED.search(text) or (rest and rest[1] not in kinds))
+        # "Obsolete inventory" among the assets is a live class about old things.
+        prefixed = _PREFIXED.match(entity.label) and not entity.label.isupper()
+        rest, parents = label(entity.iri).partition(" ")[2], (*entity.parents, *entity.broader)
+        return bool(_MARKED.search(label(entity.iri)) or (prefixed and rest not in map(label, parents)))
 
     found = {iri for iri in children if _BIN.fullmatch(label(iri))}
     pending = list(found)
@@ -41,9 +43,12 @@ def with_unflagged(entities: Sequence[Entity]) -> tuple[tuple[Entity, ...], list
         pending += (below := set(children.get(iri, ())) - found)
         found |= below
     found |= {entity.iri for entity in classes.values() if is_marked(entity)}
-    new = [iri for iri, entity in classes.items() if iri in found and not entity.deprecated]
+    new = [
+        iri for iri, entity in classes.items() if iri in found and not (entity.deprecated or is_stated(iri))
+    ]
     if not new:
         return tuple(entities), []
+    found = set(new)
     example = classes[new[-1]].label
     warning = f"{len(new):,} class(es) are taken as obsolete by their label or parent, such as {example!r}"
     return tuple(replace(e, deprecated=True) if e.iri in found else e for e in entities), [warning]

@@ -163,7 +163,9 @@ def side_of(
         text=numbers,
         is_name=names > 0,
         is_preferred=preferred > 0,
-        written=[label.lower() for label in written] if _is_in_capitals(entities) else written,
+        written=[own.lower() if own.isalpha() else own for own in written]
+        if _is_in_capitals(entities)
+        else written,
         kinds=kinds,
         is_hint=hints > 0,
         language=languages,

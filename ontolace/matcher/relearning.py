@@ -12,7 +12,7 @@ from ontolace.matcher.arrays import log_odds
 from ontolace.matcher.lace.words import words
 from ontolace.matcher.selection import equated, seekers
 from ontolace.model.doubt import EQUIVALENT, Doubt
-from ontolace.model.mapping import DECIDED, Candidate, Mapping, Origin, Outcome, Review, Status
+from ontolace.model.mapping import DECIDED, Candidate, Mapping, Origin, Outcome, Review, Status, with_offers
 
 #: The evidence that keeps a pair's score from before any learning.
 FIRST_SCORE = "first_score"
@@ -25,37 +25,38 @@ _ANSWERS: dict[Review, bool] = {Status.ACCEPTED: True, Status.REJECTED: False}
 
 def relearn(pairs: Sequence[Candidate], threshold: float) -> list[Candidate]:
     """Score and select reviewed pairs anew. Known pairs, and those that reviewers added, are left out."""
-    scored = [c for c in pairs if c.mapping.origin not in (Origin.REVIEW, Origin.KNOWN)]
-    # What is offered with another relation is learnt from, and decided anew, as the equivalence that it was.
-    offers = {c.mapping.pair: c for c in scored if EQUIVALENT in c.mapping.evidence}
-    equal = {c.mapping.pair: _ANSWERS.get(c.mapping.review) for c in pairs if equated(c.mapping)}
-    scored = [c for c in scored if Doubt.REPAIRED not in c.mapping.evidence]
+    own = [c for c in pairs if c.mapping.origin not in (Origin.REVIEW, Origin.KNOWN)]
+    equal = {c.mapping.pair: c.mapping.review for c in pairs if equated(c.mapping)}
+    # What repair left of an equivalence has no evidence to learn from.
+    weakened = [_unreviewed(c) for c in own if Doubt.REPAIRED in c.mapping.evidence]
+    scored = [_as_equivalence(c, equal) for c in own if Doubt.REPAIRED not in c.mapping.evidence]
     # A score does not know that a pair lost to a rival, so its rejection says nothing against the score.
     answers = [None if c.proposed == Outcome.OUTRANKED else _ANSWERS.get(c.mapping.review) for c in scored]
-    for place, candidate in enumerate(scored):
-        if offers.get(pair := candidate.mapping.pair) is candidate:
-            answers[place] = equal.get(pair, None if answers[place] is None else False)
-            review: Review = "" if answers[place] is None else Status.REJECTED
-            scored[place] = Candidate(
-                replace(candidate.mapping.as_equivalence(), review=review), Outcome.BELOW_THRESHOLD
-            )
     # A refitted score never reaches 1, so that threshold would take every mapping out.
     mappings = refit([c.mapping for c in scored], answers if threshold < 1 else [None] * len(scored))
     anew = reselect([replace(c, mapping=m) for c, m in zip(scored, mappings, strict=True)], threshold)
-    return [_offered(c, offers.get(c.mapping.pair)) for c in anew]
+    return [*map(_rewritten, with_offers(anew)), *weakened]
 
 
-def _offered(candidate: Candidate, offer: Candidate | None) -> Candidate:
-    """Give a pair its offered relation back, unless it has become a mapping."""
+def _as_equivalence(candidate: Candidate, equal: dict[tuple[str, str], Review]) -> Candidate:
+    """Turn an offer into the equivalence that it was. Any answer to the offer denies that."""
     mapping = candidate.mapping
-    if offer is None or not equated(mapping):
+    if EQUIVALENT not in mapping.evidence:
         return candidate
-    if candidate.is_mapped:
-        return Candidate(replace(mapping, origin=Origin.MODEL), Outcome.MAPPED)
-    evidence = mapping.evidence | {EQUIVALENT: mapping.weight}
-    return Candidate(
-        replace(offer.mapping, review="", warning=None, evidence=evidence), offer.proposed or offer.outcome
-    )
+    review = equal.get(mapping.pair) or (Status.REJECTED if mapping.review in _ANSWERS else "")
+    return Candidate(replace(mapping.as_equivalence(), review=review), Outcome.BELOW_THRESHOLD)
+
+
+def _rewritten(candidate: Candidate) -> Candidate:
+    """Map an offer again if --subsumption had mapped it."""
+    is_written = candidate.outcome == Outcome.RELATED and candidate.mapping.origin == Origin.SUBSUMPTION
+    return replace(candidate, outcome=Outcome.MAPPED) if is_written else candidate
+
+
+def _unreviewed(candidate: Candidate) -> Candidate:
+    outcome = candidate.proposed or candidate.outcome
+    mapping = replace(candidate.mapping, review="", warning=None)
+    return Candidate(mapping, Outcome.MAPPED if outcome == Outcome.REMOVED else outcome)
 
 
 def refit(mappings: Sequence[Mapping], answers: Sequence[bool | None]) -> list[Mapping]:

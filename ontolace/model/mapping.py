@@ -23,6 +23,11 @@ class Relation(StrEnum):
     #: In a reference: a pair that counts neither for nor against.
     UNKNOWN = "?"
 
+    @property
+    def as_evidence(self) -> str:
+        """A pair's evidence holds its score for this relation under this name, such as as_narrower."""
+        return f"as_{self.name.lower()}"
+
 
 class Origin(StrEnum):
     """The step that brought a pair up. docs/graph.md describes each."""
@@ -139,6 +144,19 @@ class Mapping:
     def claim(self) -> Claim:
         return self.subject, self.object, self.relation
 
+    def offered(self) -> Self:
+        """Give an equivalence the other relation that the second reading finds likelier, if there is one."""
+        for relation in Relation:
+            if (
+                self.relation is Relation.EQUIVALENT
+                and self.evidence.get(relation.as_evidence, 0) > self.weight
+            ):
+                evidence = self.evidence | {EQUIVALENT: self.weight}
+                return replace(
+                    self, relation=relation, score=self.evidence[relation.as_evidence], evidence=evidence
+                )
+        return self
+
     def as_equivalence(self) -> Self:
         """Turn a pair that the second reading offers with another relation back into what was scored."""
         if EQUIVALENT not in self.evidence:
@@ -185,6 +203,8 @@ class Candidate:
             return f"A reviewer {self.mapping.review} it"
         if self.mapping.review == Status.REOPENED:
             return "A reviewer decided on it, and a class has changed since"
+        if self.outcome == Outcome.UNCONSIDERED and self.mapping.review:
+            return "Reviewers disagree" if self.mapping.review == Status.DISPUTED else "A reviewer is unsure"
         if self.conflict:
             return self.conflict.reason
         reason = _REASONS[self.mapping.origin if self.is_mapped else self.outcome]
@@ -213,6 +233,16 @@ class Candidate:
 
 def mapped(pairs: Iterable[Candidate]) -> list[Mapping]:
     return [candidate.mapping for candidate in pairs if candidate.is_mapped]
+
+
+def with_offers(pairs: Iterable[Candidate]) -> list[Candidate]:
+    """Give each pair that is below the threshold the relation that seems right."""
+    return [
+        Candidate(offer, Outcome.RELATED)
+        if c.outcome == Outcome.BELOW_THRESHOLD and (offer := c.mapping.offered()) is not c.mapping
+        else c
+        for c in pairs
+    ]
 
 
 def as_mapped(mappings: Iterable[Mapping]) -> list[Candidate]:

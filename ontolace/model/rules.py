@@ -86,4 +86,6 @@ def _any_of(phrases: list[str], flags: int) -> re.Pattern[str]:
     """Find whole phrases, the longest first, with a hyphen for a space or a plural's s."""
     longest = sorted(phrases, key=len, reverse=True)
     options = "|".join("[- ]".join(map(re.escape, _key(phrase, str).split())) for phrase in longest)
-    return re.compile(rf"(?<!\w)({options or '(?!)'})s?(?!\w)", flags)
+    # "APUs" and "gizmos" are plurals, but "Ms", "gas" and "news" are not.
+    plural = r"(?:(?<=\w{4})s|(?-i:(?<=[A-Z]{2})s))?"
+    return re.compile(rf"(?<!\w)({options or '(?!)'}){plural}(?!\w)", flags)

@@ -9,7 +9,7 @@ from ontolace.model.doubt import CORRECTIONS
 from ontolace.model.errors import InputError
 from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome
 from ontolace.model.ontology import Version
-from ontolace.model.rules import LearntRule
+from ontolace.model.rules import LearntRule, Rule, rewriter
 from ontolace.model.run import Run
 from ontolace.model.text import normalise
 from ontolace.workspace.context import Context
@@ -39,7 +39,7 @@ def explain(run: Run, subject: str, other: str | None, context: Context) -> list
     )
     state = state_of(run, context.home)
     found = [weighed(candidate, state) for candidate in found]
-    return _with_rules(found, LearntRule.all_in(state))
+    return _with_rules(found, LearntRule.all_in(state), [Rule(*row) for row in run.record.rules or ()])
 
 
 def state_of(run: Run, home: Home) -> dict[str, Any]:
@@ -59,15 +59,24 @@ def weighed(candidate: Candidate, state: dict[str, Any]) -> Candidate:
     return replace(candidate, weights={n: round(weights[n] * values[n], 3) for n in weights if n in values})
 
 
-def _with_rules(pairs: list[Candidate], rules: Sequence[LearntRule]) -> list[Candidate]:
-    """Give each pair the learnt rules about words that only one of its two labels has."""
-    if not rules:
+def _with_rules(
+    pairs: list[Candidate], rules: Sequence[LearntRule], given: Sequence[Rule]
+) -> list[Candidate]:
+    """Give each pair the rules about words that only one of its two labels has."""
+    if not (rules or given):
         return pairs
     from ontolace.matcher.lace.words import words
 
     def bearing(mapping: Mapping) -> tuple[LearntRule, ...]:
         one, other = (set(words(normalise(label))) for label in (mapping.subject_label, mapping.object_label))
-        return tuple(rule for rule in rules if (one ^ other).issuperset(rule.words))
+        labels = mapping.subject_label, mapping.object_label
+        applied = (
+            LearntRule(rule.kind, tuple(filter(None, rule[1:])), 0, True, "the rules give it")
+            for rule in given
+            if (one ^ other) & set(words(normalise(rule.text)))
+            and labels != tuple(map(rewriter([rule]), labels))
+        )
+        return (*(rule for rule in rules if (one ^ other).issuperset(rule.words)), *applied)
 
     return [replace(candidate, learnt=bearing(candidate.mapping)) for candidate in pairs]
 

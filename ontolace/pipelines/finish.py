@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from ontolace.matcher.selection import give_way
+from ontolace.matcher.selection import equated, give_way
 from ontolace.model.coherence import Repair
 from ontolace.model.doubt import Doubt
 from ontolace.model.mapping import (
@@ -96,7 +96,6 @@ class Finish:
             c
             for c in draft.pairs
             if c.mapping.pair not in given
-            and Doubt.REPAIRED not in c.mapping.evidence
             and (context.isdisjoint(c.mapping.pair) or c.mapping.origin not in _PREDICTED)
         ]
         proposed = [*as_mapped(draft.known), *give_way(found, standing.unrejected(draft.known))]
@@ -110,17 +109,23 @@ class Finish:
             c for c in proposed if c.mapping.claim not in decided and c.mapping.status != Status.GIVEN
         )
         rest = give_way(undecided, newcomers)
-        repair, offers = self._repaired(mapped(rest), mapped(pinned), {c.mapping.claim for c in reviewed})
+        repair, offers = self._repaired(
+            mapped(rest), mapped(pinned), {c.mapping.claim for c in proposed}, decided
+        )
+        # Once an equivalence is back, what repair had left of it says nothing more.
+        whole = {m.pair for m in repair.kept if equated(m)}
+        spare = {m.claim for c in rest if Doubt.REPAIRED in (m := c.mapping).evidence and m.pair in whole}
+        repair = replace(repair, kept=tuple(m for m in repair.kept if m.claim not in spare))
         return repair, [
             *as_mapped(replace(m, review="") for m in repair.kept if m.claim not in decided),
             *repair.removed,
             *(Candidate(offer, Outcome.RELATED) for offer in offers),
-            *(c for c in rest if not c.is_mapped),
+            *(c for c in rest if not c.is_mapped and c.mapping.claim not in spare),
             *(c for c in proposed if c.mapping.claim in decided),
         ]
 
     def _repaired(
-        self, free: list[Mapping], pinned: list[Mapping], claimed: set[Claim]
+        self, free: list[Mapping], pinned: list[Mapping], claimed: set[Claim], decided: set[Claim]
     ) -> tuple[Repair, list[Mapping]]:
         """Repair, and offer a weaker relation for what is removed. With --subsumption, that is mapped."""
         sides, settings = self._draft.sides, self._draft.record.settings
@@ -129,7 +134,9 @@ class Finish:
             kept = Merge(sides[0].ontology, sides[1].ontology, repair.kept)
             removed = [candidate.mapping for candidate in repair.removed if candidate.conflict]
             offers = [offer for offer in weaker_relations(kept, removed) if offer.claim not in claimed]
-        if not (offers and settings.subsumption):
-            return repair, offers
-        again = repair_mappings(sides, offers, repair.kept, settings, self._tracker)
-        return replace(repair, kept=again.kept, complete=repair.complete and again.complete), []
+        least = self._draft.record.threshold or 0
+        written = [m for m in offers if settings.subsumption and m.weight >= least and m.claim not in decided]
+        if written:
+            again = repair_mappings(sides, written, repair.kept, settings, self._tracker)
+            repair = replace(repair, kept=again.kept, complete=repair.complete and again.complete)
+        return repair, [offer for offer in offers if offer not in written]

@@ -15,7 +15,13 @@ from ontolace.model.results import UpdateResult
 from ontolace.model.run import Run
 from ontolace.model.standing import Standing
 from ontolace.system.files import scratch_folder
-from ontolace.versions.carry_over import change_flags, still_there, to_review, with_replacements
+from ontolace.versions.carry_over import (
+    change_flags,
+    still_there,
+    to_review,
+    with_replacements,
+    with_weakened,
+)
 from ontolace.versions.causes import Causes
 from ontolace.workspace.context import Context
 from ontolace.workspace.ontology_inputs import Incoming, Loaded, present_in
@@ -124,6 +130,8 @@ class Update:
         reviewed, carried = then.apply(earlier), still_there(earlier, present)
         before, known = mapped(reviewed), [c.mapping for c in carried if c.mapping.origin == Origin.KNOWN]
         pairs = self._proposed(releases, now.unrejected(known), ids) if run.learnt else carried
+        if run.learnt:
+            pairs = with_weakened(pairs, carried, reviewed)
         if run.learnt and record.learnt_from and record.threshold:
             pairs = relearn(now.apply(pairs), record.threshold)
         pairs = with_replacements(pairs, earlier, before, present)

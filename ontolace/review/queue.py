@@ -44,7 +44,11 @@ def questions(pairs: Sequence[Candidate], threshold: float, standing: Standing) 
         mapping = candidate.mapping
         if mapping.status in (Status.ACCEPTED, Status.REJECTED, Status.GIVEN) and not mapping.is_waiting:
             continue
-        if candidate.outcome == Outcome.RELATED and not mapping.review and mapping.pair in answered:
+        if (
+            EQUIVALENT in mapping.evidence
+            and not (mapping.review or candidate.is_mapped)
+            and mapping.pair in answered
+        ):
             continue
         if mapping.review == Status.DISPUTED:
             doubt, reason = 1.0, "Reviewers disagree"

@@ -25,7 +25,7 @@ def looks_like_xml(opening: str) -> bool:
 
 def resolved(reference: str, base: str) -> str:
     """Resolve an IRI against an xml:base. Tools that end their base in # mean the name to follow it."""
-    if not base or re.match(r"[A-Za-z][\w+.\-]*:", reference):
+    if not base or re.match(r"[^/#?]*:", reference):
         return reference
     if not reference or (base.endswith("#") and reference[0] not in "#/"):
         return base + reference

@@ -112,7 +112,7 @@ def _coherence(session: ReviewSession) -> None:
     flagged = sum(c.is_mapped and c.mapping.warning is not None for c in pairs)
     added = sum(c.is_mapped and c.proposed not in ("", Outcome.MAPPED) for c in pairs)
     st.subheader("Coherence", anchor=False)
-    how = "a reasoner" if checked.get("complete") else "a check that may miss conflicts"
+    how = f"a check that {'misses no conflict' if checked.get('complete') else 'may miss conflicts'}"
     st.write(
         (
             f"Repaired with {how}: {len(removed):,} removed. "
@@ -120,7 +120,7 @@ def _coherence(session: ReviewSession) -> None:
             else "Not repaired. "
         )
         + f"Mappings with side effects: {flagged:,}. "
-        + f"Added by reviewers, and checked when you learn: {added:,}." * bool(added)
+        + f"Added by reviewers: {added:,}. Learning checks those that are new." * bool(added)
     )
     for candidate in removed[:_SHOWN]:
         if candidate.conflict:

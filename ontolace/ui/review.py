@@ -25,6 +25,13 @@ CHOICES = {
     "No match": ("m", Verdict.NO_MATCH, None, "The class on the left has no equivalent at all"),
 }
 _RELATIONS = {Relation.NARROWER: "The right is broader", Relation.BROADER: "The right is narrower"}
+#: As on the buttons, each word says what the class on the right is.
+_AS = {
+    Relation.NARROWER: "broader",
+    Relation.BROADER: "narrower",
+    Relation.CLOSE: "close",
+    Relation.RELATED: "related",
+}
 _RIVALS = 6
 
 
@@ -69,11 +76,13 @@ def show(session: ReviewSession) -> None:
     # Keys name the pair, so that a key pressed twice cannot decide one that was not seen.
     key = repr((mapping.claim, len(own)))
     with st.container(horizontal=True, vertical_alignment="center"):
-        for choice, (shortcut, _, _, meaning) in CHOICES.items():
-            if choice == "Equivalent" and mapping.relation is Relation.EQUIVALENT:
+        for choice, (shortcut, _, relation, meaning) in CHOICES.items():
+            if relation is mapping.relation is Relation.EQUIVALENT:
                 continue
             st.button(
-                choice,
+                f"Accept as {_AS[mapping.relation]}"
+                if choice == "Accept" and mapping.relation in _AS
+                else choice,
                 key=choice + key,
                 shortcut=shortcut,
                 help=meaning,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
+from ontolace.model.doubt import Doubt
 from ontolace.model.mapping import (
     CHANGED,
     Candidate,
@@ -49,6 +50,16 @@ def with_replacements(
     found = {mapping.claim for mapping in kept}
     fresh = {c.mapping.claim: c for c in proposals if c.mapping.claim not in found}
     return [*(candidate for candidate in pairs if candidate.mapping.claim not in fresh), *fresh.values()]
+
+
+def with_weakened(
+    pairs: Sequence[Candidate], carried: Sequence[Candidate], reviewed: Sequence[Candidate]
+) -> list[Candidate]:
+    """Keep what repair left of an equivalence that was then rejected, since repair will not see it again."""
+    refused = {c.mapping.pair for c in reviewed if c.outcome == Outcome.REJECTED}
+    left = [c for c in carried if Doubt.REPAIRED in c.mapping.evidence and c.mapping.pair in refused]
+    claims = {candidate.mapping.claim for candidate in left}
+    return [*(candidate for candidate in pairs if candidate.mapping.claim not in claims), *left]
 
 
 def to_review(

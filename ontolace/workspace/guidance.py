@@ -52,7 +52,7 @@ class Guidance:
     validation: MappingFile | None = None
     background: tuple[Background, ...] = ()
     rules: tuple[Rule, ...] = ()
-    #: Of reading the rules.
+    #: What the reader of the rules file warned of.
     warnings: tuple[str, ...] = ()
 
     def about(self, sides: Sides) -> Self:

@@ -58,7 +58,7 @@ class Calibrator:
     weights: dict[str, float]
     intercept: float
     #: How many pairs that match it has learnt from.
-    exercises: int = 0
+    exercises: int
 
     def __call__(self, evidence: Evidence) -> Floats:
         return np.asarray(expit(self.odds(evidence)), dtype=np.float32)

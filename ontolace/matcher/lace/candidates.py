@@ -1,12 +1,17 @@
 """Finds the few pairs of classes that are worth scoring."""
 
+from collections import defaultdict
+from itertools import permutations
+
 import numpy as np
 
 from ontolace.matcher.arrays import Ints, Vectors, group_max, rank_in_group
 from ontolace.matcher.class_arrays import Pair, Side
 from ontolace.matcher.lace.label_pairs import Views
+from ontolace.matcher.lace.words import words
 from ontolace.matcher.nearest import nearest
 from ontolace.matcher.neural.hardware import Hardware
+from ontolace.model.text import is_symbol
 
 BY_EMBEDDING = 8
 BY_TERMS = 3
@@ -21,6 +26,21 @@ def retrieve(pair: Pair, views: Views, hinted: Ints, hardware: Hardware) -> tupl
         found.append(nearest_classes(source, target, vectors, k, hardware))
         found.append(nearest_classes(target, source, vectors, k, hardware)[::-1])
     return np.divmod(np.unique(np.concatenate([s * len(target) + t for s, t in found])), len(target))
+
+
+def spelt_out(pair: Pair) -> Ints:
+    """Find the rows of (source class, target class) in which one is named by the other's unique initials."""
+    found = []
+    for s, (short, long) in enumerate(permutations(pair.sides)):
+        symbols = {
+            e.label.lower(): n for n, e in enumerate(short.entities) if e.label[2:] and is_symbol(e.label)
+        }
+        spellers = defaultdict(list)
+        for place, text in enumerate(long.text[long.first].tolist() if symbols else ()):
+            spellers["".join(word[0] for word in words(pair.texts[text]))].append(place)
+        rows = ((symbols[key], own[0]) for key, own in spellers.items() if key in symbols and len(own) == 1)
+        found += [row[::-1] if s else row for row in rows]
+    return np.array(found, dtype=np.int64).reshape(-1, 2)
 
 
 def nearest_classes(

@@ -1,6 +1,6 @@
 """Works out what is left of the difference between two labels, once all that is known has explained it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from ontolace.matcher.class_arrays import Pair
@@ -31,7 +31,7 @@ class Comparison:
         source, target = pair.sides
         one, other = int(source.text[left]), int(target.text[right])
         classes = int(source.owner[left]), int(target.owner[right])
-        lost, gained, _ = unshared(bags[one], bags[other])
+        lost, gained, _ = unshared(bags[one], bags[other], fewest_initials=2)
 
         def is_harmless(a: str, b: str) -> bool:
             joins, parts = differences.lexicon.record(a, b)
@@ -42,13 +42,15 @@ class Comparison:
             if a in lost and b in gained and is_harmless(a, b):
                 lost.remove(a)
                 gained.remove(b)
-        swapped = bool(lost and gained)
+        swapped, heads = bool(lost and gained), [head_of(pair.texts[text]) for text in (one, other)]
         extra = [
             [
                 w
                 for w in own
                 if swapped
-                or not (is_harmless("", w) or differences.surroundings[1 - s].implies(classes[1 - s], w))
+                or not (
+                    is_harmless("", w) or differences.surroundings[1 - s].implies(classes[1 - s], w, heads[s])
+                )
             ]
             for s, own in enumerate((lost, gained))
         ]
@@ -60,6 +62,11 @@ class Comparison:
         return cls(
             classes, texts, (bags[one], bags[other]), (extra[0], extra[1]), found, is_preferred, language
         )
+
+    def with_fillers(self, fillers: list[str]) -> Self:
+        """Count the fillers that only one label has among the words that nothing accounts for."""
+        ones, others = ({*words(text)} & {*fillers} for text in self.texts)
+        return self if ones and others else replace(self, extra=(sorted(ones), sorted(others)))
 
     @property
     def unshared_texts(self) -> tuple[str, str]:
@@ -81,7 +88,7 @@ class Comparison:
         return (
             all(map(is_plain_compound, self.texts))
             and head_of(self.texts[0]) != head_of(self.texts[1])
-            and sorted(self.texts[0].split()) == sorted(self.texts[1].split())
+            and sorted(words(self.texts[0])) == sorted(words(self.texts[1]))
         )
 
     @property

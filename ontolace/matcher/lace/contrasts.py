@@ -136,7 +136,8 @@ def _case_differs(one: str, other: str) -> bool:
 
 def _is_mere_word(word: str, symbol: str) -> bool:
     """Say whether a label is a word that has an acronym's letters, as "set" has SET's. "dna" is no word."""
-    is_acronym = symbol.isupper() and symbol.isalpha() and len(symbol) <= 4
+    # Four capitals are as often a word, but then they do not differ by a plural, as AIDS and aid do.
+    is_acronym = symbol.isupper() and symbol.isalpha() and len(symbol) <= 3 + (symbol.lower() != word.lower())
     return is_acronym and not (word.isupper() or symbol in word) and bool(_SYLLABLE.match(word.lower()))
 
 

@@ -25,7 +25,7 @@ VOUCHED = Chance(1.0, 1.0)
 # The labels are equal.
 EQUAL_ALONE = Chance(0.92, 1.0)
 UNRELATED = Chance(0.5, 1.0)
-REORDERED = Chance(0.35, 1.0)
+REORDERED = Chance(0.15, 1.0)
 # Two synonyms are equal, but the preferred labels are not.
 CONTRAST_BESIDE = Chance(0.2, 0.6)
 ADDITION_BESIDE = Chance(0.3, 0.45)
@@ -39,6 +39,7 @@ CONTRAST = Chance(0.02, 0.05)
 CONTRADICTION = Chance(0.05, 0.7)
 OTHER_WORDS = Chance(0.25, 1.0)
 UNREAD_WORDS = Chance(0.4, 1.0)
+UNREAD_SPELLING = Chance(0.7, 1.0)
 # The labels seem to say the same.
 PARAPHRASE = Chance(0.9, 1.0)
 IDLE_HEAD = Chance(0.55, 1.0)

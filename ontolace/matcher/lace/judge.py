@@ -1,6 +1,7 @@
 """Decides what the difference between two labels means for their classes."""
 
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from itertools import permutations
 
 import numpy as np
@@ -21,6 +22,8 @@ HALF_OVERLAP, HALF_CALIBRATED = 100, 50
 BOOST = 1.5
 #: The log-odds that two classes are alike, if one calls the other's name a broad or narrow synonym.
 STATED_ODDS = 2.0
+#: A filler or a synonym has a witness already, which the reader overrules only below this chance.
+OVERRULED = 0.2
 #: Parents whose labels are less alike than this, and which are not matched, are unrelated.
 RELATED_CONTEXT = 0.4
 #: Levels for the share of words that two definitions have in common.
@@ -53,7 +56,7 @@ class Judge:
             return Finding(findings.VOUCHED)
         if labels.contrast:
             return Finding(findings.CONTRAST_BESIDE if is_exact else findings.CONTRAST, labels.contrast)
-        if is_exact and (labels.is_settled or max(answers.get(way, 0) for way in WAYS) > 0.5):
+        if is_exact and (labels.is_settled or max(answers.get(way, 0) for way in WAYS) > OVERRULED):
             return self._of_equal_labels(row, labels)
         if is_exact:
             return replace(self._of_addition(labels), chance=findings.ADDITION_BESIDE)
@@ -95,7 +98,10 @@ class Judge:
         if labels.longer is not None:
             return self._of_addition(labels)
         if not answers:
-            return Finding(findings.UNREAD_WORDS)
+            is_spelling = (
+                SequenceMatcher(None, " ".join(labels.extra[0]), " ".join(labels.extra[1])).ratio() >= 0.8
+            )
+            return Finding(findings.UNREAD_SPELLING if is_spelling else findings.UNREAD_WORDS)
         if answers["denies"] > 0.5:
             return Finding(findings.CONTRADICTION, Doubt.MEANING)
         side = int(ways[1])

@@ -39,7 +39,12 @@ class Lexicon:
 def learn_compounds(texts: list[str]) -> list[str]:
     split = [words(text) for text in texts]
     known = {word for row in split for word in row}
-    neighbours = {(a, b) for row in split for a, b in pairwise(row) if min(len(a), len(b)) >= MIN_PART}
+    neighbours = {
+        (a, b)
+        for row in split
+        for a, b in pairwise(row)
+        if len(b) >= MIN_PART and len(a + b) >= 2 * MIN_PART and a[1:]
+    }
     return sorted(word for word in {a + b for a, b in neighbours} & known if word.isalpha())
 
 

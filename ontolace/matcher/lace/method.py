@@ -14,7 +14,7 @@ from ontolace.matcher.lace.anchors import find_anchors, share_with_several
 from ontolace.matcher.lace.bridges import find_bridges
 from ontolace.matcher.lace.broader_scores import Upward
 from ontolace.matcher.lace.calibration import Calibrator, calibrate
-from ontolace.matcher.lace.candidates import retrieve
+from ontolace.matcher.lace.candidates import retrieve, spelt_out
 from ontolace.matcher.lace.entailment import Entailment
 from ontolace.matcher.lace.field import Field
 from ontolace.matcher.lace.judge import Judge
@@ -23,14 +23,14 @@ from ontolace.matcher.lace.label_statistics import Reading, Study, study
 from ontolace.matcher.lace.networks import embed, train_networks, unadapted
 from ontolace.matcher.lace.outside_evidence import Hints
 from ontolace.matcher.lace.properties import WEIGHTS, score_properties
-from ontolace.matcher.lace.scores import Scored, score, with_offers
+from ontolace.matcher.lace.scores import score
 from ontolace.matcher.lace.second_reading import SecondReading
 from ontolace.matcher.lace.subsumptions import broader_mappings, with_subsumptions
 from ontolace.matcher.lace.word_differences import Differences
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.selection import select
 from ontolace.model.learnt import Networks
-from ontolace.model.mapping import Candidate, Mapping, mapped
+from ontolace.model.mapping import Candidate, Mapping, mapped, with_offers
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings
@@ -72,16 +72,20 @@ class Lace(Matcher):
             anchors = find_anchors(pair, views.keys, known)
             bridges = find_bridges(task, reading.lexicon, bags, anchors, settings.xrefs)
             hints = Hints.of(pair, known, bridges, reading.definition_idf)
-            table = Table.of(pair, views, *retrieve(pair, views, hints.pairs, models.hardware))
+            table = Table.of(
+                pair,
+                views,
+                *retrieve(pair, views, np.concatenate([hints.pairs, spelt_out(pair)]), models.hardware),
+            )
         self.field = Field(pair, views, hints, Differences(task, reading.lexicon, bags), table)
         if not state:
             self.state = self._fitted(study(task, settings, models))
             reads = settings.effort != "fast" and Entailment.of(task, settings, models).reader
             self.networks = {part: own for part, own in networks.items() if part != "reader"}
             self.networks |= {"reader": reads} if reads else {}
-        # A run from before the second reading did not count its anchors.
+        # Runs from before the second reading lack both counts. About one anchor in seven gives an exercise.
         self.state.setdefault("anchors", len(anchors))
-        self.calibrator = Calibrator(**self.state["calibrator"])
+        self.calibrator = Calibrator(**{"exercises": len(anchors) // 7} | self.state["calibrator"])
 
     def _fitted(self, found: Study) -> dict[str, Any]:
         field, keys = self.field, self.field.views.keys
@@ -112,7 +116,7 @@ class Lace(Matcher):
         with self.tracker.stage("select", "Selecting mappings"):
             scored = self._scored(field, min(threshold, NEAR_MISS))
             may_share = _MAY_SHARE[self.summary()["cardinality"]]
-            pairs = with_offers(select((own.mapping for own in scored), threshold, may_share, known), scored)
+            pairs = with_offers(select(scored, threshold, may_share, known))
         classes = [*mapped(pairs), *known]
         if self.settings.properties:
             with self.tracker.stage("properties", "Matching properties"):
@@ -129,7 +133,7 @@ class Lace(Matcher):
         return pairs
 
     def subsumption(self, source: Ints, target: Ints) -> Floats:
-        scored = (own.mapping for own in self._scored(self.field, self.THRESHOLD))
+        scored = self._scored(self.field, self.THRESHOLD)
         found = select(scored, self.THRESHOLD, lambda _: False, self.task.known)
         upward = Upward(self.pair, self.field.views, self.task.positions([*mapped(found), *self.task.known]))
         return upward.odds(source, target, upward.fit(self.settings.seed))
@@ -141,7 +145,7 @@ class Lace(Matcher):
 
     def describe(self, source: int, target: int) -> Mapping:
         field = self.field.including(codes := np.array([source * len(self.pair.target) + target]))
-        return self._scored(field, rows=field.rows(codes))[0].mapping
+        return self._scored(field, rows=field.rows(codes))[0]
 
     def similarity(self, source: Ints, target: Ints) -> Floats:
         field = self.field.including(codes := source * len(self.pair.target) + target)
@@ -155,7 +159,7 @@ class Lace(Matcher):
         scores = dict(zip(field.codes.tolist(), self.calibrator(field.evidence).tolist(), strict=True))
         return [scores.get(code, 0) for code in codes.tolist()], field
 
-    def _scored(self, field: Field, least: float = 0.0, rows: Ints | None = None) -> list[Scored]:
+    def _scored(self, field: Field, least: float = 0.0, rows: Ints | None = None) -> list[Mapping]:
         """Score some ``rows``, or else all that are at ``least`` so alike, before or after a second look."""
         odds, likeness = self.calibrator.odds(field.evidence), self.calibrator(field.evidence)
         read = Entailment(self.models, partial(self.networks.get, "reader"))
@@ -168,8 +172,4 @@ class Lace(Matcher):
         hinted = (field.evidence["hint"] > 0) & (field.evidence["taken"] == 0)
         rows = np.union1d(np.flatnonzero((likeness >= least) | hinted), reading.unspoken_for())
         scored = score(reading, odds, rows, len(self.field.table), partners)
-        return [
-            own
-            for own, row in zip(scored, rows, strict=True)
-            if max(likeness[row], own.mapping.weight) >= least
-        ]
+        return [own for own, row in zip(scored, rows, strict=True) if max(likeness[row], own.weight) >= least]

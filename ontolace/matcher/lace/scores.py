@@ -1,8 +1,4 @@
-"""Joins a pair's likeness, its second reading and its rivals into one score, and offers other relations."""
-
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+"""Joins a pair's likeness, its second reading and its rivals into one score."""
 
 import numpy as np
 from scipy.special import expit
@@ -10,8 +6,8 @@ from scipy.special import expit
 from ontolace.matcher.arrays import Floats, Ints, log_odds
 from ontolace.matcher.lace.field import Field
 from ontolace.matcher.lace.second_reading import SecondReading
-from ontolace.model.doubt import CORRECTIONS, EQUIVALENT, Doubt
-from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, Relation
+from ontolace.model.doubt import CORRECTIONS, Doubt
+from ontolace.model.mapping import Mapping, Origin, Relation
 
 #: A doubt that leaves more than this share of a score is not worth a curator's time.
 SLIGHT = 0.9
@@ -20,14 +16,7 @@ RELATION_SHARE = {Relation.NARROWER: 0.8, Relation.BROADER: 0.8, Relation.CLOSE:
 LEAST_OFFER = 0.2
 
 
-class Scored(NamedTuple):
-    """``offer`` is the same pair with another relation, for the case that it is no equivalence."""
-
-    mapping: Mapping
-    offer: Mapping | None
-
-
-def score(reading: SecondReading, odds: Floats, rows: Ints, retrieved: int, partners: int) -> list[Scored]:
+def score(reading: SecondReading, odds: Floats, rows: Ints, retrieved: int, partners: int) -> list[Mapping]:
     """Score rows of a field, given all rows' log-``odds`` of likeness.
 
     The rows after the first ``retrieved`` came by extension. A class may have so many ``partners``.
@@ -45,31 +34,14 @@ def score(reading: SecondReading, odds: Floats, rows: Ints, retrieved: int, part
         evidence = dict(zip(field.evidence, shown, strict=True)) | found.answers
         evidence |= {name: float(step) for name, step in zip(CORRECTIONS, steps, strict=True) if step}
         evidence |= {doubt.value: 1.0 for doubt in doubts if doubt}
+        if found.relation and (other := alike * (1 - same) * RELATION_SHARE[found.relation]) >= LEAST_OFFER:
+            evidence[found.relation.as_evidence] = round(other, 4)
         origin = Origin.EXACT if evidence["exact"] else Origin.MODEL
         origin = origin if row < retrieved else Origin.EXTENSION
-        mapping = field.pair.mapping(
-            table.source[row], table.target[row], round(chance, 4), origin, **evidence
+        scored.append(
+            field.pair.mapping(table.source[row], table.target[row], round(chance, 4), origin, **evidence)
         )
-        scored.append(Scored(mapping, _offer(mapping, found.relation, alike * (1 - same))))
     return scored
-
-
-def _offer(mapping: Mapping, relation: Relation | None, only_alike: float) -> Mapping | None:
-    if relation is None or (chance := only_alike * RELATION_SHARE[relation]) < LEAST_OFFER:
-        return None
-    evidence = mapping.evidence | {EQUIVALENT: mapping.weight}
-    return replace(mapping, relation=relation, score=round(chance, 4), evidence=evidence)
-
-
-def with_offers(pairs: Sequence[Candidate], scored: Sequence[Scored]) -> list[Candidate]:
-    """Give each near miss the relation that seems right, where that is likelier than an equivalence."""
-    offers = {own.pair: offer for own, offer in scored if offer and offer.weight > own.weight}
-    return [
-        Candidate(offers[c.mapping.pair], Outcome.RELATED)
-        if c.outcome == Outcome.BELOW_THRESHOLD and c.mapping.pair in offers
-        else c
-        for c in pairs
-    ]
 
 
 def _shares(field: Field, odds: Floats, partners: int) -> dict[int, tuple[float, bool]]:

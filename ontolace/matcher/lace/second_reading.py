@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ontolace.matcher.arrays import Floats, Ints, group_max, rank_in_group
+from ontolace.matcher.lace.candidates import spelt_out
 from ontolace.matcher.lace.comparison import Comparison
 from ontolace.matcher.lace.entailment import Entailment
 from ontolace.matcher.lace.field import Field
@@ -48,10 +49,16 @@ class SecondReading:
             return np.zeros(0, dtype=np.int64)
         ends = zip((table.source, table.target), self.field.pair.sides, strict=True)
         best = np.maximum(*(group_max(classes, self.likeness, len(side))[classes] for classes, side in ends))
-        rows = np.flatnonzero(((best < LIKELY) | (best == self.likeness)) & (embedding > LEAST_EMBEDDING))
+        free = (best < LIKELY) | (best == self.likeness)
+        spelt = free & np.isin(
+            self.field.codes, spelt_out(self.field.pair) @ [len(self.field.pair.target), 1]
+        )
+        rows = np.flatnonzero(free & (embedding > LEAST_EMBEDDING))
         ranks = sum(rank_in_group(classes[rows], embedding[rows]) for classes in (table.source, table.target))
         rows = rows[(ranks == 0) & (self.likeness[rows] < LIKELY)]
-        return rows[np.argsort(-embedding[rows], kind="stable")[:MOST_SYNONYMS]]
+        return np.union1d(
+            rows[np.argsort(-embedding[rows], kind="stable")[:MOST_SYNONYMS]], np.flatnonzero(spelt)
+        )
 
     def __call__(self, rows: Ints) -> list[Finding]:
         """Give a finding for each of some rows of the field's table."""
@@ -78,6 +85,10 @@ class SecondReading:
 
     def _telling(self, row: int, closest: Comparison) -> Comparison:
         """Go by the preferred labels where they show a difference that two synonyms hide."""
+        fillers = self.field.differences.lexicon.fillers
+        if fillers and closest.is_settled and self.field.has("exact", row) and self._reads_fillers(closest):
+            # An oak tree is an oak, but a shoe tree is no shoe.
+            return closest.with_fillers(fillers)
         if closest.is_preferred or closest.contrast or self.field.has("exact_preferred", row):
             return closest
         (source, target), (one, other) = self.field.pair.sides, closest.classes
@@ -88,6 +99,9 @@ class SecondReading:
             return closest
         divides = any(map(self.field.differences.lexicon.divides, preferred.extra[preferred.longer]))
         return preferred if divides or preferred.adds_head or self.judge.has_fellows(preferred) else closest
+
+    def _reads_fillers(self, labels: Comparison) -> bool:
+        return not self.judge.is_calibrated and bool(self.read) and self.read.speaks(labels.language)
 
     def _closest(self, rows: Ints) -> list[Comparison]:
         """Compare the two most similar labels of each pair."""

@@ -9,10 +9,19 @@ import numpy as np
 from ontolace.matcher.arrays import Ints
 from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.lace.broader_scores import Upward
+from ontolace.matcher.lace.contrasts import contrast
+from ontolace.matcher.lace.judge import HALF_OVERLAP
 from ontolace.matcher.lace.label_pairs import Views
+from ontolace.matcher.lace.words import head_of, words
 from ontolace.matcher.selection import equated, seekers
 from ontolace.model.doubt import EXCLUSIVE
 from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, Relation, as_mapped
+from ontolace.model.text import normalise
+
+#: The evidence that mappings around a pair speak for it.
+_STRUCTURE = ("parent_mapped", "ancestor_mapped", "siblings_under", "children_under")
+#: Most compounds are a kind of their last word, but a power plant is no plant.
+_BY_WORDS = 0.7
 
 
 def broader_mappings(
@@ -29,12 +38,27 @@ def broader_mappings(
         for place, (row, column, chance) in enumerate(zip(rows, columns, chances.tolist(), strict=True)):
             narrow, broad = pair.sides[side].entities[row], pair.sides[1 - side].entities[column]
             values = {name: round(float(own[place]), 3) for name, own in evidence.items()}
+            score = round(min(chance, _at_most(narrow.label, broad.label, values, len(equivalent))), 4)
+            if score < threshold:
+                continue
             ends = narrow.iri, broad.iri, Relation.NARROWER
-            mapping = Mapping(*ends, round(chance, 4), Origin.SUBSUMPTION, narrow.label, broad.label, values)
+            mapping = Mapping(*ends, score, Origin.SUBSUMPTION, narrow.label, broad.label, values)
             mapping = mapping.reversed() if side else mapping
             # Both directions together would claim an equivalence.
             found[mapping.pair] = max(found.get(mapping.pair, mapping), mapping, key=lambda m: m.weight)
     return list(found.values())
+
+
+def _at_most(narrow: str, broad: str, evidence: dict[str, float], equivalences: int) -> float:
+    """Limit the chance of the best candidate, which may be the best of a bad lot: cat food, for dog food."""
+    if any(evidence[name] for name in _STRUCTURE):
+        return 1.0
+    if contrast(narrow, broad):
+        return 0.0
+    if equivalences >= HALF_OVERLAP and not evidence["leaf"]:
+        return 1.0
+    one, other = normalise(narrow), normalise(broad)
+    return _BY_WORDS if head_of(one) == head_of(other) and set(words(other)) < set(words(one)) else 0.0
 
 
 def with_subsumptions(

@@ -16,9 +16,10 @@ class Surroundings:
         self._ontology, self._side, self._bags = ontology, side, bags
         self.above = cache(self._above)
 
-    def implies(self, place: int, word: str) -> bool:
-        """Say whether a class's nearest ancestors have a word."""
-        return any(are_alike(word, other) for other in self.above(place))
+    def implies(self, place: int, word: str, head: str) -> bool:
+        """Say whether a class's nearest ancestors have a word. Any form of it will do, except for a head."""
+        above = self.above(place)
+        return word in above or (word != head and any(are_alike(word, other) for other in above))
 
     def is_linked(self, place: int, word: str) -> bool:
         """Say whether a property leads from a class or its parent to the class that a word names, or back."""

@@ -71,12 +71,19 @@ class Differences:
         return (parts >= 2 and parts > 4 * joins) or (joins <= parts + 1 and are_opposites(a, b))
 
 
-def unshared(one: Words, other: Words) -> tuple[list[str], list[str], bool]:
+def unshared(one: Words, other: Words, fewest_initials: int = 1) -> tuple[list[str], list[str], bool]:
     """List the words that only one label has, and only the other, and say whether initials were spelt out."""
     lost, gained = list(one), []
     for word in other:
         lost.remove(word) if word in lost else gained.append(word)
-    return lost, gained, _drop_abbreviation(lost, gained) or _drop_abbreviation(gained, lost)
+    return (
+        lost,
+        gained,
+        any(
+            len(long) >= fewest_initials and _drop_abbreviation(short, long)
+            for short, long in ((lost, gained), (gained, lost))
+        ),
+    )
 
 
 def _drop_abbreviation(short: list[str], long: list[str]) -> bool:

@@ -16,7 +16,11 @@ _WORD = regex.compile(r"(?:\d+(?:\.\d+)*|\p{L}[\p{L}\p{M}]*)[+#]*")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{3,}")
 _AFTER_HEAD = re.compile(r"(?<=\w)(?:, | \(| (?:of|in|for|with|without|to|from|on|by|at|due|type) )")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_NOISE = re.compile(r"(?<=\w)['\u2019]s\b|(?<=\d)(?:st|nd|rd|th)\b|(?<=\d),(?=000)")
+_NOISE = re.compile(
+    r"(?<=\w)['\u2019]s\b|(?<=\d)(?:st|nd|rd|th)\b|(?<=\d),(?=\d{3}\b)|(?<=\d)\.0+(?![\d.])"
+    r"|\b(?:no|nr|number)\.? ?(?=#?\d)"
+)
+_GREEK_LETTER = regex.compile(r"(?<!\p{Greek})[\u03b1-\u03c9](?!\p{Greek})")
 # Grammar that a small ontology gives no chance to learn. All other filler words are learnt.
 _GRAMMAR = frozenset(("of", "the"))
 NEGATIONS = frozenset(("no", "non", "not", "without"))
@@ -71,6 +75,7 @@ def all_words(text: str) -> list[str]:
     """List the words without accents, plurals or possessives, in one spelling, with numbers as digits."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
+        text = _GREEK_LETTER.sub(lambda one: f" {unicodedata.name(one[0]).split()[-1]} ", text).casefold()
         # In a script without spaces, each two characters in a row stand in for a word.
         text = _UNSPACED.sub(lambda run: f" {' '.join(map(''.join, pairwise(run[0])))} ", text)
     return list(map(_plain, in_digits(_WORD.findall(_NOISE.sub("", text)))))
@@ -107,7 +112,8 @@ def abbreviates(short: str, long: str) -> bool:
     """Say whether a few letters stand in a longer word in their order, as with yr and year."""
     letters = iter(long)
     return (
-        len(short) <= min(4, len(long) - 2)
+        len(long) > 3
+        and len(short) <= min(4, len(long) - 2)
         and short[0] == long[0]
         and all(letter in letters for letter in short)
     )
