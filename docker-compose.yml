@@ -4,8 +4,19 @@ x-password: &password ${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to a password of at l
 services:
   neo4j:
     image: neo4j:5.26.30-community
+    # The image's own NEO4J_AUTH cannot hold a password with a slash.
+    entrypoint:
+      - tini
+      - -g
+      - --
+      - sh
+      - -c
+      - >-
+        [ -e /data/databases/system ]
+        || { neo4j-admin dbms set-initial-password -- "$$FIRST_PASSWORD" && chown -R neo4j:neo4j /data /logs; }
+        && exec /startup/docker-entrypoint.sh neo4j
     environment:
-      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD}
+      FIRST_PASSWORD: *password
       NEO4J_server_memory_heap_max__size: 2g
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"

@@ -1,10 +1,15 @@
-"""Kills commands or the server at seeded moments. It stops at the first lost decision or partial result.
+"""Strikes commands at seeded moments. It stops at the first lost decision or partial result.
 
-python benchmarks/faults.py --kills 100
+    python benchmarks/faults.py --kills 100 [--disk FOLDER]
+
+A blow is a kill, an interrupt, a kill of the server, or damage to the caches. With --disk, the workspaces
+lie in that folder, and a further blow fills its file system. Give it a small one, such as a tmpfs of 1 GB.
 """
 
 import random
+import shutil
 import sys
+import tempfile
 from collections import Counter
 from pathlib import Path
 
@@ -18,15 +23,27 @@ def main():
     parser = parser_for(__doc__)
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
-    arguments, landed = parser.parse_args(), Counter()
+    parser.add_argument("--disk", type=Path)
+    arguments, verbs, blows = parser.parse_args(), Counter(), Counter()
+    if arguments.disk and shutil.disk_usage(arguments.disk).total > 4 << 30:
+        parser.error("--disk is going to be filled, so it may hold 4 GB at most")
     generator = random.Random(arguments.seed)
-    with temporary_workspace() as opened:
-        drill = Drill(*opened)
-        while landed.total() < arguments.kills:
-            verb, (blow,) = generator.choice(VERBS), generator.choices(BLOWS, (3, 1, 1))
-            landed[f"{blow} in {verb}"] += drill.strike(verb, blow, generator)
+    with (
+        tempfile.TemporaryDirectory(dir=arguments.disk) as place,
+        temporary_workspace(Path(place, "home")) as opened,
+        temporary_workspace(Path(place, "spare")) as (spare, _),
+    ):
+        drill = Drill(*opened, spare)
+        while blows.total() < arguments.kills:
+            (blow,) = generator.choices(BLOWS, (6, 3, 2, 1, 3 * bool(arguments.disk)))
+            # Only the training match reads the caches.
+            (verb,) = ["train"] if blow == "caches" else generator.choices(VERBS, (2, 2, 2, 3, 1, 2))
+            landed = drill.strike(verb, blow, generator)
+            verbs[verb] += landed
+            blows[blow] += landed
+            print(f"{blows.total()}: {blow} in {verb}", file=sys.stderr)
         drill.recover()
-    print(f"Nothing lost or partial after {landed.total()} blows: {dict(sorted(landed.items()))}")
+    print(f"Nothing lost or partial after {blows.total()} blows: {dict(blows)}, in {dict(verbs)}")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ontolace.api.settings import Settings
     from ontolace.api.workspace import Workspace
     from ontolace.model.decision import Decision, Verdict
-    from ontolace.model.errors import DatabaseError, InputError, OntolaceError
+    from ontolace.model.errors import DatabaseError, InputError, OntolaceError, OntolaceWarning
     from ontolace.model.mapping import Mapping, Origin, Outcome, Relation, Status
     from ontolace.model.method import Method
     from ontolace.model.progress import ProgressEvent
@@ -25,6 +25,7 @@ __all__ = [
     "Mapping",
     "Method",
     "OntolaceError",
+    "OntolaceWarning",
     "Origin",
     "Outcome",
     "ProgressEvent",

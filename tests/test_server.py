@@ -1,15 +1,18 @@
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
-from support import KITCHEN, SHOP
+from support import KITCHEN, SHOP, classes, turtle
 
-from ontolace import DatabaseError, OntolaceError, Workspace
+from ontolace import DatabaseError, Decision, OntolaceError, Verdict, Workspace
 from ontolace.cypher import server
+from ontolace.cypher.torn_log import cut_back
 from ontolace.model.progress import Tracker
 from ontolace.system.java import Jar, fetch_jars
 
@@ -50,6 +53,58 @@ def test_neo4j_uri_selects_an_external_server(second, tmp_path, monkeypatch):
         assert client.db_status().external
     assert not (tmp_path / "neo4j").exists()
     assert second[0].mappings(result.alignment) == result.mappings
+
+
+@pytest.mark.filterwarnings("ignore::ontolace.OntolaceWarning")
+@pytest.mark.parametrize("stopped_cleanly", [False, True], ids=["restarted", "torn"])
+def test_a_write_that_the_disk_cuts_short_loses_nothing(second, tmp_path, stopped_cleanly):
+    workspace = second[0]
+    first = workspace.match(KITCHEN, SHOP, method="string").mappings[stopped_cleanly]
+    workspace.review("kitchen-shop", [Decision(*first.pair, Verdict.ACCEPT)])
+    before, status = (workspace.list(), workspace.decisions("kitchen-shop")), workspace.db_status()
+    process, logs = psutil.Process(status.pid), Path(status.home, "neo4j/data/transactions/neo4j")
+    size, unlimited = max(logs.glob("neostore*")).stat().st_size, psutil.RLIM_INFINITY
+    cut_back(copy := shutil.copytree(logs, tmp_path / "sound"))
+    assert max(copy.glob("neostore*")).stat().st_size == size
+    process.rlimit(psutil.RLIMIT_FSIZE, (size + 700_000, unlimited))
+    large = turtle(tmp_path, "a", classes(*(f"Part{n}" for n in range(4000))))
+    with pytest.raises(DatabaseError, match="disk may have been full"):
+        workspace.ingest(large)
+    process.rlimit(psutil.RLIMIT_FSIZE, (unlimited, unlimited))
+    if stopped_cleanly:
+        # An earlier Ontolace stopped a failed server in this way, as a shutdown of the machine does.
+        process.terminate()
+        while workspace.db_status().running:
+            psutil.wait_procs([process], timeout=0.1)
+    assert (workspace.list(), workspace.decisions("kitchen-shop")) == before
+    assert workspace.ingest(SHOP, name=f"again-{stopped_cleanly}").new
+
+
+def test_a_workspace_that_is_moved_while_it_runs_opens_at_its_new_place(second):
+    workspace = second[0]
+    before, home = workspace.list(), Path(workspace.db_status().home)
+    home.rename(moved := home.with_name("moved"))
+    with Workspace(moved) as there:
+        try:
+            assert there.db_status().running
+            assert there.list() == before
+        finally:
+            assert not there.db_stop().running
+    assert not home.exists()
+    moved.rename(home)
+
+
+@pytest.mark.parametrize("listens", [False, True], ids=["down", "hanging"])
+def test_an_external_server_that_does_not_answer_is_named(tmp_path, monkeypatch, capfd, listens):
+    monkeypatch.setattr("ontolace.cypher.connection.CONNECT_SECONDS", 1)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        if listens:
+            silent.listen()
+        monkeypatch.setenv("NEO4J_URI", uri := f"bolt://127.0.0.1:{silent.getsockname()[1]}")
+        with pytest.raises(DatabaseError, match=f"{uri} cannot be reached: it is not running, has stopped"):
+            Workspace(tmp_path).list()
+    assert not capfd.readouterr().err
 
 
 def test_a_killed_server_starts_again_on_another_port_and_can_be_read_only(second, tmp_path, monkeypatch):

@@ -1,12 +1,11 @@
 """A workspace's verbs for its database."""
 
-from zipfile import is_zipfile
-
 from ontolace.model.errors import InputError
 from ontolace.model.results import DatabaseStatus
 from ontolace.workspace import backup
 from ontolace.workspace.context import Context
 from ontolace.workspace.outputs import File, output_file, path_of
+from ontolace.workspace.overwriting import overwriting
 
 
 class Administering:
@@ -29,9 +28,10 @@ class Administering:
     def db_backup(self, output: File) -> None:
         """Write the graph, the ingested files and the trained models into one ZIP file."""
         path = output_file(output, endings=[path_of(output).suffix.lower()])
-        if path.exists() and path.stat().st_size and not is_zipfile(path):
+        if path.exists() and path.stat().st_size and not backup.is_backup(path):
             raise InputError(f"{output} exists, and is no backup: name another file")
-        backup.back_up(self._context, path)
+        with overwriting(path, self._context):
+            backup.back_up(self._context, path)
 
     def db_restore(self, file: File) -> None:
         """Fill an empty workspace from a backup."""

@@ -14,6 +14,7 @@ from ontolace.pipelines.scoring import Scorer, as_ontology, write_errors, write_
 from ontolace.workspace.context import Context
 from ontolace.workspace.ontology_inputs import OntologyInput, is_name
 from ontolace.workspace.outputs import File, output_file, output_folder, path_of
+from ontolace.workspace.overwriting import overwriting
 
 
 class Evaluating:
@@ -48,10 +49,11 @@ class Evaluating:
             if found.guessed and not scorer.ontologies:
                 found = context.mappings_in(mappings, [as_ontology(read_mappings(expected))])
             scores = scorer.score(found, expected)
-        if table:
-            write_errors(scores, table)
-        if picture:
-            pictures.draw_curve(scores, picture)
+        with overwriting(table, context), overwriting(picture, context):
+            if table:
+                write_errors(scores, table)
+            if picture:
+                pictures.draw_curve(scores, picture)
         return scores
 
     def compare(self, first: File, second: File, *, reference: File | None = None) -> Comparison:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ontolace.api.jobs import Job
 from ontolace.api.settings import Settings
 from ontolace.api.workspace import Workspace
-from ontolace.model.errors import OntolaceError, one_line
+from ontolace.model.errors import OntolaceError, caught_warnings, one_line
 from ontolace.model.progress import ProgressEvent
 
 
@@ -24,10 +24,15 @@ def main(home: Path, verb: str) -> None:
     try:
         if (arguments := job._read("task")).get("settings"):
             arguments["settings"] = Settings(**arguments["settings"])
-        with Workspace(home, progress=report) as workspace:
+        with caught_warnings() as raised, Workspace(home, progress=report) as workspace:
             result = getattr(workspace, verb)(**arguments)
         text = getattr(result, "summary", None) or f"Mappings: {len(result.mappings):,}."
-        outcome = {"phase": "done", "text": text, "alignment": result.alignment, "warnings": result.warnings}
+        outcome = {
+            "phase": "done",
+            "text": text,
+            "alignment": result.alignment,
+            "warnings": [*result.warnings, *raised],
+        }
     except Exception as error:
         text = (
             str(error) if isinstance(error, OntolaceError) else f"{type(error).__name__}: {one_line(error)}"

@@ -12,6 +12,7 @@ from ontolace.workspace.context import Context
 from ontolace.workspace.mapping_inputs import MappingFile
 from ontolace.workspace.ontology_inputs import OntologyInput
 from ontolace.workspace.outputs import File, output_file, path_of
+from ontolace.workspace.overwriting import overwriting
 
 
 class Exchanging:
@@ -51,7 +52,10 @@ class Exchanging:
         file, given = MappingFile.read(mappings), MappingFile.read(known) if known is not None else None
         from ontolace.pipelines.mapping_files import repair_file
 
-        with self._context.loaded((source, target), tracker) as (one, other):
+        with (
+            overwriting(path, self._context),
+            self._context.loaded((source, target), tracker) as (one, other),
+        ):
             return repair_file((one, other), file, given, path, chosen, tracker)
 
     def import_mappings(
@@ -85,17 +89,20 @@ class Exchanging:
         """
         path = output_file(output)
         found = filtered(self._context.mapping_set(alignment, run), statuses, min_score)
-        return write_mappings(found, path)
+        with overwriting(path, self._context):
+            return write_mappings(found, path)
 
     def convert(
         self, mappings: File, output: File, *, ontologies: Sequence[OntologyInput] = ()
     ) -> ConvertResult:
         """Write a mapping file in another format. ``ontologies`` expand CURIEs that the file does not."""
-        path = output_file(output, mappings)
+        path = output_file(output, mappings, *ontologies)
         with self._context.loaded(ontologies, self._context.tracker()) as sides:
             found = read_mappings(path_of(mappings), ontologies=[side.ontology for side in sides])
         read, held = len(found.mappings) + len(found.refused), held_by(path, found.mappings)
-        if write_subset(found, found, path):
+        with overwriting(path, self._context):
+            is_verbatim = write_subset(found, found, path)
+        if is_verbatim:
             return ConvertResult(
                 read, read, (), path, tuple(w for w in found.warnings if ": Left out " not in w)
             )

@@ -21,6 +21,7 @@ from ontolace.workspace.context import Context
 from ontolace.workspace.home import read_learnt
 from ontolace.workspace.ontology_inputs import OntologyInput, is_name
 from ontolace.workspace.outputs import File, output_file, output_folder, path_of, shared_folder
+from ontolace.workspace.overwriting import check_overwriting, overwriting
 from ontolace.workspace.preloading import matching_modules
 from ontolace.workspace.trained import adopt, for_trained
 
@@ -57,6 +58,7 @@ class Matching:
             if output is not None
             else None
         )
+        check_overwriting(path, context)
         learnt, folder = self._trained(trained) if trained is not None else (None, None)
         chosen = for_trained(chosen, learnt) if learnt else chosen
         if learnt and given is None:
@@ -72,7 +74,7 @@ class Matching:
         networks = learnt.networks if learnt else None
         result = run_match(name, versions, guidance, networks, chosen, context, tracker)
         if path:
-            with tracker.stage("write", f"Writing {path.name}"):
+            with tracker.stage("write", f"Writing {path.name}"), overwriting(path, context):
                 write_mappings(context.mapping_set(name), path)
         return replace(result, output=path)
 
@@ -131,7 +133,8 @@ class Matching:
         run = context.run(alignment)
         from ontolace.pipelines.rank import rank_lists
 
-        return rank_lists(run, lists, subsumption, path, context)
+        with overwriting(path, context):
+            return rank_lists(run, lists, subsumption, path, context)
 
     def explain(self, alignment: str, subject: str, object: str | None = None) -> tuple[Candidate, ...]:
         """Tell what became of one entity's pairs, or of one pair. Name each by IRI, CURIE or label."""

@@ -1,10 +1,8 @@
 """A workspace's verbs for review: the queue, decisions, and learning from them."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ontolace.exchange.formats import read_mappings
 from ontolace.exchange.spreadsheet import write_spreadsheet
 from ontolace.exchange.verdicts import sheet_rows
 from ontolace.model.decision import Decision
@@ -13,6 +11,7 @@ from ontolace.model.results import LearnResult, QueueItem, ReviewResult
 from ontolace.model.standing import Standing
 from ontolace.workspace.context import Context
 from ontolace.workspace.outputs import File, output_file
+from ontolace.workspace.overwriting import overwriting
 
 if TYPE_CHECKING:
     from ontolace.api.review_session import ReviewSession
@@ -35,11 +34,11 @@ class Reviewing:
         session = self.review_session(alignment)
         asked = session.queue()[:limit]
         if path:
-            _spare_answers(path, session.recorded())
             rows = (
                 (c.mapping, c.mapping.status if c.is_mapped else "not mapped", why) for c, _, why in asked
             )
-            write_spreadsheet(sheet_rows(rows), path)
+            with overwriting(path, self._context):
+                write_spreadsheet(sheet_rows(rows), path)
         return tuple(
             QueueItem(
                 *m.claim, m.subject_label, m.object_label, m.score, c.is_mapped, round(doubt, 4), reason
@@ -66,13 +65,3 @@ class Reviewing:
     def learn(self, alignment: str) -> LearnResult:
         """Refit the scores to the decisions so far, and decide the other pairs anew, as a new run."""
         return self.review_session(alignment).learn()
-
-
-def _spare_answers(path: Path, recorded: Sequence[Decision]) -> None:
-    """Refuse to put a new sheet in the place of one that was filled in and not recorded yet."""
-    try:
-        answers = read_mappings(path, for_review=True).decisions
-    except InputError:
-        return
-    if {d.claim for d in answers} - {d.claim for d in recorded}:
-        raise InputError(f"{path} has verdicts that are not recorded: give it to `review`, or delete it")

@@ -12,14 +12,15 @@ from ontolace.model.ontology import Version
 from ontolace.model.results import UpdateResult
 from ontolace.model.run import Run
 from ontolace.pipelines.update import Update
-from ontolace.system.files import replacing
+from ontolace.system.files import replacing, scratch_folder
 from ontolace.versions.causes import Causes
 from ontolace.versions.markdown import as_markdown
 from ontolace.workspace import removal
 from ontolace.workspace.context import Context
 from ontolace.workspace.names import find_version, find_versions
-from ontolace.workspace.ontology_inputs import Incoming, OntologyInput, is_name, receiving
+from ontolace.workspace.ontology_inputs import Incoming, OntologyInput, is_name, read_again, receiving
 from ontolace.workspace.outputs import File, output_file
+from ontolace.workspace.overwriting import check_overwriting, overwriting
 
 
 class Versioning:
@@ -47,6 +48,7 @@ class Versioning:
             raise InputError("A dry run writes no mappings: leave out -o, or --dry-run")
         path = output_file(output, source, target) if output is not None else None
         page = output_file(report, source, target, endings=(".md",)) if report is not None else None
+        check_overwriting(path, context)
         run, stored = context.run(alignment), context.store().ontologies.versions()
         if method is not None:
             if (name := name_of(method)) != run.record.settings.method or not run.learnt:
@@ -57,19 +59,22 @@ class Versioning:
             given if given is not None else version.ontology if neither else str(version)
             for given, version in zip((source, target), versions, strict=True)
         ]
-        with receiving(
-            named, context.home, tracker, [version.label_choice for version in versions]
-        ) as inputs:
+        choices = [version.label_choice for version in versions]
+        with receiving(named, context.home, tracker, choices) as inputs, scratch_folder() as folder:
             sides = [one if isinstance(one, Incoming) else find_version(stored, one) for one in inputs]
             for side, version in zip(sides, versions, strict=True):
                 if isinstance(side, Version) and side.ontology != version.ontology:
                     raise InputError(f"{side} is no version of {version.ontology}: give its file")
+            for number, side in enumerate(sides):
+                if isinstance(side, Version) and side == find_version(stored, side.ontology):
+                    sides[number] = read_again(side, folder / str(number), context.home, tracker) or side
             result = Update(context, run, full, dry_run, tracker).to(sides)
         if path:
-            write_mappings(context.mapping_set(alignment), path)
+            with overwriting(path, context):
+                write_mappings(context.mapping_set(alignment), path)
         # Run again after the review, a pipeline still needs the report of its first run.
         if page and (result.new_run or dry_run or not page.exists()):
-            with replacing(page) as scratch:
+            with overwriting(page, context), replacing(page) as scratch:
                 scratch.write_text(as_markdown(result), encoding="utf-8")
         return result
 

@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import socket
+import subprocess
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -49,6 +50,8 @@ def ui(
     options = _OPTIONS | {"server.address": str(address[0]), "server.port": str(port)}
     print(f"The dashboard is at http://{host}:{port}. Ctrl-C stops it", file=sys.stderr, flush=True)
     command = ["-P", "-m", "streamlit", "run", str(Path(__file__).parents[1] / "ui" / "app.py")]
-    os.execv(
-        sys.executable, [sys.executable, *command, *(f"--{key}={value}" for key, value in options.items())]
-    )
+    command = [sys.executable, *command, *(f"--{key}={value}" for key, value in options.items())]
+    if sys.platform == "win32":
+        # There, exec starts a second process without quoting its arguments, and gives the prompt back.
+        sys.exit(subprocess.call(command))
+    os.execv(sys.executable, command)

@@ -2,7 +2,6 @@
 
 import inspect
 import json
-import warnings
 from collections.abc import Callable, Generator
 from functools import wraps
 from typing import Annotated, Any
@@ -12,7 +11,7 @@ from typer import Option
 from ontolace.cli.console import warn
 from ontolace.cli.progress import showing_progress
 from ontolace.model import serialising
-from ontolace.model.errors import OntolaceWarning
+from ontolace.model.errors import caught_warnings
 
 #: A command is a generator. It yields its result, and goes on to print that as text unless JSON is wanted.
 Steps = Generator[object, None, None]
@@ -31,12 +30,13 @@ def framed(command: Callable[..., Steps]) -> Callable[..., None]:
     def run(as_json: bool, **arguments: Any) -> None:
         from ontolace.api.workspace import Workspace
 
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", OntolaceWarning)
-            with showing_progress() as listener, Workspace(progress=listener) as workspace:
-                result = next(steps := command(workspace, **arguments))
-        raised = [str(warning.message) for warning in caught if warning.category is OntolaceWarning]
-        warn([*getattr(result, "warnings", ()), *raised])
+        with (
+            caught_warnings(warn) as raised,
+            showing_progress() as listener,
+            Workspace(progress=listener) as workspace,
+        ):
+            result = next(steps := command(workspace, **arguments))
+        warn(getattr(result, "warnings", ()))
         if as_json:
             value = serialising.as_json(result)
             if raised and isinstance(value, dict):

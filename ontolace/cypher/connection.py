@@ -1,6 +1,7 @@
 """Runs the named statements of ``statements/`` in transactions, and translates the driver's errors."""
 
 import functools
+import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -15,6 +16,8 @@ from ontolace.model.errors import DatabaseError, InputError, one_line
 
 Row = dict[str, Any]
 Result = TypeVar("Result")
+CONNECT_SECONDS = 15
+_FAILED = re.compile("critical error|Could not append transaction|No space left|DatabaseUnavailable")
 # A cluster without a writer ends the session.
 _READ_ONLY = (
     exceptions.Forbidden,
@@ -22,6 +25,12 @@ _READ_ONLY = (
     exceptions.NotALeader,
     exceptions.SessionExpired,
 )
+# The driver logs each retry, which Python would print. Whatever fails in the end is raised.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+class DatabaseFailed(DatabaseError):
+    """The server runs, but has shut its database after a fault."""
 
 
 @functools.cache
@@ -45,8 +54,11 @@ def statements(*files: str) -> dict[str, str]:
 class Transaction:
     def __init__(self, transaction: neo4j.ManagedTransaction | neo4j.Transaction) -> None:
         self._transaction = transaction
+        #: How many rows its statements were given, which tells how much it writes.
+        self.rows = 0
 
     def run(self, statement: str, /, **parameters: Any) -> list[Row]:
+        self.rows += len(parameters.get("rows", ()))
         result = self._transaction.run(statements()[statement], given=parameters)
         keys = result.keys()
         return [dict(zip(keys, record, strict=True)) for record in result]
@@ -56,13 +68,16 @@ class Transaction:
 
 
 class Connection:
-    def __init__(self, address: Address) -> None:
-        self.address = address
+    """``lack_of_room`` says why so many rows cannot be written now, where the server's disk is known."""
+
+    def __init__(self, address: Address, lack_of_room: Callable[[int], str] = lambda _: "") -> None:
+        self.address, self._lack_of_room, self.has_failed = address, lack_of_room, False
         try:
             self._driver = neo4j.GraphDatabase.driver(
                 address.uri,
                 auth=(address.username, address.password) if address.password else None,
-                connection_timeout=10,
+                connection_timeout=CONNECT_SECONDS,
+                connection_acquisition_timeout=CONNECT_SECONDS,
                 max_transaction_retry_time=5,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
@@ -111,8 +126,16 @@ class Connection:
 
     def atomically(self, work: Callable[[Transaction], Result]) -> Result:
         """Run ``work`` in one transaction. After a deadlock it is run again, so it must only use that."""
+
+        def checked(raw: neo4j.ManagedTransaction) -> Result:
+            result = work(transaction := Transaction(raw))
+            # A commit that fills the disk leaves half of itself in the server's log.
+            if problem := self._lack_of_room(transaction.rows):
+                raise DatabaseError(problem)
+            return result
+
         with self.session(neo4j.WRITE_ACCESS) as session:
-            return session.execute_write(lambda raw: work(Transaction(raw)))
+            return session.execute_write(checked)
 
     @contextmanager
     def session(self, access: str, fetch_size: int = -1) -> Iterator[neo4j.Session]:
@@ -120,6 +143,8 @@ class Connection:
             "database": self.address.database,
             "default_access_mode": access,
             "fetch_size": fetch_size,
+            # On a cluster, this makes each session wait for what the earlier ones wrote.
+            "bookmark_manager": self._driver.execute_query_bookmark_manager,
         }
         with self._translated(), self._driver.session(**options) as session:
             yield session
@@ -135,6 +160,21 @@ class Connection:
                 "check NEO4J_USERNAME and NEO4J_PASSWORD"
             ) from error
         except exceptions.Neo4jError as error:
+            if "DeadlockDetected" in (error.code or ""):
+                raise DatabaseError(f"{server} is busy with another command. Try again") from error
+            if _FAILED.search(f"{error.code} {error.message}"):
+                self.has_failed = True
+                cause = self._lack_of_room(0) or "Its disk may have been full. Run the command again"
+                raise DatabaseFailed(f"{server} has shut its database after a fault. {cause}") from error
             raise DatabaseError(f"{server} reports: {one_line(error.message)}") from error
+        except (
+            exceptions.ServiceUnavailable,
+            exceptions.SessionExpired,
+            exceptions.ConnectionPoolError,
+        ) as error:
+            raise DatabaseError(
+                f"{server} cannot be reached: it is not running, has stopped, or does not answer. "
+                "Once it is back, run the command again"
+            ) from error
         except exceptions.DriverError as error:
             raise DatabaseError(f"{server} cannot be reached: {one_line(error, 160)}") from error

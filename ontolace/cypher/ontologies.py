@@ -53,6 +53,14 @@ class OntologyStore:
         """Every version, by ontology and then by number."""
         return [_version(row) for row in self._connection.read_whole("list_versions")]
 
+    def identities(self) -> dict[str, str]:
+        """Give each ontology's identity, by its name."""
+        return {row["ontology"]: row["identity"] for row in self._connection.read_whole("list_versions")}
+
+    def restamp(self, version: Version, fingerprint: str) -> None:
+        """Note that today's reader finds in a version's file what is stored."""
+        self._connection.write("restamp_version", id=version.id, fingerprint=fingerprint)
+
     def find(self, fingerprint: str, name: str | None) -> Version | None:
         """The version with this content: of the named ontology, or of any."""
         return _find(self._connection.read_whole("list_versions"), fingerprint, name)
@@ -194,5 +202,6 @@ def _version(row: Row) -> Version:
         report=json.loads(node["report"]),
         label_choice=LabelChoice.from_list(json.loads(node["label_choice"])),
         warnings=tuple(node["warnings"]),
+        reader=int(node["fingerprint"].split("/")[1]),
         **{key: node[key] for key in plain},
     )

@@ -144,4 +144,5 @@ def read_records(
         warnings=(*found.warnings, *notes),
         guessed=bool(curies.guessed),
         decisions=tuple(decisions),
+        is_sheet=is_sheet,
     ), stated

@@ -1,5 +1,9 @@
 """The errors that Ontolace raises. Each message is written for the user and stands alone."""
 
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
 
 class OntolaceError(Exception):
     """The root of every error that Ontolace raises on purpose."""
@@ -14,11 +18,24 @@ class DatabaseError(OntolaceError):
 
 
 class OntolaceWarning(UserWarning):
-    """Tells of something that happened to an output, where a method returns no warnings of its own."""
+    """Tells of what happened to a file or to the workspace, beside what a method was asked to do."""
 
 
 class ContentError(Exception):
     """What is wrong inside a file. ``system.files.reading`` adds the file's name."""
+
+
+@contextmanager
+def caught_warnings(at_the_end: Callable[[list[str]], None] = lambda _: None) -> Iterator[list[str]]:
+    """Collect the texts of Ontolace's warnings in a block, and hand them over even if it fails."""
+    texts: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", OntolaceWarning)
+        try:
+            yield texts
+        finally:
+            texts += (str(own.message) for own in caught if own.category is OntolaceWarning)
+            at_the_end(texts)
 
 
 def one_line(cause: object, limit: int = 300) -> str:

@@ -119,6 +119,8 @@ class Version:
     warnings: tuple[str, ...]
     label_choice: LabelChoice
     report: dict[str, Any]
+    #: The version of Ontolace's reader that made it.
+    reader: int = field(default=1, compare=False)
 
     def __str__(self) -> str:
         return f"{self.ontology}@{self.number}"

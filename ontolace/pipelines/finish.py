@@ -26,6 +26,7 @@ from ontolace.pipelines.coherence import repair_mappings
 from ontolace.repair.merge import Merge
 from ontolace.repair.weaken import weaker_relations
 from ontolace.workspace.context import Context
+from ontolace.workspace.journal import Journal
 from ontolace.workspace.ontology_inputs import Sides, present_in
 
 _PREDICTED = (Origin.EXACT, Origin.MODEL, Origin.EXTENSION, Origin.SUBSUMPTION)
@@ -56,6 +57,7 @@ class Finish:
     def __init__(self, draft: Draft, context: Context, tracker: Tracker) -> None:
         self._draft, self._store, self._tracker = draft, context.store().alignments, tracker
         self._present, self._record = present_in(draft.sides), draft.record
+        self._journal = Journal(context.home, draft.alignment)
         self.repair, self.proposed = Repair(tuple(mapped(draft.pairs))), list(draft.pairs)
         if not draft.is_final:
             self.repair, settled = self._settled()
@@ -71,6 +73,7 @@ class Finish:
     def publish(self, versions: tuple[Version, Version]) -> int:
         """Make the run current, and return its number."""
         draft = self._draft
+        self._journal.catch_up(self._store)
         with self._tracker.stage("write", "Writing edges to Neo4j"):
             return self._store.publish(
                 draft.alignment,

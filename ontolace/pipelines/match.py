@@ -100,7 +100,7 @@ def resumed(
     run: Run, context: Context, tracker: Tracker, task: Task | None = None, cache: Path | None = None
 ) -> Matcher:
     """Rebuild a run's method with all that it learnt, for a new ``task`` or on the run's own versions."""
-    learnt, record, home = context.home.learnt(run), run.record, context.home
+    learnt, record, home = context.home.whole_learnt(run), run.record, context.home
     kind = matcher_named(learnt.method, context.methods.get((run.alignment, learnt.method)))
     if task is None:
         with tracker.stage("graph", "Reading labels and neighbourhoods"):

@@ -13,6 +13,7 @@ from ontolace.pipelines.pair_jobs import match_pair, on_cluster
 from ontolace.workspace.context import Context
 from ontolace.workspace.names import check_alignment
 from ontolace.workspace.ontology_inputs import OntologyInput, receiving, versions_of
+from ontolace.workspace.overwriting import overwriting
 from ontolace.workspace.preloading import importing, matching_modules
 
 
@@ -35,7 +36,7 @@ def match_all(
     modules = () if ray else matching_modules(settings)
     with receiving(ontologies, context.home, tracker) as inputs, importing(modules, tracker):
         store = context.database.open(tracker)
-        versions = versions_of(inputs, store)
+        versions = versions_of(inputs, store, context.home, tracker)
     jobs = list(zip(names, combinations(versions, 2), strict=True))
     runs = store.alignments.runs()
     for name, pair in jobs:
@@ -60,7 +61,8 @@ def match_all(
     for name, _ in jobs:
         found, path = context.mapping_set(name), folder / f"{name}.rdf" if folder else None
         if path:
-            write_mappings(found, path)
+            with overwriting(path, context):
+                write_mappings(found, path)
         number = context.run(name).number
         results.append(
             PairResult(name, number, len(found.mappings), name not in warnings, path, warnings.get(name, ()))

@@ -24,11 +24,10 @@ from ontolace.versions.carry_over import (
 )
 from ontolace.versions.causes import Causes
 from ontolace.workspace.context import Context
+from ontolace.workspace.lineage import LEAST_SHARED, shared_classes
 from ontolace.workspace.ontology_inputs import Incoming, Loaded, present_in
 from ontolace.workspace.preloading import importing, matching_modules
 
-#: A file that has less than this share of a version's classes is taken for another ontology.
-LEAST_SHARED = 0.1
 #: Training again is advised once this share of all labels is new to the model.
 RETRAIN_SHARE = 0.2
 _OLD_RUN = (
@@ -60,16 +59,16 @@ class Update:
         ]
         if not self._full and all(version == new for version, new in steps):
             return self._unchanged()
+        if self._run.learnt:
+            # A workspace that lacks the model or the method says so before anything is read or stored.
+            name = self._context.home.whole_learnt(self._run).method
+            matcher_named(name, self._context.methods.get((self._run.alignment, name)))
         with ExitStack() as stack:
             modules = matching_modules(self._run.record.settings) if self._run.learnt else ()
             with importing(modules, self._tracker):
                 releases = [self._release(*step) for step in steps]
                 if not (self._full or any(release.changes for release in releases)):
                     return self._unchanged()
-                if self._run.learnt:
-                    # A workspace that lacks the model or the method says so before anything is stored.
-                    name = self._context.home.learnt(self._run).method
-                    matcher_named(name, self._context.methods.get((self._run.alignment, name)))
                 versions, ids = stack.enter_context(self._stored(releases))
             return self._rematch(releases, versions, ids)
 
@@ -90,10 +89,10 @@ class Update:
                 new = given.loaded()
             elif given != version:
                 new = Loaded.from_store(given, self._store, self._context.home)
-        iris = {entity.iri for entity in old.ontology.classes}
-        if (shared := sum(entity.iri in iris for entity in new.ontology.classes)) < LEAST_SHARED * len(iris):
+        shared, count = shared_classes(old.ontology, new.ontology), len(old.ontology.classes)
+        if shared < LEAST_SHARED * count:
             raise InputError(
-                f"{new.file_name} has only {shared:,} of the {len(iris):,} classes of {version}. "
+                f"{new.file_name} has only {shared:,} of the {count:,} classes of {version}. "
                 "Check --source and --target; for another ontology, use match"
             )
         with self._tracker.stage("diff", "Comparing the versions"):

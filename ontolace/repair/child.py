@@ -20,8 +20,8 @@ from typing import IO, Any
 from ontolace.model.errors import OntolaceError, one_line
 from ontolace.system.java import java_library
 
-# Reasoners recurse once for each level of a hierarchy or an expression.
-_STACK_MB = 256
+# Reasoners recurse once for each level of a hierarchy or an expression. Windows allows less than 256 MB.
+_STACK_MB = 255
 
 
 class JavaFailure(OntolaceError):

@@ -11,6 +11,7 @@ from ontolace.model.errors import InputError
 from ontolace.model.mapping import Mapping, Relation, Status
 from ontolace.model.results import ReviewResult
 from ontolace.review.state import RunState
+from ontolace.workspace.journal import Journal, read_journal
 
 
 def decide(state: RunState, decisions: Sequence[Decision], reviewer: str) -> ReviewResult:
@@ -29,14 +30,31 @@ def decide(state: RunState, decisions: Sequence[Decision], reviewer: str) -> Rev
         if said.get((signed.reviewer, signed.claim)) != (signed.verdict, signed.comment):
             said[signed.reviewer, signed.claim] = signed.verdict, signed.comment
             fresh.append(replace(signed, id=uuid.uuid4().hex))
+    return _recorded(state, fresh, len(decisions))
+
+
+def _recorded(state: RunState, fresh: Sequence[Decision], given: int) -> ReviewResult:
     state.context.store().alignments.decide(state.run.alignment, fresh)
     standing = state.standing()
+    Journal(state.context.home, state.run.alignment).add(state.history)
     disputed = {d.claim for d in standing.live if d.object and standing.review(d.claim) == Status.DISPUTED}
-    return ReviewResult(tuple(fresh), len(decisions) - len(fresh), len(disputed), ())
+    return ReviewResult(tuple(fresh), given - len(fresh), len(disputed), ())
+
+
+def _restored(state: RunState, file: Path, journal: list[Decision], damaged: int) -> ReviewResult:
+    """Store a journal's decisions as they were made, with their times and undos, unless they are there."""
+    if not any(decision.subject in side.entities for decision in journal for side in state.present.sides):
+        raise InputError(f"{file}: it holds no decision on {state.run.source} and {state.run.target}")
+    state.standing()
+    held = {decision.id for decision in state.history}
+    result = _recorded(state, [decision for decision in journal if decision.id not in held], len(journal))
+    return replace(result, warnings=(f"{file}: left out {damaged:,} damaged line(s)",) * bool(damaged))
 
 
 def decide_from(state: RunState, file: Path, reviewer: str) -> ReviewResult:
     """Store a file's decisions. One that has none accepts each of its mappings."""
+    if journal := read_journal(file):
+        return _restored(state, file, *journal)
     if (found := read_mappings(file, for_review=True)).guessed:
         found = read_mappings(file, True, [side.ontology for side in state.sides])
     given = list(found.decisions) or [
@@ -63,7 +81,7 @@ def undo(state: RunState, reviewer: str) -> list[Decision]:
         replace(d, verdict=Verdict.UNDO, supersedes=d.id, id=uuid.uuid4().hex, at="", comment="")
         for d in last
     ]
-    state.context.store().alignments.decide(state.run.alignment, undoing)
+    _recorded(state, undoing, len(undoing))
     return last
 
 

@@ -28,7 +28,8 @@ class RunState:
 
     def __init__(self, context: Context, run: Run) -> None:
         self.context, self.run, self._lock = context, run, threading.RLock()
-        self._history: list[Decision] = []
+        #: Every decision that ``standing`` has read so far, undos included.
+        self.history: list[Decision] = []
         self._seen: Snapshot | None = None
 
     @property
@@ -50,12 +51,12 @@ class RunState:
 
     def standing(self) -> Standing:
         with self._lock:
-            if new := self.context.store().alignments.decisions(self.run.alignment, after=len(self._history)):
-                self._history, self._seen = self._history + new, None
+            if new := self.context.store().alignments.decisions(self.run.alignment, after=len(self.history)):
+                self.history, self._seen = self.history + new, None
             if self._seen:
                 return self._seen.standing
             # The ontologies are slow to read, and matter only if a class has changed under a decision.
-            return Standing(self._history, self.present if any(d.reopened for d in self._history) else None)
+            return Standing(self.history, self.present if any(d.reopened for d in self.history) else None)
 
     def snapshot(self) -> Snapshot:
         with self._lock:

@@ -71,6 +71,16 @@ def check_size(path: Path) -> None:
         raise ContentError(f"it is larger than {MAX_BYTES >> 30} GB, which is the limit")
 
 
+def lack_of_room(folder: Path, needed: int) -> str:
+    """Say in a sentence that a folder's disk has less than so many bytes free, if it has."""
+    if (free := shutil.disk_usage(folder).free) >= needed:
+        return ""
+    return (
+        f"The disk of {folder} is full: it has {free / 2**20:,.1f} MB of space left, and this needs "
+        f"{needed / 2**20:,.0f} MB. Free some, and run the command again"
+    )
+
+
 def check_nesting(brackets: bytes) -> None:
     """Refuse a text, of which only the brackets are given, if they nest too deeply."""
     if max(accumulate(1 if mark in b"([{" else -1 for mark in brackets), default=0) > MAX_NESTING:

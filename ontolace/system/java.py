@@ -2,13 +2,21 @@
 
 import hashlib
 import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ontolace.model.errors import OntolaceError, one_line
 from ontolace.model.progress import Tracker
 from ontolace.system.files import replacing
+
+#: The arguments of ``Popen`` for a child that outlives its parent's terminal, and takes no Ctrl-C from it.
+DETACHED: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    DETACHED = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from ontolace.model.errors import ContentError, InputError
 from ontolace.system.files import reading, replacing
 from ontolace.workspace import home
 from ontolace.workspace.context import Context
+from ontolace.workspace.journal import Journal
 
 _MANIFEST, _GRAPH = "ontolace.json", "graph.jsonl"
 _KEPT = re.compile(r"(files|background|models)/[0-9a-f]+(\.json\.gz|\.safetensors)?")
@@ -55,6 +56,12 @@ def restore(context: Context, path: Path) -> None:
                 shutil.copyfileobj(member, copy)
         with archive.open(_GRAPH) as lines:
             dump.load(store.connection, lines, formats["graph"])
+    for alignment in {run.alignment for run in store.alignments.runs()}:
+        Journal(context.home, alignment).catch_up(store.alignments)
+
+
+def is_backup(path: Path) -> bool:
+    return zipfile.is_zipfile(path) and zipfile.Path(path, _MANIFEST).exists()
 
 
 def _formats(path: Path) -> dict[str, int]:

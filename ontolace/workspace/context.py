@@ -12,6 +12,7 @@ from ontolace.model.ontology import LabelChoice, Ontology, Version
 from ontolace.model.progress import Listener, Tracker
 from ontolace.model.run import Run
 from ontolace.model.standing import Standing
+from ontolace.system.files import scratch_folder
 from ontolace.workspace.database import Database, Store
 from ontolace.workspace.guidance import Background, Guidance
 from ontolace.workspace.home import Home
@@ -23,6 +24,7 @@ from ontolace.workspace.ontology_inputs import (
     OntologyInput,
     Sides,
     is_name,
+    read_again,
     receiving,
     versions_of,
 )
@@ -62,7 +64,7 @@ class Context:
         check_name(name)
         with receiving((source, target), self.home, tracker) as inputs, importing(modules, tracker):
             store = self.database.open(tracker)
-            one, other = versions_of(inputs, store)
+            one, other = versions_of(inputs, store, self.home, tracker)
             name = name or f"{one.ontology}-{other.ontology}"
             check_alignment(name, one, other, store.alignments.runs())
         return name, (one, other)
@@ -77,9 +79,11 @@ class Context:
             if isinstance(given, Incoming):
                 return given.loaded()
             store = self.database.open(tracker)
-            return Loaded.from_store(find_version(store.ontologies.versions(), given), store, self.home)
+            version = find_version(store.ontologies.versions(), given)
+            again = read_again(version, folder / version.id, self.home, tracker)
+            return again.loaded() if again else Loaded.from_store(version, store, self.home)
 
-        with receiving(ontologies, self.home, tracker, choices) as inputs:
+        with receiving(ontologies, self.home, tracker, choices) as inputs, scratch_folder() as folder:
             yield list(map(load, inputs))
 
     def guidance(

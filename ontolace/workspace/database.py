@@ -1,11 +1,12 @@
 """The Neo4j of a workspace: its own, or the one that NEO4J_URI selects."""
 
 import threading
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from ontolace.cypher.address import Address
 from ontolace.cypher.alignments import AlignmentStore
-from ontolace.cypher.connection import Connection
+from ontolace.cypher.connection import Connection, DatabaseFailed
 from ontolace.cypher.ontologies import OntologyStore
 from ontolace.cypher.schema import ensure_schema, is_restoring
 from ontolace.cypher.server import LocalServer
@@ -45,18 +46,27 @@ class Database:
 
     def _open(self, tracker: Tracker) -> Store:
         self._home.prepare()
-        address = self._external or self._server.start(tracker)
-        if self._store is None or self._store.connection.address != address:
-            self.close()
-            connection = Connection(address)
-            try:
-                ensure_schema(connection)
-            except BaseException:
-                connection.close()
-                raise
-            self._store = Store(
-                connection, OntologyStore(connection, self._home.id), AlignmentStore(connection)
-            )
+        if self._external:
+            return self._connected(self._external)
+        # A failed database mostly comes back with a new server, and else once its log is cut back.
+        for _ in range(2):
+            with suppress(DatabaseFailed):
+                return self._connected(self._server.start(tracker))
+            self._server.stop(gently=False)
+        return self._connected(self._server.start(tracker, recover=True))
+
+    def _connected(self, address: Address) -> Store:
+        known = self._store and self._store.connection
+        if self._store and known and known.address == address and not known.has_failed:
+            return self._store
+        self.close()
+        connection = Connection(address) if self._external else Connection(address, self._server.lack_of_room)
+        try:
+            ensure_schema(connection)
+        except BaseException:
+            connection.close()
+            raise
+        self._store = Store(connection, OntologyStore(connection, self._home.id), AlignmentStore(connection))
         return self._store
 
     def close(self) -> None:
@@ -68,7 +78,16 @@ class Database:
         if self._external:
             raise InputError("NEO4J_URI selects an external server, which Ontolace does not stop")
         self.close()
-        self._server.stop()
+        self._server.stop(gently=not self._has_failed())
+
+    def _has_failed(self) -> bool:
+        if self._server.process() and (address := self._server.address()):
+            try:
+                with closing(Connection(address)) as connection:
+                    connection.read("read_format")
+            except DatabaseError as error:
+                return isinstance(error, DatabaseFailed)
+        return False
 
     def status(self) -> DatabaseStatus:
         home = str(self._home.path)

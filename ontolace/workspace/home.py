@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import socket
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from ontolace.model.errors import InputError
 from ontolace.model.learnt import Learnt
 from ontolace.model.run import Run
 from ontolace.system.files import reading, replacing
+from ontolace.system.weights import WAY_OUT, check_weights
 
 FORMAT = 1
 
@@ -39,6 +41,20 @@ class Home:
         if not run.learnt:
             raise InputError(f"{run.alignment} has no model: it was imported, or had nothing to match")
         return read_learnt(self.learnt_file(run.learnt))
+
+    def whole_learnt(self, run: Run) -> Learnt:
+        """Read what a run learnt, and make sure that its trained weights are there too."""
+        learnt = self.learnt(run)
+        for tuning in learnt.networks.values():
+            if tuning.steps:
+                check_weights(tuning.weights_file(self.path))
+        return learnt
+
+    def journal_file(self, alignment: str) -> Path:
+        """Names that differ only in case, or that no file may have, are told apart by a hash."""
+        plain = re.sub(r"[^a-z0-9_.\-]", "_", alignment.lower())[:100]
+        mark = "" if plain == alignment else "-" + hashlib.sha256(alignment.encode()).hexdigest()[:8]
+        return self.path / "decisions" / f"{plain}{mark}.jsonl"
 
     def keep_learnt(self, learnt: Learnt) -> str:
         """Save what a method learnt under a hash of its content, and return the file's name."""
@@ -73,6 +89,9 @@ class Home:
 
 def read_learnt(path: Path) -> Learnt:
     if not path.is_file():
-        raise InputError(f"The trained model {path} is missing")
-    with reading(path):
-        return Learnt.from_bytes(path.read_bytes())
+        raise InputError(f"The trained model {path} is missing. {WAY_OUT}")
+    try:
+        with reading(path):
+            return Learnt.from_bytes(path.read_bytes())
+    except InputError as error:
+        raise InputError(f"{error}. {WAY_OUT}") from error

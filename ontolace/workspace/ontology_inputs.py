@@ -1,5 +1,6 @@
 """Takes an ontology as the user gives it, and makes it a stored version."""
 
+import filecmp
 import hashlib
 import io
 import os
@@ -22,6 +23,7 @@ from ontolace.model.progress import Tracker
 from ontolace.system.files import check_size, path_of, reading, replacing, scratch_folder
 from ontolace.workspace.database import Store
 from ontolace.workspace.home import Home
+from ontolace.workspace.lineage import name_for
 from ontolace.workspace.names import find_version, looks_like_a_path
 
 
@@ -65,13 +67,21 @@ class Incoming:
     """A snapshot of an ontology, so that what is hashed, read and kept are the same bytes."""
 
     def __init__(
-        self, given: OntologyInput, snapshot: Path, home: Home, tracker: Tracker, choice: LabelChoice
+        self,
+        given: OntologyInput,
+        snapshot: Path,
+        home: Home,
+        tracker: Tracker,
+        choice: LabelChoice,
+        called: str = "",
     ) -> None:
+        """``called`` is the name of the user's file, if ``given`` is the workspace's copy of it."""
         self._snapshot, self._home, self._tracker, self._choice = snapshot, home, tracker, choice
         self._ontology: Ontology | None = None
         self._notes = None
         if isinstance(given, str | os.PathLike):
-            self._name = os.fspath(path := path_of(given))
+            path = path_of(given)
+            self._name = called or os.fspath(path)
             with reading(self._name):
                 check_size(path)
                 self._notes = join_imports(path, self._name, snapshot) if path.is_file() else None
@@ -101,12 +111,21 @@ class Incoming:
         """Store the ontology unless it is there already. Returns its version, and whether that is new."""
         with self._home.writing():
             kept = self._home.ontology_file(self._sha256)
-            if not kept.exists():
+            if not (kept.exists() and filecmp.cmp(kept, self._snapshot, shallow=False)):
                 with replacing(kept) as scratch:
                     shutil.copyfile(self._snapshot, scratch)
             if version := store.ontologies.find(self._fingerprint, name):
                 return version, False
             ontology, self._ontology = self._read(), None
+            for earlier in reversed(store.ontologies.versions()):
+                is_same_file = earlier.sha256 == self._sha256 and name in (None, earlier.ontology)
+                if (
+                    is_same_file
+                    and earlier.reader < READER_VERSION
+                    and store.ontologies.load(earlier).entities == ontology.entities
+                ):
+                    store.ontologies.restamp(earlier, self._fingerprint)
+                    return earlier, False
             spaces = Counter(namespace_of(entity.iri) for entity in ontology.classes)
             provenance = Provenance(
                 name=name or short_name(ontology.iri) or short_name(self._file_name) or "ontology",
@@ -117,6 +136,8 @@ class Incoming:
                 file_name=self._file_name,
                 label_choice=self._choice,
             )
+            if name is None:
+                provenance = replace(provenance, name=name_for(ontology, provenance, store.ontologies))
             return store.ontologies.add(ontology, provenance, self._tracker), True
 
     def is_stored_as(self, version: Version, store: Store) -> bool:
@@ -131,6 +152,14 @@ class Incoming:
             with self._tracker.stage("read", f"Reading {Path(self._name).name}"):
                 self._ontology = read_ontology(self._snapshot, self._name, self._choice, self._notes)
         return self._ontology
+
+
+def read_again(version: Version, snapshot: Path, home: Home, tracker: Tracker) -> Incoming | None:
+    """Take a version's file in again, if the reader has changed since and the workspace has the file."""
+    kept = home.ontology_file(version.sha256)
+    if version.reader >= READER_VERSION or not kept.is_file():
+        return None
+    return Incoming(kept, snapshot, home, tracker, version.label_choice, version.file_name)
 
 
 def is_name(given: object) -> bool:
@@ -154,8 +183,13 @@ def receiving(
         ]
 
 
-def versions_of(inputs: list[Incoming | str], store: Store) -> list[Version]:
+def versions_of(inputs: list[Incoming | str], store: Store, home: Home, tracker: Tracker) -> list[Version]:
     """Store the files and find the named versions, the names first, so that a wrong one stores nothing."""
     stored = store.ontologies.versions()
     named = {given: find_version(stored, given) for given in inputs if isinstance(given, str)}
+    for given, version in named.items():
+        with scratch_folder() as folder:
+            is_latest = version == find_version(stored, version.ontology)
+            if is_latest and (again := read_again(version, folder / "again", home, tracker)):
+                named[given] = again.store(store, version.ontology)[0]
     return [named[given] if isinstance(given, str) else given.store(store)[0] for given in inputs]

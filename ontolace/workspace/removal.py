@@ -1,5 +1,6 @@
 """Removes an alignment or an ontology, and the files that only it used."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -8,6 +9,7 @@ from ontolace.model.ontology import Version
 from ontolace.model.run import Run
 from ontolace.workspace.database import Store
 from ontolace.workspace.home import Home, read_learnt
+from ontolace.workspace.journal import Journal
 from ontolace.workspace.names import among, find_versions
 
 Kind = Literal["alignment", "ontology"]
@@ -21,7 +23,9 @@ def remove(name: str, kind: Kind | None, force: bool, store: Store, home: Home) 
         if runs and versions:
             raise InputError(f"{name} names both an alignment and an ontology: say which with --kind")
         if runs:
+            Journal(home, name).catch_up(store.alignments)
             store.alignments.remove(name, force)
+            Journal(home, name).set_aside()
             _delete_files(runs, all_runs, home)
             return "alignment"
         if not versions:
@@ -63,10 +67,9 @@ def _files(runs: list[Run], home: Home) -> set[Path]:
     """List the files that runs stand on. A pretrained model's outputs serve any pair, and are left out."""
     files = {home.background_file(e["sha256"]) for run in runs for e in run.record.background or ()}
     for path in {home.learnt_file(run.learnt) for run in runs}:
-        if path.is_file():
+        files |= {path} if path.is_file() else set()
+        # A damaged model must not keep its alignment from being removed.
+        with suppress(InputError):
             trained = [tuning for tuning in read_learnt(path).networks.values() if tuning.steps]
-            files |= {
-                path,
-                *(f for t in trained for f in (t.weights_file(home.path), t.outputs_file(home.path))),
-            }
+            files |= {f for t in trained for f in (t.weights_file(home.path), t.outputs_file(home.path))}
     return files

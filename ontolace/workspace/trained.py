@@ -7,6 +7,7 @@ from ontolace.model.errors import InputError
 from ontolace.model.learnt import Learnt
 from ontolace.model.settings import Settings
 from ontolace.system.files import replacing
+from ontolace.system.weights import check_weights, is_whole
 from ontolace.workspace.home import Home
 
 
@@ -32,9 +33,8 @@ def adopt(learnt: Learnt, folder: Path, home: Home) -> None:
 def copy_weights(learnt: Learnt, origin: Path, folder: Path) -> None:
     for tuning in learnt.networks.values():
         weights, copy = tuning.weights_file(origin), tuning.weights_file(folder)
-        if tuning.steps and not copy.exists():
-            if not weights.exists():
-                raise InputError(f"The trained model {weights} is missing")
+        if tuning.steps and not is_whole(copy):
+            check_weights(weights)
             copy.parent.mkdir(exist_ok=True)
             with replacing(copy) as scratch:
                 shutil.copyfile(weights, scratch)

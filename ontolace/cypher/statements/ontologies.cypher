@@ -4,6 +4,9 @@ RETURN ontology.name AS ontology, ontology.identity AS identity,
        version {.*, ingested_at: toString(datetime.truncate('second', version.ingested_at))} AS version
 ORDER BY ontology, version.number
 
+// name: restamp_version
+MATCH (version:OntolaceVersion {id: $id}) SET version.fingerprint = $fingerprint
+
 // name: alignments_on_versions
 MATCH (alignment:OntolaceAlignment)-[:HAS_RUN]->()-[:SOURCE|TARGET]->(version)
 WHERE version.id IN $ids

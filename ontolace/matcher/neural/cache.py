@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ontolace.matcher.arrays import Floats
-from ontolace.model.errors import InputError
+from ontolace.model.errors import InputError, OntolaceError
 from ontolace.model.progress import Advance
 
 _CHUNK = 20_000
@@ -17,10 +17,30 @@ _CHUNK = 20_000
 def cached_outputs(
     path: Path, texts: Sequence[str], compute: Callable[[list[str]], Floats], advance: Advance
 ) -> Floats:
-    """Compute what the file lacks. Outputs pass through float16, cached or not, so that both agree."""
+    """Compute what the file lacks, or all if it is damaged.
+
+    Outputs pass through float16, cached or not, so that both agree.
+    """
     if not texts:
         return np.zeros((0, 1), dtype=np.float32)
     path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        return _outputs(path, texts, compute, advance)
+    except (sqlite3.DatabaseError, _Damaged) as error:
+        if getattr(error, "sqlite_errorname", "") == "SQLITE_FULL":
+            raise OntolaceError(f"{path}: cannot be written: no space is left on the disk") from error
+        for file in path.parent.glob(f"{path.name}*"):
+            file.unlink(missing_ok=True)
+        return _outputs(path, texts, compute, advance)
+
+
+class _Damaged(Exception):
+    """SQLite could read the cache, but its vectors do not fit together."""
+
+
+def _outputs(
+    path: Path, texts: Sequence[str], compute: Callable[[list[str]], Floats], advance: Advance
+) -> Floats:
     with closing(_open(path)) as database:
         found = {}
         for text in set(texts):
@@ -35,6 +55,8 @@ def cached_outputs(
             with database:
                 database.executemany("INSERT OR IGNORE INTO output VALUES (?, ?)", rows)
             found.update(rows)
+    if len({len(vector) if isinstance(vector, bytes) else 0 for vector in found.values()}) > 1:
+        raise _Damaged
     packed = np.frombuffer(b"".join(found[text] for text in texts), dtype=np.float16)
     return packed.reshape(len(texts), -1).astype(np.float32)
 

@@ -7,7 +7,7 @@ import torch
 
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.network import Network, Row
-from ontolace.matcher.neural.pretrained import load_sentence_transformer
+from ontolace.matcher.neural.pretrained import default_prompt, load_sentence_transformer
 
 MAX_TOKENS = 64
 
@@ -23,18 +23,26 @@ class Encoder(LabelNetwork):
     """Unit vectors by the model's own pooling, as sentence-transformers would give them."""
 
     head: torch.nn.Sequential
+    prompt: str
 
     @classmethod
     def load(cls, model: str, hardware: Hardware) -> Self:
         backbone, tokenizer, head = load_sentence_transformer(model)
         encoder = cls(backbone, tokenizer, hardware)
-        encoder.head = torch.nn.Sequential(*head)
+        encoder.head, encoder.prompt = torch.nn.Sequential(*head), default_prompt(model)
         return encoder
+
+    def rows(self, texts: Sequence[str]) -> list[Row]:
+        return super().rows([self.prompt + text for text in texts])
 
     def forward(self, rows: Sequence[Row], width: int) -> torch.Tensor:
         states, mask = self._states(rows, width).float(), self._mask(rows, width)
         if len(self.head):
-            pooled = self.head({"token_embeddings": states, "attention_mask": mask})["sentence_embedding"]
+            features: dict[str, object] = {"token_embeddings": states, "attention_mask": mask}
+            if self.prompt:
+                tokens = self.tokenizer(self.prompt).input_ids
+                features["prompt_length"] = len(tokens) - (tokens[-1] in self.tokenizer.all_special_ids)
+            pooled = self.head(features)["sentence_embedding"]
         else:
             pooled = (states * mask[..., None]).sum(dim=1)
         return torch.nn.functional.normalize(pooled.float())

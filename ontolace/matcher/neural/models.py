@@ -15,15 +15,17 @@ from safetensors.torch import load_file, save
 
 from ontolace.matcher.arrays import Floats
 from ontolace.matcher.neural.cache import cached_outputs
+from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.network import Network
-from ontolace.matcher.neural.pretrained import current_revision, download_weights, pinned
+from ontolace.matcher.neural.pretrained import current_revision, default_prompt, download_weights, pinned
 from ontolace.matcher.neural.tokens import TokenTable
 from ontolace.matcher.neural.trainer import Course, Plan, Weights, train
 from ontolace.model.errors import InputError
 from ontolace.model.learnt import Tuning
 from ontolace.model.progress import Advance, Tracker
 from ontolace.system.files import replacing
+from ontolace.system.weights import check_weights, is_whole
 
 #: Raise it whenever the same corpus and settings would give other weights or outputs.
 RECIPE = 1
@@ -52,7 +54,8 @@ class Models:
 
     def pretrained(self, model: str, kind: type[Network | TokenTable]) -> Tuning:
         revision = current_revision(model)
-        return Tuning(model, revision, self._key(revision, kind.__name__))
+        prompt = [own] if kind is Encoder and (own := default_prompt(model)) else []
+        return Tuning(model, revision, self._key(revision, kind.__name__, *prompt))
 
     def if_available(self, model: str, kind: type[Network]) -> Tuning | None:
         """Download a model that a run can do without. If that fails, warn and return None."""
@@ -88,7 +91,7 @@ class Models:
         path = tuning.weights_file(self._folder)
         path.parent.mkdir(parents=True, exist_ok=True)
         checkpoint = path.with_suffix(".checkpoint")
-        if not path.exists():
+        if not is_whole(path):
             prepared, verb = course(), "Resuming training" if checkpoint.exists() else "Training"
             with self.tracker.stage("train", f"{verb} on {self.hardware.device}", plan.steps) as advance:
                 weights, steps = train(prepared, plan, checkpoint, advance)
@@ -132,8 +135,7 @@ class Models:
 
     def weights(self, tuning: Tuning) -> Weights:
         path = tuning.weights_file(self._folder)
-        if not path.exists():
-            raise InputError(f"This workspace lacks the trained model {path}")
+        check_weights(path)
         return load_file(path)
 
     def network(self, tuning: Tuning, kind: type[Kind]) -> Kind:

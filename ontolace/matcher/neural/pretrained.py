@@ -4,11 +4,19 @@ import hashlib
 import json
 import logging
 import shutil
-from functools import partial
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from ontolace.model.errors import InputError, one_line
+
+#: The revisions of the default models that Ontolace's figures were measured with.
+REVISIONS = {
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "cross-encoder/nli-deberta-v3-small": "fa2804872c3b4bd748f38c0185cc85775361e735",
+}
 
 
 def revision_of(model: str) -> str | None:
@@ -39,9 +47,9 @@ def pinned(model: str, revision: str) -> str:
         raise InputError(f"The model {model} is no longer the one that was trained on")
     from huggingface_hub import snapshot_download
 
-    def fetch(name: str, trust_remote_code: bool, **options: bool) -> Any:
+    def fetch(name: str, trust_remote_code: bool, **options: Any) -> Any:
         others = ["onnx/*", "openvino/*", "*.h5", "*.msgpack", "*.ot"]
-        folder = snapshot_download(name, revision=revision, ignore_patterns=others, **options)
+        folder = snapshot_download(name, ignore_patterns=others, **options | {"revision": revision})
         # The cache may hold only a few files of that revision, which then has to be downloaded.
         return next(Path(folder).glob("config.json")).parent
 
@@ -111,28 +119,46 @@ def copy_model(model: str, folder: Path) -> None:
     tokenizer.save_pretrained(folder)
 
 
+def default_prompt(model: str) -> str:
+    """Give the text that sentence-transformers would put before each label, as some models want."""
+    settings = _json_file(model, "config_sentence_transformers.json") or {}
+    return str((settings.get("prompts") or {}).get(settings.get("default_prompt_name")) or "")
+
+
 def _pools_by_mean(model: str) -> bool:
     """Knowing this saves the seconds that importing sentence-transformers takes."""
-    from huggingface_hub import try_to_load_from_cache
-    from transformers.utils import cached_file
-
-    def find(name: str, file: str, **_: bool) -> Any:
-        # The cache also remembers the files that a model lacks.
-        known = Path(name).is_dir() or try_to_load_from_cache(name, file) is not None
-        return cached_file(name, file, local_files_only=known, _raise_exceptions_for_missing_entries=False)
-
-    def read(file: str) -> Any:
-        path = _load(partial(find, file=file), model)
-        return json.loads(Path(path).read_bytes()) if path else []
-
-    modules = {module["type"].rpartition(".")[2]: module["path"] for module in read("modules.json")}
+    listed = _json_file(model, "modules.json") or ()
+    modules = {module["type"].rpartition(".")[2]: module["path"] for module in listed}
     if not modules.keys() <= {"Transformer", "Pooling", "Normalize"} or modules.get("Transformer"):
         return False
-    pooling = read(f"{modules['Pooling']}/config.json") if "Pooling" in modules else {}
-    modes = {
+    if "Pooling" not in modules:
+        return True
+    pooling = _json_file(model, f"{modules['Pooling']}/config.json") or {}
+    modes = [
         key if on is True else on for key, on in pooling.items() if key.startswith("pooling_mode") and on
-    }
-    return modes <= {"mean", "pooling_mode_mean_tokens"}
+    ]
+    return modes in (["mean"], ["pooling_mode_mean_tokens"]) and pooling.get("include_prompt", True)
+
+
+def _json_file(model: str, file: str) -> Any:
+    """Read one of a model's files, or return None if it is known to lack it."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    def find(name: str, trust_remote_code: bool, **options: Any) -> Path | None:
+        if Path(name).is_dir():
+            return Path(name, file) if Path(name, file).is_file() else None
+        # The cache also remembers the files that a model lacks.
+        if (known := try_to_load_from_cache(name, file, revision=options["revision"])) is not None:
+            return Path(known) if isinstance(known, str) else None
+        with suppress(RemoteEntryNotFoundError):
+            return Path(hf_hub_download(name, file, **options))
+        return None
+
+    def read(name: str, **options: Any) -> Any:
+        return json.loads(path.read_bytes()) if (path := find(name, **options)) else None
+
+    return _load(read, model)
 
 
 def _with_words(tokenizer: Any) -> Any:
@@ -147,11 +173,16 @@ def folder_of(model: str) -> Path | None:
         return folder
     from huggingface_hub import try_to_load_from_cache
 
-    try:
-        found = try_to_load_from_cache(model, "config.json")
-    except ValueError:
-        return None
-    return Path(found).parent if isinstance(found, str) else None
+    with suppress(ValueError):
+        for revision in _revisions(model):
+            if isinstance(found := try_to_load_from_cache(model, "config.json", revision=revision), str):
+                return Path(found).parent
+    return None
+
+
+def _revisions(model: str) -> list[str]:
+    """A mirror may serve nothing but a model's main branch."""
+    return [REVISIONS[model], "main"] if model in REVISIONS else ["main"]
 
 
 def _load(load: Any, model: str) -> Any:
@@ -165,12 +196,17 @@ def _load(load: Any, model: str) -> Any:
     folder = Path(model).expanduser()
     name = str(folder) if folder.is_dir() else model
     failure: Exception | None = None
-    for offline in (True, False):
+    for offline, revision in product((True, False), _revisions(model)):
         try:
-            return load(name, local_files_only=offline, trust_remote_code=False)
+            return load(name, local_files_only=offline, revision=revision, trust_remote_code=False)
         except Exception as error:  # The hub's clients and each model's loader raise their own kinds.
             failure = error
     raise InputError(
         f"The model {model} could not be loaded: {one_line(failure, 160)} "
-        "Give --model a model on huggingface.co, or a folder that holds one"
+        + (
+            f"If the files in {held} are damaged, delete them. Or give"
+            if (held := folder_of(model))
+            else "Give"
+        )
+        + " --model a model on huggingface.co, or a folder that holds one"
     ) from failure

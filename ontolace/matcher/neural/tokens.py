@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 
 from ontolace.matcher.arrays import Floats, unit_rows
 from ontolace.matcher.neural.pretrained import folder_of, load_transformer
+from ontolace.system.weights import is_whole
 
 
 class TokenTable:
@@ -30,7 +31,7 @@ class TokenTable:
 def _read(model: str) -> tuple[Tokenizer, Floats]:
     """Where the files have the usual layout, this saves the seconds that importing transformers takes."""
     folder = folder_of(model)
-    if folder and (folder / "tokenizer.json").exists() and (folder / "model.safetensors").exists():
+    if folder and (folder / "tokenizer.json").exists() and is_whole(folder / "model.safetensors"):
         with safe_open(folder / "model.safetensors", "pt") as file:
             for name in file.keys():  # noqa: SIM118
                 if name.endswith("word_embeddings.weight"):

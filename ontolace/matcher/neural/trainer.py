@@ -3,6 +3,7 @@
 import math
 import random
 import time
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,7 +53,7 @@ def train(course: Course, plan: Plan, checkpoint: Path, advance: Advance) -> tup
         parameter.requires_grad_(True)
     optimiser = torch.optim.AdamW(parameters.values(), plan.rate, fused=True)
     state: dict[str, Any] = {"step": 0, "seconds": 0.0, "validated": 0, "best": None, "best_loss": math.inf}
-    if checkpoint.exists():
+    if _is_whole(checkpoint):
         state, weights, moments = torch.load(checkpoint, map_location="cpu", weights_only=True)
         optimiser.load_state_dict(moments)
         for name, parameter in parameters.items():
@@ -84,6 +85,15 @@ def train(course: Course, plan: Plan, checkpoint: Path, advance: Advance) -> tup
             advance((reached := round(min(progress(), 1) * plan.steps)) - shown)
             shown = reached
     return state["best"] or _copy(parameters), state["step"]
+
+
+def _is_whole(checkpoint: Path) -> bool:
+    """A checkpoint is a ZIP file. Without a sound one, training starts afresh."""
+    try:
+        with zipfile.ZipFile(checkpoint) as archive:
+            return archive.testzip() is None
+    except (OSError, zipfile.BadZipFile):
+        return False
 
 
 def _has_gradient(course: Course, step: int, seed: int) -> bool:
