@@ -35,9 +35,9 @@ def main():
     ):
         drill = Drill(*opened, spare)
         while blows.total() < arguments.kills:
-            (blow,) = generator.choices(BLOWS, (6, 3, 2, 1, 3 * bool(arguments.disk)))
+            (blow,) = generator.choices(BLOWS, (12, 5, 2, 1, 5 * bool(arguments.disk)))
             # Only the training match reads the caches.
-            (verb,) = ["train"] if blow == "caches" else generator.choices(VERBS, (2, 2, 2, 3, 1, 2))
+            (verb,) = ["train"] if blow == "caches" else generator.choices(VERBS, (2, 2, 2, 5, 1, 3))
             landed = drill.strike(verb, blow, generator)
             verbs[verb] += landed
             blows[blow] += landed

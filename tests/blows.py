@@ -28,6 +28,7 @@ class Drill:
 
     def __init__(self, workspace, folder, spare=None):
         self.workspace, self.folder, self.spare, self.numbers = workspace, folder, spare, count()
+        self.exported = []
         self.source, self.output = turtle(folder, "a", classes(*_PARTS)), folder / "out.sssom.tsv"
         self.acknowledged, self.unjournalled, self.pauses = set(), set(), {}
         workspace.match(self.source, self._release(next(self.numbers)), repair="horn", effort="fast")
@@ -44,7 +45,7 @@ class Drill:
         if verb not in self.pauses:
             self._rehearse(verb)
         struck = self.spare if verb == "restore" else self.workspace
-        stage, status = generator.randrange(len(self.pauses[verb])), struck.db_start()
+        stage, status = generator.randrange(len(self.pauses[verb])), struck.db_status()
         server, filler = status.pid, Path(status.home).with_name("filler")
         if blow == "caches":
             self._damage(Path(status.home), generator)
@@ -74,10 +75,12 @@ class Drill:
         while blow == "server" and struck.db_status().pid == server:
             time.sleep(0.1)
         self._finish_restore() if verb == "restore" else self.check()
-        if verb in ("ingest", "train"):
-            # What has passed its check need not be checked again and again, nor fill the disk.
-            with suppress(InputError):
-                self.workspace.remove("c") if verb == "ingest" else self.workspace.prune("trained")
+        # What has passed its check need not be checked again and again, nor fill the disk.
+        with suppress(InputError):
+            if verb == "ingest":
+                self.workspace.remove("c")
+            elif verb != "restore":
+                self.workspace.prune("trained" if verb == "train" else "a-b", keep=2)
         return landed or blow == "caches"
 
     def check(self):
@@ -91,8 +94,8 @@ class Drill:
         runs = [run for run in stored.runs if run.alignment == "a-b"]
         records = [{m.claim for m in workspace.mappings("a-b", run=run.number)} for run in runs]
         assert [len(record) for record in records] == [run.mappings for run in runs]
-        if any(run.alignment == "trained" for run in stored.runs):
-            assert workspace.explain("trained", "steel bowl")
+        for run in stored.runs:
+            workspace._context.home.whole_learnt(run)
         assert {mapping.claim for mapping in workspace.mappings("a-b")} == records[-1]
         reviewers = [decision.reviewer for decision in workspace.decisions("a-b")]
         assert self.acknowledged <= set(reviewers)
@@ -100,8 +103,9 @@ class Drill:
         if self.acknowledged - self.unjournalled:
             journal, _ = read_journal(Path(workspace.db_status().home, "decisions", "a-b.jsonl"))
             assert self.acknowledged - self.unjournalled <= {decision.reviewer for decision in journal}
+        self.exported += records
         if self.output.exists():
-            assert {mapping.claim for mapping in read_mappings(self.output).mappings} in records
+            assert {mapping.claim for mapping in read_mappings(self.output).mappings} in self.exported
 
     def recover(self):
         """Each verb works again, and leaves no debris."""

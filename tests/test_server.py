@@ -77,7 +77,7 @@ def test_a_write_that_the_disk_cuts_short_loses_nothing(second, tmp_path, stoppe
         while workspace.db_status().running:
             psutil.wait_procs([process], timeout=0.1)
     assert (workspace.list(), workspace.decisions("kitchen-shop")) == before
-    assert workspace.ingest(SHOP, name=f"again-{stopped_cleanly}").new
+    assert workspace.ingest(turtle(tmp_path, "b", classes(f"Leaf{stopped_cleanly}"))).new
 
 
 def test_a_workspace_that_is_moved_while_it_runs_opens_at_its_new_place(second):

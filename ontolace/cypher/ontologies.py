@@ -129,7 +129,7 @@ class OntologyStore:
         mapped: Sequence[tuple[str, str]],
         limit: int,
     ) -> list[tuple[str, str]]:
-        """In two versions, by id: at most ``limit`` pairs of parents, and of children, of each pair."""
+        """Pair up the parents, and the children, of each pair in the frontier, up to ``limit`` for each."""
         rows = self._connection.read(
             "expand_frontier",
             source=source,

@@ -76,7 +76,7 @@ class LocalServer:
         return lack_of_room(self._home.parent, RESERVE + ROW_BYTES * rows) if self._home.is_dir() else ""
 
     def address(self) -> Address | None:
-        """Where the server listens, or listened last."""
+        """Say where the server listens, or listened last."""
         port = self._port()
         if not port or not self.password_file.exists():
             return None
@@ -172,7 +172,7 @@ class LocalServer:
         return True
 
     def _await_start(self, process: psutil.Process) -> bool:
-        """False if the process ended first."""
+        """Wait for the server to come up, and return False if it ends first."""
         deadline = time.monotonic() + START_SECONDS
         while _is_alive(process):
             output = self._output()

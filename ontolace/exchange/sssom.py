@@ -79,7 +79,7 @@ def write_sssom(mappings: MappingSet, out: IO[str]) -> None:
 
 
 def _decided_row(decision: Decision, score: float | None, prefixes: Prefixes) -> tuple[object, ...]:
-    """One row for each reviewer, so that a dispute shows as a row and its negation."""
+    """Make one reviewer's row, so that a dispute shows as a row and its negation."""
     accepted = decision.verdict is Verdict.ACCEPT
     mapping = replace(decision.mapping, object=decision.object or NO_TERM, score=score if accepted else None)
     modifier = "Not" * (decision.verdict is Verdict.REJECT)

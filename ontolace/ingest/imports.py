@@ -46,7 +46,7 @@ def join_imports(path: Path, name: str, out: Path) -> t.Notes | None:
 
 
 def _catalog(path: Path) -> dict[str, Path]:
-    """By IRI: the files that exist inside the catalog's folder."""
+    """Map the catalog's IRIs to their files, as far as those exist inside its folder."""
     if not path.is_file():
         return {}
     with reading(path), parsing_xml():

@@ -47,5 +47,5 @@ def _closest(vectors: torch.Tensor, centres: torch.Tensor, count: int) -> torch.
 
 
 def _grouped(cells: torch.Tensor, count: int) -> tuple[torch.Tensor, ...]:
-    """By cell: the places at which it occurs."""
+    """List for each cell the places at which it occurs."""
     return cells.argsort(stable=True).split(cells.bincount(minlength=count).tolist())  # type: ignore[no-any-return]

@@ -36,7 +36,7 @@ def number_keys(keys: Sequence[Hashable]) -> Ints:
 
 
 def unit_rows(vectors: Floats) -> Floats:
-    """In place. A row of zeros stays one."""
+    """Scale each row to length 1, in place. A row of zeros stays as it is."""
     vectors /= np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-6)[:, None]
     return vectors
 
@@ -59,7 +59,7 @@ def group_max(groups: Ints, values: Floats, size: int) -> Floats:
 
 
 def best_rival(groups: Ints, scores: Floats, size: int) -> Floats:
-    """For each item, the best score among the other items of its group."""
+    """Give each item the best score among the other items of its group."""
     first = rank_in_group(groups, scores) == 0
     runner_up = group_max(groups[~first], scores[~first], size)
     return np.where(first, runner_up[groups], group_max(groups, scores, size)[groups])

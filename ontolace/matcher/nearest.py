@@ -19,7 +19,7 @@ POSTINGS = 600
 
 
 def nearest(queries: Vectors, keys: Vectors, k: int, hardware: Hardware | None = None) -> Neighbours:
-    """For each query row, up to ``k`` key rows, as (query, key, similarity)."""
+    """Find up to ``k`` key rows for each query row, as (query, key, similarity)."""
     blocks = _sparse(queries, keys, k) if sparse.issparse(queries) else _dense(queries, keys, k, hardware)
     rows, columns, scores = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
     return rows.astype(np.int64), columns.astype(np.int64), scores

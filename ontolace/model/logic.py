@@ -31,5 +31,5 @@ class Logic:
         return self._aliases[iri]
 
     def iri(self, alias: str) -> str:
-        """From an alias, or from its last part."""
+        """Give the IRI that an alias, or the last part of one, stands for."""
         return self._iris.get(alias.removeprefix(_SPACE), alias)

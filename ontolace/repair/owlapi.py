@@ -59,7 +59,7 @@ class Owl:
         self._mappings = {number: self._axiom(*mapping) for number, *mapping in mappings}
 
     def unsatisfiable(self, on: list[int]) -> dict[str, Any]:
-        """Of the ontologies with the mappings ``on``."""
+        """Find the unsatisfiable classes of the two ontologies, joined by the mappings ``on``."""
         try:
             with self._reasoner(self._base, self._chosen(on)) as (reasoner, ontology):
                 if not reasoner.isConsistent():

@@ -104,7 +104,7 @@ def derive(
 
 
 def _trace(start: int, reached: dict[int, tuple[tuple[int, ...], int]], clash: tuple[int, ...]) -> Derivation:
-    """One chain for each side of the clash, so that it reads from the class upwards."""
+    """Trace one chain for each side of the clash, so that it reads from the class upwards."""
     order, told = {node: place for place, node in enumerate(reached)}, {start}
     steps = []
     for end in clash:

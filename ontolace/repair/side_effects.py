@@ -22,7 +22,7 @@ Link = tuple[str, str, int]
 
 
 def side_effects(merge: Merge) -> dict[int, Flag]:
-    """By the number of the mapping."""
+    """Flag each mapping that has a side effect, by its number."""
     sides = [{entity.iri for entity in ontology.classes} for ontology in merge.ontologies]
     own = [(e.iri, parent, _SUBCLASS) for o in merge.ontologies for e in o.classes for parent in e.parents]
     inclusions = list(merge.inclusions())

@@ -26,7 +26,7 @@ class Layout(NamedTuple):
 
 
 def text_in(file: IO[bytes], warnings: list[str]) -> io.StringIO:
-    """For the formats that do not state their encoding."""
+    """Decode a file of a format that does not state its encoding."""
     from bs4.dammit import UnicodeDammit
 
     decoded = UnicodeDammit(file.read(), user_encodings=["utf-8", "windows-1252"])
@@ -66,7 +66,7 @@ def find_layout(
 
 
 def rows_in(lines: Sequence[str], layout: Layout) -> Iterator[tuple[int, int, dict[str, str]]]:
-    """Each row by column, with its first and last line, but no blank row, comment or repeated header."""
+    """Yield each row with its first and last line, but no blank row, comment or repeated header."""
     # A list of candidates can be longer than the module's default for a cell.
     csv.field_size_limit(1 << 26)
     reader = csv.reader(lines[layout.start :], delimiter=layout.delimiter, strict=True, skipinitialspace=True)

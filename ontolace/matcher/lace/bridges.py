@@ -31,7 +31,7 @@ PREFIX_SHARE, PREFIX_CODES = 0.6, 10
 def find_bridges(
     task: Task, lexicon: Lexicon, bags: list[Words], anchors: Ints, xrefs: bool
 ) -> dict[str, Bridges]:
-    """By the name of the background file, and ``xrefs`` for those between the inputs."""
+    """Find each background file's bridges under its name, and those between the inputs under ``xrefs``."""
     source, target = task.pair.sides
     routes: dict[str, list[set[tuple[int, int]]]] = {}
     for name, ontology in task.background:
@@ -57,7 +57,7 @@ def find_bridges(
 
 
 def _agreement(pairs: set[tuple[int, int]], anchors: Ints) -> float:
-    """Of a route's pairs that touch an anchor, the share that are one."""
+    """Give the share of anchors among those of a route's pairs that touch an anchor."""
     right = set(map(tuple, anchors.tolist()))
     ends = {end for anchor in right for end in enumerate(anchor)}
     asked = sum(not ends.isdisjoint(enumerate(pair)) for pair in pairs)
@@ -72,7 +72,7 @@ def _joined(ones: Links, others: Links) -> set[tuple[int, int]]:
 
 
 def _by_label(side: Side, bags: list[Words], middle: Side, own: list[Words]) -> list[Links]:
-    """Through the middle's names, and through its weaker labels."""
+    """Link classes to a background ontology, once by its names and once by its weaker labels."""
     classes: dict[Words, list[int]] = defaultdict(list)
     for owner, text in zip(side.owner[side.is_name].tolist(), side.text[side.is_name].tolist(), strict=True):
         classes[bags[text]].append(owner)
@@ -84,7 +84,7 @@ def _by_label(side: Side, bags: list[Words], middle: Side, own: list[Words]) -> 
 
 
 def _by_reference(side: Side, bags: list[Words], middle: Side, own: list[Words]) -> Links:
-    """Through an xref in either direction."""
+    """Link classes to another ontology by an xref in either direction."""
     links: Links = defaultdict(set)
     for place, other in _references(middle, own, side, bags):
         links[place].add(other)

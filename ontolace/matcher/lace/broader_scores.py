@@ -39,7 +39,7 @@ _BLOCK = 2000
 
 
 class Upward:
-    """From the classes of ``pair.source`` up to those of ``pair.target``, given the ``equivalent`` ones."""
+    """Scores the target's classes as broader than the source's, given the ``equivalent`` ones."""
 
     def __init__(self, pair: Pair, views: Views, equivalent: Ints) -> None:
         self._pair, self._views, self._equivalent = pair, views, equivalent
@@ -162,7 +162,7 @@ class Upward:
         return np.clip((group_max(rows, likeness, len(self._pair.source))[rows] - 0.3) / 0.3, 0, 1)
 
     def _overlap(self, rows: Ints, columns: Ints) -> tuple[Floats, Floats]:
-        """By weight: the share of the broader label's words in the narrower one, and the reverse."""
+        """Weigh the share of the broader label's words that the narrower one has, and the reverse."""
         which, left, right = self._pair.label_pairs(rows, columns)
         ones, others = self._pair.source.text[left], self._pair.target.text[right]
         weights, present = self._views.words.power(2), self._views.words.sign()
@@ -183,7 +183,7 @@ def _matrix(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_arr
 
 
 def _closure(side: Side) -> sparse.csr_array:
-    """Class by ancestor."""
+    """Make a matrix with a row for each class, and 1 for each of its ancestors."""
     reached = side.parents
     for _ in range(MAX_DEPTH):
         reached = (side.parents + side.parents @ reached).sign()

@@ -25,7 +25,7 @@ class Idf:
         return 1 + math.log((1 + self.labels) / (1 + self.counts.get(term, 0)))
 
     def vectors(self, documents: Sequence[Sequence[str]]) -> sparse.csr_array:
-        """One row of unit length for each document."""
+        """Make one row of unit length for each document."""
         columns: dict[str, int] = defaultdict(count().__next__)
         indices = np.fromiter(map(columns.__getitem__, chain.from_iterable(documents)), np.int32)
         rows = np.repeat(np.arange(len(documents), dtype=np.int32), [len(terms) for terms in documents])

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Budget:
-    """At most ``steps`` of ``size`` concepts each, and at most ``epochs`` over all of them."""
+    """Training takes at most ``steps`` of ``size`` concepts each, and at most ``epochs`` over all."""
 
     steps: int
     epochs: int

@@ -57,5 +57,5 @@ class Hints:
 
 
 def definition_words(pair: Pair) -> list[tuple[str, ...]]:
-    """Of the source's classes, and then of the target's."""
+    """List the words of each definition, for the source's classes and then for the target's."""
     return [words(e.definition.lower()) if e.definition else () for side in pair.sides for e in side.entities]

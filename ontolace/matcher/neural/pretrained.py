@@ -105,7 +105,7 @@ def load_sentence_transformer(model: str) -> tuple[Any, Any, list[Any]]:
 
 
 def copy_model(model: str, folder: Path) -> None:
-    """With its weights in float16, at half the size."""
+    """Copy a model into a folder, with its weights in float16 at half the size."""
     backbone, tokenizer, _ = load_sentence_transformer(model)
     original = folder_of(model)
     assert original
