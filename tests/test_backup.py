@@ -54,7 +54,11 @@ def test_a_workspace_of_each_format_opens_whole(workspace, file):
     ]
     assert workspace.mappings("kitchen-shop", run=1)
     assert workspace.explain("kitchen-shop", "mandolin")[0].conflict.steps
-    assert workspace.update("kitchen-shop", full=True).new_run
+    assert workspace.explain("kitchen-shop", "whisk", "mandolins")[0].weights
+    assert workspace.learn("kitchen-shop").decisions == len(expected["decisions"])
+    updated = workspace.update("kitchen-shop", full=True)
+    assert updated.new_run
+    assert any("Run match again" in warning for warning in updated.warnings)
 
 
 def test_a_later_format_and_a_damaged_backup_are_refused_untouched(workspace, tmp_path):

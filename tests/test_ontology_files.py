@@ -271,3 +271,9 @@ def test_only_brackets_that_nest_count_towards_the_limit(tmp_path):
         read_ontology(
             turtle(tmp_path, "a", ":a a owl:Class ; :p " + "[ :p " * 100_000 + ":b" + " ]" * 100_000 + ".")
         )
+
+
+def test_a_template_may_stand_below_a_title(tmp_path):
+    template = CASES / "ontologies/table_robot_template/t.tsv"
+    (tmp_path / "t.tsv").write_text("Our tools\n\n" + template.read_text())
+    assert read_ontology(tmp_path / "t.tsv") == read_ontology(template)

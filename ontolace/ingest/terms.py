@@ -34,12 +34,14 @@ _YES, _NO = ("true", "1", "yes", "y", "x", *_RETIRED), ("", "false", "0", "no", 
 _SEMICOLON = re.compile(r";(?![^()\[\]]*[)\]])")
 # In a ROBOT template, a second row of headings says what each column is.
 _TEMPLATE = re.compile(r'(?=(?:.*[\t,;])?"?ID"?(?:[\t,;]|$))(?:.*[\t,;])?"?(?:LABEL\b|A[LT]? |SC )')
+_TEMPLATE_LINES = 20
 _DIRECTIVE = re.compile(r'(?:(?<=[\t,;"])|^)A[LT]? | SPLIT=.|@[a-z]{2}\b|\^\^[\w:]+')
 
 
 def term_layout(lines: list[str]) -> Layout | None:
-    if lines[1:] and _TEMPLATE.match(lines[1]):
-        lines = ["", _DIRECTIVE.sub("", lines[1]), *lines[2:]]
+    for number in reversed([n for n, line in enumerate(lines[:_TEMPLATE_LINES]) if _TEMPLATE.match(line)]):
+        if layout := find_layout([_DIRECTIVE.sub("", lines[number])], _HEADINGS, {"id", "label"}):
+            return layout._replace(start=number + 1)
     return find_layout(lines, _HEADINGS, {"id", "label"})
 
 
