@@ -173,3 +173,13 @@ def test_a_table_says_when_it_may_hide_a_relation(tmp_path):
         "read as an equivalence. These columns were not read: how"
         in read_mappings(tmp_path / "m.csv").warnings[0]
     )
+
+
+def test_no_unknown_word_is_an_equivalence_and_a_match_type_may_be_no_relation(tmp_path):
+    rows = "".join(
+        f"{A}1,{B}1,{word}\n" for word in ("_", "close/exact", "http://example.org/", "Exact_Match")
+    )
+    (file := tmp_path / "m.csv").write_text("subject,object,relation\n" + rows)
+    assert [refusal.place for refusal in read_mappings(file).refused] == ["line 2", "line 3", "line 4"]
+    file.write_text(f"subject,object,match_type\n{A}1,{B}1,Lexical\n")
+    assert core(read_mappings(file).mappings) == [(A + "1", B + "1", "=", None)]

@@ -277,3 +277,17 @@ def test_a_template_may_stand_below_a_title(tmp_path):
     template = CASES / "ontologies/table_robot_template/t.tsv"
     (tmp_path / "t.tsv").write_text("Our tools\n\n" + template.read_text())
     assert read_ontology(tmp_path / "t.tsv") == read_ontology(template)
+
+
+def test_a_template_states_its_separator_and_its_types(tmp_path):
+    (tmp_path / "t.tsv").write_text(
+        "Id\tName\tKind\tAlso\nID\tLABEL\tTYPE\tA oboInOwl:hasExactSynonym SPLIT=,\n"
+        "T:1\tsaw\tclass\tblade,cutter\nT:2\tcuts\towl:ObjectProperty\t\n"
+    )
+    (saw,) = read_ontology(tmp_path / "t.tsv").entities
+    assert [label.written for label in saw.labels] == ["saw", "blade", "cutter"]
+
+
+def test_a_class_below_skos_concept_stays_a_class_beside_its_data(tmp_path):
+    body = classes("Flu < Disease") + ":Disease rdfs:subClassOf skos:Concept . :case a :Flu ."
+    assert entities(turtle(tmp_path, "a", body)).keys() == {"Flu", "Disease"}

@@ -25,6 +25,8 @@ def test_an_output_spares_inputs_and_verdicts_and_keeps_a_copy_of_the_unknown(cl
     for command in ("queue", "export"):
         assert "Warning" not in cli(command, "kitchen-shop", "-o", "sheet.csv").err
     filled = Path("sheet.csv").read_text().replace(",,,\n", ",reject,ann,\n", 1)
+    Path("sheet.csv").write_text(filled.replace(",reject,", ",rejct,"))
+    assert "verdicts that are not recorded" in cli("queue", "kitchen-shop", "-o", "sheet.csv").error
     Path("sheet.csv").write_text(filled)
     assert "verdicts that are not recorded" in cli("export", "kitchen-shop", "-o", "sheet.csv").error
     assert "verdicts that are not recorded" in cli("match", KITCHEN, SHOP, "-o", "sheet.csv").error

@@ -68,12 +68,14 @@ class LocalServer:
 
     def _ties(self, process: psutil.Process) -> tuple[bool, bool]:
         try:
-            return f"--home-dir={self._home}" in process.cmdline(), Path(process.cwd()) == self._home
+            return f"--home-dir={self._home}" in process.cmdline(), Path(
+                process.cwd()
+            ) == self._home.resolve()
         except psutil.Error:
             return False, False
 
     def lack_of_room(self, rows: int) -> str:
-        return lack_of_room(self._home.parent, RESERVE + ROW_BYTES * rows) if self._home.is_dir() else ""
+        return lack_of_room(self._home, RESERVE + ROW_BYTES * rows) if self._home.is_dir() else ""
 
     def address(self) -> Address | None:
         """Say where the server listens, or listened last."""

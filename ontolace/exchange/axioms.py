@@ -1,6 +1,5 @@
 """Reads mappings that are stated in RDF: SKOS mapping properties, OWL bridge axioms, and SSSOM's axioms."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -38,17 +37,22 @@ def read_axioms(triples: Iterable[Triple], for_review: bool) -> MappingSet:
             stated.append((subject, predicate, value))
     # What an axiom says about a statement holds in place of the bare statement, which may be missing.
     described = defaultdict(list)
-    for said in about.values():
+    for node, said in about.items():
         for parts in (_ANNOTATED, _DENIED, _SLOTS):
             subject, predicate, other = (said.get(part, "") for part in parts)
-            if subject and other and (_is_mapping(predicate) or any(key.startswith(_SSSOM) for key in said)):
-                described[subject, predicate, other].append(_fields(said, parts is _DENIED))
+            if predicate and (_is_mapping(predicate) or any(key.startswith(_SSSOM) for key in said)):
+                unnamed = f"_:{node}"
+                described[subject or unnamed, predicate, other or unnamed].append(
+                    _fields(said, parts is _DENIED)
+                )
     if about and not (stated or described or is_sssom):
         raise ContentError("this RDF has no mappings: no Alignment element, SKOS match or OWL equivalence")
     records, refused = [], []
     for number, (subject, predicate, other) in enumerate(dict.fromkeys([*stated, *described]), 1):
         if subject.startswith("_:") or other.startswith("_:"):
-            refused.append(Refusal(f"statement {number}", "they map expressions, not named entities"))
+            refused.append(
+                Refusal(f"statement {number}", "they map expressions or literals, not named entities")
+            )
             continue
         for fields in described.get((subject, predicate, other)) or [{}]:
             ends = {"subject": subject, "object": other}
@@ -63,7 +67,8 @@ def _is_mapping(predicate: str) -> bool:
 
 
 def _fields(said: dict[str, str], is_denied: bool) -> dict[str, str]:
-    fields = fields_in({re.split("[#/]", slot)[-1]: value for slot, value in said.items()})
+    slots = {slot.removeprefix(_SSSOM): value for slot, value in said.items() if slot.startswith(_SSSOM)}
+    fields = fields_in(slots | {"comment": said.get(RDFS + "comment", slots.get("comment", ""))})
     if is_denied or fields["modifier"].endswith("NegatedPredicate"):
         fields["modifier"] = "Not"
     return {name: value for name, value in fields.items() if value}

@@ -27,16 +27,9 @@ HEADINGS = {
         "entity1",
     ),
     "object": ("objectid", "tgtentity", "object", "target", "targetid", "targetiri", "objectiri", "entity2"),
-    "relation": (
-        "predicateid",
-        "relation",
-        "predicate",
-        "relationship",
-        "mappingtype",
-        "matchtype",
-        "relationtype",
-        "mappingrelation",
-    ),
+    "relation": ("predicateid", "relation", "predicate", "relationship", "mappingrelation", "relationtype"),
+    # This may hold relations, or say how a pair was found.
+    "type": ("mappingtype", "matchtype"),
     "score": ("confidence", "score", "measure"),
     "modifier": ("predicatemodifier",),
     "subject_label": ("subjectlabel", "sourcelabel"),
@@ -144,5 +137,4 @@ def read_records(
         warnings=(*found.warnings, *notes),
         guessed=bool(curies.guessed),
         decisions=tuple(decisions),
-        is_sheet=is_sheet,
     ), stated

@@ -25,7 +25,7 @@ _NAMES = {
     **{relation.value: relation for relation in Relation},
     **{predicate.partition(":")[2].lower(): relation for relation, predicate in SKOS_PREDICATES.items()},
     **dict.fromkeys(
-        ("", "≡", "equivalence", "equivalent", "equivalentclass", "equivalentproperty", "sameas"),
+        ("≡", "equivalence", "equivalent", "equivalentclass", "equivalentproperty", "sameas"),
         Relation.EQUIVALENT,
     ),
     **{name: relation for word, relation in _WORDS.items() for name in (word, f"crossspecies{word}match")},
@@ -37,7 +37,8 @@ _NAMES = {
 
 
 def relation_named(name: str) -> Relation | None:
-    """Find the relation for a symbol, a word, a CURIE or an IRI."""
-    return _NAMES.get(
-        re.split(r"[#:/]", name.strip().lstrip("'"))[-1].replace(" ", "").replace("_", "").lower()
-    )
+    """Find the relation for a symbol, a word, a CURIE or an IRI. No name at all means an equivalence."""
+    if not (written := name.strip().lstrip("'")):
+        return Relation.EQUIVALENT
+    last = re.split(r"[#:/]" if "://" in written else r"[#:]", written)[-1]
+    return _NAMES.get(re.sub(r"[ _]", "", last).lower())

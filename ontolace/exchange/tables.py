@@ -31,12 +31,17 @@ def read_table(
     prefixes = own or read_prefixes(above, layout.delimiter)
     if for_review and not is_sheet and re.search(r"(?i)verdict|decision|\bstatus\b", layout.header or ""):
         raise ContentError("this looks like a sheet for review, so name the column of answers `verdict`")
-    if "relation" not in layout.columns and layout.unread:
+    rows, unread = list(rows_in(lines, layout)), layout.unread
+    if "relation" not in layout.columns and "type" in layout.columns:
+        named = sum(bool(cells["type"] and relation_named(cells["type"])) for *_, cells in rows)
+        if named:
+            rows = [(first, last, cells | {"relation": cells["type"]}) for first, last, cells in rows]
+        unread = () if named else ("the type of match", *unread)
+    if "relation" not in layout.columns and unread:
         notes.append(
             "No column is named relation or predicate_id, so every row is read as an equivalence. "
-            f"These columns were not read: {', '.join(layout.unread)[:200]}"
+            f"These columns were not read: {', '.join(unread)[:200]}"
         )
-    rows = list(rows_in(lines, layout))
     records = ((f"line {first}", cells) for first, _, cells in rows)
     found, stated = read_records(records, curies(prefixes), for_review, is_sheet)
     found = replace(found, warnings=(*found.warnings, *notes))

@@ -52,6 +52,7 @@ _DEFINITIONS = (
 _USE_IN_ALIGNMENT = "http://oaei.ontologymatching.org/bio-ml/ann/use_in_alignment"
 _REPLACEMENTS = (t.REPLACED_BY, OBO_IN_OWL + "replacedBy", "http://purl.org/dc/terms/isReplacedBy")
 _CURIE = re.compile(r"([A-Za-z]\w*?)[:_]([^/\s]+)")
+_PREFIXED = re.compile(r".*[#/]([A-Za-z]\w*?)_(?=[^#/]+$)")
 _RANK = {kind: rank for rank, kind in enumerate(LabelKind)}
 
 PREDICATES = {
@@ -148,15 +149,17 @@ class Annotations:
         found = set()
         for value in (value for predicate in predicates for value in self.identifiers(iri, predicate)):
             if (curie := _CURIE.fullmatch(value)) and curie[1] != "urn":
-                own = self._by_name.get(f"{curie[1]}_{curie[2]}")
-                found.add(own or self._expander.expand(f"{curie[1]}:{curie[2]}"))
+                space = self._spaces.get(curie[1])
+                found.add(space + curie[2] if space else self._expander.expand(f"{curie[1]}:{curie[2]}"))
             else:
                 found.add(value)
         return tuple(sorted(found))
 
     @cached_property
-    def _by_name(self) -> dict[str, str]:
-        return {re.split(r"[#/]", iri)[-1]: iri for iri in sorted(self._iris)}
+    def _spaces(self) -> dict[str, str]:
+        """Find the commonest namespace of each prefix that the file's own IRIs have, as in …/efo/EFO_1."""
+        counts = Counter((own[1], own[0]) for iri in sorted(self._iris) if (own := _PREFIXED.match(iri)))
+        return dict(space for space, _ in reversed(counts.most_common()))
 
     def identifiers(self, iri: str, predicate: str) -> tuple[str, ...]:
         """Values that may be written as text, as an IRI, or as a resource with a label."""

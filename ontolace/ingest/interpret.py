@@ -126,10 +126,16 @@ def _concepts(index: TripleIndex) -> tuple[set[str], set[str]]:
     kinds, below = {SKOS + "Concept"}, {SKOS + "Concept"}
     while below := {iri for iri, parent in index.links(t.SUBCLASS_OF) if parent in below} - kinds:
         kinds |= below
-    concepts = index.instances(*kinds).union(*map(index.subjects, (_BROADER, _NARROWER, _TOP_OF)))
+    # An instance of a subclass may also be mere data, but that has no SKOS label.
+    typed = {iri for iri in index.instances(*kinds) if index.values(iri, SKOS + "prefLabel")}
+    concepts = (index.instances(SKOS + "Concept") | typed).union(
+        *map(index.subjects, (_BROADER, _NARROWER, _TOP_OF))
+    )
     concepts.update(iri for link in (_NARROWER, _HAS_TOP) for _, iri in index.links(link))
     concepts.update(iri for _, iri in index.links(_BROADER) if index.values(iri, SKOS + "prefLabel"))
-    return concepts, {kind for kind in kinds if index.instances(kind)}
+    return concepts, {
+        kind for kind in kinds if index.instances(kind) & typed and not index.values(kind, t.LABEL)
+    }
 
 
 def _includes(index: TripleIndex, iri: str, end: str) -> tuple[str, ...]:

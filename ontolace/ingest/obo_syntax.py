@@ -10,7 +10,7 @@ from ontolace.model.errors import ContentError
 #: The values of a stanza's lines, by their tag.
 Stanza = dict[str, list[str]]
 
-QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"\s*([^\s\[{!]*)')
+QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"\s*([^\s\[{!,]*)')
 _COMMENT = re.compile(r"\s!")
 _QUALIFIERS = re.compile(r"\s\{[\w:/#.\-]+\s*=.*\}$")
 _QUALIFIER = re.compile(r'([\w:/#.\-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,}]*))|(})')

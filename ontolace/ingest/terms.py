@@ -24,6 +24,7 @@ _HEADINGS = {
     "definition": ("definition", "definitions", "description", "iao0000115"),
     "obsolete": ("obsolete", "deprecated", "isobsolete", "owldeprecated"),
     "status": ("status",),
+    "type": ("type",),
 }
 _SYNONYMS = {"synonyms": "Exact"} | {
     scope.lower(): scope for scope in ("Exact", "Related", "Broad", "Narrow")
@@ -53,10 +54,15 @@ def read_terms(file: IO[bytes], base: str, notes: t.Notes) -> Iterator[t.Triple]
     ids, by_label = {row["id"] for _, row in rows}, defaultdict(set)
     # One separator holds for the whole file.
     has_bars = any("|" in row[column] for _, row in rows for column in (*_SYNONYMS, "parents"))
-    separator = re.compile(r"[|\n]" if has_bars else rf"\n|{_SEMICOLON.pattern}")
+    stated = re.findall(r" SPLIT=(.)", lines[layout.start - 1]) or "|" * has_bars
+    separator = re.compile("|".join(["\n", *(map(re.escape, stated) if stated else [_SEMICOLON.pattern])]))
 
     def listed(cell: str) -> list[str]:
         return [part.strip() for part in separator.split(cell) if part.strip()]
+
+    def parents_in(text: str) -> list[str]:
+        parts = [part.strip() for part in text.split(";")]
+        return parts if all(part in ids or part.casefold() in by_label for part in parts) else [text]
 
     for _, row in rows:
         by_label[row["label"].casefold()].add(row["id"])
@@ -68,6 +74,9 @@ def read_terms(file: IO[bytes], base: str, notes: t.Notes) -> Iterator[t.Triple]
 
     doubts, first_label = defaultdict[str, list[int]](list), dict[str, str]()
     for number, row in rows:
+        if row["type"].lower().removeprefix("owl:").endswith(("property", "individual")):
+            doubts["row(s) are properties or individuals, and were left out"].append(number)
+            continue
         if not row["id"]:
             raise ContentError(f"line {number} has no id")
         term, obsolete = iri(row["id"]), row["obsolete"].lower()
@@ -81,16 +90,16 @@ def read_terms(file: IO[bytes], base: str, notes: t.Notes) -> Iterator[t.Triple]
         yield term, t.LABEL, t.Literal(row["label"])
         yield term, t.DEFINITION, t.Literal(row["definition"])
         if obsolete or row["status"].lower() in _RETIRED:
-            yield term, t.DEPRECATED, t.Literal(str(obsolete in _YES or row["status"].lower() in _RETIRED))
+            yield term, t.DEPRECATED, t.Literal(str(not obsolete or obsolete in _YES))
         if has_bars and any(_SEMICOLON.search(row[column]) for column in _SYNONYMS):
             doubts["row(s) keep a semicolon within a synonym, since | separates values here"].append(number)
         for column, scope in _SYNONYMS.items():
             yield from (
                 (term, f"{OBO_IN_OWL}has{scope}Synonym", t.Literal(text)) for text in listed(row[column])
             )
-        for parent in listed(row["parents"]):
+        for parent in (own for cell in listed(row["parents"]) for own in parents_in(cell)):
             # People also name a parent by its label, or put commas between ids.
-            parts = {part.strip() for part in re.split("[,;]", parent)}
+            parts = {part.strip() for part in parent.split(",")}
             called = by_label.get(parent.casefold()) or by_label.get(parent.strip("'").casefold(), set())
             named = {parent} & ids or (parts if parts <= ids else called)
             if len(named) > 1 and named != parts:

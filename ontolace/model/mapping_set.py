@@ -30,8 +30,6 @@ class MappingSet:
     #: Whether any CURIE was expanded with no ground but OBO's convention.
     guessed: bool = False
     decisions: tuple[Decision, ...] = ()
-    #: Whether the decisions stood in a column of verdicts.
-    is_sheet: bool = False
     #: Of an SSSOM file: its text in parts, each with the mapping that it states, if any.
     verbatim: tuple[tuple[str, Mapping | None], ...] = ()
 

@@ -24,7 +24,7 @@ from ontolace.versions.carry_over import (
 )
 from ontolace.versions.causes import Causes
 from ontolace.workspace.context import Context
-from ontolace.workspace.lineage import LEAST_SHARED, shared_classes
+from ontolace.workspace.lineage import LEAST_SHARED
 from ontolace.workspace.ontology_inputs import Incoming, Loaded, present_in
 from ontolace.workspace.preloading import importing, matching_modules
 
@@ -89,10 +89,10 @@ class Update:
                 new = given.loaded()
             elif given != version:
                 new = Loaded.from_store(given, self._store, self._context.home)
-        shared, count = shared_classes(old.ontology, new.ontology), len(old.ontology.classes)
-        if shared < LEAST_SHARED * count:
+        iris = {entity.iri for entity in old.ontology.classes}
+        if (shared := sum(entity.iri in iris for entity in new.ontology.classes)) < LEAST_SHARED * len(iris):
             raise InputError(
-                f"{new.file_name} has only {shared:,} of the {count:,} classes of {version}. "
+                f"{new.file_name} has only {shared:,} of the {len(iris):,} classes of {version}. "
                 "Check --source and --target; for another ontology, use match"
             )
         with self._tracker.stage("diff", "Comparing the versions"):

@@ -58,7 +58,7 @@ class Journal:
 def read_journal(path: Path) -> tuple[list[Decision], int] | None:
     """Return a journal's decisions and the number of its damaged lines, or None for any other file."""
     with reading(path):
-        if not opening_of(path).startswith(_START):
+        if f"\n{_START}" not in f"\n{opening_of(path)}":
             return None
         lines = [line for line in path.read_bytes().splitlines() if line.strip()]
     found = _decisions(lines)

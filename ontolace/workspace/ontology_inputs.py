@@ -8,7 +8,7 @@ import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
@@ -117,15 +117,15 @@ class Incoming:
             if version := store.ontologies.find(self._fingerprint, name):
                 return version, False
             ontology, self._ontology = self._read(), None
-            for earlier in reversed(store.ontologies.versions()):
-                is_same_file = earlier.sha256 == self._sha256 and name in (None, earlier.ontology)
-                if (
-                    is_same_file
-                    and earlier.reader < READER_VERSION
-                    and store.ontologies.load(earlier).entities == ontology.entities
-                ):
+            if earlier := self._read_before(store, name):
+                is_latest = earlier == find_version(store.ontologies.versions(), earlier.ontology)
+                if store.ontologies.load(earlier).entities == ontology.entities:
                     store.ontologies.restamp(earlier, self._fingerprint)
                     return earlier, False
+                if not is_latest:
+                    # Stored anew, an old release would become the newest version.
+                    return earlier, False
+                name = earlier.ontology
             spaces = Counter(namespace_of(entity.iri) for entity in ontology.classes)
             provenance = Provenance(
                 name=name or short_name(ontology.iri) or short_name(self._file_name) or "ontology",
@@ -139,6 +139,17 @@ class Incoming:
             if name is None:
                 provenance = replace(provenance, name=name_for(ontology, provenance, store.ontologies))
             return store.ontologies.add(ontology, provenance, self._tracker), True
+
+    def _read_before(self, store: Store, name: str | None) -> Version | None:
+        """Find the version that an earlier reader made of the same file, with the same choice of labels."""
+        for version in reversed(store.ontologies.versions()):
+            is_same = (
+                version.sha256 == self._sha256
+                and astuple(version.label_choice)[:3] == astuple(self._choice)[:3]
+            )
+            if is_same and version.reader < READER_VERSION and name in (None, version.ontology):
+                return version
+        return None
 
     def is_stored_as(self, version: Version, store: Store) -> bool:
         return store.ontologies.find(self._fingerprint, version.ontology) == version

@@ -5,6 +5,7 @@ since, is replaced. Of anything else a copy is kept.
 """
 
 import hashlib
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +20,7 @@ from ontolace.workspace.context import Context
 
 #: The file in the workspace that lists the SHA-256 sum of each output.
 _LEDGER = "written"
+_SHEET = re.compile(r'(?:^|[\t,;])"? ?(?:verdict|decision) ?"?(?:[\t,;]|$)', re.MULTILINE)
 
 
 @contextmanager
@@ -60,16 +62,29 @@ def check_overwriting(path: Path | None, context: Context) -> bool:
         return False
     if context.home.ontology_file(sha256).exists() or context.home.background_file(sha256).exists():
         raise InputError(f"{path}: this is an ontology that the workspace has read; name another output")
-    answers = set()
-    with suppress(InputError), reading(path):
-        if "verdict" in opening_of(path).lower() and (sheet := read_mappings(path, for_review=True)).is_sheet:
-            answers = {(decision.claim, decision.verdict) for decision in sheet.decisions}
-    if answers:
+    try:
+        with reading(path):
+            header = opening_of(path).lower()
+    except InputError:
+        header = ""
+    if (
+        path.suffix.lower() in (".csv", ".tsv")
+        and _SHEET.search(header[:4000])
+        and (answers := _answers_in(path))
+    ):
         alignments = context.store().alignments
         names = {run.alignment for run in alignments.runs()}
         if answers - {(d.claim, d.verdict) for name in names for d in alignments.decisions(name)}:
             raise InputError(f"{path} has verdicts that are not recorded: give it to `review`, or delete it")
     return True
+
+
+def _answers_in(sheet: Path) -> set[object]:
+    """A verdict that cannot be read counts too, and is never a recorded one."""
+    try:
+        return {(d.claim, d.verdict) for d in read_mappings(sheet, for_review=True).decisions}
+    except InputError as error:
+        return {str(error)} if "has the verdict" in str(error) else set()
 
 
 def _sum_of(path: Path) -> str:

@@ -30,7 +30,7 @@ from ontolace.matcher.lace.word_differences import Differences
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.selection import select
 from ontolace.model.learnt import Networks
-from ontolace.model.mapping import Candidate, Mapping, mapped, with_offers
+from ontolace.model.mapping import Candidate, Mapping, Outcome, Relation, mapped, with_offers
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings
@@ -121,7 +121,14 @@ class Lace(Matcher):
         if self.settings.properties:
             with self.tracker.stage("properties", "Matching properties"):
                 read = partial(unadapted, self.networks, self.models)
-                links = score_properties(self.task, classes, read)
+                # A property of authors is the same as one of regular authors, though the classes are not.
+                near = (
+                    c.mapping for c in pairs if c.outcome == Outcome.RELATED and c.mapping.weight >= threshold
+                )
+                ends = [
+                    m.as_equivalence() for m in near if m.relation in (Relation.NARROWER, Relation.BROADER)
+                ]
+                links = score_properties(self.task, [*classes, *ends], read)
                 pairs += select(
                     (m for m in links if m.weight >= NEAR_MISS), threshold, lambda _: False, known
                 )

@@ -8,10 +8,11 @@ from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from typing import Any
+from warnings import warn
 
-from ontolace.model.errors import InputError, one_line
+from ontolace.model.errors import InputError, OntolaceWarning, one_line
 
-#: The revisions of the default models that Ontolace's figures were measured with.
+#: The revisions of the default models that Ontolace's figures were measured with. None has a prompt.
 REVISIONS = {
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
@@ -121,7 +122,16 @@ def copy_model(model: str, folder: Path) -> None:
 
 def default_prompt(model: str) -> str:
     """Give the text that sentence-transformers would put before each label, as some models want."""
-    settings = _json_file(model, "config_sentence_transformers.json") or {}
+    try:
+        settings = {} if model in REVISIONS else _json_file(model, "config_sentence_transformers.json") or {}
+    except InputError:
+        # Ontolace did not always download this file, and a model that worked offline has to go on working.
+        warn(
+            f"Whether {model} wants a prompt cannot be looked up offline, so it gets none",
+            OntolaceWarning,
+            stacklevel=1,
+        )
+        return ""
     return str((settings.get("prompts") or {}).get(settings.get("default_prompt_name")) or "")
 
 
