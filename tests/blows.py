@@ -158,7 +158,14 @@ class Drill:
             names = [workspace.ingest(file, name=f"shop-{file.stem}").ontology for file in workshop(own)[:2]]
             command, arguments = (
                 ["match"],
-                [*names, "--name=trained", "--repair=horn", "--steps=8", f"--seed={number}"],
+                [
+                    *names,
+                    "--name=trained",
+                    "--repair=horn",
+                    "--steps=8",
+                    "--set=layers=1",
+                    f"--seed={number}",
+                ],
             )
         elif verb == "ingest":
             # More than one transaction's worth.

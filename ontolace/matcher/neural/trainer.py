@@ -1,5 +1,6 @@
 """The training loop: a budget of steps or seconds, validation, and checkpoints from which it resumes."""
 
+import io
 import math
 import random
 import time
@@ -79,8 +80,10 @@ def train(course: Course, plan: Plan, checkpoint: Path, advance: Advance) -> tup
                 if (loss := course.validation_loss()) < state["best_loss"]:
                     state |= {"best": _copy(parameters), "best_loss": loss}
             if time.monotonic() - saved > CHECKPOINT_SECONDS:
+                # Writing to a file itself, torch would report a full disk as an iostream error.
+                torch.save((state, _copy(parameters), optimiser.state_dict()), content := io.BytesIO())
                 with replacing(checkpoint) as scratch:
-                    torch.save((state, _copy(parameters), optimiser.state_dict()), scratch)
+                    scratch.write_bytes(content.getbuffer())
                 saved = time.monotonic()
             advance((reached := round(min(progress(), 1) * plan.steps)) - shown)
             shown = reached
