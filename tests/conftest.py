@@ -64,6 +64,7 @@ def quick(request, monkeypatch, networks):
 def workspace(home, driver):
     """An empty workspace on the one real server."""
     driver.execute_query("MATCH (n) WHERE NOT n:OntolaceSchema DETACH DELETE n")
+    (home / "settings.json").unlink(missing_ok=True)
     with Workspace(home) as opened:
         yield opened
 

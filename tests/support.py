@@ -87,3 +87,16 @@ def mapping_file(folder, *lines, name="mappings.tsv"):
     )
     (folder / name).write_text("subject\tobject\trelation\tscore\n" + "".join(rows))
     return folder / name
+
+
+def valid_sssom(path):
+    """Parse a table or JSON with sssom-py, which must find nothing wrong with it."""
+    from sssom.constants import DEFAULT_VALIDATION_TYPES
+    from sssom.parsers import parse_sssom_json, parse_sssom_table
+    from sssom.validators import validate
+
+    parsed = parse_sssom_json(path) if path.suffix == ".json" else parse_sssom_table(path)
+    assert [
+        r.message for report in validate(parsed, DEFAULT_VALIDATION_TYPES).values() for r in report.results
+    ] == []
+    return parsed

@@ -21,9 +21,9 @@ def page(browser_page, workspace):
     assert [url for url in asked if not url.startswith(("http://127.0.0.1:", "blob:", "data:"))] == []
 
 
-def match(page, source, target):
+def match(page, *files):
     page.goto("/")
-    for number, file in enumerate((source, target)):
+    for number, file in enumerate(files):
         page.locator("input[type=file]").nth(number).set_input_files(file)
         expect(page.get_by_role("button", name=f"Remove {file.name}")).to_be_visible()
     settled(page)
@@ -94,6 +94,25 @@ def test_a_release_is_uploaded_and_just_its_changes_are_reviewed(page, workspace
     page.get_by_role("button", name="Review just these 1").click()
     expect(page.get_by_text("1 in the queue")).to_be_visible()
     expect(page.locator(".card h3").last).to_have_text("W")
+
+
+def test_a_curated_set_goes_in_and_comes_back_with_the_decisions(page, workspace):
+    curated = KITCHEN.with_name("kitchen-shop.sssom.tsv")
+    match(page, KITCHEN, SHOP, curated)
+    page.get_by_role("button", name="Review it").click(timeout=180_000)
+    page.get_by_role("textbox", name="Under").fill("Cheese")
+    page.keyboard.press("Enter")
+    expect(page.locator(".card h3").first).to_contain_text("heese")
+    expect(page.get_by_text("Suggested for the set")).to_be_visible()
+    settled(page)
+    page.get_by_role("button", name="Accept").click()
+    expect(page.get_by_text("1 decided by you")).to_be_visible()
+    visit(page, "Export")
+    expect(page.get_by_text("1 row(s) added, 0 changed, 7 unchanged")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="with the decisions").click()
+    before, after = (file.read_text().splitlines() for file in (curated, download.value.path()))
+    assert [line for line in after if "heese" not in line] == before != after
 
 
 def test_a_public_address_needs_a_guard(cli):

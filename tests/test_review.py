@@ -159,7 +159,7 @@ def test_each_named_query_gives_its_rows(workspace, tmp_path):
         "disputed": ("subject", ["Saw"]),
         "decisions": ("reviewer", ["one", "two"]),
     }
-    values = {"alignment": "a-b", "other": "x", "branch": "a:Tool", "class": "a:Saw"}
+    values = {"alignment": "a-b", "unmapped": False, "other": "x", "branch": "a:Tool", "class": "a:Saw"}
 
     def rows(name, **changed):
         given = {key: (values | changed)[key] for key in named_queries()[name].parameters}

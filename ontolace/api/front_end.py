@@ -9,7 +9,6 @@ from ontolace.evaluate.metrics import Evaluation
 from ontolace.exchange.spreadsheet import write_rows
 from ontolace.review.hierarchy import Hierarchy
 from ontolace.system.files import scratch_folder
-from ontolace.workspace.names import default_reviewer
 
 
 def has_login() -> bool:

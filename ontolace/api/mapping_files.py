@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from ontolace.api.settings import Settings, chosen_settings
-from ontolace.exchange.filters import filtered
-from ontolace.exchange.formats import NOT_HELD, held_by, read_mappings, write_mappings, write_subset
+from ontolace.exchange.filters import check_filters
+from ontolace.exchange.formats import NOT_HELD, held_by, read_mappings, write_subset
 from ontolace.model.mapping_set import Refusal
 from ontolace.model.results import CheckResult, ConvertResult, ImportResult, RepairResult
 from ontolace.workspace.context import Context
@@ -82,15 +82,25 @@ class Exchanging:
         run: int | None = None,
         statuses: Collection[str] = (),
         min_score: float = 0,
+        under: str | None = None,
+        unmapped: bool = False,
     ) -> int:
         """Write an alignment in the format that the file's name picks, and count its mappings.
 
-        ``min_score`` spares accepted mappings.
+        ``min_score`` spares accepted mappings. ``under`` names a class, whose kinds and parts are meant too.
         """
-        path = output_file(output)
-        found = filtered(self._context.mapping_set(alignment, run), statuses, min_score)
-        with overwriting(path, self._context):
-            return write_mappings(found, path)
+        path, context = output_file(output), self._context
+        check_filters(statuses, min_score)
+        from ontolace.pipelines.export import export
+
+        filters: dict[str, Any] = {
+            "statuses": statuses,
+            "min_score": min_score,
+            "under": under,
+            "unmapped": unmapped,
+        }
+        with overwriting(path, context):
+            return export(context, context.run(alignment, run), path, is_record=run is not None, **filters)
 
     def convert(
         self, mappings: File, output: File, *, ontologies: Sequence[OntologyInput] = ()

@@ -7,7 +7,6 @@ from typing import Any
 
 from ontolace.api.settings import Settings, chosen_settings
 from ontolace.exchange.candidate_lists import read_candidate_lists
-from ontolace.exchange.formats import write_mappings
 from ontolace.matcher.registry import name_of
 from ontolace.model.errors import InputError
 from ontolace.model.learnt import TRAINED, Learnt
@@ -65,6 +64,7 @@ class Matching:
             given = context.methods.get((str(trained), learnt.method))
         guidance = context.guidance(known, validation, background, rules, tracker)
         name, versions = context.alignment(name, source, target, tracker, *matching_modules(chosen))
+        from ontolace.pipelines.export import export
         from ontolace.pipelines.match import run_match
 
         if learnt and folder:
@@ -75,7 +75,7 @@ class Matching:
         result = run_match(name, versions, guidance, networks, chosen, context, tracker)
         if path:
             with tracker.stage("write", f"Writing {path.name}"), overwriting(path, context):
-                write_mappings(context.mapping_set(name), path)
+                export(context, context.run(name), path)
         return replace(result, output=path)
 
     def match_all(

@@ -26,19 +26,38 @@ class Reviewing:
 
         return ReviewSession(self._context, self._context.run(alignment))
 
-    def queue(self, alignment: str, *, limit: int = 50, output: File | None = None) -> tuple[QueueItem, ...]:
-        """List the pairs whose review matters most. ``output`` names a sheet to write them to."""
+    def queue(
+        self,
+        alignment: str,
+        *,
+        limit: int = 50,
+        output: File | None = None,
+        under: str | None = None,
+        unmapped: bool = False,
+    ) -> tuple[QueueItem, ...]:
+        """List the pairs whose review matters most. ``output`` names a sheet to write them to.
+
+        ``under`` names a class, whose kinds and parts are meant too.
+        """
         if limit < 1:
             raise InputError("The limit must be at least 1")
         path = output_file(output, endings=(".csv",)) if output is not None else None
-        session = self.review_session(alignment)
-        asked = session.queue()[:limit]
+        from ontolace.review.sheet import surroundings
+        from ontolace.review.state import RunState
+
+        state = RunState(self._context, self._context.run(alignment))
+        scope = state.scope(under, unmapped)
+        asked = [question for question in state.snapshot().queue if question.candidate.mapping in scope][
+            :limit
+        ]
         if path:
             rows = (
                 (c.mapping, c.mapping.status if c.is_mapped else "not mapped", why) for c, _, why in asked
             )
             with overwriting(path, self._context):
-                write_spreadsheet(sheet_rows(rows), path)
+                write_spreadsheet(
+                    sheet_rows(rows, surroundings(state, (q.candidate.mapping for q in asked))), path
+                )
         return tuple(
             QueueItem(
                 *m.claim, m.subject_label, m.object_label, m.score, c.is_mapped, round(doubt, 4), reason

@@ -11,9 +11,10 @@ from ontolace.model.conflict import Conflict
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.mapping import Candidate, Mapping, mapped
 from ontolace.model.mapping_set import MappingSet
-from ontolace.model.results import LearnResult, Question, ReviewResult
+from ontolace.model.results import IntoResult, LearnResult, Question, ReviewResult
 from ontolace.model.rules import LearntRule
 from ontolace.model.run import Run
+from ontolace.pipelines.curated import updated
 from ontolace.pipelines.explain import state_of, weighed
 from ontolace.pipelines.learn import learn
 from ontolace.pipelines.scoring import Scorer
@@ -22,8 +23,8 @@ from ontolace.review.decisions import decide, decide_from, undo
 from ontolace.review.hierarchy import Hierarchy
 from ontolace.review.state import RunState
 from ontolace.workspace.context import Context
-from ontolace.workspace.names import default_reviewer
 from ontolace.workspace.outputs import File, path_of
+from ontolace.workspace.preferences import Preferences
 
 
 class ReviewSession:
@@ -35,22 +36,53 @@ class ReviewSession:
     def __init__(self, context: Context, run: Run) -> None:
         self.run, self._state = run, RunState(context, run)
 
-    @cached_property
+    @property
     def hierarchies(self) -> list[Hierarchy]:
         """The source's classes and the target's, to search and to browse."""
-        return [Hierarchy(side.ontology) for side in self._state.sides]
+        return self._state.hierarchies
 
-    def pairs(self) -> list[Candidate]:
+    @property
+    def curated(self) -> str:
+        """The name of the SSSOM file that the alignment keeps, if any."""
+        kept = self._state.context.store().alignments.curated(self.run.alignment)
+        return kept.name if kept and kept.content else ""
+
+    def pairs(self, *, under: str | None = None, unmapped: bool = False) -> list[Candidate]:
         """List the mappings and the near misses, as the decisions leave them."""
-        return list(self._state.snapshot().pairs)
+        scope = self._state.scope(under, unmapped)
+        return [candidate for candidate in self._state.snapshot().pairs if candidate.mapping in scope]
 
-    def mappings(self, *, statuses: Collection[str] = (), min_score: float = 0) -> tuple[Mapping, ...]:
+    def mappings(
+        self,
+        *,
+        statuses: Collection[str] = (),
+        min_score: float = 0,
+        under: str | None = None,
+        unmapped: bool = False,
+    ) -> tuple[Mapping, ...]:
         """List the mappings that ``Workspace.export`` would write with the same arguments."""
-        return filtered(MappingSet(tuple(mapped(self.pairs()))), statuses, min_score).mappings
+        found = MappingSet(tuple(mapped(self.pairs(under=under, unmapped=unmapped))))
+        return filtered(found, statuses, min_score).mappings
 
-    def queue(self) -> list[Question]:
+    def queue(self, *, under: str | None = None, unmapped: bool = False) -> list[Question]:
         """List the open pairs, those whose answer is likeliest to change the alignment first."""
-        return list(self._state.snapshot().queue)
+        scope = self._state.scope(under, unmapped)
+        return [question for question in self._state.snapshot().queue if question.candidate.mapping in scope]
+
+    def updated(
+        self,
+        newer: File | None = None,
+        *,
+        under: str | None = None,
+        unmapped: bool = False,
+        preview: bool = False,
+    ) -> tuple[bytes, IntoResult]:
+        """Give the bytes of the curated file, or of a ``newer`` copy of it, with the decisions written in.
+
+        Unless it is a ``preview``, the alignment remembers that these rows were handed out.
+        """
+        copy = path_of(newer) if newer is not None else None
+        return updated(self._state, copy, self._state.scope(under, unmapped), preview)
 
     def recorded(self) -> list[Decision]:
         """List every decision that was not undone, oldest first."""
@@ -74,14 +106,14 @@ class ReviewSession:
 
     def decide(self, decisions: File | Sequence[Decision], *, reviewer: str | None = None) -> ReviewResult:
         """Record decisions, or those of a file, as one batch. ``reviewer`` signs those that name nobody."""
-        name = default_reviewer() if reviewer is None else reviewer
+        name = self._signer(reviewer)
         if isinstance(decisions, str | os.PathLike):
             return decide_from(self._state, path_of(decisions), name)
         return decide(self._state, decisions, name)
 
     def undo(self, *, reviewer: str | None = None) -> tuple[Decision, ...]:
         """Take back a reviewer's latest batch, and return it."""
-        return tuple(undo(self._state, default_reviewer() if reviewer is None else reviewer))
+        return tuple(undo(self._state, self._signer(reviewer)))
 
     def learn(self) -> LearnResult:
         """Refit the scores to the decisions, and decide the other pairs anew, as a new run."""
@@ -91,6 +123,9 @@ class ReviewSession:
         """Score the mappings against a reference file."""
         scorer = Scorer(MappingSet(()), tuple(side.ontology for side in self._state.sides))
         return scorer.score(MappingSet(self.mappings()), path_of(reference))
+
+    def _signer(self, reviewer: str | None) -> str:
+        return Preferences(self._state.context.home).reviewer().name if reviewer is None else reviewer
 
     @cached_property
     def _fitted(self) -> dict[str, Any]:

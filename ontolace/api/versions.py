@@ -1,6 +1,5 @@
 """A workspace's verbs for new releases and for history."""
 
-from ontolace.exchange.formats import write_mappings
 from ontolace.ingest.changes import diff
 from ontolace.matcher.registry import name_of
 from ontolace.model.change import Difference
@@ -70,8 +69,10 @@ class Versioning:
                     sides[number] = read_again(side, folder / str(number), context.home, tracker) or side
             result = Update(context, run, full, dry_run, tracker).to(sides)
         if path:
+            from ontolace.pipelines.export import export
+
             with overwriting(path, context):
-                write_mappings(context.mapping_set(alignment), path)
+                export(context, context.run(alignment), path)
         # Run again after the review, a pipeline still needs the report of its first run.
         if page and (result.new_run or dry_run or not page.exists()):
             with overwriting(page, context), replacing(page) as scratch:

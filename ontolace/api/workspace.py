@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
+from ontolace.api.curating import Curating
 from ontolace.api.database import Administering
 from ontolace.api.evaluation import Evaluating
 from ontolace.api.jobs import Job
@@ -10,7 +11,7 @@ from ontolace.api.mapping_files import Exchanging
 from ontolace.api.matching import Matching
 from ontolace.api.review import Reviewing
 from ontolace.api.versions import Versioning
-from ontolace.cypher.named import query_named
+from ontolace.cypher.named import OPTIONAL, query_named
 from ontolace.cypher.query import QueryResult, run_query
 from ontolace.model.errors import InputError
 from ontolace.model.iri import is_iri
@@ -30,7 +31,7 @@ from ontolace.workspace.ontology_inputs import Incoming, OntologyInput
 from ontolace.workspace.outputs import File
 
 
-class Workspace(Matching, Exchanging, Evaluating, Reviewing, Versioning, Administering):
+class Workspace(Matching, Exchanging, Curating, Evaluating, Reviewing, Versioning, Administering):
     """A folder with its Neo4j. Nothing is started or created until a method needs it.
 
     ``home`` defaults to ``ONTOLACE_HOME``, then to the user's data folder. ``progress`` is called with
@@ -129,6 +130,7 @@ class Workspace(Matching, Exchanging, Evaluating, Reviewing, Versioning, Adminis
     def named_query(self, name: str, parameters: dict[str, Any], **limits: Any) -> QueryResult:
         """Run one of the shipped queries."""
         query = query_named(name)
+        parameters = dict.fromkeys(OPTIONAL & set(query.parameters), "") | parameters
         if wrong := sorted(parameters.keys() ^ set(query.parameters)):
             raise InputError(f"The query {name} takes {' and '.join(query.parameters)}: check {wrong[0]}")
         values = {key: str(value) for key, value in parameters.items()}

@@ -8,11 +8,12 @@ from typer import Argument, Option
 from ontolace.cli import options
 from ontolace.cli.console import count, say
 from ontolace.cli.explanations import removal_lines
-from ontolace.cli.frame import Steps
+from ontolace.cli.frame import FOUND, Steps, failing_if
 
 if TYPE_CHECKING:
     from ontolace.api.workspace import Workspace
     from ontolace.model.coherence import Repair
+    from ontolace.model.results import CheckResult
 
 Mappings = Annotated[Path, Argument(help="SSSOM, OAEI Alignment RDF or TSV, from any tool.")]
 
@@ -28,12 +29,24 @@ def check(
     reasoner: options.Reasoner = None,
     timeout: options.Timeout = None,
     memory: options.Memory = None,
+    fail_on_incoherence: Annotated[
+        bool,
+        Option(
+            "--fail-on-incoherence",
+            help=f"Exit with {FOUND} if a class is unsatisfiable, or if no answer comes.",
+        ),
+    ] = False,
 ) -> Steps:
     """Ask a reasoner whether the ontologies and the mappings fit together."""
     result = workspace.check(
         source, target, mappings, reasoner=reasoner, reasoner_seconds=timeout, reasoner_memory=memory
     )
-    yield result
+    with failing_if(fail_on_incoherence and (result.unsatisfiable or result.consistent is None)):
+        yield result
+        _tell(result)
+
+
+def _tell(result: "CheckResult") -> None:
     failing = count(result.unsatisfiable or 0, "unsatisfiable class", "unsatisfiable classes")
     findings = {
         "coherent": "no class is unsatisfiable",
@@ -88,7 +101,7 @@ def import_(
     name: options.AlignmentName = None,
     repair: Annotated[bool, Option("--repair", help="Repair the mappings first.")] = False,
 ) -> Steps:
-    """Store another tool's mappings as an alignment."""
+    """Store a curated set, or another tool's mappings, as an alignment."""
     result = workspace.import_mappings(
         source, target, mappings, name=name, repair="auto" if repair else "none"
     )

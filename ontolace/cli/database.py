@@ -23,6 +23,10 @@ def query(
     param: Annotated[
         list[str] | None, Option(metavar="K=V", help="A value for $K: JSON if it is valid JSON, else text.")
     ] = None,
+    under: Annotated[str | None, Option(metavar="CLASS", help="For mappings-under: its branch.")] = None,
+    unmapped: Annotated[
+        bool, Option("--unmapped", help="For mappings-under: the classes with no mapping.")
+    ] = False,
     limit: Annotated[int, Option(help="The most rows to return.")] = 10_000,
     timeout: Annotated[float, Option(help="Seconds after which the query is stopped.")] = 30,
 ) -> Steps:
@@ -38,6 +42,7 @@ def query(
         print_table(("--named", "--param", "Gives"), rows)
         return
     parameters = dict(_parameter(given, as_text=named is not None) for given in param or ())
+    parameters |= {key: value for key, value in (("branch", under), ("unmapped", unmapped)) if value}
     if named is not None:
         result = workspace.named_query(named, parameters, limit=limit, timeout=timeout)
     else:

@@ -1,13 +1,14 @@
 """The commands that write mapping files."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from ontolace.cli import options
 from ontolace.cli.console import count, say
 from ontolace.cli.frame import Steps
+from ontolace.model.errors import InputError
 
 if TYPE_CHECKING:
     from ontolace.api.workspace import Workspace
@@ -18,15 +19,37 @@ Output = Annotated[Path, Option("--output", "-o", help=options.FORMATS)]
 def export(
     workspace: "Workspace",
     alignment: options.Alignment,
-    output: Output,
+    output: Annotated[Path | None, Option("--output", "-o", help=options.FORMATS)] = None,
+    into: Annotated[
+        Path | None, Option(metavar="SET", help="Write the decisions into this curated SSSOM file, in place.")
+    ] = None,
     run: Annotated[int | None, Option(help="An earlier run's number. Default: the current run.")] = None,
-    status: Annotated[list[str] | None, Option(help="Only mappings of this status. Repeatable.")] = None,
+    status: Annotated[
+        list[str] | None,
+        Option(
+            help="Only mappings of this status. With --into, `predicted` adds unreviewed ones. Repeatable."
+        ),
+    ] = None,
     min_score: Annotated[float, Option(help="Only mappings with this score, and accepted ones.")] = 0,
+    under: options.Under = None,
+    unmapped: options.Unmapped = False,
 ) -> Steps:
-    """Write an alignment to a file."""
-    written = workspace.export(alignment, output, run=run, statuses=status or (), min_score=min_score)
-    yield {"alignment": alignment, "mappings": written, "output": output}
-    say(f"Wrote {count(written, 'mapping')} to {output}")
+    """Write an alignment to a file, or its decisions into a curated set."""
+    filters: dict[str, Any] = {
+        "statuses": status or (),
+        "min_score": min_score,
+        "under": under,
+        "unmapped": unmapped,
+    }
+    if output and not into:
+        written = workspace.export(alignment, output, run=run, **filters)
+        yield {"alignment": alignment, "mappings": written, "output": output}
+        say(f"Wrote {count(written, 'mapping')} to {output}")
+        return
+    if output or not into or run is not None:
+        raise InputError("Give either -o FILE, or --into SET without --run")
+    yield (result := workspace.export_into(alignment, into, **filters))
+    say(f"{into}: {result.summary}")
 
 
 def convert(

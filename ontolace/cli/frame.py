@@ -2,11 +2,12 @@
 
 import inspect
 import json
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, suppress
 from functools import wraps
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Exit, Option
 
 from ontolace.cli.console import warn
 from ontolace.cli.progress import showing_progress
@@ -15,12 +16,24 @@ from ontolace.model.errors import caught_warnings
 
 #: A command is a generator. It yields its result, and goes on to print that as text unless JSON is wanted.
 Steps = Generator[object, None, None]
+#: The exit status of a check that has found something.
+FOUND = 3
 _AS_JSON = inspect.Parameter(
     "as_json",
     inspect.Parameter.KEYWORD_ONLY,
     default=False,
     annotation=Annotated[bool, Option("--json", help="Print the result as one JSON value.")],
 )
+
+
+@contextmanager
+def failing_if(has_found: object) -> Iterator[None]:
+    """Wrap a check's yield and its printing, to exit with 3 afterwards if it has found something."""
+    # After JSON a command is closed at its yield, and still has to set the exit status.
+    with suppress(GeneratorExit):
+        yield
+    if has_found:
+        raise Exit(FOUND)
 
 
 def framed(command: Callable[..., Steps]) -> Callable[..., None]:

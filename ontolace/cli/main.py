@@ -11,6 +11,7 @@ import typer
 from ontolace.cli import (
     alignments,
     coherence,
+    curating,
     dashboard,
     database,
     evaluation,
@@ -30,6 +31,7 @@ app = typer.Typer(
 db = typer.Typer(no_args_is_help=True, help="Run the local Neo4j, and back up or restore the workspace.")
 for command in (
     *(alignments.match, alignments.match_all, files.export, files.convert, alignments.train),
+    *(curating.suggest, curating.lint, curating.settings),
     *(evaluation.evaluate, evaluation.compare, evaluation.split, evaluation.rank, explanations.explain),
     *(review.queue, review.review, review.learn, versions.update, versions.diff, versions.restore),
     *(versions.prune, coherence.check, coherence.repair, coherence.import_, ontologies.ingest),

@@ -10,12 +10,22 @@ from ontolace.model.errors import InputError
 if TYPE_CHECKING:
     from ontolace.api.settings import Settings
 
-FORMATS = "The name picks the format: .sssom.tsv, .rdf (OAEI), .tsv (Bio-ML), .csv, .owl or .ttl (SKOS)."
+FORMATS = (
+    "The name picks the format: .sssom.tsv, .sssom.json, .rdf (OAEI), .tsv (Bio-ML), .csv (a sheet), .owl, "
+    ".ttl (SKOS), .robot.tsv (a ROBOT template) or .obo (xrefs)."
+)
 
 Ontology = Annotated[str, Argument(help="A file, or a stored ontology as NAME or NAME@VERSION.")]
 Alignment = Annotated[str, Argument(help="An alignment's name.")]
 AlignmentName = Annotated[str | None, Option(help="The alignment's name. Default: SOURCE-TARGET.")]
-Known = Annotated[Path | None, Option(help="Mappings that are right. They are never removed.")]
+Known = Annotated[
+    Path | None, Option(help="Mappings that are right, and are never removed. Its rejections hold too.")
+]
+Under = Annotated[
+    str | None,
+    Option(metavar="CLASS", help="Only this class, its kinds and its parts. An IRI, a CURIE or a label."),
+]
+Unmapped = Annotated[bool, Option("--unmapped", help="Only classes that the curated set does not map yet.")]
 Validation = Annotated[
     Path | None, Option(help="Mappings on which bertmap and the baselines choose direction and threshold.")
 ]

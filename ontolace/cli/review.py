@@ -20,9 +20,11 @@ def queue(
     alignment: options.Alignment,
     limit: Annotated[int, Option(help="How many pairs to list.")] = 50,
     output: Annotated[Path | None, Option("--output", "-o", help="A .csv to fill in, for `review`.")] = None,
+    under: options.Under = None,
+    unmapped: options.Unmapped = False,
 ) -> Steps:
     """List what to review next."""
-    items = workspace.queue(alignment, limit=limit, output=output)
+    items = workspace.queue(alignment, limit=limit, output=output, under=under, unmapped=unmapped)
     yield items
     if output:
         say(f"Wrote {count(len(items), 'pair')} to {output}. Fill in the verdicts, for `ontolace review`")
@@ -49,7 +51,8 @@ def review(
         Path | None, Option("--from", help="SSSOM, in which Not rejects, or a sheet with a verdict column.")
     ] = None,
     reviewer: Annotated[
-        str | None, Option(help="Signs rows that name nobody. Default: your login name.")
+        str | None,
+        Option(help="Signs rows that name nobody. A name, an ORCID or both. Default: see `settings`."),
     ] = None,
     undo: Annotated[bool, Option("--undo", help="Take back the reviewer's latest decisions.")] = False,
 ) -> Steps:

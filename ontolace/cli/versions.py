@@ -2,15 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from ontolace.cli import options
 from ontolace.cli.console import count, say
-from ontolace.cli.frame import Steps
+from ontolace.cli.frame import FOUND, Steps, failing_if
 
 if TYPE_CHECKING:
     from ontolace.api.workspace import Workspace
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
 Release = Annotated[str | None, Option(metavar="FILE", help="Its new release, or NAME@VERSION.")]
 Compared = Annotated[str, Argument(help="A file, NAME@VERSION, or a run as ALIGNMENT@RUN.")]
 
-NEEDS_REVIEW = 3
 _SHOWN = 5
 
 
@@ -33,23 +31,20 @@ def update(
     full: Annotated[bool, Option("--full", help="Score everything again, with no cache.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Report, and store nothing.")] = False,
     fail_on_review: Annotated[
-        bool, Option("--fail-on-review", help=f"Exit with {NEEDS_REVIEW} if anything needs review.")
+        bool, Option("--fail-on-review", help=f"Exit with {FOUND} if anything needs review.")
     ] = False,
 ) -> Steps:
     """Re-match an alignment for a new release."""
     result = workspace.update(
         alignment, source=source, target=target, full=full, dry_run=dry_run, output=output, report=report
     )
-    # After JSON the command is closed at its yield, and still has to set the exit status.
-    with suppress(GeneratorExit):
+    with failing_if(fail_on_review and (result.needs_review or result.waiting)):
         yield result
         stored = f"run {result.run}" if result.new_run else f"still at run {result.run}"
         say(f"Alignment {result.alignment}, {stored}. {result.summary}")
         _mappings(result)
         if result.waiting:
             say("", f"Waiting for review, first in `ontolace queue`: {result.waiting:,}")
-    if fail_on_review and (result.needs_review or result.waiting):
-        raise Exit(NEEDS_REVIEW)
 
 
 def diff(workspace: "Workspace", old: Compared, new: Compared) -> Steps:

@@ -1,13 +1,15 @@
 """Alignments, their runs and their edges in the graph."""
 
 import json
-from collections.abc import Sequence
+import zlib
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
 from ontolace.cypher.connection import Connection, Row, Transaction
 from ontolace.cypher.edges import as_proposed, candidate_from, edge_of, mappings_in, record_of
 from ontolace.cypher.ontologies import batches
 from ontolace.cypher.schema import exclusively
+from ontolace.model.curated import CuratedSet, Intake
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.errors import InputError
 from ontolace.model.mapping import Candidate, Mapping, Relation, mapped
@@ -35,6 +37,7 @@ class AlignmentStore:
         record: RunRecord,
         timings: dict[str, float],
         learnt: str,
+        intake: Intake,
         replaces: int | None = None,
     ) -> int:
         """Make a new run the alignment's current one, in one transaction, and return its number.
@@ -55,7 +58,8 @@ class AlignmentStore:
             ids = list({version.id for version in versions})
             if transaction.run("count_published", ids=ids)[0]["found"] < len(ids):
                 raise InputError(f"{versions[0]} or {versions[1]} was removed by another command")
-            standing = Standing(_decisions(transaction.run("read_decisions", name=name, after=0)), present)
+            history = _decisions(transaction.run("read_decisions", name=name, after=0))
+            standing = Standing([*history, *intake.decisions], present)
             pairs = standing.apply(proposed)
             mappings = mapped(pairs)
             _delete_edges(transaction, name)
@@ -64,6 +68,9 @@ class AlignmentStore:
             number = int(transaction.run("create_run", **run, **ends)[0]["number"])
             if replaces is not None and number != replaces + 1:
                 raise InputError(f"{name} got a new run meanwhile. Try again")
+            _create_decisions(transaction, name, intake.decisions)
+            if intake.curated:
+                _write_set(transaction, name, intake.curated)
             transaction.run("reopen_decisions", name=name, reasons=standing.reopened)
             return number
 
@@ -72,15 +79,13 @@ class AlignmentStore:
     def decide(self, name: str, decisions: Sequence[Decision]) -> None:
         """Add decisions, and bring the edges of their classes into line, in one transaction."""
         iris = {iri for decision in decisions for iri in decision.claim[:2]} - {""}
-        rows = [{key: str(value) for key, value in asdict(d).items() if value} for d in decisions]
 
         def record(transaction: Transaction) -> None:
             current = transaction.run("read_current_versions", name=name)
             if not current:
                 raise InputError(f"{name} was removed by another command")
             ends = {"name": name, **current[0]}
-            for batch in batches(rows):
-                transaction.run("create_decisions", name=name, rows=batch)
+            _create_decisions(transaction, name, decisions)
             standing = Standing(_decisions(transaction.run("read_decisions", name=name, after=0)))
             proposed = as_proposed(
                 map(candidate_from, transaction.run("read_pairs", name=name, iris=list(iris)))
@@ -96,6 +101,18 @@ class AlignmentStore:
     def decisions(self, name: str, after: int = 0) -> list[Decision]:
         """Read the history of decisions, without its first ``after`` entries."""
         return _decisions(self._connection.read_whole("read_decisions", name=name, after=after))
+
+    def curated(self, name: str) -> CuratedSet | None:
+        """Read what an alignment keeps of the mapping file that it was last given."""
+        return _curated(self._connection.read("read_set", name=name))
+
+    def revise(self, name: str, change: Callable[[CuratedSet | None], CuratedSet]) -> None:
+        """Change what is kept of that file, with no other command in between."""
+
+        def revise(transaction: Transaction) -> None:
+            _write_set(transaction, name, change(_curated(transaction.run("read_set", name=name))))
+
+        exclusively(self._connection, revise)
 
     def current(self, name: str) -> list[Mapping]:
         """Read the mappings as review has left them."""
@@ -137,6 +154,7 @@ class AlignmentStore:
                     f"{name} has {len(made):,} decision(s): `db backup` keeps them; then give --force"
                 )
             transaction.run("delete_decisions", name=name)
+            transaction.run("delete_set", name=name)
             _delete_edges(transaction, name)
             transaction.run("delete_alignment", name=name)
 
@@ -147,6 +165,19 @@ def _create_edges(transaction: Transaction, pairs: Sequence[Candidate], ends: Ro
     for kind, is_mapped in (("MAPS_TO", True), ("CANDIDATE", False)):
         for batch in batches(edge_of(c) for c in pairs if c.is_mapped == is_mapped):
             transaction.run("create_edges", type=kind, rows=batch, **ends)
+
+
+def _create_decisions(transaction: Transaction, name: str, decisions: Sequence[Decision]) -> None:
+    for batch in batches({key: str(value) for key, value in asdict(d).items() if value} for d in decisions):
+        transaction.run("create_decisions", name=name, rows=batch)
+
+
+def _write_set(transaction: Transaction, name: str, kept: CuratedSet) -> None:
+    transaction.run("write_set", name=name, state=kept.to_stored(), content=zlib.compress(kept.content))
+
+
+def _curated(rows: list[Row]) -> CuratedSet | None:
+    return CuratedSet.from_stored(rows[0]["state"], zlib.decompress(rows[0]["content"])) if rows else None
 
 
 def _decisions(rows: list[Row]) -> list[Decision]:

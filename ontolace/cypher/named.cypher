@@ -1,9 +1,13 @@
 // name: mappings-under
-// The mappings of a class and of all below it. $branch is a label, a CURIE or an IRI.
+// The mappings of a class, its kinds and its parts. $branch is a label, a CURIE or an IRI. With $unmapped true, the classes there that have none.
 MATCH (root:Class) WHERE $branch IN [root.iri, root.curie] OR toLower(root.label) = toLower($branch)
-MATCH (class:Class)-[:SUBCLASS_OF*0..]->(root)
+MATCH (root)<-[links:SUBCLASS_OF|RELATED_TO*0..]-(class:Class)
+WHERE all(link IN links WHERE type(link) = 'SUBCLASS_OF' OR link.property =~ '(.*_)?part_?of'
+                              OR link.property_iri ENDS WITH 'BFO_0000050')
 WITH DISTINCT class
-MATCH (class)-[m:MAPS_TO {alignment: $alignment}]-(other)
+WHERE EXISTS { (class)-[:IN_VERSION]->()<-[:SOURCE|TARGET]-()<-[:CURRENT_RUN]-(:Alignment {name: $alignment}) }
+OPTIONAL MATCH (class)-[m:MAPS_TO {alignment: $alignment}]-(other)
+WITH class, m, other WHERE (m IS NULL) = (toLower($unmapped) IN ['true', 'yes', '1'])
 RETURN class.curie AS id, class.label AS label, other.curie AS partner_id, other.label AS partner,
        m.score AS score, m.status AS status
 ORDER BY label

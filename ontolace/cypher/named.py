@@ -8,6 +8,9 @@ from importlib import resources
 
 from ontolace.model.errors import InputError
 
+#: A query's parameters of these names may be left out.
+OPTIONAL = {"unmapped"}
+
 
 @dataclass(frozen=True)
 class NamedQuery:

@@ -57,9 +57,9 @@ class OntologyStore:
         """Give each ontology's identity, by its name."""
         return {row["ontology"]: row["identity"] for row in self._connection.read_whole("list_versions")}
 
-    def restamp(self, version: Version, fingerprint: str) -> None:
+    def restamp(self, version: Version, fingerprint: str, release: str) -> None:
         """Note that today's reader finds in a version's file what is stored."""
-        self._connection.write("restamp_version", id=version.id, fingerprint=fingerprint)
+        self._connection.write("restamp_version", id=version.id, fingerprint=fingerprint, release=release)
 
     def find(self, fingerprint: str, name: str | None) -> Version | None:
         """The version with this content: of the named ontology, or of any."""
@@ -100,13 +100,24 @@ class OntologyStore:
         if len(rows) != version.classes + version.properties:
             raise InputError(f"{version} was removed by another command")
         entities = sorted(map(entity_from, rows), key=lambda entity: entity.iri)
-        return Ontology(version.iri, tuple(entities), version.prefixes, version.warnings)
+        return Ontology(
+            version.iri, tuple(entities), version.prefixes, version.warnings, release=version.release
+        )
 
     def look_up(self, version: Version, term: str) -> dict[str, str]:
         """IRI to label, for the entities that have the term as their IRI, their CURIE or a label."""
         term = term.strip().removeprefix("<").removesuffix(">")
         rows = self._connection.read("look_up", id=version.id, term=term, text=normalise(term))
         return {row["iri"]: row["label"] for row in rows}
+
+    def shared_labels(self, versions: Sequence[Version], pairs: Iterable[tuple[str, str]]) -> list[Row]:
+        """Find the best label that each pair's classes share: its ``text``, and its ``kinds`` to the two."""
+        ends = {"source": versions[0].id, "target": versions[1].id}
+        return [
+            row
+            for part in batches(pairs)
+            for row in self._connection.read("shared_labels", pairs=part, **ends)
+        ]
 
     def remove(self, versions: Sequence[Version]) -> None:
         ids = [version.id for version in versions]
@@ -160,6 +171,7 @@ def _publish(
     classes = len(ontology.classes)
     properties = {
         "iri": ontology.iri,
+        "release": ontology.release,
         "sha256": provenance.sha256,
         "fingerprint": provenance.fingerprint,
         "file_name": provenance.file_name,
@@ -202,6 +214,7 @@ def _version(row: Row) -> Version:
         report=json.loads(node["report"]),
         label_choice=LabelChoice.from_list(json.loads(node["label_choice"])),
         warnings=tuple(node["warnings"]),
+        release=node.get("release", ""),
         reader=int(node["fingerprint"].split("/")[1]),
         **{key: node[key] for key in plain},
     )

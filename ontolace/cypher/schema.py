@@ -6,7 +6,9 @@ from typing import TypeVar
 from ontolace.cypher.connection import Connection, Transaction, statements
 from ontolace.model.errors import DatabaseError
 
-FORMAT = 1
+#: Format 2 adds an alignment's curated set, and a decision's file and ORCID. A graph of format 1 lacks
+#: only these, so the first write to it raises the number, and a read-only one stays as it is.
+FORMAT = 2
 
 Result = TypeVar("Result")
 
@@ -36,6 +38,7 @@ def exclusively(connection: Connection, work: Callable[[Transaction], Result]) -
 
     def locked(transaction: Transaction) -> Result:
         transaction.run("take_write_lock")
+        transaction.run("raise_format", format=FORMAT)
         result = work(transaction)
         transaction.run("hide_unused_versions")
         transaction.run("show_used_versions")

@@ -1,14 +1,19 @@
 """The OAEI Alignment format."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from typing import IO
 from xml.etree import ElementTree
+from xml.parsers import expat
 from xml.sax.saxutils import escape, quoteattr
 
+from ontolace.exchange.relations import relation_named
 from ontolace.exchange.rows import Rows
+from ontolace.model.decision import Verdict
 from ontolace.model.errors import InputError
 from ontolace.model.iri import RDF, XSD
-from ontolace.model.mapping_set import MappingSet
+from ontolace.model.mapping_set import MappingSet, Statement
 from ontolace.system.xml import parsing_xml, resolved
 
 _ALIGN = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"
@@ -20,6 +25,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 def read_alignment(file: IO[bytes]) -> MappingSet | None:
     """Return None for other XML. Tools disagree on the namespace, so only local names count."""
     rows, is_alignment, cells, bases = Rows(), False, 0, [""]
+    statements = []
     with parsing_xml():
         for event, element in ElementTree.iterparse(file, ("start", "end")):
             if event == "start":
@@ -41,8 +47,26 @@ def read_alignment(file: IO[bytes]) -> MappingSet | None:
                     rows.skip(f"cell {cells}", "their relation is empty")
                 else:
                     rows.add(f"cell {cells}", subject, other, relation, score)
+                    statements.append(
+                        Statement(f"cell {cells}", subject, other, relation_named(relation), Verdict.ACCEPT)
+                    )
                 element.clear()
-    return rows.collected() if is_alignment or cells else None
+    return replace(rows.collected(), statements=tuple(statements)) if is_alignment or cells else None
+
+
+def cell_lines(file: IO[bytes]) -> list[int]:
+    """Find the line on which each cell names its first entity."""
+    parser, lines = expat.ParserCreate(), []
+
+    def note(tag: str, attributes: dict[str, str]) -> None:
+        if any(name.rpartition(":")[2] == "entity1" for name in (tag, *attributes)):
+            lines.append(parser.CurrentLineNumber)
+
+    parser.StartElementHandler = note
+    # The file has been read once, so only an encoding that this parser lacks can fail here.
+    with suppress(expat.ExpatError, ValueError):
+        parser.ParseFile(file)
+    return lines
 
 
 def _name(tag: str) -> str:

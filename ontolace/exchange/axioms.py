@@ -16,6 +16,7 @@ _SSSOM = STANDARD_PREFIXES["sssom"]
 _ANNOTATED = tuple(f"{OWL}annotated{part}" for part in ("Source", "Property", "Target"))
 _DENIED = tuple(OWL + part for part in ("sourceIndividual", "assertionProperty", "targetIndividual"))
 _SLOTS = tuple(f"{_SSSOM}{part}_id" for part in ("subject", "predicate", "object"))
+_PEOPLE = {_SSSOM + slot for slot in ("reviewer_id", "reviewer_label")}
 _WITHIN_A_THESAURUS = {SKOS + name for name in ("related", "broader", "narrower")}
 _VOCABULARIES = SKOS, OWL, RDFS + "sub", STANDARD_PREFIXES["semapv"]
 
@@ -31,7 +32,8 @@ def read_axioms(triples: Iterable[Triple], for_review: bool) -> MappingSet:
     stated, is_sssom = [], False
     about: dict[str, dict[str, str]] = defaultdict(dict)
     for subject, predicate, value in triples:
-        about[subject][predicate] = text = value.value if isinstance(value, Literal) else value
+        text, said = value.value if isinstance(value, Literal) else value, about[subject]
+        said[predicate] = f"{said[predicate]}|{text}" if predicate in _PEOPLE and predicate in said else text
         is_sssom |= any(term.startswith(_SSSOM) for term in (subject, predicate, text))
         if isinstance(value, str) and _is_mapping(predicate):
             stated.append((subject, predicate, value))
@@ -58,7 +60,7 @@ def read_axioms(triples: Iterable[Triple], for_review: bool) -> MappingSet:
             ends = {"subject": subject, "object": other}
             labels = {f"{end}_label": about.get(iri, {}).get(RDFS + "label", "") for end, iri in ends.items()}
             records.append((f"statement {number}", labels | fields | ends | {"relation": predicate}))
-    return read_records(records, _Iris({}, (), ()), for_review, refused=refused)[0]
+    return read_records(records, _Iris({}, (), ()), for_review, refused=refused)
 
 
 def _is_mapping(predicate: str) -> bool:

@@ -10,7 +10,7 @@ from ontolace.model.mapping_set import MappingSet
 from ontolace.model.ontology import EntityKind
 from ontolace.model.prefixes import OBO_ONLY, STANDARD_PREFIXES
 
-_TYPES = {
+OWL_TYPES = {
     EntityKind.CLASS: "owl:Class",
     EntityKind.OBJECT_PROPERTY: "owl:ObjectProperty",
     EntityKind.DATA_PROPERTY: "owl:DatatypeProperty",
@@ -32,7 +32,7 @@ def write_bridge(mappings: MappingSet, out: IO[str]) -> None:
     for curie in sorted({_CONFIDENCE, *(p for _, p, _ in statements if p.startswith("skos:"))}):
         out.write(f'<owl:AnnotationProperty rdf:about="{OBO_ONLY.expand(curie)}"/>\n')
     ends = {
-        iri: (_TYPES[m.kind], label)
+        iri: (OWL_TYPES[m.kind], label)
         for m in mappings.mappings
         for iri, label in zip(m.pair, (m.subject_label, m.object_label), strict=True)
     }

@@ -9,12 +9,16 @@ from ontolace.model.mapping import Status
 from ontolace.model.mapping_set import MappingSet
 
 
-def filtered(found: MappingSet, statuses: Collection[str], min_score: float) -> MappingSet:
-    """Keep the mappings and decisions with one of the ``statuses``, or with any if none is named."""
+def check_filters(statuses: Collection[str], min_score: float) -> None:
     if wrong := set(statuses) - set(Status):
         raise InputError(f"There is no status {min(wrong)!r}; there are {', '.join(Status)}")
     if not 0 <= min_score <= 1:
         raise InputError("A score lies between 0 and 1")
+
+
+def filtered(found: MappingSet, statuses: Collection[str], min_score: float) -> MappingSet:
+    """Keep the mappings and decisions with one of the ``statuses``, or with any if none is named."""
+    check_filters(statuses, min_score)
     wanted = statuses or set(Status)
     kept = [
         m

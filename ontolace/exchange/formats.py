@@ -8,23 +8,27 @@ from pathlib import Path
 from typing import IO
 from warnings import warn
 
-from ontolace.exchange.alignment_rdf import read_alignment, write_alignment
+from ontolace.exchange.alignment_rdf import cell_lines, read_alignment, write_alignment
 from ontolace.exchange.axioms import read_axioms
 from ontolace.exchange.bioml import write_bioml
 from ontolace.exchange.bridge import write_bridge
 from ontolace.exchange.identifiers import Curies
+from ontolace.exchange.robot import write_template
 from ontolace.exchange.skos import write_skos
 from ontolace.exchange.sssom import write_sssom
-from ontolace.exchange.sssom_json import read_json
+from ontolace.exchange.sssom_json import dump_json, read_json, write_json
+from ontolace.exchange.sssom_table import SssomTable
 from ontolace.exchange.tables import read_table
 from ontolace.exchange.verdicts import write_sheet
+from ontolace.exchange.xrefs import write_xrefs
+from ontolace.model.decision import Verdict
 from ontolace.model.errors import InputError, OntolaceWarning
 from ontolace.model.mapping import Mapping, Relation
 from ontolace.model.mapping_set import MappingSet
 from ontolace.model.ontology import Ontology
 from ontolace.system.files import open_bytes, opening_of, reading, replacing
 from ontolace.system.rdf import RdfFormat, plain_turtle, plain_xml, triples_in
-from ontolace.system.tables import text_in
+from ontolace.system.tables import decoded
 from ontolace.system.xml import looks_like_xml
 
 NOT_HELD = "the Alignment format has no relation for skos:relatedMatch"
@@ -33,6 +37,9 @@ _TURTLE = re.compile(r"(?i)@prefix|@base|prefix\s+\S*:|<[^>\s]*> +<[^>\s]*> +\S.
 _Writer = Callable[[MappingSet, IO[str]], None]
 _WRITERS: dict[str, tuple[str, _Writer]] = {
     ".sssom.tsv": ("SSSOM", write_sssom),
+    ".robot.tsv": ("a ROBOT template", write_template),
+    ".json": ("SSSOM JSON", write_json),
+    ".obo": ("OBO xrefs", write_xrefs),
     ".rdf": ("OAEI Alignment", write_alignment),
     ".tsv": ("Bio-ML", write_bioml),
     ".owl": ("bridge axioms", write_bridge),
@@ -41,11 +48,14 @@ _WRITERS: dict[str, tuple[str, _Writer]] = {
 }
 
 
-def read_mappings(path: Path, for_review: bool = False, ontologies: Sequence[Ontology] = ()) -> MappingSet:
-    """``ontologies`` expand the CURIEs of a table that has no ``curie_map``."""
-    known = (entity.iri for ontology in ontologies for entity in ontology.entities)
-    usual = [prefix for ontology in ontologies for prefix in ontology.prefixes.items()]
-    curies = partial(Curies, known=known, usual=usual)
+def read_mappings(
+    path: Path, for_review: bool = False, ontologies: Sequence[Ontology] = (), lenient: bool = False
+) -> MappingSet:
+    """``ontologies`` expand the CURIEs of a table that has no ``curie_map``.
+
+    A prefix that the ``curie_map`` lacks is an error, unless the reading is ``lenient``.
+    """
+    curies = partial(curies_for, ontologies=ontologies, lenient=lenient)
     with reading(path):
         opening = opening_of(path)
         with open_bytes(path) as file:
@@ -57,18 +67,48 @@ def read_mappings(path: Path, for_review: bool = False, ontologies: Sequence[Ont
                 with plain_turtle(file) as plain:
                     found = read_axioms(triples_in(plain, RdfFormat.TURTLE, _BASE, {}), for_review)
             else:
-                found = read_table(file, _metadata_beside(path), for_review, curies)
+                found = read_table(file.read(), _metadata_beside(path), for_review, curies)
     return replace(found, warnings=tuple(f"{path}: {warning}" for warning in found.warnings))
 
 
-def _metadata_beside(path: Path) -> list[str]:
-    """Read set.sssom.yml, in which SSSOM may keep the metadata of set.sssom.tsv."""
+def read_kept(content: bytes, beside: str, ontologies: Sequence[Ontology] = ()) -> MappingSet:
+    """Read an SSSOM table from its bytes."""
+    return read_table(content, beside, False, partial(curies_for, ontologies=ontologies, lenient=True))
+
+
+def with_lines(found: MappingSet, path: Path) -> MappingSet:
+    """Place the cells of an Alignment file by their lines, as a table's rows are."""
+    if not any(row.place.startswith("cell ") for row in found.statements):
+        return found
+    with reading(path), open_bytes(path) as file:
+        lines = dict(enumerate(cell_lines(file), 1))
+    # Cells that share a line, or lack their first entity, keep their numbers.
+    if len(set(lines.values())) != len(found.mappings) + len(found.refused):
+        return found
+    places = {f"cell {number}": f"line {line}" for number, line in lines.items()}
+    return replace(
+        found,
+        statements=tuple(replace(row, place=places[row.place]) for row in found.statements),
+        refused=tuple(replace(row, place=places[row.place]) for row in found.refused),
+    )
+
+
+def curies_for(declared: dict[str, str], ontologies: Sequence[Ontology], lenient: bool = False) -> Curies:
+    known = (entity.iri for ontology in ontologies for entity in ontology.entities)
+    return Curies(declared, known, [prefix for o in ontologies for prefix in o.prefixes.items()], lenient)
+
+
+def metadata_file(path: Path) -> Path | None:
+    """Find set.sssom.yml, in which SSSOM may keep the metadata of set.sssom.tsv."""
     stem = Path(path.name.removesuffix(".gz")).stem
-    for file in (path.with_name(stem + ending) for ending in (".yml", ".yaml")):
-        if file.is_file():
-            with reading(file), file.open("rb") as content:
-                return [line for line in text_in(content, []) if line.strip() not in ("", "---")]
-    return []
+    return next(filter(Path.is_file, (path.with_name(stem + end) for end in (".yml", ".yaml"))), None)
+
+
+def _metadata_beside(path: Path) -> str:
+    if not (file := metadata_file(path)):
+        return ""
+    with reading(file):
+        return decoded(file.read_bytes())[0]
 
 
 def _read_owl(path: Path, for_review: bool) -> MappingSet:
@@ -98,19 +138,38 @@ def held_by(path: Path, mappings: Sequence[Mapping]) -> tuple[Mapping, ...]:
 
 def write_subset(mappings: MappingSet, original: MappingSet, path: Path) -> bool:
     """From SSSOM to SSSOM, only leave rows out, so that all else stays. Say whether that was possible."""
-    claims = {mapping.claim for mapping in mappings.mappings}
-    if not (
-        original.verbatim
-        and _writer_for(path) is write_sssom
-        and claims <= {m.claim for m in original.mappings}
-    ):
+    claims, stated = ({m.claim for m in own.mappings} for own in (mappings, original))
+    table = SssomTable(original) if original.content and is_sssom(path) and claims <= stated else None
+    if not (table and table.is_standard):
         write_mappings(mappings, path)
         return False
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as out:
-        out.writelines(
-            text for text, mapping in original.verbatim if mapping is None or mapping.claim in claims
-        )
+    gone = stated - claims
+    for row in table.rows:
+        if (said := row.statement) and said.verdict is Verdict.ACCEPT:
+            row.is_removed = (said.subject, said.object, said.relation) in gone
+    write_table(table, path)
     return True
+
+
+def write_table(table: SssomTable, path: Path) -> None:
+    """Write a table that was read as another SSSOM file, be that a table or JSON."""
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as out:
+        if _writer_for(path) is write_sssom:
+            out.write(table.to_text())
+        elif lost := dump_json(table.to_document(), out):
+            warn(
+                f"{path}: left out {', '.join(lost)}: SSSOM JSON has no such slot",
+                OntolaceWarning,
+                stacklevel=1,
+            )
+
+
+def is_sssom(path: Path) -> bool:
+    return _writer_for(path) in (write_sssom, write_json)
+
+
+def is_sheet(path: Path) -> bool:
+    return _writer_for(path) is write_sheet
 
 
 def _writer_for(path: Path) -> _Writer:

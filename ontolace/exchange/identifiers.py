@@ -5,6 +5,7 @@ from functools import cached_property
 
 from ontolace.model.errors import ContentError
 from ontolace.model.iri import is_iri
+from ontolace.model.people import Person
 from ontolace.model.prefixes import OBO_ONLY, STANDARD_PREFIXES, Expander, Prefixes
 
 
@@ -12,8 +13,14 @@ class Curies:
     """Goes by the file's ``curie_map``. Without one it tries the ``known`` IRIs, and then OBO's rule."""
 
     def __init__(
-        self, declared: dict[str, str], known: Iterable[str], usual: Iterable[tuple[str, str]]
+        self,
+        declared: dict[str, str],
+        known: Iterable[str],
+        usual: Iterable[tuple[str, str]],
+        lenient: bool = False,
     ) -> None:
+        """A ``lenient`` one takes a CURIE with an undefined prefix for no term, and does not fail."""
+        self._lenient = lenient
         self._expander = Expander(
             {p.lower(): space for p, space in (STANDARD_PREFIXES | declared).items()} | declared
         )
@@ -29,6 +36,8 @@ class Curies:
             return found
         if is_iri(term) or not colon or " " in prefix:
             return term if is_iri(term) else ""
+        if self.declared and self._lenient:
+            return ""
         if self.declared:
             raise ContentError(
                 f"{place} uses the prefix {prefix}, which the file's curie_map does not define"
@@ -37,6 +46,12 @@ class Curies:
             return found
         self.guessed.add(prefix)
         return OBO_ONLY.expand(term)
+
+    def reference(self, written: str) -> str:
+        """Give the IRI of a person, a source or a justification, or nothing if its prefix is not defined."""
+        prefix, _, local = (term := written.strip()).partition(":")
+        found = self._expander.defined(f"{prefix if prefix in self.declared else prefix.lower()}:{local}")
+        return term if is_iri(term) else (local and found) or Person.of(term).iri
 
     @cached_property
     def _iris(self) -> dict[str, str]:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ontolace.exchange.identifiers import Curies
+from ontolace.exchange.relations import NO_TERM, relation_named
 from ontolace.exchange.rows import Rows
-from ontolace.exchange.sssom import NO_TERM
 from ontolace.exchange.verdicts import decision_in
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.errors import ContentError
-from ontolace.model.mapping import Claim, Mapping
-from ontolace.model.mapping_set import MappingSet, Refusal
+from ontolace.model.mapping import Claim
+from ontolace.model.mapping_set import MappingSet, Refusal, Statement
 from ontolace.system.tables import heading
 
 #: The names that each field of a record goes by.
@@ -37,6 +37,11 @@ HEADINGS = {
     "verdict": ("verdict", "decision"),
     "reviewer": ("reviewerlabel", "reviewer"),
     "reviewer_id": ("reviewerid",),
+    "author": ("authorlabel",),
+    "author_id": ("authorid",),
+    "justification": ("mappingjustification",),
+    "subject_source": ("subjectsource",),
+    "object_source": ("objectsource",),
     "agreement": ("revieweragreement",),
     "subject_type": ("subjecttype",),
     "object_type": ("objecttype",),
@@ -76,6 +81,16 @@ class _Row(NamedTuple):
         decision = decision_in(cells, terms, is_sheet, place) if subject and other and any(terms) else None
         return cls(place, cells, (subject, other), decision)
 
+    @property
+    def statement(self) -> Statement:
+        subject, other = ("" if end == NO_TERM else end for end in self.ends)
+        negated = self.cells["modifier"].lower() == "not"
+        verdict = self.decision.verdict if self.decision else Verdict.REJECT if negated else Verdict.ACCEPT
+        relation = self.decision.predicate if self.decision else relation_named(self.cells["relation"])
+        return Statement(
+            self.place, subject, other, None if self.void else relation, verdict, self.cells, self.decision
+        )
+
     def refusal(self, denied: set[Claim]) -> str:
         """Say why a well-formed row is no mapping."""
         if self.void or not all(self.ends):
@@ -98,15 +113,15 @@ def read_records(
     for_review: bool,
     is_sheet: bool = False,
     refused: Iterable[Refusal] = (),
-) -> tuple[MappingSet, dict[str, Mapping]]:
-    """Return the set, and its mappings by their place.
+) -> MappingSet:
+    """Make a set of a file's records.
 
     ``for_review``, a file without reviewers decides with every record. Else only with the negative ones.
     """
     read = [_Row.of(place, cells, curies, is_sheet) for place, cells in records]
-    decisions = [row.decision for row in read if row.decision]
+    decisions = [one for row in read if row.decision for one in signed(row.decision, row.cells, curies)]
     denied = {decision.claim for decision in decisions if decision.verdict is Verdict.REJECT}
-    rows, stated, notes = Rows(), dict[str, Mapping](), list[str]()
+    rows, notes = Rows(), list[str]()
     for left_out in refused:
         rows.skip(left_out.place, left_out.reason)
     for row in read:
@@ -117,13 +132,12 @@ def read_records(
         cells, labels = row.cells, (row.cells["subject_label"], row.cells["object_label"])
         relation = row.decision.predicate if row.decision else cells["relation"]
         score = "" if for_review and is_sheet else cells["score"]
-        if mapping := rows.add(row.place, *row.ends, relation, score, labels):
-            stated[row.place] = mapping
+        rows.add(row.place, *row.ends, relation, score, labels)
     if not is_sheet and (not for_review or any(decision.reviewer for decision in decisions)):
-        signed = [d for d in decisions if d.reviewer or d.verdict in _AGAINST]
-        if for_review and len(signed) < len(decisions):
-            notes.append(f"{len(decisions) - len(signed):,} row(s) name no reviewer, and stay undecided")
-        decisions = signed
+        meant = [d for d in decisions if d.reviewer or d.verdict in _AGAINST]
+        if for_review and len(meant) < len(decisions):
+            notes.append(f"{len(decisions) - len(meant):,} row(s) name no reviewer, and stay undecided")
+        decisions = meant
     if for_review and is_sheet and not decisions:
         raise ContentError("the verdict column is empty")
     if curies.guessed:
@@ -137,4 +151,18 @@ def read_records(
         warnings=(*found.warnings, *notes),
         guessed=bool(curies.guessed),
         decisions=tuple(decisions),
-    ), stated
+        statements=tuple(row.statement for row in read),
+    )
+
+
+def signed(
+    decision: Decision, fields: dict[str, str], curies: Curies, role: str = "reviewer"
+) -> list[Decision]:
+    """Copy a row's decision for each of its reviewers, or of its authors. Without any it stays as it is."""
+    names, ids = (
+        [part.strip() for part in fields[key].split("|") if part.strip()] for key in (role, f"{role}_id")
+    )
+    iris = list(map(curies.reference, ids))
+    # Names and ids are only known to belong together if there are as many of each.
+    people = zip(names or ids, iris if len(ids) == len(names or ids) else [""] * len(names), strict=True)
+    return [replace(decision, reviewer=name, reviewer_id=iri) for name, iri in people] or [decision]

@@ -3,7 +3,9 @@
 import re
 
 from ontolace.model.mapping import Relation
+from ontolace.model.prefixes import STANDARD_PREFIXES
 
+NO_TERM = STANDARD_PREFIXES["sssom"] + "NoTermFound"
 #: skos:broadMatch says that the object is the broader one.
 SKOS_PREDICATES = {
     Relation.EQUIVALENT: "skos:exactMatch",

@@ -26,7 +26,7 @@ class Rows:
         relation: str,
         score: str,
         labels: tuple[str, str] = ("", ""),
-    ) -> Mapping | None:
+    ) -> None:
         """``place`` says where the row is, as in ``line 7``."""
         named, value = relation_named(relation), _score(score)
         if not subject or not other:
@@ -42,8 +42,6 @@ class Rows:
             self._mappings.append(
                 Mapping(subject, other, named, value and min(value, 1.0), Origin.IMPORTED, *labels)
             )
-            return self._mappings[-1]
-        return None
 
     def skip(self, place: str, reason: str, is_fault: bool = False) -> None:
         self._refused.append(Refusal(place, reason))

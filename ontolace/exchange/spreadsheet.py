@@ -11,9 +11,9 @@ ENDINGS = (".csv", ".tsv")
 
 
 def write_rows(rows: Iterable[Sequence[object]], out: IO[str], delimiter: str = ",") -> None:
-    """An apostrophe keeps a spreadsheet from taking text for a formula. Excel needs the byte order mark."""
+    """Excel needs the byte order mark."""
     out.write("\ufeff")
-    csv.writer(out, delimiter=delimiter).writerows(map(_as_text, row) for row in rows)
+    csv.writer(out, delimiter=delimiter).writerows(map(as_text, row) for row in rows)
 
 
 def write_spreadsheet(rows: Iterable[Sequence[object]], path: Path) -> None:
@@ -21,5 +21,6 @@ def write_spreadsheet(rows: Iterable[Sequence[object]], path: Path) -> None:
         write_rows(rows, out, "\t" if path.suffix.lower() == ".tsv" else ",")
 
 
-def _as_text(cell: object) -> object:
+def as_text(cell: object) -> object:
+    """Keep a spreadsheet from taking a cell for a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

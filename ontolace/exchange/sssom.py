@@ -1,98 +1,147 @@
-"""SSSOM/TSV: its metadata block, and writing it."""
+"""Writes a set of mappings as SSSOM, with the provenance of each row."""
 
 import csv
-import re
-import textwrap
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
-from typing import IO
+from typing import IO, Any, NamedTuple
 
 import yaml
 
-from ontolace.exchange.relations import SKOS_PREDICATES
+from ontolace.exchange.relations import NO_TERM, SKOS_PREDICATES
+from ontolace.exchange.slots import LISTS, OF_A_TOOL
 from ontolace.model.decision import Decision, Verdict
-from ontolace.model.errors import ContentError
-from ontolace.model.mapping import Mapping, Origin
-from ontolace.model.mapping_set import MappingSet
+from ontolace.model.mapping import Claim, Mapping, Origin
+from ontolace.model.mapping_set import MappingSet, Slots
+from ontolace.model.people import ORCID, Person
 from ontolace.model.prefixes import STANDARD_PREFIXES, Prefixes
 
+_SEMAPV = STANDARD_PREFIXES["semapv"]
+MANUAL = _SEMAPV + "ManualMappingCuration"
+_JUSTIFICATIONS = {
+    Origin.REVIEW: MANUAL,
+    Origin.EXACT: _SEMAPV + "LexicalMatching",
+    **dict.fromkeys((Origin.IMPORTED, Origin.KNOWN), _SEMAPV + "UnspecifiedMatching"),
+}
 _COLUMNS = (
     *("subject_id", "subject_label", "predicate_id", "object_id", "object_label"),
     *("mapping_justification", "confidence"),
 )
 _REVIEW_COLUMNS = ("predicate_modifier", "reviewer_label", "mapping_date", "comment")
-NO_TERM = STANDARD_PREFIXES["sssom"] + "NoTermFound"
-_JUSTIFICATIONS = {
-    Origin.REVIEW: "semapv:ManualMappingCuration",
-    Origin.EXACT: "semapv:LexicalMatching",
-    **dict.fromkeys((Origin.IMPORTED, Origin.KNOWN), "semapv:UnspecifiedMatching"),
-}
 
 
-def read_prefixes(lines: list[str], delimiter: str) -> dict[str, str]:
-    """The ``curie_map`` of the comment lines above a table."""
-    # A spreadsheet pads these lines with delimiters, and may quote them.
-    plain = [line.rstrip(f"\n {delimiter}") for line in lines]
-    plain = [line[1:-1].replace('""', '"') if line.startswith('"#') else line for line in plain]
-    comments = "".join(f"{line[1:]}\n" for line in plain if line.startswith("#"))
-    block = re.search(r"(?m)^( *)curie_map:.*\n(?:\1 +.*\n|\n)*", comments)
-    if not block:
-        return {}
-    try:
-        # The base loader reads every scalar as text, so that a prefix such as NO or ON stays one.
-        prefixes = yaml.load(textwrap.dedent(block.group()), yaml.BaseLoader)["curie_map"] or {}
-    except yaml.YAMLError as error:
-        raise ContentError(f"the curie_map is not valid YAML: {getattr(error, 'problem', error)}") from error
-    if not isinstance(prefixes, dict) or not all(isinstance(space, str) for space in prefixes.values()):
-        raise ContentError("the curie_map must have one `prefix: namespace` on each line")
-    return prefixes
+class Document(NamedTuple):
+    """A set as SSSOM spells it, ready to become a table or JSON."""
+
+    prefixes: dict[str, str]
+    metadata: dict[str, Any]
+    rows: list[dict[str, str]]
 
 
 def write_sssom(mappings: MappingSet, out: IO[str]) -> None:
-    prefixes = Prefixes(mappings.prefixes)
-    # Nobody vouches for a mapping whose class has changed since.
-    unsaid = {(Verdict.UNSURE, False), (Verdict.UNSURE, True), (Verdict.ACCEPT, True)}
-    decisions = [d for d in mappings.decisions if (d.verdict, bool(d.reopened)) not in unsaid]
-    signed = {decision.claim for decision in decisions if decision.verdict is Verdict.ACCEPT}
-    # A disputed pair is a mapping only if it has a row of its own beside the reviewers'.
-    signed -= {decision.claim for decision in decisions if decision.verdict is Verdict.REJECT}
-    scores = {mapping.claim: mapping.score for mapping in mappings.mappings}
-    blank = ("",) * len(_REVIEW_COLUMNS) * bool(decisions)
-    rows = [_row(mapping, prefixes) + blank for mapping in mappings.mappings if mapping.claim not in signed]
-    rows += [_decided_row(decision, scores.get(decision.claim), prefixes) for decision in decisions]
-    used = {**prefixes.used, **{prefix: STANDARD_PREFIXES[prefix] for prefix in ("semapv", "skos")}}
-    metadata = {
-        "curie_map": dict(sorted(used.items())),
+    prefixes, metadata, rows = document_of(mappings)
+    block = yaml.safe_dump(
+        {"curie_map": prefixes, **metadata}, sort_keys=False, allow_unicode=True, width=1 << 20
+    )
+    out.writelines(f"# {line}\n" for line in block.splitlines())
+    further = sorted({slot for row in rows for slot, value in row.items() if value})
+    columns = list(dict.fromkeys([*_COLUMNS, *_REVIEW_COLUMNS * bool(mappings.decisions), *further]))
+    writer = csv.DictWriter(out, columns, extrasaction="ignore", delimiter="\t", lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+
+
+def document_of(mappings: MappingSet) -> Document:
+    prefixes = Prefixes([("orcid", ORCID), *mappings.prefixes])
+
+    def spelt(slots: Slots) -> dict[str, str]:
+        return {
+            s: v if isinstance(v, str) else "|".join(map(prefixes.strict_curie, v)) for s, v in slots.items()
+        }
+
+    rows = list(map(spelt, _rows(mappings)))
+    usual: Slots = {
         "mapping_set_id": mappings.iri,
         "mapping_set_title": mappings.name,
         "license": "https://w3id.org/sssom/license/unspecified",
-        "mapping_tool": "Ontolace",
-        "mapping_tool_version": version("ontolace"),
+        **tool_slots(),
         "mapping_date": mappings.date,
     }
-    given = {key: value for key, value in metadata.items() if value}
-    block = yaml.safe_dump(given, sort_keys=False, allow_unicode=True, width=1 << 20)
-    out.writelines(f"# {line}\n" for line in block.splitlines())
-    csv.writer(out, delimiter="\t", lineterminator="\n").writerows(
-        [_COLUMNS + _REVIEW_COLUMNS * bool(decisions), *rows]
-    )
+    metadata = {s: v.split("|") if s in LISTS else v for s, v in spelt(usual | mappings.about).items() if v}
+    used = {**prefixes.used, **{prefix: STANDARD_PREFIXES[prefix] for prefix in ("semapv", "skos")}}
+    return Document(dict(sorted(used.items())), metadata, rows)
 
 
-def _decided_row(decision: Decision, score: float | None, prefixes: Prefixes) -> tuple[object, ...]:
-    """Make one reviewer's row, so that a dispute shows as a row and its negation."""
-    accepted = decision.verdict is Verdict.ACCEPT
-    mapping = replace(decision.mapping, object=decision.object or NO_TERM, score=score if accepted else None)
-    modifier = "Not" * (decision.verdict is Verdict.REJECT)
-    return *_row(mapping, prefixes), modifier, decision.reviewer, decision.at[:10], decision.comment
+def tool_slots() -> Slots:
+    return {"mapping_tool": "Ontolace", "mapping_tool_version": version("ontolace")}
 
 
-def _row(mapping: Mapping, prefixes: Prefixes) -> tuple[object, ...]:
-    return (
-        prefixes.strict_curie(mapping.subject),
-        mapping.subject_label,
-        SKOS_PREDICATES[mapping.relation],
-        prefixes.strict_curie(mapping.object),
-        mapping.object_label,
-        _JUSTIFICATIONS.get(mapping.origin, "semapv:CompositeMatching"),
-        mapping.score,
-    )
+def found_slots(mapping: Mapping, mappings: MappingSet) -> Slots:
+    """Say how a mapping that no reviewer has signed was found."""
+    # A given mapping has the score 1 only so that repair spares it.
+    score = "" if mapping.score is None or mapping.origin == Origin.KNOWN else str(mapping.score)
+    justification = _JUSTIFICATIONS.get(mapping.origin, _SEMAPV + "CompositeMatching")
+    own: Slots = {
+        "mapping_justification": (justification,),
+        "confidence": score,
+        "mapping_date": mappings.date,
+    }
+    return own | mappings.slots.get((mapping.claim, True), {})
+
+
+def decided_slots(decisions: Sequence[Decision]) -> Slots:
+    """Say who made some like decisions, when and why. No model's confidence belongs in such a row."""
+    people: dict[str, Person] = {}
+    for decision in decisions:
+        for iri in decision.reviewer_id.split("|"):
+            for signature in decision.reviewer.split("|") if decision.reviewer != decision.file else ():
+                person = Person.of(signature.strip(), iri)
+                people[person.iri or person.name] = max(person, people.get(person.iri or person.name, person))
+    ids = tuple(person.iri for person in people.values() if person.iri)
+    # A reader pairs names with ids only if everyone has a name.
+    names = "|".join(p.name or p.iri for p in people.values()) if any(p.name for p in people.values()) else ""
+    date = max(decision.at[:10] for decision in decisions)
+    cleared: Slots = dict.fromkeys(OF_A_TOOL, "")
+    return cleared | {
+        "mapping_justification": (MANUAL,),
+        "author_id": ids,
+        "reviewer_id": ids,
+        "reviewer_label": names,
+        "mapping_date": date,
+        "comment": "; ".join(dict.fromkeys(decision.comment for decision in decisions if decision.comment)),
+    }
+
+
+def _rows(mappings: MappingSet) -> Iterator[Slots]:
+    """Reviewers who agree share a row, so that a dispute shows as a row and its negation."""
+    groups: dict[tuple[Claim, bool], list[Decision]] = defaultdict(list)
+    for decision in mappings.decisions:
+        # Nobody vouches for a mapping whose class has changed since.
+        if decision.verdict is not Verdict.UNSURE and not (
+            decision.reopened and decision.verdict is Verdict.ACCEPT
+        ):
+            groups[decision.claim, decision.verdict is not Verdict.REJECT].append(decision)
+    for mapping in mappings.mappings:
+        # A disputed pair is a mapping only if it has a row of its own beside the reviewers'.
+        if (mapping.claim, True) not in groups or (mapping.claim, False) in groups:
+            yield _claim(mapping) | found_slots(mapping, mappings)
+    for (claim, holds), decisions in groups.items():
+        own, given = decided_slots(decisions), mappings.slots.get((claim, holds), {})
+        if given and all(decision.file for decision in decisions):
+            own = {"mapping_justification": (MANUAL,), "mapping_date": own["mapping_date"]} | given
+        elif given.get("mapping_justification") == (MANUAL,):
+            # A curator's row keeps its author and date when someone reviews it.
+            own = own | given | {s: own[s] for s in ("reviewer_id", "reviewer_label", "comment") if own[s]}
+        mapping = replace(decisions[-1].mapping, object=claim[1] or NO_TERM)
+        yield _claim(mapping) | own | {"predicate_modifier": "" if holds else "Not"}
+
+
+def _claim(mapping: Mapping) -> Slots:
+    return {
+        "subject_id": (mapping.subject,),
+        "subject_label": mapping.subject_label,
+        "predicate_id": SKOS_PREDICATES[mapping.relation],
+        "object_id": (mapping.object,),
+        "object_label": mapping.object_label,
+    }

@@ -1,13 +1,18 @@
-"""Reads SSSOM as JSON."""
+"""Reads and writes SSSOM as JSON."""
 
 import json
+import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import IO, Any
 
 from ontolace.exchange.identifiers import Curies
 from ontolace.exchange.records import fields_in, read_records
+from ontolace.exchange.slots import LISTS, NUMBERS, ROW_SLOTS, SET_SLOTS
+from ontolace.exchange.sssom import Document, document_of
 from ontolace.model.errors import ContentError
 from ontolace.model.mapping_set import MappingSet
+from ontolace.model.prefixes import STANDARD_PREFIXES
 
 
 def read_json(file: IO[bytes], for_review: bool, curies: Callable[[dict[str, str]], Curies]) -> MappingSet:
@@ -27,7 +32,7 @@ def read_json(file: IO[bytes], for_review: bool, curies: Callable[[dict[str, str
         (f"mapping {number}", fields_in({slot: _text(value) for slot, value in item.items()}))
         for number, item in enumerate(items, 1)
     )
-    return read_records(records, curies(prefixes), for_review)[0]
+    return read_records(records, curies(prefixes), for_review)
 
 
 def _text(value: Any) -> str:
@@ -36,3 +41,32 @@ def _text(value: Any) -> str:
     if isinstance(value, dict):
         return _text(value.get("@id") or value.get("prefix_reference"))
     return "" if value is None else str(value).strip()
+
+
+def write_json(mappings: MappingSet, out: IO[str]) -> None:
+    dump_json(document_of(mappings), out)
+
+
+def dump_json(document: Document, out: IO[str]) -> list[str]:
+    """Write a set, and list the columns and metadata that were left out because SSSOM has no such slot."""
+    head = {slot: _typed(slot, value) for slot, value in document.metadata.items() if slot in SET_SLOTS}
+    rows = [
+        {slot: _typed(slot, v) for slot, v in row.items() if v and slot in ROW_SLOTS} for row in document.rows
+    ]
+    # sssom-py looks for the prefixes in the context alone.
+    context = {"@vocab": STANDARD_PREFIXES["sssom"]} | {
+        prefix: {"@id": space, "@prefix": True} for prefix, space in document.prefixes.items()
+    }
+    json.dump({"@context": context, **head, "mappings": rows}, out, indent=2, ensure_ascii=False)
+    out.write("\n")
+    used = {slot for row in document.rows for slot, value in row.items() if value}
+    return sorted((used - ROW_SLOTS) | (document.metadata.keys() - SET_SLOTS))
+
+
+def _typed(slot: str, value: Any) -> Any:
+    if slot in LISTS and isinstance(value, str):
+        return [part.strip() for part in value.split("|")]
+    with suppress(ValueError, TypeError):
+        if slot in NUMBERS and math.isfinite(float(value)):
+            return float(value)
+    return value

@@ -1,34 +1,36 @@
 """Reads mappings from tables: SSSOM, Bio-ML TSV, CSV from a spreadsheet, and LogMap's pipe format."""
 
+import io
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import IO
 
 from ontolace.exchange.identifiers import Curies
 from ontolace.exchange.records import HEADINGS, read_records
 from ontolace.exchange.relations import relation_named
-from ontolace.exchange.sssom import read_prefixes
+from ontolace.exchange.sssom_head import read_prefixes, yaml_in
 from ontolace.model.errors import ContentError
 from ontolace.model.iri import is_iri
 from ontolace.model.mapping_set import MappingSet
-from ontolace.system.tables import find_layout, rows_in, text_in
+from ontolace.system.tables import find_layout, heading, rows_in, text_in
 
 
 def read_table(
-    file: IO[bytes], metadata: list[str], for_review: bool, curies: Callable[[dict[str, str]], Curies]
+    content: bytes, beside: str, for_review: bool, curies: Callable[[dict[str, str]], Curies]
 ) -> MappingSet:
-    """``metadata`` are the lines of a YAML file beside the table, which serve where it has no curie_map."""
+    """``beside`` is the text of a YAML file beside the table, which serves where that has no curie_map."""
     notes: list[str] = []
-    lines = text_in(file, notes).readlines()
+    lines = text_in(io.BytesIO(content), notes).readlines()
     if not (layout := find_layout(lines, HEADINGS, {"subject", "object"}, _unnamed_columns)):
         raise ContentError(
             "no mappings table was found: it needs the columns subject_id and object_id, "
             "or SrcEntity and TgtEntity, or two IRIs on each line"
         )
-    own, is_sheet = read_prefixes(lines[: layout.start], layout.delimiter), "verdict" in layout.columns
-    above = [] if own else [f"# {line.rstrip()}\n" for line in metadata]
-    prefixes = own or read_prefixes(above, layout.delimiter)
+    own, is_sheet = (
+        read_prefixes(yaml_in(lines[: layout.start], layout.delimiter)),
+        "verdict" in layout.columns,
+    )
+    prefixes = own or read_prefixes(beside)
     if for_review and not is_sheet and re.search(r"(?i)verdict|decision|\bstatus\b", layout.header or ""):
         raise ContentError("this looks like a sheet for review, so name the column of answers `verdict`")
     rows, unread = list(rows_in(lines, layout)), layout.unread
@@ -43,15 +45,11 @@ def read_table(
             f"These columns were not read: {', '.join(unread)[:200]}"
         )
     records = ((f"line {first}", cells) for first, _, cells in rows)
-    found, stated = read_records(records, curies(prefixes), for_review, is_sheet)
-    found = replace(found, warnings=(*found.warnings, *notes))
-    # Only a file that no spreadsheet has touched can be passed on as it is.
-    is_sssom = prefixes and layout.delimiter == "\t" and "mapping_justification" in (layout.header or "")
-    if not (is_sssom and all(line[0] == "#" and "\t" not in line for line in lines[: layout.start - 1])):
-        return found
-    by_line = {n: stated.get(f"line {first}") for first, last, _ in rows for n in range(first, last + 1)}
-    text = [(line, by_line.get(number)) for number, line in enumerate(lines, 1)]
-    return replace(found, verbatim=(*((line, None) for line in above), *text))
+    found = read_records(records, curies(prefixes), for_review, is_sheet)
+    names = set(map(heading, (layout.header or "").split(layout.delimiter)))
+    if names >= {"subjectid", "predicateid", "objectid"} and not is_sheet:
+        found = replace(found, content=content, beside="" if own else beside)
+    return replace(found, warnings=(*found.warnings, *notes))
 
 
 def _unnamed_columns(cells: list[str]) -> dict[str, int]:

@@ -10,7 +10,7 @@ from ontolace.exchange.relations import SKOS_PREDICATES, relation_named
 from ontolace.exchange.spreadsheet import write_rows
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.errors import ContentError
-from ontolace.model.mapping import Mapping, Relation
+from ontolace.model.mapping import Claim, Mapping, Relation
 from ontolace.model.mapping_set import MappingSet
 
 _WORDS = {
@@ -22,6 +22,7 @@ _WORDS = {
 #: As in SKOS, the word says what the object is.
 _RELATIONS = {"broader": Relation.NARROWER, "narrower": Relation.BROADER, "close": Relation.CLOSE}
 _RELATIONS |= dict.fromkeys(("equivalent", "exact", "same"), Relation.EQUIVALENT)
+_SURROUNDINGS = ("subject_definition", "object_definition", "subject_parents", "object_parents", "runners_up")
 
 
 def decision_in(row: dict[str, str], ends: tuple[str, str], is_sheet: bool, place: str) -> Decision | None:
@@ -65,16 +66,20 @@ def _time(row: dict[str, str]) -> str:
         return ""
 
 
-def sheet_rows(pairs: Iterable[tuple[Mapping, str, str]]) -> Iterator[Sequence[object]]:
-    """From mappings with a status and a reason. The last three columns are for the reviewer."""
+def sheet_rows(
+    pairs: Iterable[tuple[Mapping, str, str]], surroundings: dict[Claim, tuple[str, ...]]
+) -> Iterator[Sequence[object]]:
+    """Make a sheet of mappings with a status and a reason. The reviewer fills in three of its columns."""
     yield (
         *("subject_label", "predicate", "object_label", "confidence", "status", "reason"),
-        *("subject", "object", "verdict", "reviewer", "comment"),
+        *("subject", "object", "verdict", "reviewer", "comment", *_SURROUNDINGS),
     )
     for m, status, reason in pairs:
         statement = m.subject_label, SKOS_PREDICATES[m.relation], m.object_label
-        yield *statement, m.score, status, reason, *m.pair, "", "", ""
+        around = surroundings.get(m.claim, ("",) * len(_SURROUNDINGS))
+        yield *statement, m.score, status, reason, *m.pair, "", "", "", *around
 
 
 def write_sheet(mappings: MappingSet, out: IO[str]) -> None:
-    write_rows(sheet_rows((m, m.status, m.warning.text if m.warning else "") for m in mappings.mappings), out)
+    pairs = ((m, m.status, m.warning.text if m.warning else "") for m in mappings.mappings)
+    write_rows(sheet_rows(pairs, mappings.surroundings), out)

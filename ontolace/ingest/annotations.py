@@ -9,7 +9,7 @@ from ontolace.ingest import triples as t
 from ontolace.ingest.index import TripleIndex
 from ontolace.model.errors import ContentError
 from ontolace.model.iri import OBO, OBO_IN_OWL, RDFS, SKOS, words_of
-from ontolace.model.ontology import Label, LabelChoice, LabelKind
+from ontolace.model.ontology import Label, LabelChoice, LabelKind, Version
 from ontolace.model.prefixes import Expander
 from ontolace.model.text import collapse
 
@@ -68,6 +68,23 @@ PREDICATES = {
 }
 
 
+def label_properties(version: Version, kind: LabelKind) -> tuple[str, ...]:
+    """List the properties from which a version has labels of one kind."""
+    kinds = _kinds(version.label_choice)
+    return tuple(own for own in version.report["labels"] if kinds.get(own) is kind)
+
+
+def _kinds(choice: LabelChoice) -> dict[str, LabelKind]:
+    """Named label properties come first, and the usual ones still give synonyms."""
+    usual = {
+        p: LabelKind.SYNONYM if choice.labels and k is LabelKind.PREFERRED else k for p, k in _LABELS.items()
+    }
+    chosen = dict.fromkeys(choice.synonyms, LabelKind.EXACT) | dict.fromkeys(
+        choice.labels, LabelKind.PREFERRED
+    )
+    return chosen | usual | chosen
+
+
 class Annotations:
     """``counts`` are of the labels read so far, by property, and ``foreign`` of those left out."""
 
@@ -76,15 +93,7 @@ class Annotations:
     ) -> None:
         self._expander, self._iris = Expander(prefixes), iris
         self._index, self._languages = index, {"", *(tag.lower() for tag in choice.languages)}
-        # Named label properties come first, and the usual ones still give synonyms.
-        usual = {
-            p: LabelKind.SYNONYM if choice.labels and k is LabelKind.PREFERRED else k
-            for p, k in _LABELS.items()
-        }
-        chosen = dict.fromkeys(choice.synonyms, LabelKind.EXACT) | dict.fromkeys(
-            choice.labels, LabelKind.PREFERRED
-        )
-        self._labels = [(p, kind) for p, kind in (chosen | usual | chosen).items() if index.subjects(p)]
+        self._labels = [(p, kind) for p, kind in _kinds(choice).items() if index.subjects(p)]
         self.counts, self.foreign = Counter[str](), 0
         self._definitions = [predicate for predicate in _DEFINITIONS if index.subjects(predicate)]
 

@@ -29,7 +29,7 @@ _WANTED = {
     *_INCLUDES[t.RANGE],
     *annotations.PREDICATES,
     *axioms.PREDICATES,
-    *(_TOP_OF, _HAS_TOP),
+    *(_TOP_OF, _HAS_TOP, t.VERSION_IRI, t.VERSION_INFO),
     *(_BROADER, _NARROWER, t.SUBPROPERTY_OF, t.DOMAIN, t.RANGE, t.INVERSE_OF, t.IMPORTS),
 }
 
@@ -97,8 +97,11 @@ def interpret(triples: Iterable[t.Triple], notes: t.Notes, choice: LabelChoice) 
         "imports": notes.imports,
         "skipped": {what: count for what, count in passed_over.items() if count},
     }
+    iri = next(iter(declared or _iris(index.instances(SKOS + "ConceptScheme"))), "")
+    stated = (*index.nodes(iri, t.VERSION_IRI), *annotated.identifiers(iri, t.VERSION_INFO))
     return Ontology(
-        iri=next(iter(declared or _iris(index.instances(SKOS + "ConceptScheme"))), ""),
+        iri=iri,
+        release=next(iter(stated), "")[:300],
         entities=entities,
         report=report,
         prefixes=notes.prefixes,

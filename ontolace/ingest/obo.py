@@ -92,6 +92,8 @@ class _Translator:
     def preamble(self) -> Iterator[t.Triple]:
         if self._ontology:
             yield self._ontology, t.TYPE, t.ONTOLOGY
+            for release in self._header.get("data-version", ()):
+                yield self._ontology, t.VERSION_INFO, t.Literal(plain(release))
         if "owl-axioms" in self._header:
             yield self._ontology or self._local, t.OWL_AXIOMS, t.Literal("not read")
         for imported in ids(self._header, "import"):

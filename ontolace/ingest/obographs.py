@@ -38,6 +38,8 @@ def _graph(graph: Json, base: str, make: Expressions) -> Iterator[t.Triple]:
 
     if graph.get("id"):
         yield iri(graph["id"]), t.TYPE, t.ONTOLOGY
+        if release := (graph.get("meta") or {}).get("version"):
+            yield iri(graph["id"]), t.VERSION_INFO, t.Literal(str(release))
     individuals = set()
     for node in _items(graph, "nodes"):
         subject, kind = iri(node["id"]), (node.get("type") or "").upper()

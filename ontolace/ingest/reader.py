@@ -21,7 +21,7 @@ from ontolace.system.files import open_bytes, opening_of, reading
 from ontolace.system.xml import looks_like_xml
 
 #: Part of a version's identity. Raise it whenever the same bytes would be read differently.
-READER_VERSION = 2
+READER_VERSION = 3
 
 _Reader = Callable[[IO[bytes], str, Notes], Iterator[Triple]]
 

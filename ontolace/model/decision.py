@@ -21,6 +21,7 @@ class Decision:
 
     The hashes are of the two classes as the reviewer saw them. A ``batch`` is undone as one.
     ``reopened`` says how a class has changed since. The decision holds until someone looks again.
+    ``reviewer_id`` is the reviewer's ORCID. ``file`` names the mapping file, if an import found it there.
     """
 
     subject: str
@@ -38,10 +39,17 @@ class Decision:
     subject_hash: str = ""
     object_hash: str = ""
     reopened: str = ""
+    reviewer_id: str = ""
+    file: str = ""
 
     @property
     def claim(self) -> Claim:
         return self.subject, self.object, self.predicate
+
+    @property
+    def ends(self) -> frozenset[str]:
+        """The two classes in either order, or the one that has no match."""
+        return frozenset({self.subject, self.object} - {""})
 
     @property
     def mapping(self) -> Mapping:

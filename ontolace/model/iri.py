@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from ontolace.model.text import collapse, split_camel_case
+from ontolace.model.text import collapse, normalise, split_camel_case
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
@@ -47,6 +47,11 @@ def words_of(iri: str) -> str:
     """The words of an IRI's last part, which stand in for a missing label."""
     local = unquote(re.split(r"[#/:]", iri.rstrip("/#"))[-1])
     return collapse(split_camel_case(re.sub(r"[_\-]", " ", local))) or iri
+
+
+def is_part_of(name: str) -> bool:
+    """Say whether a property, given by its label or the words of its IRI, leads from a part to its whole."""
+    return bool(re.search(r"\bpart ?of$|^bfo 0000050$", normalise(name)))
 
 
 def short_name(address: str) -> str:

@@ -96,6 +96,8 @@ class Ontology:
     warnings: tuple[str, ...] = ()
     #: Of reading the file: ``labels`` by property, ``obsolete`` terms, ``imports``, and what was ``skipped``.
     report: dict[str, Any] = field(default_factory=dict, compare=False)
+    #: The version IRI or the version that the file states.
+    release: str = field(default="", compare=False)
 
     @property
     def classes(self) -> list[Entity]:
@@ -121,6 +123,8 @@ class Version:
     report: dict[str, Any]
     #: The version of Ontolace's reader that made it.
     reader: int = field(default=1, compare=False)
+    #: The version IRI or the version that the file states.
+    release: str = field(default="", compare=False)
 
     def __str__(self) -> str:
         return f"{self.ontology}@{self.number}"

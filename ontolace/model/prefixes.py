@@ -43,16 +43,21 @@ OBO_ONLY = Expander({})
 class Prefixes:
     """Gives every IRI a CURIE that expands to exactly that IRI, making up prefixes as needed."""
 
-    def __init__(self, declared: Iterable[tuple[str, str]] = ()) -> None:
+    def __init__(self, declared: Iterable[tuple[str, str]] = (), taken: Iterable[str] = ()) -> None:
         self._preferred = {space: prefix for prefix, space in declared if _PREFIX.fullmatch(prefix)}
         self._prefix_of = {space: prefix for prefix, space in STANDARD_PREFIXES.items()}
-        self._taken = {prefix.lower() for prefix in STANDARD_PREFIXES}
+        self._taken = {prefix.lower() for prefix in (*STANDARD_PREFIXES, *taken)}
         self._used: dict[str, str] = {}
 
     @property
     def used(self) -> Mapping[str, str]:
         """Maps each prefix of the CURIEs made so far to its namespace."""
         return self._used
+
+    @staticmethod
+    def is_plain(local: str) -> bool:
+        """Say whether validators accept this as the second part of a CURIE."""
+        return not _UNSAFE_IN_CURIE.search(local)
 
     def curie(self, iri: str) -> str:
         return self._split(iri, len(namespace_of(iri)))

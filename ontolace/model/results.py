@@ -1,5 +1,6 @@
 """What a workspace's methods return. The pipelines make these, and the front ends show them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -141,6 +142,59 @@ class ImportResult(Result):
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {"mappings": len(self.mappings)}
+
+
+@dataclass(frozen=True)
+class IntoResult(Result):
+    """The counts are of the file's rows.
+
+    A row is only ``removed`` if the decision that added it was undone.
+    """
+
+    alignment: str
+    output: Path
+    added: int
+    changed: int
+    removed: int
+    unchanged: int
+    new_columns: tuple[str, ...] = ()
+    new_prefixes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        removed = f"{self.removed:,} removed, " * bool(self.removed)
+        new = {"column": self.new_columns, "prefix": self.new_prefixes}
+        needed = "".join(f" It needed the {what} {', '.join(own)}." for what, own in new.items() if own)
+        counts = f"{self.added:,} row(s) added, {self.changed:,} changed, {removed}"
+        return f"{counts}{self.unchanged:,} unchanged.{needed}"
+
+
+@dataclass(frozen=True)
+class Suggestions(Result):
+    """The ``mappings`` that a set does not cover yet, best first. One can also loop over this itself."""
+
+    alignment: str
+    run: int
+    mappings: tuple[Mapping, ...]
+    warnings: tuple[str, ...]
+
+    def __iter__(self) -> Iterator[Mapping]:
+        return iter(self.mappings)
+
+    def __len__(self) -> int:
+        return len(self.mappings)
+
+    def __getitem__(self, place: int) -> Mapping:
+        return self.mappings[place]
+
+    @property
+    def summary(self) -> str:
+        return f"Suggestions for the set: {len(self.mappings):,}."
+
+    def to_json(self) -> Any:
+        keys = ("subject", "object", "relation", "score", "subject_label", "object_label")
+        return [{key: getattr(mapping, key) for key in keys} for mapping in self.mappings]
 
 
 class Question(NamedTuple):

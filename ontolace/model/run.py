@@ -34,6 +34,8 @@ class RunRecord:
     new_labels: float | None = None
     #: The number of the run that this one brought back.
     restored: int | None = None
+    #: True if the run was made to suggest rows for a curated set.
+    suggests: bool | None = None
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> Self:

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from ontolace.model import publication
 from ontolace.model.errors import InputError
 
 _MINILM, _CLINICAL_BERT = "sentence-transformers/all-MiniLM-L6-v2", "emilyalsentzer/Bio_ClinicalBERT"
@@ -79,6 +80,8 @@ class Settings(BaseModel):
     @classmethod
     def _explain(cls, problem: Any) -> str:
         name = str(problem["loc"][0])
+        if problem["type"] == "extra_forbidden" and name in publication.NAMES:
+            return f"{name} is no setting of a match. Give it once: ontolace settings {name}=..."
         if problem["type"] == "extra_forbidden":
             close = difflib.get_close_matches(name, cls.model_fields, n=1) or cls.model_fields
             return f"There is no setting {name!r} (did you mean {' or '.join(close)}?)"

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.mapping import DECIDED, Candidate, Claim, Mapping, Outcome, Relation, Review, Status
@@ -26,23 +27,20 @@ class Standing:
         self.live = [d for d in decisions if d.verdict is not Verdict.UNDO and d.id not in undone]
         self._about: dict[frozenset[str], list[Decision]] = defaultdict(list)
         for decision in self.live:
-            self._about[frozenset({decision.subject, decision.object} - {""})].append(decision)
+            self._about[decision.ends].append(decision)
         self._order = {decision.id: number for number, decision in enumerate(self.live)}
 
     def opinions(self, claim: Claim) -> dict[str, tuple[Verdict, Decision]]:
         """Give each reviewer's verdict on a claim, and the decision that it follows from."""
         ends = {frozenset(claim[:2]), *(frozenset([end]) for end in claim[:2])}
         related = [decision for key in ends for decision in self._about.get(key, ())]
-        found = {}
+        found: dict[str, tuple[Verdict, Decision]] = {}
         for decision in sorted(related, key=lambda d: self._order[d.id]):
-            if decision.verdict is Verdict.NO_MATCH:
-                if claim[2] is Relation.EQUIVALENT:
-                    found[decision.reviewer] = Verdict.REJECT, decision
-            elif claim in (decision.claim, decision.mapping.reversed().claim):
-                found[decision.reviewer] = decision.verdict, decision
-            elif decision.verdict is Verdict.ACCEPT and {*claim[:2]} == {decision.subject, decision.object}:
-                # Accepting one relation for a pair rejects the others.
-                found[decision.reviewer] = Verdict.REJECT, decision
+            if verdict := _verdict_on(claim, decision):
+                if not decision.file and verdict is not Verdict.UNSURE:
+                    # Whoever decides against a file's row has seen it, and corrects it.
+                    found = {who: own for who, own in found.items() if not own[1].file or own[0] is verdict}
+                found[decision.reviewer] = verdict, decision
         fresh = {reviewer: opinion for reviewer, opinion in found.items() if not opinion[1].reopened}
         return fresh if any(verdict is not Verdict.UNSURE for verdict, _ in fresh.values()) else found
 
@@ -50,6 +48,15 @@ class Standing:
         """Give the status that the decisions lend a claim, or nothing if nobody has spoken."""
         agreed = self._agreed(claim)
         return Status.REOPENED if agreed in DECIDED and self.reopening(claim) else agreed
+
+    def is_contested(self, decision: Decision) -> bool:
+        """Say whether someone else's word stands against a decision."""
+        if decision.object:
+            return self._agreed(decision.claim) == Status.DISPUTED
+        return any(
+            self._agreed(claim) in (Status.ACCEPTED, Status.DISPUTED)
+            for claim in self._equated.get(decision.subject, ())
+        )
 
     def unrejected(self, mappings: Iterable[Mapping]) -> tuple[Mapping, ...]:
         return tuple(mapping for mapping in mappings if self._agreed(mapping.claim) != Status.REJECTED)
@@ -65,6 +72,16 @@ class Standing:
             return Status.DISPUTED if Verdict.REJECT in verdicts else Status.ACCEPTED
         return Status.REJECTED if Verdict.REJECT in verdicts else Status.UNSURE if verdicts else ""
 
+    @cached_property
+    def _equated(self) -> dict[str, list[Claim]]:
+        """Lists, for each class, the equivalences that anyone has ever accepted for it."""
+        found = defaultdict(list)
+        for decision in self.live:
+            if decision.verdict is Verdict.ACCEPT and decision.predicate is Relation.EQUIVALENT:
+                for end in decision.ends:
+                    found[end].append(decision.claim)
+        return found
+
     def current(self) -> list[Decision]:
         """List the decisions, without those that the same reviewer has since contradicted or repeated."""
         last = {(d.reviewer, d.claim): d for d in self.live}.values()
@@ -76,7 +93,12 @@ class Standing:
             for end in d.claim[:2]
         }
         alone = [d for d in last if not d.object and (d.reviewer, d.subject) not in matched]
+        alone = [d for d in alone if not (d.file and self._is_overruled(d))]
         return sorted(held + alone, key=lambda d: self._order[d.id])
+
+    def _is_overruled(self, no_match: Decision) -> bool:
+        claims = self._equated.get(no_match.subject, ())
+        return any(self._agreed(claim) == Status.ACCEPTED for claim in claims)
 
     def apply(self, proposed: Iterable[Candidate]) -> list[Candidate]:
         """Give a run's pairs as review leaves them, and then the pairs that only reviewers brought up."""
@@ -95,3 +117,13 @@ class Standing:
         outcome, review = _OUTCOMES.get(self._agreed(claim), before), self.review(claim)
         mapping = replace(candidate.mapping, review=review)
         return replace(candidate, mapping=mapping, outcome=outcome, proposed=before if review else "")
+
+
+def _verdict_on(claim: Claim, decision: Decision) -> Verdict | None:
+    """Say what a decision on a claim's pair, or on one of its classes, means for that claim."""
+    if decision.verdict is Verdict.NO_MATCH:
+        return Verdict.REJECT if claim[2] is Relation.EQUIVALENT else None
+    if claim in (decision.claim, decision.mapping.reversed().claim):
+        return decision.verdict
+    # Accepting one relation for a pair rejects the others.
+    return Verdict.REJECT if decision.verdict is Verdict.ACCEPT and {*claim[:2]} == decision.ends else None

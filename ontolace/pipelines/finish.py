@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ontolace.matcher.selection import equated, give_way
 from ontolace.model.coherence import Repair
+from ontolace.model.curated import Intake
 from ontolace.model.doubt import Doubt
 from ontolace.model.mapping import (
     DECIDED,
@@ -49,6 +50,8 @@ class Draft:
     replaces: int | None = None
     #: True for pairs that an earlier run selected and repaired, which only the decisions change.
     is_final: bool = False
+    #: What a mapping file adds to the alignment, to be stored together with the run.
+    intake: Intake = field(default_factory=Intake)
 
 
 class Finish:
@@ -73,9 +76,8 @@ class Finish:
     def publish(self, versions: tuple[Version, Version]) -> int:
         """Make the run current, and return its number."""
         draft = self._draft
-        self._journal.catch_up(self._store)
         with self._tracker.stage("write", "Writing edges to Neo4j"):
-            return self._store.publish(
+            number = self._store.publish(
                 draft.alignment,
                 versions,
                 self.proposed,
@@ -83,8 +85,11 @@ class Finish:
                 record=self._record,
                 timings=self._tracker.seconds,
                 learnt=draft.learnt,
+                intake=draft.intake,
                 replaces=draft.replaces,
             )
+        self._journal.catch_up(self._store)
+        return number
 
     def _settled(self) -> tuple[Repair, list[Candidate]]:
         """Let known and accepted mappings take their places, and repair the others.
@@ -92,7 +97,7 @@ class Finish:
         A decided pair is kept as it was proposed, so that undo has something to return to.
         """
         draft, given = self._draft, {mapping.pair for mapping in self._draft.known}
-        standing = Standing(self._store.decisions(draft.alignment), self._present)
+        standing = Standing([*self._store.decisions(draft.alignment), *draft.intake.decisions], self._present)
         # Classes that are only there as context compete for partners, but are no part of the result.
         context = {e.iri for side in draft.sides for e in side.ontology.entities if not e.use_in_alignment}
         found = [

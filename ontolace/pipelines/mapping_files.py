@@ -12,12 +12,10 @@ from ontolace.model.results import CheckResult, ImportResult, RepairResult
 from ontolace.model.run import RunRecord
 from ontolace.model.settings import Settings
 from ontolace.pipelines.coherence import check_mappings, repair_mappings
+from ontolace.pipelines.curated import as_taken_in, take_in
 from ontolace.pipelines.finish import Draft, Finish
-from ontolace.review.decisions import decide, fits
-from ontolace.review.state import RunState
 from ontolace.workspace.context import Context
 from ontolace.workspace.mapping_inputs import MappingFile, as_known
-from ontolace.workspace.names import default_reviewer
 from ontolace.workspace.ontology_inputs import Sides
 
 
@@ -80,11 +78,9 @@ def import_file(
     sides = context.sides(versions)
     placed, record = file.placed(sides), RunRecord(settings, file=file.path.name)
     pairs = as_mapped({m.claim: m for m in placed.between}.values())
-    finish = Finish(Draft(name, sides, pairs, record), context, context.tracker())
+    taken = take_in(name, file, placed.between, sides, context)
+    finish = Finish(Draft(name, sides, pairs, record, intake=taken), context, context.tracker())
     number = finish.publish(versions)
-    if decisions := file.within(sides).decisions:
-        state = RunState(context, context.run(name))
-        decide(state, [decision for decision in decisions if fits(state, decision)], default_reviewer())
     return ImportResult(
         alignment=name,
         run=number,
@@ -92,5 +88,5 @@ def import_file(
         removed=finish.repair.removed,
         left_out=len(placed.rows) - len(placed.between),
         unknown=placed.unknown,
-        warnings=(*placed.warnings, *finish.repair.warnings),
+        warnings=(*as_taken_in(placed.warnings, taken), *finish.repair.warnings),
     )

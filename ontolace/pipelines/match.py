@@ -10,6 +10,8 @@ from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.registry import matcher_named
+from ontolace.matcher.relearning import relearn
+from ontolace.model.curated import Intake
 from ontolace.model.learnt import Learnt, Networks
 from ontolace.model.mapping import Candidate, Origin, Outcome, mapped
 from ontolace.model.ontology import Version
@@ -19,6 +21,7 @@ from ontolace.model.rules import LearntRule, Rule
 from ontolace.model.run import Run, RunRecord
 from ontolace.model.settings import Settings
 from ontolace.model.standing import Standing
+from ontolace.pipelines.curated import as_taken_in, take_in
 from ontolace.pipelines.finish import Draft, Finish
 from ontolace.pipelines.train import for_languages, task_of
 from ontolace.workspace.context import Context
@@ -34,16 +37,25 @@ def run_match(
     settings: Settings,
     context: Context,
     tracker: Tracker,
+    suggests: bool = False,
 ) -> MatchResult:
-    """Match two versions and publish the run. Given trained ``networks``, nothing is trained."""
+    """Match two versions and publish the run. Given trained ``networks``, nothing is trained.
+
+    A run that ``suggests`` rows for a curated set also learns from the set's rejections.
+    """
     store, asked = context.store(), settings.model_dump(mode="json")
     kind = matcher_named(settings.method, context.methods.get((name, settings.method)))
     with tracker.stage("graph", "Reading labels and neighbourhoods"):
         sides = context.sides(versions)
         given, notes = task_of(sides, guidance, kind)
-        task = replace(given, known=Standing(store.alignments.decisions(name)).unrejected(given.known))
+        taken = take_in(name, guidance.known, given.known, sides, context) if guidance.known else Intake()
+        standing = Standing([*store.alignments.decisions(name), *taken.decisions])
+        task = replace(given, known=standing.unrejected(given.known))
         pair, hardware = task.pair, hardware_for([task], settings)
-    warnings = [*dict.fromkeys(f"{v}: {warning}" for v in versions for warning in v.warnings), *notes]
+    warnings = [
+        *dict.fromkeys(f"{v}: {warning}" for v in versions for warning in v.warnings),
+        *as_taken_in(notes, taken),
+    ]
     if networks is None:
         settings, notes = for_languages(settings, [task])
         warnings += notes
@@ -60,11 +72,16 @@ def run_match(
         warnings += [*matcher.unused(), *models.warnings.values()]
     background, rules = [extra.record for extra in guidance.background], list(map(list, task.rules))
     record = RunRecord(settings, asked, str(hardware), chosen, background, rules or None)
+    if suggests:
+        record = replace(record, suggests=True, learnt_from=len(standing.live) or None)
+        pairs = (
+            relearn(standing.apply(pairs), record.threshold) if standing.live and record.threshold else pairs
+        )
     if not rules and any(
         r.current and r.alignment == name and r.record.rules for r in store.alignments.runs()
     ):
         warnings.append("The last run had --rules, and this one has none")
-    finish = Finish(Draft(name, sides, pairs, record, learnt, given.known), context, tracker)
+    finish = Finish(Draft(name, sides, pairs, record, learnt, given.known, intake=taken), context, tracker)
     misses = [c for c in finish.proposed if c.outcome not in (Outcome.MAPPED, Outcome.REMOVED)]
     warnings += finish.repair.warnings
     if not (mapped(finish.proposed) or mapped(pairs)):

@@ -9,22 +9,32 @@ from ontolace.exchange.formats import read_mappings
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.errors import InputError
 from ontolace.model.mapping import Mapping, Relation, Status
+from ontolace.model.meaning import Present
 from ontolace.model.results import ReviewResult
 from ontolace.review.state import RunState
 from ontolace.workspace.journal import Journal, read_journal
+from ontolace.workspace.preferences import Preferences
 
 
 def decide(state: RunState, decisions: Sequence[Decision], reviewer: str) -> ReviewResult:
     """Store decisions as one batch, without those that their reviewer has made already."""
     batch, fresh = uuid.uuid4().hex, []
-    current = state.standing().current()
+    standing, own = state.standing(), Preferences(state.context.home).reviewer()
+    current = standing.current()
+    # To repeat a decision that a file has since contradicted is to overrule the file.
+    since = max((number for number, d in enumerate(current) if d.file), default=0)
+    current = [
+        d for number, d in enumerate(current) if number >= since or d.file or not standing.is_contested(d)
+    ]
     said = {(d.reviewer, d.claim): (d.verdict, d.comment) for d in current if not d.reopened}
     # An export that is read again repeats a reopened decision with its date, and is no new look.
     dated = {(d.reviewer, d.claim, d.verdict, d.at[:10]) for d in current if d.reopened}
-    for decision in [_placed(state, decision) for decision in decisions]:
+    for decision in [placed(state.present, decision) for decision in decisions]:
         signed = replace(decision, reviewer=decision.reviewer.strip() or reviewer.strip(), batch=batch)
         if not signed.reviewer:
             raise InputError("A decision needs the name of its reviewer")
+        if signed.reviewer == own.name:
+            signed = replace(signed, reviewer_id=signed.reviewer_id or own.iri)
         if (signed.reviewer, signed.claim, signed.verdict, signed.at[:10]) in dated:
             continue
         if said.get((signed.reviewer, signed.claim)) != (signed.verdict, signed.comment):
@@ -62,10 +72,13 @@ def decide_from(state: RunState, file: Path, reviewer: str) -> ReviewResult:
         for m in found.mappings
         if m.relation is not Relation.UNKNOWN
     ]
-    fitting, warnings = [decision for decision in given if fits(state, decision)], list(found.warnings)
+    fitting, warnings = (
+        [decision for decision in given if fits(state.present, decision)],
+        list(found.warnings),
+    )
     if not fitting:
         raise InputError(f"{file}: it holds no decision on {state.run.source} and {state.run.target}")
-    if strange := [decision for decision in given if not fits(state, decision)]:
+    if strange := [decision for decision in given if not fits(state.present, decision)]:
         warnings.append(
             f"{file}: left out {len(strange):,} decision(s) on a class that is obsolete or unknown, "
             f"such as that on {' and '.join(filter(None, strange[0].claim[:2]))}"
@@ -75,38 +88,48 @@ def decide_from(state: RunState, file: Path, reviewer: str) -> ReviewResult:
 
 def undo(state: RunState, reviewer: str) -> list[Decision]:
     """Take back a reviewer's latest batch, and return it."""
-    own = [decision for decision in state.standing().live if decision.reviewer == reviewer.strip()]
+    own = [d for d in state.standing().live if d.reviewer == reviewer.strip() and not d.file]
     last = [decision for decision in own if decision.batch == own[-1].batch]
-    undoing = [
-        replace(d, verdict=Verdict.UNDO, supersedes=d.id, id=uuid.uuid4().hex, at="", comment="")
-        for d in last
-    ]
-    _recorded(state, undoing, len(undoing))
+    _recorded(state, list(map(undoing, last)), len(last))
     return last
 
 
-def fits(state: RunState, decision: Decision) -> bool:
+def undoing(decision: Decision) -> Decision:
+    """Make the record that takes a decision back."""
+    return replace(
+        decision,
+        verdict=Verdict.UNDO,
+        supersedes=decision.id,
+        id=uuid.uuid4().hex,
+        at="",
+        comment="",
+        reopened="",
+    )
+
+
+def fits(present: Present, decision: Decision) -> bool:
     """Say whether the ontologies have a decision's classes. No obsolete class can be accepted."""
-    ones, others = (side.entities for side in state.present.sides)
+    ones, others = (side.entities for side in present.sides)
     ends = decision.subject, decision.object
     if decision.verdict == Verdict.ACCEPT:
-        return state.present.is_live(ends) or state.present.is_live(ends[::-1])
+        return present.is_live(ends) or present.is_live(ends[::-1])
     if not decision.object:
         return decision.subject in ones or decision.subject in others
     return any(a in ones and b in others for a, b in (ends, ends[::-1]))
 
 
-def _placed(state: RunState, decision: Decision) -> Decision:
+def placed(present: Present, decision: Decision) -> Decision:
     """Check a decision, turn it to lead from source to target, and note its classes as they are now."""
     verdict, relation = Verdict(decision.verdict), Relation(decision.predicate)
     if verdict is Verdict.UNDO or (verdict is Verdict.NO_MATCH) == bool(decision.object):
         raise InputError("A decision accepts, rejects or is unsure of a pair, or says no_match of one class")
     if relation is Relation.UNKNOWN:
         raise InputError("A decision needs a relation: for a doubt, give the verdict unsure")
-    if not fits(state, decision):
-        versions = f"{state.run.source} and {state.run.target}"
-        raise InputError(f"{decision.subject} {decision.object}: obsolete, or not in {versions}")
-    ones, others = (side.entities for side in state.present.sides)
+    if not fits(present, decision):
+        raise InputError(
+            f"{decision.subject} {decision.object}: obsolete, or not in the alignment's ontologies"
+        )
+    ones, others = (side.entities for side in present.sides)
     mapping = Mapping(decision.subject, decision.object, relation)
     if decision.object and not (decision.subject in ones and decision.object in others):
         mapping = mapping.reversed()
@@ -118,8 +141,9 @@ def _placed(state: RunState, decision: Decision) -> Decision:
         decision.reviewer,
         decision.comment,
         decision.at,
+        reviewer_id=decision.reviewer_id,
         subject_label=one.label,
         object_label=other.label if other else "",
-        subject_hash=state.present.sides[one.iri not in ones].fingerprint(one.iri),
-        object_hash=state.present.sides[1].fingerprint(other.iri) if other else "",
+        subject_hash=present.sides[one.iri not in ones].fingerprint(one.iri),
+        object_hash=present.sides[1].fingerprint(other.iri) if other else "",
     )

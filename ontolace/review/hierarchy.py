@@ -3,7 +3,8 @@
 from collections import defaultdict
 from functools import cached_property
 
-from ontolace.model.iri import is_vocabulary
+from ontolace.exchange.formats import curies_for
+from ontolace.model.iri import is_part_of, is_vocabulary, words_of
 from ontolace.model.ontology import Entity, Ontology
 from ontolace.model.prefixes import Prefixes
 from ontolace.model.text import normalise
@@ -13,7 +14,7 @@ class Hierarchy:
     def __init__(self, ontology: Ontology) -> None:
         self.entities = {entity.iri: entity for entity in ontology.entities}
         self.classes = [e for e in ontology.classes if not e.deprecated and not is_vocabulary(e.iri)]
-        self._prefixes = Prefixes(ontology.prefixes.items())
+        self._ontology, self._prefixes = ontology, Prefixes(ontology.prefixes.items())
         self._children: dict[str, list[Entity]] = defaultdict(list)
         for entity in sorted(self.classes, key=lambda e: e.label.lower()):
             for iri in [parent.iri for parent in self.parents(entity.iri)] or [""]:
@@ -42,6 +43,40 @@ class Hierarchy:
             found |= fresh
             pending += fresh
         return found
+
+    def below(self, iri: str) -> set[str]:
+        """Collect the IRIs of a class, of its kinds and its parts, and of theirs in turn."""
+        found, pending = {iri}, [iri]
+        for member in pending:
+            fresh = {*(child.iri for child in self.children(member)), *self._parts.get(member, ())} - found
+            found |= fresh
+            pending += fresh
+        return found
+
+    def named(self, term: str) -> list[Entity]:
+        """Find the class with this IRI or CURIE, or else those with this label, or else with this synonym."""
+        text, iri = normalise(term), curies_for({}, [self._ontology]).expand(term.strip(), "")
+        if iri in self.entities:
+            return [self.entities[iri]]
+        found = [
+            e
+            for e in self.classes
+            if any(normalise(own.written) == text for own in e.labels if own.kind.is_name)
+        ]
+        return [entity for entity in found if normalise(entity.label) == text] or found
+
+    @cached_property
+    def _parts(self) -> dict[str, list[str]]:
+        links = [(entity.iri, *link) for entity in self.classes for link in entity.related]
+        names = {
+            iri: (words_of(iri), self.entities[iri].label if iri in self.entities else "")
+            for _, iri, _ in links
+        }
+        partitive, parts = {iri for iri, own in names.items() if any(map(is_part_of, own))}, defaultdict(list)
+        for part, relation, whole in links:
+            if relation in partitive:
+                parts[whole].append(part)
+        return parts
 
     @cached_property
     def main_branches(self) -> dict[str, set[str]]:

@@ -31,8 +31,13 @@ _OFFERS = {
 }
 
 
-def questions(pairs: Sequence[Candidate], threshold: float, standing: Standing) -> list[Question]:
-    """Order the open pairs: disputes and what an update opened, the rest by doubt, the unsure ones last."""
+def questions(
+    pairs: Sequence[Candidate], threshold: float, standing: Standing, suggests: bool = False
+) -> list[Question]:
+    """Order the open pairs: disputes and what an update opened, the rest by doubt, the unsure ones last.
+
+    If the run ``suggests`` rows for a curated set, only an acceptance changes that, so likely pairs lead.
+    """
     partners = Counter(end for c in pairs if c.is_mapped for end in equated(c.mapping))
     answered = {c.mapping.pair for c in pairs if c.mapping.review}
     odds = log_odds([c.mapping.as_equivalence().weight for c in pairs])
@@ -62,6 +67,11 @@ def questions(pairs: Sequence[Candidate], threshold: float, standing: Standing) 
             taken = sum(partners[end] > 0 for end in enumerate(mapping.pair))
             own = chance if EQUIVALENT in mapping.evidence else 0
             doubt, reason = max(own, OFFERED * mapping.weight) * TAKEN**taken, _OFFERS[mapping.relation]
+        elif candidate.is_mapped and suggests and mapping.status == Status.PREDICTED:
+            doubt, reason = (
+                chance,
+                "Suggested for the set" + (f". {mapping.warning.text}" if mapping.warning else ""),
+            )
         elif candidate.is_mapped and mapping.warning:
             doubt, reason = max(1 - chance, FLAGGED_DOUBT), mapping.warning.text
         elif candidate.is_mapped:

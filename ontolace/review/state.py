@@ -10,7 +10,9 @@ from ontolace.model.meaning import Present
 from ontolace.model.results import Question
 from ontolace.model.run import Run
 from ontolace.model.standing import Standing
+from ontolace.review.hierarchy import Hierarchy
 from ontolace.review.queue import questions
+from ontolace.review.scope import Scope, scope_under
 from ontolace.workspace.context import Context
 from ontolace.workspace.ontology_inputs import Sides, present_in
 
@@ -31,6 +33,7 @@ class RunState:
         #: Every decision that ``standing`` has read so far, undos included.
         self.history: list[Decision] = []
         self._seen: Snapshot | None = None
+        self._branches: dict[str, Scope] = {}
 
     @property
     def threshold(self) -> float:
@@ -44,6 +47,17 @@ class RunState:
     @cached_property
     def present(self) -> Present:
         return present_in(self.sides)
+
+    @cached_property
+    def hierarchies(self) -> list[Hierarchy]:
+        return [Hierarchy(side.ontology) for side in self.sides]
+
+    def scope(self, under: str | None, unmapped: bool) -> Scope:
+        """Find the part of the alignment that `--under` and `--unmapped` name."""
+        if under is not None and under not in self._branches:
+            self._branches[under] = scope_under(under, self.hierarchies)
+        scope = Scope() if under is None else self._branches[under]
+        return scope.unmapped(self.snapshot().pairs, bool(self.run.record.suggests)) if unmapped else scope
 
     @cached_property
     def proposed(self) -> list[Candidate]:
@@ -63,5 +77,9 @@ class RunState:
             standing = self.standing()
             if not self._seen:
                 pairs = standing.apply(self.proposed)
-                self._seen = Snapshot(standing, pairs, questions(pairs, self.threshold, standing))
+                self._seen = Snapshot(
+                    standing,
+                    pairs,
+                    questions(pairs, self.threshold, standing, bool(self.run.record.suggests)),
+                )
             return self._seen

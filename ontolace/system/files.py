@@ -54,13 +54,13 @@ def reading(name: object) -> Iterator[None]:
 
 def open_bytes(path: Path) -> IO[bytes]:
     """Open a file that may be gzipped, whatever its name."""
-    return cast(IO[bytes], gzip.open(path)) if _is_gzipped(path) else path.open("rb")
+    return cast(IO[bytes], gzip.open(path)) if is_gzipped(path) else path.open("rb")
 
 
 def check_size(path: Path) -> None:
     """Unpacks a gzipped file only as far as it takes to see that it is too much."""
     size = path.stat().st_size
-    if size <= MAX_BYTES and path.is_file() and _is_gzipped(path):
+    if size <= MAX_BYTES and path.is_file() and is_gzipped(path):
         with path.open("rb") as packed, gzip.open(packed) as file:
             while file.read(1 << 22) and (size := file.tell()) <= MAX_BYTES:
                 if size > _ANY_RATIO_BYTES + MAX_RATIO * packed.tell():
@@ -91,7 +91,7 @@ def too_deep() -> ContentError:
     return ContentError(f"the content is nested more than {MAX_NESTING} deep, which is the limit")
 
 
-def _is_gzipped(path: Path) -> bool:
+def is_gzipped(path: Path) -> bool:
     with path.open("rb") as file:
         return file.read(2) == b"\x1f\x8b"
 
@@ -125,6 +125,8 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.touch()
         with _in_use(scratch):
             yield scratch
+            with suppress(OSError):
+                shutil.copymode(path, scratch)
             with scratch.open("rb+") as file:
                 os.fsync(file.fileno())
             scratch.replace(path)

@@ -25,14 +25,20 @@ class Layout(NamedTuple):
     unread: tuple[str, ...] = ()
 
 
-def text_in(file: IO[bytes], warnings: list[str]) -> io.StringIO:
-    """Decode a file of a format that does not state its encoding."""
+def decoded(content: bytes) -> tuple[str, str]:
+    """Give the text and the encoding of a file whose format does not state that."""
     from bs4.dammit import UnicodeDammit
 
-    decoded = UnicodeDammit(file.read(), user_encodings=["utf-8", "windows-1252"])
-    if not (decoded.original_encoding or "utf").startswith("utf"):
-        warnings.append(f"The text is not UTF-8, and was read as {decoded.original_encoding}")
-    return io.StringIO(decoded.unicode_markup, newline=None)
+    found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    return found.unicode_markup or "", found.original_encoding or "utf-8"
+
+
+def text_in(file: IO[bytes], warnings: list[str]) -> io.StringIO:
+    """Decode a file, and end all its lines alike."""
+    text, encoding = decoded(file.read())
+    if not encoding.startswith("utf"):
+        warnings.append(f"The text is not UTF-8, and was read as {encoding}")
+    return io.StringIO(text, newline=None)
 
 
 def heading(cell: str) -> str:

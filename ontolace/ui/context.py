@@ -64,6 +64,11 @@ def reviewer() -> str:
     return str(st.session_state["reviewer"])
 
 
+def scope() -> dict[str, Any]:
+    """Give the branch that the sidebar names, as arguments for a session."""
+    return {"under": st.session_state["under"].strip() or None, "unmapped": st.session_state["unmapped"]}
+
+
 def action(act: Callable[Arguments, str | None]) -> Callable[Arguments, None]:
     """Wrap a widget's callback, so that the next page shows the notice that it returns, or its error."""
 

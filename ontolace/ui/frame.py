@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from ontolace.api.front_end import default_reviewer, has_login
+from ontolace.api.front_end import has_login
 from ontolace.api.review_session import ReviewSession
 from ontolace.model.errors import OntolaceError, one_line
 from ontolace.model.text import markdown_text
@@ -61,11 +61,36 @@ def _on_alignment(draw: Callable[[ReviewSession], None]) -> None:
     if has_login():
         state["reviewer"] = str(st.user.get("email") or st.user.get("name") or st.user.get("sub"))
     else:
-        state["reviewer"] = state.get("reviewer", st.query_params.get("reviewer") or default_reviewer())
+        state["reviewer"] = state.get(
+            "reviewer", st.query_params.get("reviewer") or context.workspace().settings()["reviewer"]
+        )
         st.query_params["reviewer"] = st.sidebar.text_input("Reviewer", key="reviewer")
     st.query_params["alignment"] = name
+    _ask_scope(name)
     if problem := state.pop("problem", None):
         st.error(markdown_text(problem))
     if notice := state.pop("notice", None):
         st.toast(markdown_text(notice))
     draw(context.session(runs[name]))
+
+
+def _ask_scope(alignment: str) -> None:
+    """The branch narrows Review, Table and Export alike."""
+    state = st.session_state
+    if state.setdefault("scope of", alignment) != alignment:
+        state.update({"scope of": alignment, "under": "", "unmapped": False})
+    state["under"] = state.get("under", st.query_params.get("under", ""))
+    state["unmapped"] = state.get("unmapped", "unmapped" in st.query_params)
+    under = st.sidebar.text_input(
+        "Under",
+        key="under",
+        placeholder="A label or an identifier",
+        help="Only this class, its kinds and its parts",
+    )
+    unmapped = st.sidebar.checkbox(
+        "Only unmapped classes",
+        key="unmapped",
+        help="Those that the curated set, or else the alignment, does not map",
+    )
+    for key, value in (("under", under), ("unmapped", "1" * unmapped)):
+        st.query_params.update({key: value}) if value else st.query_params.pop(key, None)

@@ -43,7 +43,7 @@ def decision_for(choice: str, mapping: Mapping, comment: str) -> Decision:
 
 
 def show(session: ReviewSession) -> None:
-    recorded, pairs, queue = session.recorded(), session.pairs(), session.queue()
+    recorded, pairs, queue = session.recorded(), session.pairs(), session.queue(**context.scope())
     alignment, only = st.session_state.get("only", ("", ()))
     if alignment == session.run.alignment:
         queue = [question for question in queue if question.candidate.mapping.claim in only]
@@ -51,7 +51,11 @@ def show(session: ReviewSession) -> None:
     question = _next(session, pairs, queue)
     heading, tools = st.columns([3, 2], vertical_alignment="center")
     with tools.container(horizontal=True, horizontal_alignment="right"):
-        own = [decision for decision in recorded if decision.reviewer == context.reviewer().strip()]
+        own = [
+            decision
+            for decision in recorded
+            if decision.reviewer == context.reviewer().strip() and not decision.file
+        ]
         st.button("Undo", shortcut="z", on_click=_undo, args=(session,), disabled=not own)
         fresh = max(len(recorded) - (session.run.record.learnt_from or 0), 0)
         help_text = "Refit the scores to the decisions, and decide the other pairs anew"
@@ -123,7 +127,9 @@ def _next(session: ReviewSession, pairs: list[Candidate], queue: list[Question])
     skipped, me = st.session_state.get("skipped", set()), context.reviewer().strip()
 
     def is_open(mapping: Mapping) -> bool:
-        answered = mapping.review == Status.DISPUTED and me in session.opinions(mapping)
+        opinions = session.opinions(mapping) if mapping.review == Status.DISPUTED else {}
+        # A dispute with the curated file is this reviewer's to settle.
+        answered = me in opinions and not any(decision.file for _, decision in opinions.values())
         return mapping.claim not in skipped and not answered
 
     return next((question for question in queue if is_open(question.candidate.mapping)), None)

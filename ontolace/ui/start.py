@@ -18,7 +18,7 @@ _EFFORTS = ("fast", "balanced", "thorough")
 def show() -> None:
     st.header("Align two ontologies")
     job = context.workspace().job
-    if show_job(job, "match"):
+    if show_job(job, "match", "suggest"):
         return
     stored = [str(version) for version in context.workspace().list().versions]
     if not stored:
@@ -35,22 +35,28 @@ def show() -> None:
             )
             picked = column.selectbox(f"Or a stored {side}", stored, None) if stored else None
             inputs[side] = upload or picked
+        curated = st.file_uploader(
+            "Your curated set, if you have one",
+            help="An SSSOM file. Ontolace suggests what it lacks, and "
+            "Export hands it back with your decisions",
+        )
         left, right = st.columns(2, gap="large")
         name = left.text_input("Name of the alignment", placeholder="From the two ontologies")
         effort = right.segmented_control("Effort", _EFFORTS, default="balanced")
         if st.form_submit_button("Match", type="primary"):
             if not all(inputs.values()):
                 raise InputError("Upload or pick both a source and a target")
-            job.start("match", **inputs, name=name.strip() or None, effort=effort)
+            inputs |= {"curated": curated} if curated else {}
+            job.start("suggest" if curated else "match", **inputs, name=name.strip() or None, effort=effort)
             st.rerun()
 
 
-def show_job(job: Job, verb: str) -> bool:
+def show_job(job: Job, *verbs: str) -> bool:
     """Show a running job's progress, or how this page's last one ended. Says whether one is running."""
     state = job.state()
     if state.phase == "running":
         _progress(job)
-    elif state.verb == verb:
+    elif state.verb in verbs:
         _outcome(state)
     return state.phase == "running"
 
@@ -60,7 +66,7 @@ def _progress(job: Job) -> None:
     if (state := job.state()).phase != "running":
         st.rerun()
     st.progress(float(state.share), markdown_text(state.text))
-    st.caption(f"The {state.verb} goes on if you close or reload this page.")
+    st.caption("The work goes on if you close or reload this page.")
     st.button("Cancel", on_click=job.cancel)
 
 
@@ -73,6 +79,6 @@ def _outcome(state: JobState) -> None:
         st.success(markdown_text(f"{state.alignment} is ready. {state.text}"))
         for warning in state.warnings:
             st.warning(markdown_text(warning))
-        if state.verb == "match" and st.button("Review it", type="primary"):
+        if state.verb != "update" and st.button("Review it", type="primary"):
             st.session_state["alignment"] = state.alignment
             st.switch_page(st.session_state["pages"]["review"])

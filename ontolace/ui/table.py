@@ -17,7 +17,7 @@ def show(session: ReviewSession) -> None:
     words, states, origins, scores = st.columns([3, 3, 2, 3])
     text = words.text_input("Labels contain").lower()
     wanted = states.multiselect("State", _STATES, default=["mapped"])
-    pairs = session.pairs()
+    pairs = session.pairs(**context.scope())
     kinds = origins.multiselect("Origin", sorted({candidate.mapping.origin for candidate in pairs}))
     low, high = scores.slider("Score", 0.0, 1.0, (0.0, 1.0))
     shown = [

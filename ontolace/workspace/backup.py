@@ -16,7 +16,7 @@ from ontolace.workspace.context import Context
 from ontolace.workspace.journal import Journal
 
 _MANIFEST, _GRAPH = "ontolace.json", "graph.jsonl"
-_KEPT = re.compile(r"(files|background|models)/[0-9a-f]+(\.json\.gz|\.safetensors)?")
+_KEPT = re.compile(r"(files|background|models)/[0-9a-f]+(\.json\.gz|\.safetensors)?|settings\.json")
 
 
 def back_up(context: Context, path: Path) -> None:
@@ -33,7 +33,7 @@ def back_up(context: Context, path: Path) -> None:
         graph.seek(0)
         with archive.open(_GRAPH, "w", force_zip64=True) as member:
             shutil.copyfileobj(graph, member)
-        for file in sorted(folder.glob("*/*")):
+        for file in sorted([*folder.glob("*"), *folder.glob("*/*")]):
             if _KEPT.fullmatch(name := file.relative_to(folder).as_posix()):
                 archive.write(file, name)
 

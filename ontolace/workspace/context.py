@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
+from weakref import WeakValueDictionary
 
 from ontolace.cypher.address import Address
 from ontolace.exchange.formats import read_mappings
@@ -40,6 +41,7 @@ class Context:
         self.networks: dict[str, Any] = {}
         #: The methods that were given as Python objects, by alignment and name.
         self.methods: dict[tuple[str, str], object] = {}
+        self._loaded = WeakValueDictionary[str, Loaded]()
 
     def tracker(self) -> Tracker:
         return Tracker(self._progress)
@@ -54,8 +56,13 @@ class Context:
         return run_versions(run, self.store().ontologies.versions())
 
     def sides(self, versions: tuple[Version, Version]) -> Sides:
-        one, other = (Loaded.from_store(version, self.store(), self.home) for version in versions)
-        return one, other
+        return self.side(versions[0]), self.side(versions[1])
+
+    def side(self, version: Version) -> Loaded:
+        """Read a version, unless something still has it in memory."""
+        if not (loaded := self._loaded.get(version.id)):
+            loaded = self._loaded[version.id] = Loaded.from_store(version, self.store(), self.home)
+        return loaded
 
     def alignment(
         self, name: str | None, source: OntologyInput, target: OntologyInput, tracker: Tracker, *modules: str

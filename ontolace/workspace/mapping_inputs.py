@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from ontolace.exchange.formats import read_mappings
+from ontolace.model.decision import Verdict
 from ontolace.model.errors import InputError
 from ontolace.model.mapping import Mapping, Origin, Relation
 from ontolace.model.mapping_set import MappingSet
@@ -14,17 +15,20 @@ from ontolace.model.ontology import Ontology
 from ontolace.system.files import path_of
 from ontolace.workspace.ontology_inputs import Sides
 
+_UNKNOWN = "have an IRI that is in neither ontology"
+
 
 @dataclass(frozen=True)
 class Placed:
     """``rows`` are all of the file's mappings, with labels. ``between`` lead from the source to the target.
 
-    ``unknown`` counts the rows with an IRI that neither ontology defines.
+    ``unknown`` counts the rows with an IRI that neither ontology defines, such as the ``stranger``.
     """
 
     rows: tuple[Mapping, ...]
     between: tuple[Mapping, ...]
     unknown: int
+    stranger: str
     warnings: tuple[str, ...]
 
 
@@ -34,6 +38,8 @@ class MappingFile:
 
     path: Path
     content: MappingSet
+    #: True for a curated set, in which it is no fault if no row is about the two ontologies yet.
+    may_be_empty: bool = False
 
     @classmethod
     def read(cls, file: str | os.PathLike[str]) -> Self:
@@ -47,13 +53,31 @@ class MappingFile:
 
     def placed(self, sides: Sides, keep_unknown: bool = False) -> Placed:
         """Look the rows up in the ontologies. Those marked ``?`` count only with ``keep_unknown``."""
-        return _place(self.within(sides), self.path, sides[0].ontology, sides[1].ontology, keep_unknown)
+        found = self.within(sides)
+        placed = _place(found, self.path, sides[0].ontology, sides[1].ontology, keep_unknown)
+        if placed.rows and placed.unknown == len(placed.rows) and not self._is_about(found, sides):
+            raise InputError(
+                f"{self.path}: all {placed.unknown:,} mapping(s) {_UNKNOWN}, such as {placed.stranger}. "
+                "Are these the right ontologies?"
+            )
+        return placed
+
+    def _is_about(self, found: MappingSet, sides: Sides) -> bool:
+        iris = {entity.iri for side in sides for entity in side.ontology.entities}
+        return any(
+            row.ends
+            and (
+                not iris.isdisjoint(row.ends)
+                if self.may_be_empty
+                else iris >= row.ends and row.verdict is not Verdict.ACCEPT
+            )
+            for row in found.statements
+        )
 
 
 def _place(found: MappingSet, file: Path, source: Ontology, target: Ontology, keep_unknown: bool) -> Placed:
     ones, others = ({entity.iri: entity for entity in ontology.entities} for ontology in (source, target))
     rows, between, notes = [], [], defaultdict(list)
-    unknown = "have an IRI that is in neither ontology"
     for row in found.mappings:
         subject, other = (
             ones.get(row.subject) or others.get(row.subject),
@@ -61,7 +85,7 @@ def _place(found: MappingSet, file: Path, source: Ontology, target: Ontology, ke
         )
         if not (subject and other):
             rows.append(row)
-            notes[unknown].append(row.object if subject else row.subject)
+            notes[_UNKNOWN].append(row.object if subject else row.subject)
             continue
         rows.append(replace(row, subject_label=subject.label, object_label=other.label, kind=subject.kind))
         forward = row.subject in ones and row.object in others
@@ -79,17 +103,14 @@ def _place(found: MappingSet, file: Path, source: Ontology, target: Ontology, ke
                 notes["have a deprecated entity"].append((subject if subject.deprecated else other).iri)
         else:
             notes["stay within one ontology"].append(row.subject)
-    missing = notes.get(unknown, [])
-    if rows and len(missing) == len(rows):
-        raise InputError(
-            f"{file}: all {len(rows):,} mapping(s) {unknown}, such as {missing[0]}. "
-            "Are these the right ontologies?"
-        )
+    missing = notes.get(_UNKNOWN, [])
     warnings = (
         f"{file}: {len(iris):,} mapping(s) {note} ({iris[0]}{' …' * (len(iris) > 1)})"
         for note, iris in notes.items()
     )
-    return Placed(tuple(rows), tuple(between), len(missing), (*found.warnings, *warnings))
+    return Placed(
+        tuple(rows), tuple(between), len(missing), next(iter(missing), ""), (*found.warnings, *warnings)
+    )
 
 
 def as_known(placed: Placed) -> list[Mapping]:

@@ -1,7 +1,5 @@
 """The names of ontologies and alignments, and finding what they stand for."""
 
-import getpass
-import os
 import re
 from collections.abc import Iterable, Sequence
 
@@ -69,7 +67,3 @@ def check_alignment(name: str, source: Version, target: Version, runs: Sequence[
             raise InputError(
                 f"The alignment {name} is of {' and '.join(ontologies)}: remove it, or give another --name"
             )
-
-
-def default_reviewer() -> str:
-    return os.environ.get("ONTOLACE_REVIEWER") or getpass.getuser()

@@ -120,7 +120,7 @@ class Incoming:
             if earlier := self._read_before(store, name):
                 is_latest = earlier == find_version(store.ontologies.versions(), earlier.ontology)
                 if store.ontologies.load(earlier).entities == ontology.entities:
-                    store.ontologies.restamp(earlier, self._fingerprint)
+                    store.ontologies.restamp(earlier, self._fingerprint, ontology.release)
                     return earlier, False
                 if not is_latest:
                     # Stored anew, an old release would become the newest version.

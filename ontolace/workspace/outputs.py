@@ -29,6 +29,14 @@ def output_file(output: File, *inputs: object, endings: Collection[str] = ()) ->
     return path
 
 
+def file_to_edit(file: File) -> Path:
+    """Check that a file is there, and can be replaced."""
+    if not (path := path_of(file)).is_file():
+        raise InputError(f"{path}: no such file")
+    _check_place(path)
+    return path
+
+
 def output_folder(output: File) -> Path:
     """Check that a folder is new or empty, so that nothing in it can be lost."""
     path = path_of(output)

@@ -62,3 +62,14 @@ WITH DISTINCT edge
 WITH edge, startNode(edge) AS subject, endNode(edge) AS object
 RETURN subject.iri AS subject, object.iri AS object, subject.label AS subject_label, object.label AS object_label,
        subject.kind AS kind, properties(edge) AS edge
+
+// name: read_set
+MATCH (:OntolaceAlignment {name: $name})-[:HAS_SET]->(kept) RETURN kept.state AS state, kept.content AS content
+
+// name: write_set
+MATCH (alignment:OntolaceAlignment {name: $name})
+MERGE (alignment)-[:HAS_SET]->(kept:OntolaceRecord)
+SET kept.state = $state, kept.content = $content
+
+// name: delete_set
+MATCH (:OntolaceAlignment {name: $name})-[:HAS_SET]->(kept) DETACH DELETE kept

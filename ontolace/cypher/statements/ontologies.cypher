@@ -5,7 +5,7 @@ RETURN ontology.name AS ontology, ontology.identity AS identity,
 ORDER BY ontology, version.number
 
 // name: restamp_version
-MATCH (version:OntolaceVersion {id: $id}) SET version.fingerprint = $fingerprint
+MATCH (version:OntolaceVersion {id: $id}) SET version.fingerprint = $fingerprint, version.release = $release
 
 // name: alignments_on_versions
 MATCH (alignment:OntolaceAlignment)-[:HAS_RUN]->()-[:SOURCE|TARGET]->(version)
@@ -55,3 +55,14 @@ CALL () {
 }
 WITH entity WHERE entity.kind <> 'external'
 RETURN entity.iri AS iri, entity.label AS label ORDER BY iri
+
+// name: shared_labels
+UNWIND $pairs AS pair
+MATCH (subject:OntolaceEntity {version_id: $source, iri: pair[0]})
+MATCH (object:OntolaceEntity {version_id: $target, iri: pair[1]})
+CALL (subject, object) {
+  MATCH (subject)-[one:HAS_LABEL]->(label)
+  MATCH (object)-[other:HAS_LABEL]->(label)
+  RETURN label.text AS text, [one.kind, other.kind] AS kinds ORDER BY one.rank + other.rank, text LIMIT 1
+}
+RETURN pair, text, kinds

@@ -8,6 +8,9 @@ MATCH (schema:OntolaceSchema) RETURN schema.format AS format, schema.restoring A
 // name: write_format
 MERGE (schema:OntolaceSchema {id: 0}) ON CREATE SET schema.format = $format
 
+// name: raise_format
+MATCH (schema:OntolaceSchema) WHERE schema.format < $format SET schema.format = $format
+
 // name: take_write_lock
 // Held to the end of the transaction, this puts all that publish, remove or read a whole result into one order.
 MATCH (schema:OntolaceSchema) SET schema.written_at = datetime()

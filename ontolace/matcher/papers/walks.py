@@ -5,16 +5,14 @@ labels. Each branch starts at the root class. An empty label is a masked step.
 """
 
 import random
-import re
 from collections.abc import Sequence
 
 import torch
 
 from ontolace.matcher.class_arrays import Side
 from ontolace.matcher.neural.network import Network, Row, masked_mean
-from ontolace.model.iri import words_of
+from ontolace.model.iri import is_part_of, words_of
 from ontolace.model.ontology import EntityKind, Ontology
-from ontolace.model.text import normalise
 
 BRANCHES, STEPS = 5, (2, 6)
 #: To a parent, to a child, and along a property.
@@ -37,7 +35,7 @@ class Graph:
         for start, name, end in links:
             if start in side.position and end in side.position:
                 label = properties[name].label if name in properties else words_of(name)
-                is_part = part_of and re.search(r"\bpart of$|^bfo 0000050$", normalise(label))
+                is_part = part_of and is_part_of(label)
                 (self.parents if is_part else self._linked)[side.position[start]].append(side.position[end])
         for child, parents in enumerate(self.parents):
             for parent in parents:

@@ -1,0 +1,106 @@
+"""A workspace's verbs for a curator's own SSSOM file."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ontolace.api.settings import Settings, chosen_settings
+from ontolace.exchange.filters import check_filters
+from ontolace.exchange.formats import read_mappings
+from ontolace.model.problem import LintResult
+from ontolace.model.results import IntoResult, Suggestions
+from ontolace.workspace.context import Context
+from ontolace.workspace.ontology_inputs import OntologyInput
+from ontolace.workspace.outputs import File, file_to_edit, output_file, path_of
+from ontolace.workspace.overwriting import check_overwriting
+from ontolace.workspace.preferences import Preferences
+from ontolace.workspace.preloading import matching_modules
+
+
+class Curating:
+    _context: Context
+
+    def suggest(
+        self,
+        source: OntologyInput,
+        target: OntologyInput,
+        curated: File,
+        *,
+        under: str | None = None,
+        unmapped: bool = False,
+        output: File | None = None,
+        name: str | None = None,
+        background: Sequence[OntologyInput] = (),
+        rules: File | None = None,
+        settings: Settings | None = None,
+        **overrides: Any,
+    ) -> Suggestions:
+        """Propose what a curated set has not judged, and keep that as a run of the alignment ``name``.
+
+        ``under`` names a class, whose kinds and parts are meant too.
+        """
+        chosen, context, tracker = (
+            chosen_settings(settings, overrides),
+            self._context,
+            self._context.tracker(),
+        )
+        path = output_file(output, source, target, curated, rules) if output is not None else None
+        check_overwriting(path, context)
+        guidance = context.guidance(curated, None, background, rules, tracker)
+        guidance = replace(guidance, known=guidance.known and replace(guidance.known, may_be_empty=True))
+        name, versions = context.alignment(name, source, target, tracker, *matching_modules(chosen))
+        from ontolace.pipelines.suggest import suggest
+
+        return suggest(name, versions, guidance, under, unmapped, path, chosen, context, tracker)
+
+    def export_into(
+        self,
+        alignment: str,
+        curated: File,
+        *,
+        statuses: Collection[str] = (),
+        min_score: float = 0,
+        under: str | None = None,
+        unmapped: bool = False,
+    ) -> IntoResult:
+        """Write what was decided into a curated SSSOM file, and leave every other byte of it as it is.
+
+        Mappings that nobody has reviewed are only written if ``statuses`` asks for them.
+        """
+        path = file_to_edit(curated)
+        check_filters(statuses, min_score)
+        from ontolace.pipelines.curated import write_into
+        from ontolace.review.state import RunState
+
+        state = RunState(self._context, self._context.run(alignment))
+        return write_into(state, path, statuses, min_score, state.scope(under, unmapped))
+
+    def lint(
+        self,
+        source: OntologyInput,
+        target: OntologyInput,
+        curated: File,
+        *,
+        fix: bool = False,
+        settings: Settings | None = None,
+        **overrides: Any,
+    ) -> LintResult:
+        """Check a mapping file against two ontologies. With ``fix``, make the safe corrections in place."""
+        chosen, tracker = chosen_settings(settings, overrides), self._context.tracker()
+        path = file_to_edit(curated) if fix else path_of(curated)
+        # A file that cannot be read is refused before the ontologies are.
+        read_mappings(path, lenient=True)
+        from ontolace.pipelines.lint import Lint
+
+        with self._context.loaded((source, target), tracker) as (one, other):
+            return Lint((one, other), path, chosen, tracker).run(fix)
+
+    def settings(self, alignment: str | None = None, /, **values: str) -> dict[str, str]:
+        """Keep settings for the workspace or for one alignment, and return all that now hold for it.
+
+        They say who reviews, and under which id, title and licence a set is published.
+        """
+        preferences = Preferences(self._context.home)
+        if values:
+            preferences.change(values, alignment or "")
+        return preferences.of(alignment or "") | {"reviewer": preferences.reviewer().name}

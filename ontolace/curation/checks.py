@@ -1,0 +1,229 @@
+"""Finds what is wrong with single rows of a mapping file, and with rows that repeat or contradict others."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ontolace.curation.judgements import Judgements
+from ontolace.model.decision import Verdict
+from ontolace.model.iri import is_vocabulary, namespace_of
+from ontolace.model.mapping import Mapping, Relation
+from ontolace.model.mapping_set import MappingSet, Slots, Statement
+from ontolace.model.meaning import Meanings, Present
+from ontolace.model.ontology import Entity, LabelKind, Ontology
+from ontolace.model.prefixes import Prefixes
+from ontolace.model.problem import ProblemKind
+from ontolace.model.text import collapse, normalise
+
+_ENDS = ("subject", "object")
+_HIERARCHICAL = (Relation.EQUIVALENT, Relation.NARROWER, Relation.BROADER)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A problem with a ``row``.
+
+    Its ``fix`` gives new cells, with IRIs in tuples, and is empty to delete it.
+    """
+
+    kind: ProblemKind
+    row: Statement
+    message: str
+    others: Sequence[Statement] = ()
+    fix: Slots | None = None
+
+
+class Checks:
+    """An id is only checked if it is in a namespace of the two ontologies.
+
+    Any other is a third ontology's.
+    """
+
+    def __init__(self, found: MappingSet, ontologies: Sequence[Ontology]) -> None:
+        self._found, self._ontologies, self._present = found, ontologies, Present(*ontologies)
+        self._prefixes = Prefixes([*(own for o in ontologies for own in o.prefixes.items()), *found.prefixes])
+        self.judgements = Judgements(found, self._present)
+
+    @cached_property
+    def unchecked(self) -> int:
+        """So many rows have an id of a third ontology."""
+        return sum(not all(map(self._side_of, row.ends)) for row in self._found.statements)
+
+    @property
+    def fits(self) -> bool:
+        """Whether the file has no id at all, or any that belongs to the two ontologies."""
+        ends = [end for row in self._found.statements for end in row.ends]
+        return not ends or any(map(self._side_of, ends))
+
+    def findings(self) -> Iterator[Finding]:
+        faults = {
+            r.place: r.reason
+            for r in self._found.refused
+            if r.reason.startswith(("the score", "their predicate"))
+        }
+        for row in self._found.statements:
+            if row.place in faults:
+                yield Finding(
+                    ProblemKind.UNREADABLE, row, faults[row.place].replace("their", "the").capitalize()
+                )
+            for end in _ENDS:
+                yield from self._of_term(row, end)
+        yield from self._duplicates()
+        yield from self._contradictions()
+
+    def _of_term(self, row: Statement, end: str) -> Iterator[Finding]:
+        iri, written = getattr(row, end), row.fields.get(end) or getattr(row, end)
+        if not iri:
+            if (
+                row.verdict is not Verdict.NO_MATCH
+                and "literal" not in "".join(row.fields.get(f"{e}_type", "") for e in _ENDS).lower()
+            ):
+                prefix, colon, _ = written.partition(":")
+                why = (
+                    f"The curie_map does not define the prefix {prefix}"
+                    if colon
+                    else f"The {end} is no IRI or CURIE"
+                )
+                yield Finding(ProblemKind.UNREADABLE, row, why + f" ({written})" * bool(written))
+        elif side := self._side_of(iri):
+            if side.is_live(iri):
+                yield from self._of_label(row, end, written, side)
+            else:
+                yield self._of_lost(row, end, written, side)
+
+    def _of_lost(self, row: Statement, end: str, written: str, side: Meanings) -> Finding:
+        iri = getattr(row, end)
+        entity, heirs = side.entities.get(iri), side.successors(iri)
+        if not (entity or heirs):
+            label = row.fields.get(f"{end}_label", "")
+            alike = " or ".join(self._named(own) for own in self._labelled(label, side)[:3])
+            hint = f"; {alike} has that label" * bool(alike)
+            return Finding(
+                ProblemKind.UNKNOWN_ID,
+                row,
+                f"{written}{f' ({label})' * bool(label)} is in neither ontology{hint}",
+            )
+        fate, names = (
+            "is obsolete" if entity else "was merged",
+            " and ".join(self._named(side.entities[h]) for h in heirs),
+        )
+        considered = [side.entities[own] for own in (entity.consider if entity else ()) if side.is_live(own)]
+        advice = f"; its editors suggest {' or '.join(map(self._named, considered))}" * bool(considered)
+        message = f"{written} {fate}, " + (
+            f"and is replaced by {names}" if heirs else f"with no replacement{advice}"
+        )
+        # What is not the same as a class may well be the same as the class that absorbed it.
+        is_safe = len(heirs) == 1 and row.verdict is Verdict.ACCEPT
+        fix: Slots | None = (
+            {f"{end}_id": (heirs[0],), f"{end}_label": side.entities[heirs[0]].label} if is_safe else None
+        )
+        return Finding(ProblemKind.OBSOLETE_ID, row, message, fix=fix)
+
+    def _of_label(self, row: Statement, end: str, written: str, side: Meanings) -> Iterator[Finding]:
+        entity, label = side.entities[getattr(row, end)], collapse(row.fields.get(f"{end}_label", ""))
+        preferred = [own.written for own in entity.labels if own.kind is LabelKind.PREFERRED]
+        if not label or not preferred or label in preferred or label.removeprefix("'") in preferred:
+            return
+        message = f'{written} is called "{entity.label}", not "{label}"'
+        is_own = any(normalise(own.written) == normalise(label) for own in entity.labels)
+        if namesakes := [] if is_own else self._labelled(label, side):
+            # The id may be the mistake, and a new label would hide that.
+            yield Finding(ProblemKind.CHANGED_LABEL, row, f"{message}. Is {self._named(namesakes[0])} meant?")
+        else:
+            yield Finding(ProblemKind.CHANGED_LABEL, row, message, fix={f"{end}_label": entity.label})
+
+    def _duplicates(self) -> Iterator[Finding]:
+        """SSSOM has one row for each justification of a mapping."""
+        first: dict[object, Statement] = {}
+        for row in self._found.statements:
+            if (row.subject and row.object) or row.verdict is Verdict.NO_MATCH:
+                # owl:equivalentClass beside skos:exactMatch says more than either alone.
+                family = row.fields.get("relation", "").partition(":")[0]
+                sources = [
+                    row.fields.get(f"{end}_source") for end in _ENDS if row.verdict is Verdict.NO_MATCH
+                ]
+                earlier = first.setdefault(
+                    (_turned(row), family, row.verdict, row.fields.get("justification"), *sources), row
+                )
+                if earlier is not row:
+                    yield Finding(
+                        ProblemKind.DUPLICATE, row, f"This repeats {earlier.place}", [earlier], fix={}
+                    )
+
+    def _contradictions(self) -> Iterator[Finding]:
+        about: dict[frozenset[str], list[Statement]] = defaultdict(list)
+        for row in self._found.statements:
+            if len(row.ends) == 2:
+                if other := next((own for own in about[row.ends] if _contradict(own, row)), None):
+                    yield Finding(
+                        ProblemKind.CONTRADICTION,
+                        row,
+                        f"This says {row.worded}, but {other.place} says {other.worded}",
+                        [other],
+                    )
+                about[row.ends].append(row)
+        alone = {min(row.ends): row for row in self.judgements.rows if row.verdict is Verdict.NO_MATCH}
+        for row in self.judgements.rows:
+            if row.verdict is Verdict.ACCEPT and row.relation is Relation.EQUIVALENT:
+                for denial in (alone[end] for end in sorted(row.ends & alone.keys())):
+                    earlier, later = sorted((row, denial), key=lambda own: int(own.place.rpartition(" ")[2]))
+                    message = f"This says {later.worded}, but {earlier.place} says {earlier.worded}"
+                    yield Finding(ProblemKind.CONTRADICTION, later, message, [earlier])
+
+    def _side_of(self, iri: str) -> Meanings | None:
+        holders = [side for side in self._present.sides if iri in side.entities]
+        holders = holders or [
+            side
+            for side, own in zip(self._present.sides, self._spaces, strict=True)
+            if namespace_of(iri) in own
+        ]
+        return next(
+            filter(lambda side: side.is_live(iri) or side.successors(iri), holders),
+            holders[0] if holders else None,
+        )
+
+    @cached_property
+    def _spaces(self) -> list[set[str]]:
+        """An ontology answers for its main namespace, and for those in which it has most of the file's ids.
+
+        So one that only imports a few classes of a third is not taken to define all of them.
+        """
+        ids, found = {end for row in self._found.statements for end in row.ends}, []
+        used = Counter(map(namespace_of, ids))
+        for side in self._present.sides:
+            own = Counter(namespace_of(iri) for iri in side.entities if not is_vocabulary(iri))
+            known = Counter(namespace_of(iri) for iri in ids if iri in side.entities)
+            found.append(
+                {*dict(own.most_common(1)), *(space for space in known if 2 * known[space] > used[space])}
+            )
+        return found
+
+    def _labelled(self, label: str, side: Meanings) -> list[Entity]:
+        return self._by_label[self._present.sides.index(side)].get(normalise(label), []) if label else []
+
+    @cached_property
+    def _by_label(self) -> list[dict[str, list[Entity]]]:
+        found: list[dict[str, list[Entity]]] = [defaultdict(list), defaultdict(list)]
+        for index, ontology in zip(found, self._ontologies, strict=True):
+            for entity in ontology.entities:
+                if not entity.deprecated:
+                    index[normalise(entity.label)].append(entity)
+        return found
+
+    def _named(self, entity: Entity) -> str:
+        return f"{self._prefixes.curie(entity.iri)} ({entity.label})"
+
+
+def _turned(row: Statement) -> tuple[object, ...]:
+    """Give a row's claim in one direction, whichever it is written in."""
+    if not row.relation:
+        return row.subject, row.object, row.fields.get("relation")
+    mapping = Mapping(row.subject, row.object, row.relation)
+    return min(mapping.claim, mapping.reversed().claim)
+
+
+def _contradict(one: Statement, other: Statement) -> bool:
+    if _turned(one) == _turned(other):
+        return {one.verdict, other.verdict} == {Verdict.ACCEPT, Verdict.REJECT}
+    return all(row.verdict is Verdict.ACCEPT and row.relation in _HIERARCHICAL for row in (one, other))

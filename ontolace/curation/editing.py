@@ -1,0 +1,218 @@
+"""Turns what was decided since a curated file was read into the fewest changes to its rows."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from ontolace.curation.conventions import Conventions
+from ontolace.curation.intake import told
+from ontolace.curation.memory import Memory, key_of
+from ontolace.exchange.sssom import MANUAL, decided_slots
+from ontolace.exchange.sssom_table import Row, SssomTable
+from ontolace.model.curated import Cells, Edit
+from ontolace.model.decision import Decision, Verdict
+from ontolace.model.errors import InputError
+from ontolace.model.mapping import Claim, Mapping
+from ontolace.model.mapping_set import Slots, Statement
+from ontolace.model.ontology import Ontology
+from ontolace.model.standing import Standing
+
+_NAMED = 5
+_DONE = {
+    Verdict.ACCEPT: "accepted",
+    Verdict.REJECT: "rejected",
+    Verdict.NO_MATCH: "said there is no match for",
+}
+_NOTES = {
+    "disputed": "{} decision(s) are disputed, and were not written",
+    "reopened": "{} decision(s) wait for a new look since a release, and were not written",
+    "edited": "{} row(s) that were written before have since been changed or deleted, and stay so. "
+    "Import the file to take that in",
+    "comment": "{} comment(s) were not written, because it has no column `comment`",
+    "unsigned": "{} row(s) name nobody, because the reviewer's ORCID is not known. "
+    "Give it once with `ontolace settings reviewer_id=...`",
+}
+
+
+class Editor:
+    """Edits a table in memory. ``edits`` record what it did."""
+
+    def __init__(
+        self, table: SssomTable, memory: Memory, standing: Standing, ontologies: Sequence[Ontology]
+    ) -> None:
+        self._table, self._memory, self._standing = table, memory, standing
+        self._conventions, self._write = Conventions(table, memory.now, ontologies), uuid.uuid4().hex
+        self._rows = {row.statement.place: row for row in table.rows if row.statement}
+        self._noted: dict[str, list[Decision]] = defaultdict(list)
+        self._reworded: set[Row] = set()
+        self.edits: list[Edit] = []
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            f"{self._memory.path}: {_NOTES[kind].format(len(own))} (first: {told(own[0])})"
+            for kind, own in self._noted.items()
+        ]
+
+    def decide(self, decisions: Iterable[Decision], is_wanted: Callable[[Decision], bool]) -> None:
+        """Write the decisions that the file has not got. A clash with someone's edit is an ``InputError``."""
+        groups: dict[tuple[Claim, Verdict], list[Decision]] = defaultdict(list)
+        written = {own for edit in self._memory.edits for own in edit.decisions}
+        for decision in decisions:
+            if decision.file or decision.verdict is Verdict.UNSURE or not is_wanted(decision):
+                continue
+            if decision.id in self._memory.held:
+                if decision.id in written and not self._memory.now.supporting(decision):
+                    self._noted["edited"].append(decision)
+            elif self._standing.is_contested(decision):
+                self._noted["disputed"].append(decision)
+            elif decision.reopened:
+                self._noted["reopened"].append(decision)
+            else:
+                groups[decision.claim, decision.verdict].append(decision)
+        self._refuse_clashes([group[-1] for group in groups.values()])
+        # A rejection comes first, so that the row which it negates is not reworded for another decision.
+        for group in sorted(groups.values(), key=lambda group: group[0].verdict is not Verdict.REJECT):
+            self._reject(group) if group[0].verdict is Verdict.REJECT else self._assert(group)
+
+    def propose(self, mappings: Iterable[tuple[Mapping, Slots]]) -> None:
+        """Add mappings that nobody has reviewed, unless the file has judged them or has lost them again."""
+        had = {key_of(edit.after) for edit in self._memory.edits}
+        for mapping, slots in mappings:
+            asked = Decision(*mapping.pair, Verdict.ACCEPT, mapping.relation)
+            if not (self._memory.now.covers(*mapping.pair) or self._memory.was_deleted(asked)):
+                claim = self._conventions.claim(mapping)
+                if key_of(self._conventions.cells(claim)) not in had:
+                    # Without this column, a tool's row would pass for a curator's.
+                    self._table.add_column("mapping_justification")
+                    self._edit(None, (), self._conventions.sources() | claim | slots)
+
+    def _refuse_clashes(self, decisions: Sequence[Decision]) -> None:
+        clashes = []
+        for decision in decisions:
+            done = f"{decision.reviewer} {_DONE[decision.verdict]} {told(decision)}"
+            clashes += [
+                f"{done}, but {row.place} now says {row.worded}" for row in self._memory.unseen(decision)
+            ]
+            if self._memory.was_deleted(decision):
+                clashes.append(f"{done}, but that row has been deleted")
+        if clashes:
+            more = f"; and {len(clashes) - _NAMED:,} more" * (len(clashes) > _NAMED)
+            raise InputError(
+                f"{self._memory.path}: nothing was written, because edits to the file clash with decisions: "
+                f"{'; '.join(clashes[:_NAMED])}{more}. Import the file again, and decide these pairs anew"
+            )
+
+    def _reject(self, group: Sequence[Decision]) -> None:
+        rows = self._untouched(self._memory.now.opposing(group[-1]))
+        for row in rows:
+            self._negate(row, group)
+        if not (rows or self._untouched(self._memory.now.supporting(group[-1]))):
+            self._table.add_column("predicate_modifier")
+            claim = self._conventions.claim(group[-1].mapping) | {"predicate_modifier": "Not"}
+            self._edit(None, group, self._conventions.sources() | claim | self._signature(group))
+
+    def _assert(self, group: Sequence[Decision]) -> None:
+        """Say that a mapping holds, or that a class has none. A row that says otherwise is reworded."""
+        decision, now = group[-1], self._memory.now
+        agreeing, against = self._untouched(now.supporting(decision)), self._untouched(now.opposing(decision))
+        if agreeing and decision.object:
+            self._confirm(agreeing[0], group)
+        elif not agreeing:
+            row = next(
+                iter(against or self._untouched(now.outdated(decision) if decision.object else [])), None
+            )
+            claim = self._conventions.claim(decision.mapping, self._leads_forward(row) if row else None)
+            start = {} if row else self._conventions.sources()
+            self._edit(row, group, start | claim | {"predicate_modifier": ""} | self._signature(group, row))
+            against = against[1:]
+        for row in against:
+            if row.statement and row.statement.verdict is Verdict.ACCEPT:
+                self._negate(row, group)
+            else:
+                self._record(group, self._table.cells(row), {})
+                row.is_removed = True
+
+    def _confirm(self, row: Row, group: Sequence[Decision]) -> None:
+        """A tool's row becomes the reviewer's. A curator's row stays theirs, and gains the reviewer."""
+        cells, stamp = self._table.cells(row), decided_slots(group)
+        justification = self._table.curies.reference(cells.get("mapping_justification", ""))
+        if justification not in ("", MANUAL):
+            self._edit(row, group, self._signature(group, row))
+            return
+        new = self._conventions.cells({slot: stamp[slot] for slot in ("reviewer_id", "reviewer_label")})
+        slots: Slots = {
+            slot: "|".join(dict.fromkeys(filter(None, f"{cells[slot]}|{value}".split("|"))))
+            for slot, value in new.items()
+        }
+        self._edit(row, group, slots | {"review_date": stamp["mapping_date"]} | self._comment(group, row))
+
+    def _negate(self, row: Row, group: Sequence[Decision]) -> None:
+        self._table.add_column("predicate_modifier")
+        self._edit(row, group, {"predicate_modifier": "Not", **self._signature(group, row)})
+
+    def _signature(self, group: Sequence[Decision], row: Row | None = None) -> Slots:
+        """Make a row wholly the reviewers' own, with nothing left of who or what made it before."""
+        slots, columns = decided_slots(group), self._table.columns
+        slots |= {
+            "author_label": slots["reviewer_label"],
+            "review_date": slots["mapping_date"],
+            "reviewer_agreement": "",
+        }
+        people = [
+            slot for slot in ("author_id", "reviewer_id", "author_label", "reviewer_label") if slot in columns
+        ]
+        if people and not any(slots[slot] for slot in people):
+            self._noted["unsigned"].append(group[-1])
+        return slots | self._comment(group, row)
+
+    def _comment(self, group: Sequence[Decision], row: Row | None) -> Slots:
+        old, new = (
+            self._table.cells(row).get("comment", "") if row else "",
+            str(decided_slots(group)["comment"]),
+        )
+        if new and "comment" not in self._table.columns:
+            self._noted["comment"].append(group[-1])
+        return {"comment": old if " ".join(new.splitlines()) in old else "; ".join(filter(None, (old, new)))}
+
+    def _edit(self, row: Row | None, group: Sequence[Decision], slots: Slots) -> None:
+        cells, before = self._conventions.cells(slots), self._table.cells(row) if row else {}
+        if row:
+            self._table.change(row, cells)
+        if (after := self._table.cells(row or self._table.add(cells))) != before:
+            self._record(group, before, after)
+        if row and key_of(after) != key_of(before):
+            self._reworded.add(row)
+
+    def _record(self, group: Sequence[Decision], before: Cells, after: Cells) -> None:
+        path = str(self._memory.path.resolve())
+        self.edits.append(Edit(self._write, path, tuple(decision.id for decision in group), before, after))
+
+    def _untouched(self, statements: Iterable[Statement]) -> list[Row]:
+        """Find the rows that still say what they said when the file was read."""
+        rows = (self._rows[statement.place] for statement in statements)
+        return [row for row in rows if not row.is_removed and row not in self._reworded]
+
+    def _leads_forward(self, row: Row) -> bool:
+        assert row.statement
+        source, target = (side.entities for side in self._memory.present.sides)
+        return row.statement.subject in source or row.statement.object in target
+
+
+def revert(table: SssomTable, memory: Memory, standing: Standing) -> list[Edit]:
+    """Take back each row's last edit if its decisions have since been undone, and list those edits."""
+    live, reverted = {decision.id for decision in standing.live}, []
+    for edit in reversed(memory.edits):
+        if edit.decisions and live.isdisjoint(edit.decisions):
+            row = memory.row_of(edit)
+            if not edit.after:
+                table.add(edit.before)
+            elif not row or key_of(table.cells(row)) != key_of(edit.after):
+                continue
+            elif edit.before:
+                changed = (column for column, value in edit.after.items() if edit.before.get(column) != value)
+                table.change(row, {column: edit.before.get(column, "") for column in changed})
+            else:
+                row.is_removed = True
+            reverted.append(edit)
+    return reverted

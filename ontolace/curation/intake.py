@@ -1,0 +1,120 @@
+"""Brings an alignment's decisions into line with a mapping file that it is given, anew or again."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ontolace.curation.memory import Memory
+from ontolace.exchange.records import signed
+from ontolace.model.curated import CuratedSet, Intake
+from ontolace.model.decision import Decision, Verdict
+from ontolace.model.mapping import Mapping
+from ontolace.model.mapping_set import Statement
+from ontolace.model.standing import Standing
+from ontolace.review.decisions import fits, placed, undoing
+
+_DELETED = "The row was deleted from the file"
+
+
+def intake(memory: Memory, mappings: Sequence[Mapping], history: Sequence[Decision]) -> Intake:
+    """Record the file's rejections and signed rows, and take back what it has said and says no longer.
+
+    A decision that is not in the file yet stays. If a colleague's new row contradicts it, that row
+    becomes a decision too, so that the pair is disputed. ``mappings`` are those that the run takes from the
+    file.
+    """
+    now, name, standing = memory.now, memory.path.name, Standing(history)
+    had = [d for d in standing.live if d.id in memory.held or d.file == name]
+    gone = [d for d in had if not _is_said(d, memory)]
+    last = {d.ends: d.id for d in gone if not d.file}
+    # What a reviewer said before a decision that is taken back must not come into force again.
+    earlier = [d for d in _until(standing.live, last) if not (d.file or now.supporting(d))]
+    dropped = {d.id: d for d in (*gone, *earlier)}
+    left = [d for d in standing.live if d.id not in dropped]
+    pending = [d for d in standing.current() if not (d.file or d.id in dropped or d.id in memory.held)]
+    stated = [*(own for row in now.rows for own in _decisions_in(row, memory)), *_objections(pending, memory)]
+    fresh, batch = _news(stated, left, memory), uuid.uuid4().hex
+    fresh = [replace(d, id=uuid.uuid4().hex, batch=batch, file=name) for d in fresh]
+    held = [d.id for d in (*left, *fresh) if _is_said(d, memory)]
+    claims = {own.claim for mapping in mappings for own in (mapping, mapping.reversed())}
+    lines = tuple(r.line for r in now.rows if r.line and r.verdict is Verdict.ACCEPT and r.said[:3] in claims)
+    curated = CuratedSet(name, now.found.content, now.found.beside, tuple(held), lines, memory.on_their_way)
+    decisions = (*map(undoing, dropped.values()), *fresh)
+    after = Standing([*history, *decisions])
+    notes = {
+        "no longer has {} decision(s) that were made here, which are taken back": [
+            d for d in standing.current() if d.id in dropped and not d.file
+        ],
+        "now contradicts {} decision(s) that were not written yet. They head the queue as disputed": [
+            d for d in pending if after.is_contested(d) and not standing.is_contested(d)
+        ],
+    }
+    warnings = (
+        f"{memory.path} {text.format(len(own))}, such as that on {told(own[0])}"
+        for text, own in notes.items()
+        if own
+    )
+    return Intake(curated, decisions, tuple(warnings))
+
+
+def told(decision: Decision) -> str:
+    """Name a decision's classes for a message."""
+    return " and ".join(f'"{label}"' for label in (decision.subject_label, decision.object_label) if label)
+
+
+def _is_said(decision: Decision, memory: Memory) -> bool:
+    if decision.file and decision.comment == _DELETED:
+        return not memory.now.supporting(replace(decision, verdict=Verdict.ACCEPT))
+    # A row can outlive its class, and is then no longer about these ontologies.
+    return bool(memory.now.supporting(decision)) or not fits(
+        memory.present, replace(decision, verdict=Verdict.REJECT)
+    )
+
+
+def _until(live: Sequence[Decision], last: dict[frozenset[str], str]) -> Iterator[Decision]:
+    """Yield the decisions on some pairs that came before the one that is named for each."""
+    waiting = dict(last)
+    for decision in live:
+        if waiting.get(decision.ends) == decision.id:
+            del waiting[decision.ends]
+        elif decision.ends in waiting:
+            yield decision
+
+
+def _decisions_in(row: Statement, memory: Memory, always: bool = False) -> list[Decision]:
+    """A mapping is a decision only if it was reviewed. A rejection is one in any case, and its author's."""
+    fields, curies = row.fields, memory.now.curies
+    if not row.decision:
+        return []
+    if row.decision.reviewer:
+        return signed(row.decision, fields, curies)
+    counts = always or fields["verdict"] or row.verdict in (Verdict.REJECT, Verdict.NO_MATCH)
+    return (
+        signed(replace(row.decision, reviewer=memory.path.name), fields, curies, "author") if counts else []
+    )
+
+
+def _objections(pending: Sequence[Decision], memory: Memory) -> Iterator[Decision]:
+    for decision in pending:
+        for row in memory.unseen(decision):
+            yield from _decisions_in(row, memory, always=True)
+        if memory.was_deleted(decision):
+            yield Decision(
+                *decision.claim[:2], Verdict.REJECT, decision.predicate, memory.path.name, _DELETED
+            )
+
+
+def _news(stated: Sequence[Decision], live: Sequence[Decision], memory: Memory) -> list[Decision]:
+    """Leave out what is recorded already, also as the decision that a row was written for."""
+    unsigned, found = memory.path.name, []
+    known = {(d.claim, d.verdict, who) for d in live for who in (d.reviewer, d.reviewer_id, unsigned) if who}
+    for decision in (placed(memory.present, d) for d in stated if fits(memory.present, d)):
+        own = {
+            (decision.claim, decision.verdict, who)
+            for who in (decision.reviewer, decision.reviewer_id)
+            if who
+        }
+        if known.isdisjoint(own):
+            known |= own
+            found.append(decision)
+    return found

@@ -1,0 +1,134 @@
+"""What a mapping file says about two ontologies, and whether that agrees with a decision."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from ontolace.exchange.identifiers import Curies
+from ontolace.model.decision import Decision, Verdict
+from ontolace.model.iri import namespace_of, short_name
+from ontolace.model.mapping import Relation
+from ontolace.model.mapping_set import MappingSet, Statement
+from ontolace.model.meaning import Present
+
+#: These can hold beside any other relation.
+_LOOSE = (Relation.CLOSE, Relation.RELATED)
+
+
+class Judgements:
+    """The rows that join a class of each ontology, or say that one has no match in the other."""
+
+    def __init__(self, found: MappingSet, present: Present) -> None:
+        self.found, self._present = found, present
+        self.curies = Curies(dict(found.prefixes), (), ())
+        self._by_end: dict[str, list[Statement]] = defaultdict(list)
+        for statement in found.statements:
+            for end in statement.ends:
+                self._by_end[end].append(statement)
+        self.rows = list(filter(self.is_about_both, found.statements))
+
+    def is_about_both(self, statement: Statement) -> bool:
+        if statement.verdict is not Verdict.NO_MATCH:
+            return self.is_forward(statement) or self._leads(statement.object, statement.subject)
+        own = statement.subject or statement.object
+        sides = [number for number, side in enumerate(self._present.sides) if own in side.entities]
+        return bool(sides) and not self._is_third(statement, 1 - sides[0])
+
+    def is_forward(self, statement: Statement) -> bool:
+        """Say whether a row leads from the source to the target."""
+        return self._leads(statement.subject, statement.object)
+
+    def supporting(self, decision: Decision) -> list[Statement]:
+        """List the rows that say what a decision says."""
+        return [
+            row
+            for row in self._about(decision)
+            if _is_same(row, decision) and row.verdict is decision.verdict
+        ]
+
+    def opposing(self, decision: Decision) -> list[Statement]:
+        """List the rows that cannot stand beside a decision."""
+        rows = [row for row in self._about(decision) if _opposes(row, decision)]
+        if self.supporting(decision):
+            rows = [
+                row
+                for row in rows
+                if _is_same(row, decision) or not {row.relation, decision.predicate} & {*_LOOSE}
+            ]
+        return rows
+
+    def outdated(self, decision: Decision) -> list[Statement]:
+        """List the rows that map a decision's classes, but name one of them by an id that it has replaced."""
+        found = []
+        for own, other, side in zip(
+            decision.claim[:2], decision.claim[1::-1], self._present.sides[::-1], strict=True
+        ):
+            for row in self._by_end.get(own, ()):
+                if row.verdict is Verdict.ACCEPT and any(
+                    other in side.successors(end) for end in row.ends - {own}
+                ):
+                    found.append(row)
+        return found
+
+    def covers(self, subject: str, other: str) -> bool:
+        """Say whether the file has judged a pair in any way, or says that one of its classes has no match."""
+        return any(
+            row.ends == {subject, other} or (row.verdict is Verdict.NO_MATCH and self.is_about_both(row))
+            for end in (subject, other)
+            for row in self._by_end.get(end, ())
+        )
+
+    def _about(self, decision: Decision) -> list[Statement]:
+        rows = {row.place: row for end in sorted(decision.ends) for row in self._by_end.get(end, ())}
+        return list(filter(self.is_about_both, rows.values()))
+
+    def _leads(self, one: str, other: str) -> bool:
+        return one in self._present.sides[0].entities and other in self._present.sides[1].entities
+
+    def _is_third(self, no_match: Statement, side: int) -> bool:
+        """Say whether a file shows that the ontology in which a class has no match is not this side's."""
+        end = "object" if no_match.subject else "subject"
+        if not (source := no_match.fields.get(f"{end}_source")):
+            return False
+        if terms := self._terms_by_source.get((end, source)):
+            return terms.isdisjoint(self._present.sides[side].entities)
+        name = short_name(source).lower()
+        spaces = {space for prefix, space in self.found.prefixes if prefix.lower() == name}
+        return bool(spaces) and spaces.isdisjoint(self._namespaces[side])
+
+    @cached_property
+    def _terms_by_source(self) -> dict[tuple[str, str], set[str]]:
+        found = defaultdict(set)
+        for row in self.found.statements:
+            for end, term in (("subject", row.subject), ("object", row.object)):
+                if term:
+                    found[end, row.fields.get(f"{end}_source", "")].add(term)
+        return found
+
+    @cached_property
+    def _namespaces(self) -> list[set[str]]:
+        """Lists, for each side, the file's namespaces in which it has a class."""
+        spaces = {space for _, space in self.found.prefixes}
+        own = [set(map(namespace_of, side.entities)) for side in self._present.sides]
+        return [
+            {s for s in spaces if any(s.startswith(n) or n.startswith(s) for n in names)} for names in own
+        ]
+
+
+def _is_same(row: Statement, decision: Decision) -> bool:
+    """Say whether a row is about a decision's very claim, for it or against it."""
+    if not decision.object:
+        return row.verdict is Verdict.NO_MATCH and row.ends == decision.ends
+    return row.said[:3] in (decision.claim, decision.mapping.reversed().claim)
+
+
+def _opposes(row: Statement, decision: Decision) -> bool:
+    is_mapping = row.verdict is Verdict.ACCEPT and row.relation is not None
+    if decision.verdict is Verdict.NO_MATCH:
+        return is_mapping and row.relation is Relation.EQUIVALENT
+    if decision.verdict is not Verdict.ACCEPT:
+        return decision.verdict is Verdict.REJECT and is_mapping and _is_same(row, decision)
+    if row.verdict is Verdict.NO_MATCH:
+        return decision.predicate is Relation.EQUIVALENT
+    return (
+        row.verdict is Verdict.REJECT if _is_same(row, decision) else is_mapping and row.ends == decision.ends
+    )

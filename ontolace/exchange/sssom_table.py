@@ -1,0 +1,202 @@
+"""An SSSOM table that can be edited cell by cell, and keeps every other byte as it was."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from ontolace.exchange.identifiers import Curies
+from ontolace.exchange.records import HEADINGS
+from ontolace.exchange.row_order import places
+from ontolace.exchange.slots import ROW_SLOTS
+from ontolace.exchange.sssom import Document
+from ontolace.exchange.sssom_head import read_metadata, read_prefixes, with_prefix, yaml_in
+from ontolace.model.curated import Cells
+from ontolace.model.errors import ContentError
+from ontolace.model.mapping_set import MappingSet, Statement
+from ontolace.system.tables import decoded, find_layout, heading, rows_in
+
+_SLOTS = {heading(slot): slot for slot in ROW_SLOTS}
+
+
+@dataclass(eq=False)
+class Row:
+    """``raw`` are the cells as they are written, with any quotation marks, and ``end`` is the line's end.
+
+    A blank line or a comment has no ``statement``, and neither has a row that was added.
+    """
+
+    raw: list[str]
+    end: str
+    statement: Statement | None = None
+    is_removed: bool = False
+
+
+class SssomTable:
+    """Columns go by the names of SSSOM's slots, however the header spells them."""
+
+    def __init__(self, found: MappingSet) -> None:
+        text, self._encoding = decoded(found.content)
+        self._mark = found.content.removesuffix(text.encode(self._encoding, "replace"))
+        lines = io.StringIO(text, newline="").readlines()
+        layout = find_layout(lines, HEADINGS, {"subject", "object"})
+        assert layout
+        self._delimiter, self._head, self.beside = layout.delimiter, lines[: layout.start - 1], found.beside
+        self._cell = re.compile(
+            rf'( *"(?:[^"]|"")*"[^{self._delimiter}]*|[^{self._delimiter}]*){re.escape(self._delimiter)}'
+        )
+        self._header = self._row(lines[layout.start - 1])
+        self.columns = [_SLOTS.get(heading(name), name) for name in map(_unquoted, self._header.raw)]
+        self._body = self._rows(
+            lines, layout.start, {first: last for first, last, _ in rows_in(lines, layout)}, found
+        )
+        self._added: list[Row] = []
+        #: The rows that the file had, in its order.
+        self.rows = [row for row in self._body if row.statement]
+        self._quotes_all = all(
+            cell.startswith('"') for row in (self._header, *self.rows[:3]) for cell in row.raw
+        )
+        self.prefixes, self.metadata = dict(found.prefixes), read_metadata(self._yaml)
+        self.curies = Curies(dict(found.prefixes), (), ())
+        self.new_columns: list[str] = []
+        self.new_prefixes: list[str] = []
+
+    @property
+    def is_standard(self) -> bool:
+        """Whether other SSSOM tools can read it, which they cannot once a spreadsheet has saved it."""
+        is_clean = all(line[0] == "#" and "\t" not in line for line in self._head)
+        return (
+            bool(self.prefixes)
+            and self._delimiter == "\t"
+            and "mapping_justification" in self.columns
+            and is_clean
+        )
+
+    def cells(self, row: Row) -> Cells:
+        """Read a row. Of two columns with one name, the first counts."""
+        values = [*map(_unquoted, row.raw), *[""] * len(self.columns)]
+        return dict(reversed(list(zip(self.columns, values, strict=False))))
+
+    def change(self, row: Row, cells: Cells) -> None:
+        """Write those of the cells that the table has columns for, and that differ."""
+        now = self.cells(row)
+        for column, value in cells.items():
+            if now.get(column, value) != value:
+                place = self.columns.index(column)
+                row.raw += [self._quoted("")] * (place + 1 - len(row.raw))
+                row.raw[place] = self._quoted(value)
+
+    def add(self, cells: Cells) -> Row:
+        self._added.append(
+            Row([self._quoted(cells.get(column, "")) for column in self.columns], self._line_end)
+        )
+        return self._added[-1]
+
+    def add_column(self, slot: str) -> None:
+        """Add an empty last column, unless the table has it."""
+        if slot not in self.columns:
+            width, empty = len(self.columns), self._quoted("")
+            for row in (*self.rows, *self._added):
+                # A row that leaves off its last, empty cells needs no more of them.
+                row.raw[width:width] = [empty] * (len(row.raw) >= width)
+            self._header.raw.append(self._quoted(slot))
+            self.columns.append(slot)
+            self.new_columns.append(slot)
+
+    def add_prefix(self, prefix: str, space: str) -> None:
+        if self.beside:
+            self.beside = "".join(with_prefix(self.beside.splitlines(keepends=True), prefix, space))
+        else:
+            self._head = with_prefix(self._head, prefix, space)
+        self.prefixes[prefix] = space
+        self.new_prefixes.append(prefix)
+        if read_prefixes(self._yaml) != self.prefixes:
+            raise ContentError(
+                f"the prefix {prefix} cannot be added to this curie_map; add `{prefix}: {space}`"
+            )
+
+    def to_bytes(self) -> bytes:
+        """Give the file in its own encoding."""
+        if len(self._mark) > 4:
+            raise ContentError(f"it is not valid {self._encoding} throughout; save it as UTF-8")
+        try:
+            return self._mark + self._text(self._head).encode(self._encoding)
+        except UnicodeEncodeError as error:
+            letter = error.object[error.start]
+            raise ContentError(
+                f"its encoding, {self._encoding}, has no {letter!r}; save it as UTF-8"
+            ) from error
+
+    def to_text(self) -> str:
+        """Give the file with its metadata above it, also if that was in a file beside it."""
+        beside = (f"# {line}\n" for line in self.beside.splitlines() if line.strip() not in ("", "---"))
+        return self._text([*beside, *self._head])
+
+    def to_document(self) -> Document:
+        added = set(self._added)
+        rows = [row for row in self._ordered() if row.statement or row in added]
+        return Document(
+            self.prefixes, self.metadata, [dict(reversed(self.cells(row).items())) for row in rows]
+        )
+
+    @property
+    def _yaml(self) -> str:
+        return self.beside or yaml_in(self._head, self._delimiter)
+
+    @property
+    def _line_end(self) -> str:
+        return next(filter(None, (row.end for row in (*self.rows[:1], self._header))), "\n")
+
+    def _text(self, head: Sequence[str]) -> str:
+        rows = [self._header, *self._ordered()]
+        ends = [row.end or self._line_end for row in rows]
+        if not (self._body or [self._header])[-1].end:
+            ends[-1] = ""
+        return "".join(
+            [*head, *(self._delimiter.join(row.raw) + end for row, end in zip(rows, ends, strict=True))]
+        )
+
+    def _ordered(self) -> list[Row]:
+        """List the lines below the header, with the new rows in their places."""
+        kept, added = ([row for row in rows if not row.is_removed] for rows in (self.rows, self._added))
+        sorted_in = places(list(map(self.cells, kept)), list(map(self.cells, added))) if added else None
+        # To go below a last line that has no line end would be to change that line too.
+        last = len(kept) - bool(kept and not kept[-1].end)
+        above: dict[Row | None, list[Row]] = defaultdict(list)
+        wanted = sorted_in or [(last, number) for number in range(len(added))]
+        for (place, _), row in sorted(zip(wanted, added, strict=True), key=lambda item: item[0]):
+            above[kept[place] if place < len(kept) else None].append(row)
+        found = [] if kept else above[None]
+        for row in (row for row in self._body if not row.is_removed):
+            found += [*above.get(row, ()), row, *above[None] * (row is kept[-1] if kept else False)]
+        return found
+
+    def _rows(self, lines: list[str], start: int, last_lines: dict[int, int], found: MappingSet) -> list[Row]:
+        statements, rows, number = {s.line: s for s in found.statements}, [], start + 1
+        while number <= len(lines):
+            last = last_lines.get(number, number)
+            rows.append(self._row("".join(lines[number - 1 : last]), statements.get(number)))
+            number = last + 1
+        return rows
+
+    def _row(self, text: str, statement: Statement | None = None) -> Row:
+        body = text.removesuffix("\n").removesuffix("\r")
+        split = (
+            partial(self._cell.findall, body + self._delimiter)
+            if '"' in body
+            else partial(body.split, self._delimiter)
+        )
+        return Row(split(), text[len(body) :], statement)
+
+    def _quoted(self, value: str) -> str:
+        # A decision is one line, whatever its comment holds.
+        value = " ".join(value.splitlines())
+        is_special = self._quotes_all or self._delimiter in value or '"' in value
+        return '"' + value.replace('"', '""') + '"' if is_special else value
+
+
+def _unquoted(raw: str) -> str:
+    text = raw.strip()
+    return text[1:-1].replace('""', '"').strip() if len(text) > 1 and text[0] == text[-1] == '"' else text

@@ -1,0 +1,61 @@
+"""What an alignment remembers of the mapping file that it was given, and of what was written into it."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Self
+
+from ontolace.model.decision import Decision
+
+#: A row's cells, by the names of their columns.
+Cells = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One row was changed from ``before`` to ``after``, or added if there is nothing before.
+
+    The ``decisions`` that caused it are given by their ids. The edits of one export share their ``write``.
+    """
+
+    write: str
+    path: str
+    decisions: tuple[str, ...]
+    before: Cells
+    after: Cells
+
+
+@dataclass(frozen=True)
+class CuratedSet:
+    """The file ``name`` as it was last read. Only an SSSOM table has its ``content`` kept.
+
+    ``held`` are the ids of the decisions that the file says already, and ``placed`` the lines that were
+    mappings between the two ontologies. ``edits`` were written since.
+    """
+
+    name: str
+    content: bytes = b""
+    beside: str = ""
+    held: tuple[str, ...] = ()
+    placed: tuple[int, ...] = ()
+    edits: tuple[Edit, ...] = ()
+
+    def to_stored(self) -> str:
+        """Put all but the content into JSON."""
+        return json.dumps({key: value for key, value in asdict(self).items() if key != "content"})
+
+    @classmethod
+    def from_stored(cls, stored: str, content: bytes) -> Self:
+        saved = json.loads(stored)
+        edits = tuple(Edit(**edit | {"decisions": tuple(edit["decisions"])}) for edit in saved["edits"])
+        return cls(
+            saved["name"], content, saved["beside"], tuple(saved["held"]), tuple(saved["placed"]), edits
+        )
+
+
+@dataclass(frozen=True)
+class Intake:
+    """What a mapping file brings to a run: its rejections and signed rows, and the undos of deleted ones."""
+
+    curated: CuratedSet | None = None
+    decisions: tuple[Decision, ...] = ()
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,80 @@
+"""Writes an alignment, or a part of it, into a new file."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from warnings import warn
+
+from ontolace.exchange.filters import filtered
+from ontolace.exchange.formats import is_sheet, is_sssom, read_kept, write_mappings, write_table
+from ontolace.exchange.sssom_table import SssomTable
+from ontolace.model.curated import CuratedSet
+from ontolace.model.errors import OntolaceWarning
+from ontolace.model.mapping import Status
+from ontolace.model.mapping_set import MappingSet
+from ontolace.model.run import Run
+from ontolace.pipelines.curated import edited
+from ontolace.pipelines.provenance import published
+from ontolace.review.scope import Scope
+from ontolace.review.sheet import surroundings
+from ontolace.review.state import RunState
+from ontolace.workspace.context import Context
+
+
+def export(
+    context: Context,
+    run: Run,
+    path: Path,
+    *,
+    is_record: bool = False,
+    statuses: Collection[str] = (),
+    min_score: float = 0,
+    under: str | None = None,
+    unmapped: bool = False,
+) -> int:
+    """Write the alignment as it is now, or else the run's own record, and count the mappings."""
+    state, is_whole = RunState(context, run), not (is_record or statuses or min_score or under or unmapped)
+    found = published(context, run, is_record)
+    kept = context.store().alignments.curated(run.alignment) if is_whole and is_sssom(path) else None
+    if kept and kept.content and kept.name == run.record.file and (table := _as_imported(state, kept)):
+        write_table(table, path)
+        return len(found.mappings)
+    scope = state.scope(under, unmapped)
+    found = filtered(found, statuses, min_score)
+    part = replace(
+        found,
+        mappings=tuple(mapping for mapping in found.mappings if mapping in scope),
+        decisions=tuple(decision for decision in found.decisions if decision.mapping in scope),
+    )
+    if unmapped and not part.mappings:
+        message = "No mapping is of an unmapped class. `queue --unmapped` lists those classes' near misses"
+        warn(message, OntolaceWarning, stacklevel=1)
+    return write_part(part, state, path)
+
+
+def write_part(part: MappingSet, state: RunState, path: Path) -> int:
+    """Write some of a run's mappings, in a sheet with all that a reviewer needs beside them."""
+    if is_sheet(path):
+        part = replace(part, surroundings=surroundings(state, part.mappings))
+    return write_mappings(part, path)
+
+
+def _as_imported(state: RunState, kept: CuratedSet) -> SssomTable | None:
+    """Give the imported file itself, with what review, repair and releases have changed since."""
+    file = read_kept(kept.content, kept.beside, [side.ontology for side in state.sides])
+    if not SssomTable(file).is_standard:
+        return None
+    table, editor, _ = edited(state, Path(kept.name), file, replace(kept, edits=()), list(Status), 0, Scope())
+    for text in editor.warnings:
+        warn(text, OntolaceWarning, stacklevel=1)
+    held = {
+        own.claim
+        for c in state.snapshot().pairs
+        if c.is_mapped or c.mapping.review
+        for own in (c.mapping, c.mapping.reversed())
+    }
+    placed, touched = set(kept.placed), {tuple(edit.after.values()) for edit in editor.edits}
+    for row in table.rows:
+        if (said := row.statement) and said.line in placed and said.said[:3] not in held:
+            row.is_removed |= tuple(table.cells(row).values()) not in touched
+    return table

@@ -1,0 +1,100 @@
+"""Gathers what SSSOM says about an alignment: who publishes it, its sources, and how each row came about."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ontolace.exchange.formats import read_kept
+from ontolace.exchange.slots import PROVENANCE, REFERENCES
+from ontolace.exchange.sssom_table import SssomTable
+from ontolace.ingest.annotations import label_properties
+from ontolace.model.decision import Verdict
+from ontolace.model.mapping import Claim, Mapping, Origin, Relation
+from ontolace.model.mapping_set import MappingSet, Slots
+from ontolace.model.ontology import LabelKind, Version
+from ontolace.model.publication import as_slots
+from ontolace.model.run import Run
+from ontolace.review.scope import is_curated
+from ontolace.workspace.context import Context
+from ontolace.workspace.preferences import Preferences
+
+_ENDS = ("subject", "object")
+#: A set that holds a curated file's rows is under its licence, and credits its makers.
+_INHERITED = ("license", "creator_id", "creator_label")
+
+RowSlots = dict[tuple[Claim, bool], Slots]
+
+
+def published(context: Context, run: Run, is_record: bool = False) -> MappingSet:
+    """Read an alignment with all its provenance: as it is now, or as the run's own record."""
+    found = context.mapping_set(run.alignment, run.number if is_record else None)
+    versions, preferences = context.versions(run), Preferences(context.home)
+    about, slots, prefixes = (
+        _sources(versions, context),
+        _matched(found.mappings, versions, context),
+        found.prefixes,
+    )
+    if (kept := context.store().alignments.curated(run.alignment)) and kept.content:
+        if (file := read_kept(kept.content, kept.beside)).guessed:
+            file = read_kept(kept.content, kept.beside, [side.ontology for side in context.sides(versions)])
+        table, prefixes = SssomTable(file), (*prefixes, *file.prefixes)
+        about |= _as_slots(table, {slot: table.metadata.get(slot, "") for slot in _INHERITED})
+        own = {(m.claim, True) for m in found.mappings if is_curated(m)}
+        own |= {(d.claim, d.verdict is not Verdict.REJECT) for d in found.decisions if d.file}
+        slots |= {key: value for key, value in _curated(table).items() if key in own}
+    me = preferences.reviewer()
+    decisions = (
+        replace(d, reviewer_id=d.reviewer_id or me.iri) if d.reviewer == me.name else d
+        for d in found.decisions
+    )
+    about |= as_slots(preferences.of(run.alignment))
+    return replace(found, decisions=tuple(decisions), about=about, slots=slots, prefixes=prefixes)
+
+
+def _sources(versions: tuple[Version, Version], context: Context) -> Slots:
+    """An ontology with no IRI is named by its namespace, and one with no version by its file's hash."""
+    identities, slots = context.store().ontologies.identities(), Slots()
+    for end, version in zip(_ENDS, versions, strict=True):
+        slots[f"{end}_source"] = ((version.iri or identities[version.ontology]).rstrip("#/_"),)
+        slots[f"{end}_source_version"] = version.release or f"sha256:{version.sha256}"
+    return slots
+
+
+def _matched(mappings: Iterable[Mapping], versions: tuple[Version, Version], context: Context) -> RowSlots:
+    """Say which labels are equal in the lexical matches, and from which properties they are."""
+    exact = {mapping.pair: mapping for mapping in mappings if mapping.origin == Origin.EXACT}
+    shared = {tuple(row["pair"]): row for row in context.store().ontologies.shared_labels(versions, exact)}
+    found: RowSlots = {}
+    for pair, mapping in exact.items():
+        slots = found[mapping.claim, True] = {}
+        if row := shared.get(pair):
+            slots["match_string"] = row["text"]
+            for end, version, kind in zip(_ENDS, versions, row["kinds"], strict=True):
+                slots[f"{end}_match_field"] = label_properties(version, LabelKind(kind))
+    return found
+
+
+def _curated(table: SssomTable) -> RowSlots:
+    """Read each row's provenance, under its claim in both directions."""
+    found: RowSlots = {}
+    for row in reversed(table.rows):
+        if (said := row.statement) and said.relation:
+            cells = {slot: table.metadata.get(slot, "") for slot in ("mapping_date", "mapping_tool")}
+            cells |= {slot: value for slot, value in table.cells(row).items() if value and slot in PROVENANCE}
+            slots = _as_slots(table, cells)
+            slots.pop("confidence", None)
+            mapping = Mapping(said.subject, said.object, said.relation or Relation.EQUIVALENT)
+            for claim in (mapping.reversed().claim, mapping.claim):
+                found[claim, said.verdict is not Verdict.REJECT] = slots
+    return found
+
+
+def _as_slots(table: SssomTable, cells: dict[str, object]) -> Slots:
+    slots: Slots = {}
+    for slot, value in cells.items():
+        text = "|".join(map(str, value)) if isinstance(value, list) else str(value)
+        iris = (
+            tuple(filter(None, map(table.curies.reference, text.split("|")))) if slot in REFERENCES else text
+        )
+        if iris:
+            slots[slot] = iris
+    return slots
