@@ -23,3 +23,7 @@ class Initials(Method):
     def score(self, pairs, learnt):
         assert learnt["longest"] > 0
         return spelling(pairs)
+
+
+def by_first_word(pairs):
+    return [0.6 * (one.label == other.label.split()[0]) for one, other in pairs]

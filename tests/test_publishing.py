@@ -130,3 +130,30 @@ def test_a_branch_and_the_unmapped_classes_serve_every_command(cli, workspace, s
     )
     with pytest.raises(InputError, match="Neither ontology"):
         workspace.queue("a-b", under="nothing")
+
+
+def test_a_set_teaches_by_its_words_and_not_by_how_often_it_says_no(workspace, tmp_path, register):
+    labels = [f"{thing}{number}" for number in range(12) for thing in "xyz"]
+    extra = {"x": "serum", "y": "item", "z": ""}
+    one = "\n".join(f':{name} a owl:Class ; rdfs:label "{name}" .' for name in labels)
+    other = "\n".join(f':{name} a owl:Class ; rdfs:label "{name} {extra[name[0]]}" .' for name in labels)
+    judged = [
+        f"{A}{name}\t=\t{B}{name}\t{'Not' * (name[0] == 'x')}\n"
+        for name in labels[:30]
+        if name[0] == "x" or name in ("y0", "y1", "y2")
+    ]
+    (file := tmp_path / "set.tsv").write_text(
+        "subject_id\tpredicate_id\tobject_id\tpredicate_modifier\n" + "".join(judged)
+    )
+    sides, wanted = (
+        (turtle(tmp_path, "a", one), turtle(tmp_path, "b", other)),
+        {A + n for n in labels[9:] if n[0] != "x"},
+    )
+
+    register(by_name="plug_ins:by_first_word")
+    found = workspace.suggest(*sides, file, method="by_name")
+    assert {m.subject for m in found} >= wanted
+    assert not any("#x" in m.subject for m in found)
+    assert workspace.update("a-b", full=True).removed == ()
+    workspace.review("a-b", [Decision(A + "z0", B + "z0", Verdict.ACCEPT)])
+    assert workspace.learn("a-b").removed == ()

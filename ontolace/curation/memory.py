@@ -65,7 +65,7 @@ class Memory:
         reached = {edits[0].write for edits in whole}
         for write, edits in writes.items():
             own = [edit for edit in edits if key_of(edit.after) not in explained]
-            is_single = [edit.path for edit in edits] == [str(self.path.resolve())]
+            is_single = edits[0].is_alone and edits[0].path == str(self.path.resolve())
             if is_single or 2 * sum(map(self._is_intact, own)) >= len(own) > 0:
                 reached.add(write)
         return [edit for edit in self.kept.edits if edit.write in reached or self._is_intact(edit)]

@@ -69,15 +69,15 @@ def _time(row: dict[str, str]) -> str:
 def sheet_rows(
     pairs: Iterable[tuple[Mapping, str, str]], surroundings: dict[Claim, tuple[str, ...]]
 ) -> Iterator[Sequence[object]]:
-    """Make a sheet of mappings with a status and a reason. The reviewer fills in three of its columns."""
+    """Make a sheet of mappings with a status and a reason. The reviewer fills in the last three columns."""
     yield (
         *("subject_label", "predicate", "object_label", "confidence", "status", "reason"),
-        *("subject", "object", "verdict", "reviewer", "comment", *_SURROUNDINGS),
+        *(*_SURROUNDINGS, "subject", "object", "verdict", "reviewer", "comment"),
     )
     for m, status, reason in pairs:
         statement = m.subject_label, SKOS_PREDICATES[m.relation], m.object_label
         around = surroundings.get(m.claim, ("",) * len(_SURROUNDINGS))
-        yield *statement, m.score, status, reason, *m.pair, "", "", "", *around
+        yield *statement, m.score, status, reason, *around, *m.pair, "", "", ""
 
 
 def write_sheet(mappings: MappingSet, out: IO[str]) -> None:

@@ -1,6 +1,6 @@
 """Turns reviewers' answers into better scores."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,17 @@ from ontolace.matcher.arrays import log_odds
 from ontolace.matcher.lace.words import words
 from ontolace.matcher.selection import equated, seekers
 from ontolace.model.doubt import EQUIVALENT, Doubt
-from ontolace.model.mapping import DECIDED, Candidate, Mapping, Origin, Outcome, Review, Status, with_offers
+from ontolace.model.mapping import (
+    DECIDED,
+    Candidate,
+    Claim,
+    Mapping,
+    Origin,
+    Outcome,
+    Review,
+    Status,
+    with_offers,
+)
 
 #: The evidence that keeps a pair's score from before any learning.
 FIRST_SCORE = "first_score"
@@ -23,15 +33,25 @@ KNEE = 1.0
 _ANSWERS: dict[Review, bool] = {Status.ACCEPTED: True, Status.REJECTED: False}
 
 
-def relearn(pairs: Sequence[Candidate], threshold: float) -> list[Candidate]:
-    """Score and select reviewed pairs anew. Known pairs, and those that reviewers added, are left out."""
+def relearn(
+    pairs: Sequence[Candidate], threshold: float, teaches: Callable[[Claim], bool]
+) -> list[Candidate]:
+    """Score and select reviewed pairs anew. Known pairs, and those that reviewers added, are left out.
+
+    The scores learn only from the answers to claims for which ``teaches`` is true.
+    """
     own = [c for c in pairs if c.mapping.origin not in (Origin.REVIEW, Origin.KNOWN)]
     equal = {c.mapping.pair: c.mapping.review for c in pairs if equated(c.mapping)}
     # What repair left of an equivalence has no evidence to learn from.
     weakened = [_unreviewed(c) for c in own if Doubt.REPAIRED in c.mapping.evidence]
     scored = [_as_equivalence(c, equal) for c in own if Doubt.REPAIRED not in c.mapping.evidence]
     # A score does not know that a pair lost to a rival, so its rejection says nothing against the score.
-    answers = [None if c.proposed == Outcome.OUTRANKED else _ANSWERS.get(c.mapping.review) for c in scored]
+    answers = [
+        _ANSWERS.get(c.mapping.review)
+        if c.mapping.review and c.proposed != Outcome.OUTRANKED and teaches(c.mapping.claim)
+        else None
+        for c in scored
+    ]
     # A refitted score never reaches 1, so that threshold would take every mapping out.
     mappings = refit([c.mapping for c in scored], answers if threshold < 1 else [None] * len(scored))
     anew = reselect([replace(c, mapping=m) for c, m in zip(scored, mappings, strict=True)], threshold)
@@ -72,7 +92,10 @@ def refit(mappings: Sequence[Mapping], answers: Sequence[bool | None]) -> list[M
     values = values.clip(values[answered].min(axis=0), values[answered].max(axis=0))
     values = (values - values[answered].mean(axis=0)) / np.maximum(values.std(axis=0), 0.05)
     dense = np.column_stack([values * EVIDENCE_SPREAD, np.full(len(values), BIAS_SPREAD)])
-    features = sparse.hstack([dense, _differences(mappings, answered) * WORD_SPREAD], format="csr")
+    # Words that no answer is about are left out.
+    wording = differences(mappings)[0]
+    wording = wording[:, np.flatnonzero(wording[answered].sum(axis=0))]
+    features = sparse.hstack([dense, wording * WORD_SPREAD], format="csr")
     examples = features[answered]
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
@@ -109,15 +132,21 @@ def reselect(pairs: Sequence[Candidate], threshold: float) -> list[Candidate]:
     return result
 
 
-def _differences(mappings: Sequence[Mapping], answered: np.ndarray) -> sparse.csr_array:
-    """Pair by word: 1 where only one label has the word. Words that no answer is about are left out."""
-    columns: dict[tuple[bool, str], int] = {}
-    cells = []
-    for row, mapping in enumerate(mappings):
-        one, other = (set(words(label.lower())) for label in (mapping.subject_label, mapping.object_label))
-        cells += [
-            (row, columns.setdefault((word in one, word), len(columns))) for word in sorted(one ^ other)
-        ]
+def differing_words(mapping: Mapping) -> list[str]:
+    """List the words that only one label has, with a minus if that is the subject's and else with a plus."""
+    one, other = (set(words(label.lower())) for label in (mapping.subject_label, mapping.object_label))
+    return [f"{'-' if word in one else '+'}{word}" for word in sorted(one ^ other)]
+
+
+def differences(mappings: Sequence[Mapping]) -> tuple[sparse.csr_array, list[str]]:
+    """Make a matrix of pairs by differing words, and name its columns."""
+    columns: dict[str, int] = {}
+    cells = [
+        (row, columns.setdefault(word, len(columns)))
+        for row, m in enumerate(mappings)
+        for word in differing_words(m)
+    ]
     places = np.array(cells, dtype=np.int64).reshape(-1, 2).T
-    matrix = sparse.csr_array((np.ones(len(cells)), tuple(places)), shape=(len(mappings), len(columns)))
-    return matrix[:, np.flatnonzero(matrix[answered].sum(axis=0))]
+    return sparse.csr_array((np.ones(len(cells)), tuple(places)), shape=(len(mappings), len(columns))), list(
+        columns
+    )

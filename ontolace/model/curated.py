@@ -22,6 +22,8 @@ class Edit:
     decisions: tuple[str, ...]
     before: Cells
     after: Cells
+    #: True if its export changed no other row.
+    is_alone: bool = False
 
 
 @dataclass(frozen=True)

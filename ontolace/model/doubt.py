@@ -8,6 +8,8 @@ EQUIVALENT = "as_equivalence"
 #: In a pair's evidence: what the second reading, and what equal-labelled rivals, add to its log-odds.
 SECOND_READING = "second_reading"
 CORRECTIONS = SECOND_READING, "rivals"
+#: In a pair's evidence: what a curated set's answers on like wordings add to its log-odds.
+LESSONS = "curated_set"
 
 
 class Doubt(StrEnum):

@@ -34,8 +34,8 @@ class RunRecord:
     new_labels: float | None = None
     #: The number of the run that this one brought back.
     restored: int | None = None
-    #: True if the run was made to suggest rows for a curated set.
-    suggests: bool | None = None
+    #: Only of a run that suggests rows for a curated set: the weights of the words that the set has taught.
+    lessons: dict[str, float] | None = None
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> Self:
@@ -48,6 +48,10 @@ class RunRecord:
         settings = self.settings.model_dump() | {"model": self.settings.model_name or None}
         settings = {"method": _IMPORT, "repair": self.settings.repair} if self.file else settings
         return settings | {key: v for key, v in vars(self).items() if v is not None and key != "settings"}
+
+    @property
+    def suggests(self) -> bool:
+        return self.lessons is not None
 
     @property
     def threshold(self) -> float | None:

@@ -49,6 +49,14 @@ class Standing:
         agreed = self._agreed(claim)
         return Status.REOPENED if agreed in DECIDED and self.reopening(claim) else agreed
 
+    def is_answered(self, claim: Claim) -> bool:
+        """Say whether a reviewer has decided on a claim's pair here, and not just a file.
+
+        A file's rejections come without its mappings, and would teach `learn` that nothing is right.
+        """
+        ends = frozenset(claim[:2]), *(frozenset([end]) for end in claim[:2])
+        return any(not decision.file for key in ends for decision in self._about.get(key, ()))
+
     def is_contested(self, decision: Decision) -> bool:
         """Say whether someone else's word stands against a decision."""
         if decision.object:

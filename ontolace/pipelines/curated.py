@@ -155,6 +155,7 @@ def write_in_place(table: SssomTable, found: MappingSet, path: Path) -> None:
 
 def _remember(state: RunState, edits: Sequence[Edit], reverted: Sequence[Edit]) -> None:
     """Keep what was written, in place of an earlier export that wrote just the same."""
+    edits = [replace(edit, is_alone=len(edits) == 1) for edit in edits]
 
     def revised(kept: CuratedSet | None) -> CuratedSet:
         kept, same = kept or CuratedSet(""), list(map(_identity, edits))

@@ -15,10 +15,10 @@ def learn(state: RunState) -> LearnResult:
     run, context, tracker = state.run, state.context, state.context.tracker()
     with tracker.stage("graph", "Reading the pairs and the decisions"):
         seen, sides = state.snapshot(), state.sides
-    if not (decisions := len(seen.standing.live)):
+    if not (decisions := sum(not decision.file for decision in seen.standing.live)):
         raise InputError(f"{run.alignment} has no decisions to learn from yet")
     with tracker.stage("score", "Refitting the scores"):
-        anew = relearn(seen.pairs, state.threshold)
+        anew = relearn(seen.pairs, state.threshold, seen.standing.is_answered)
     known = [c.mapping for c in state.proposed if c.mapping.origin == Origin.KNOWN]
     record, flags = replace(run.record, learnt_from=decisions), change_flags(state.proposed)
     finish = Finish(

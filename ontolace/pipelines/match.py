@@ -7,13 +7,14 @@ from pathlib import Path
 
 from ontolace.matcher.base import Matcher, Task, hardware_for
 from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.lessons import lessons_from, with_lessons
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.registry import matcher_named
-from ontolace.matcher.relearning import relearn
 from ontolace.model.curated import Intake
+from ontolace.model.decision import Verdict
 from ontolace.model.learnt import Learnt, Networks
-from ontolace.model.mapping import Candidate, Origin, Outcome, mapped
+from ontolace.model.mapping import Candidate, Origin, Outcome, Relation, mapped
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
 from ontolace.model.results import MatchResult
@@ -72,10 +73,17 @@ def run_match(
         warnings += [*matcher.unused(), *models.warnings.values()]
     background, rules = [extra.record for extra in guidance.background], list(map(list, task.rules))
     record = RunRecord(settings, asked, str(hardware), chosen, background, rules or None)
-    if suggests:
-        record = replace(record, suggests=True, learnt_from=len(standing.live) or None)
-        pairs = (
-            relearn(standing.apply(pairs), record.threshold) if standing.live and record.threshold else pairs
+    if suggests and record.threshold:
+        answers = {
+            d.claim[:2]: False
+            for d in standing.current()
+            if d.verdict is Verdict.REJECT and d.predicate is Relation.EQUIVALENT
+        }
+        answers |= {m.pair: m.relation is Relation.EQUIVALENT for m in task.known}
+        lessons = lessons_from(pairs, answers)
+        pairs, record = (
+            with_lessons(standing.apply(pairs), lessons, record.threshold),
+            replace(record, lessons=lessons),
         )
     if not rules and any(
         r.current and r.alignment == name and r.record.rules for r in store.alignments.runs()

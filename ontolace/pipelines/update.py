@@ -116,6 +116,7 @@ class Update:
             yield [], [r.given.id if isinstance(r.given, Version) else ids.pop(0) for r in releases]
 
     def _rematch(self, releases: Sequence[Release], versions: list[Version], ids: list[str]) -> UpdateResult:
+        from ontolace.matcher.lessons import with_lessons
         from ontolace.matcher.relearning import relearn
         from ontolace.pipelines.finish import Draft, Finish
 
@@ -129,10 +130,12 @@ class Update:
         reviewed, carried = then.apply(earlier), still_there(earlier, present)
         before, known = mapped(reviewed), [c.mapping for c in carried if c.mapping.origin == Origin.KNOWN]
         pairs = self._proposed(releases, now.unrejected(known), ids) if run.learnt else carried
+        if run.learnt and record.lessons is not None and record.threshold:
+            pairs = with_lessons(now.apply(pairs), record.lessons, record.threshold)
         if run.learnt:
             pairs = with_weakened(pairs, carried, reviewed)
         if run.learnt and record.learnt_from and record.threshold:
-            pairs = relearn(now.apply(pairs), record.threshold)
+            pairs = relearn(now.apply(pairs), record.threshold, now.is_answered)
         pairs = with_replacements(pairs, earlier, before, present)
         opened = list(to_review(before, (then, now), (past, present)))
         new_labels = (record.new_labels or 0) + _new_labels(releases)

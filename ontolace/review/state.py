@@ -57,7 +57,7 @@ class RunState:
         if under is not None and under not in self._branches:
             self._branches[under] = scope_under(under, self.hierarchies)
         scope = Scope() if under is None else self._branches[under]
-        return scope.unmapped(self.snapshot().pairs, bool(self.run.record.suggests)) if unmapped else scope
+        return scope.unmapped(self.snapshot().pairs, self.run.record.suggests) if unmapped else scope
 
     @cached_property
     def proposed(self) -> list[Candidate]:
@@ -80,6 +80,6 @@ class RunState:
                 self._seen = Snapshot(
                     standing,
                     pairs,
-                    questions(pairs, self.threshold, standing, bool(self.run.record.suggests)),
+                    questions(pairs, self.threshold, standing, self.run.record.suggests),
                 )
             return self._seen

@@ -38,7 +38,7 @@ def show(session: ReviewSession) -> None:
             [
                 {"Setting": k, "Value": str(v)}
                 for k, v in run.settings.items()
-                if v is not None and k not in ("asked", "rules")
+                if v is not None and k not in ("asked", "rules", "lessons")
             ]
         )
         right.dataframe([{"Stage": stage, "Seconds": seconds} for stage, seconds in run.timings.items()])

@@ -43,7 +43,8 @@ def decision_for(choice: str, mapping: Mapping, comment: str) -> Decision:
 
 
 def show(session: ReviewSession) -> None:
-    recorded, pairs, queue = session.recorded(), session.pairs(), session.queue(**context.scope())
+    recorded = [decision for decision in session.recorded() if not decision.file]
+    pairs, queue = session.pairs(), session.queue(**context.scope())
     alignment, only = st.session_state.get("only", ("", ()))
     if alignment == session.run.alignment:
         queue = [question for question in queue if question.candidate.mapping.claim in only]
@@ -51,11 +52,7 @@ def show(session: ReviewSession) -> None:
     question = _next(session, pairs, queue)
     heading, tools = st.columns([3, 2], vertical_alignment="center")
     with tools.container(horizontal=True, horizontal_alignment="right"):
-        own = [
-            decision
-            for decision in recorded
-            if decision.reviewer == context.reviewer().strip() and not decision.file
-        ]
+        own = [decision for decision in recorded if decision.reviewer == context.reviewer().strip()]
         st.button("Undo", shortcut="z", on_click=_undo, args=(session,), disabled=not own)
         fresh = max(len(recorded) - (session.run.record.learnt_from or 0), 0)
         help_text = "Refit the scores to the decisions, and decide the other pairs anew"

@@ -1,0 +1,62 @@
+"""Learns from a curated set which differences in wording its curators put up with, and which they do not.
+
+A set is no fair sample of the candidates: it may hold nearly only mappings, or nearly only rejections. So
+how often it says yes is fitted, and then left out. Only what a word adds to that carries over.
+"""
+
+from collections.abc import Mapping as Dictionary
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from ontolace.matcher.arrays import log_odds
+from ontolace.matcher.relearning import differences, differing_words, relearn
+from ontolace.model.doubt import EQUIVALENT, LESSONS
+from ontolace.model.mapping import Candidate
+
+#: A score counts this much in the fit. It is too high for the pairs that the method was trained on.
+TRUST = 0.5
+#: A word whose weight in the log-odds is less than this is not kept.
+SLIGHT = 0.05
+
+
+def lessons_from(pairs: Sequence[Candidate], answers: Dictionary[tuple[str, str], bool]) -> dict[str, float]:
+    """Weigh each word that only one label has, from the pairs of which a set says whether they are
+    the same.
+    """
+    mappings = [c.mapping.as_equivalence() for c in pairs if c.mapping.pair in answers]
+    right = np.array([answers[mapping.pair] for mapping in mappings], dtype=bool)
+    if right.all() or not right.any():
+        return {}
+    (examples, names), start = differences(mappings), TRUST * log_odds([m.weight for m in mappings])
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        share, words = weights[0], weights[1:]
+        fitted = start + share + examples @ words
+        errors = expit(fitted) - right
+        value = np.logaddexp(0, fitted).sum() - fitted[right].sum() + words @ words / 2
+        return value, np.concatenate([[errors.sum()], examples.T @ errors + words])
+
+    fit = minimize(loss, np.zeros(len(names) + 1), jac=True, method="L-BFGS-B")
+    return {name: round(w, 2) for name, w in zip(names, fit.x[1:].tolist(), strict=True) if abs(w) >= SLIGHT}
+
+
+def with_lessons(pairs: Sequence[Candidate], lessons: dict[str, float], threshold: float) -> list[Candidate]:
+    """Correct the scores of reviewed pairs, and select anew, so that a rejected pair frees its classes."""
+
+    def corrected(candidate: Candidate) -> Candidate:
+        mapping = candidate.mapping
+        if mapping.score is None or not (
+            step := sum(lessons.get(word, 0) for word in differing_words(mapping))
+        ):
+            return candidate
+        score = round(float(expit(log_odds([mapping.as_equivalence().weight])[0] + step)), 4)
+        evidence = mapping.evidence | {LESSONS: round(step, 3)}
+        if EQUIVALENT in evidence:
+            return replace(candidate, mapping=replace(mapping, evidence=evidence | {EQUIVALENT: score}))
+        return replace(candidate, mapping=replace(mapping, score=score, evidence=evidence))
+
+    return relearn(list(map(corrected, pairs)), threshold, teaches=lambda _: False)
