@@ -18,7 +18,9 @@ def sides(tmp_path):
     shared = classes("Plant", "Leaf < Plant", "Vein", "Venule < Vein", "Tool", "Saw < Tool", "Axe < Tool")
     shared += PART.format("Vein", OBO, "Leaf") + ':Saw rdfs:label "saw" ; skos:definition "It cuts." .'
     release = "<http://example.org/a> owl:versionIRI <http://example.org/a/2027> ."
-    return turtle(tmp_path, "a", shared + release), turtle(tmp_path, "b", shared + classes("Handsaw < Tool"))
+    return turtle(tmp_path, "a", shared + release), turtle(
+        tmp_path, "b", shared + classes("Handsaw < Tool") + ':Venule rdfs:label "venules" .'
+    )
 
 
 @pytest.mark.parametrize("ending", [".sssom.tsv", ".sssom.json"])
@@ -49,6 +51,7 @@ def test_every_row_says_where_it_comes_from(cli, workspace, sides, tmp_path, end
         "sha256:",
     )
     assert parsed.converter.expand(saw["object_source"]) == "http://example.org/b"
+    assert rows["a:Venule"]["match_string"] == "venule|venules"
     assert all(row["mapping_date"] for row in rows.values())
     again = read_mappings(file)
     assert {m.claim for m in again.mappings} == {m.claim for m in workspace.mappings("a-b")}
@@ -78,7 +81,7 @@ def test_a_template_and_xrefs_say_each_relation(workspace, sides, tmp_path):
         [A + "Saw", "owl:Class", "saw", "", B + "Handsaw", "Handsaw"],
     ]
     workspace.export("a-b", sheet := tmp_path / "x.csv")
-    assert sheet.read_text().splitlines()[-1].endswith('"saw > Handsaw (b:Handsaw, imported)"')
+    assert "saw > Handsaw (b:Handsaw, imported)" in sheet.read_text().splitlines()[-1]
     workspace.export("a-b", stanzas := tmp_path / "x.obo")
     assert [(e.iri, e.xrefs) for e in read_ontology(stanzas).classes] == [
         (A + "Axe", ("b:Axe",)),

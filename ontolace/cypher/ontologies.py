@@ -12,7 +12,7 @@ from ontolace.cypher.connection import Connection, Row, Transaction
 from ontolace.cypher.entities import entity_from, links_by_type, node_rows
 from ontolace.cypher.schema import exclusively
 from ontolace.model.errors import InputError
-from ontolace.model.ontology import LabelChoice, Ontology, Version
+from ontolace.model.ontology import LabelChoice, LabelKind, Ontology, Version
 from ontolace.model.progress import Tracker
 from ontolace.model.text import normalise
 
@@ -110,14 +110,16 @@ class OntologyStore:
         rows = self._connection.read("look_up", id=version.id, term=term, text=normalise(term))
         return {row["iri"]: row["label"] for row in rows}
 
-    def shared_labels(self, versions: Sequence[Version], pairs: Iterable[tuple[str, str]]) -> list[Row]:
-        """Find the best label that each pair's classes share: its ``text``, and its ``kinds`` to the two."""
-        ends = {"source": versions[0].id, "target": versions[1].id}
-        return [
+    def labels(self, version: Version, iris: Iterable[str]) -> dict[str, list[tuple[str, LabelKind]]]:
+        """Read some entities' labels, the most trusted first, in the form that the graph shares."""
+        rows = (
             row
-            for part in batches(pairs)
-            for row in self._connection.read("shared_labels", pairs=part, **ends)
-        ]
+            for part in batches(iris)
+            for row in self._connection.read("read_labels", id=version.id, iris=part)
+        )
+        return {
+            row["iri"]: [(text, LabelKind(kind)) for _, text, kind in sorted(row["labels"])] for row in rows
+        }
 
     def remove(self, versions: Sequence[Version]) -> None:
         ids = [version.id for version in versions]

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
+from itertools import product
 
 from ontolace.exchange.formats import read_kept
 from ontolace.exchange.slots import PROVENANCE, REFERENCES
 from ontolace.exchange.sssom_table import SssomTable
 from ontolace.ingest.annotations import label_properties
+from ontolace.matcher.lace.words import words
 from ontolace.model.decision import Verdict
 from ontolace.model.mapping import Claim, Mapping, Origin, Relation
 from ontolace.model.mapping_set import MappingSet, Slots
-from ontolace.model.ontology import LabelKind, Version
+from ontolace.model.ontology import Version
 from ontolace.model.publication import as_slots
 from ontolace.model.run import Run
 from ontolace.review.scope import is_curated
@@ -20,6 +23,8 @@ from ontolace.workspace.preferences import Preferences
 _ENDS = ("subject", "object")
 #: A set that holds a curated file's rows is under its licence, and credits its makers.
 _INHERITED = ("license", "creator_id", "creator_label")
+#: A class is compared by so many of its labels.
+_LABELS = 24
 
 RowSlots = dict[tuple[Claim, bool], Slots]
 
@@ -60,17 +65,35 @@ def _sources(versions: tuple[Version, Version], context: Context) -> Slots:
 
 
 def _matched(mappings: Iterable[Mapping], versions: tuple[Version, Version], context: Context) -> RowSlots:
-    """Say which labels are equal in the lexical matches, and from which properties they are."""
-    exact = {mapping.pair: mapping for mapping in mappings if mapping.origin == Origin.EXACT}
-    shared = {tuple(row["pair"]): row for row in context.store().ontologies.shared_labels(versions, exact)}
+    """Say which two labels agree in each lexical match, and from which properties they are."""
+    exact, store = (
+        [mapping for mapping in mappings if mapping.origin == Origin.EXACT],
+        context.store().ontologies,
+    )
+    ones, others = (
+        store.labels(version, {m.pair[side] for m in exact}) for side, version in enumerate(versions)
+    )
     found: RowSlots = {}
-    for pair, mapping in exact.items():
-        slots = found[mapping.claim, True] = {}
-        if row := shared.get(pair):
-            slots["match_string"] = row["text"]
-            for end, version, kind in zip(_ENDS, versions, row["kinds"], strict=True):
-                slots[f"{end}_match_field"] = label_properties(version, LabelKind(kind))
+    for mapping in exact:
+        pairs = product(ones[mapping.subject][:_LABELS], others[mapping.object][:_LABELS])
+        best = max(pairs, key=lambda pair: _agreement(pair[0][0], pair[1][0]))
+        slots = found[mapping.claim, True] = Slots(
+            match_string="|".join(dict.fromkeys(text for text, _ in best))
+        )
+        for end, version, (_, kind) in zip(_ENDS, versions, best, strict=True):
+            slots[f"{end}_match_field"] = label_properties(version, kind)
     return found
+
+
+def _agreement(one: str, other: str) -> tuple[bool, float]:
+    """Labels also count as equal if they differ in a plural, in their words' order or in a filler."""
+    ones, others = _bag(one), _bag(other)
+    return one == other, len(ones & others) / len(ones | others)
+
+
+@lru_cache(maxsize=256)
+def _bag(text: str) -> frozenset[str]:
+    return frozenset(words(text))
 
 
 def _curated(table: SssomTable) -> RowSlots:

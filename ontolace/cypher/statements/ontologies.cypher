@@ -56,13 +56,7 @@ CALL () {
 WITH entity WHERE entity.kind <> 'external'
 RETURN entity.iri AS iri, entity.label AS label ORDER BY iri
 
-// name: shared_labels
-UNWIND $pairs AS pair
-MATCH (subject:OntolaceEntity {version_id: $source, iri: pair[0]})
-MATCH (object:OntolaceEntity {version_id: $target, iri: pair[1]})
-CALL (subject, object) {
-  MATCH (subject)-[one:HAS_LABEL]->(label)
-  MATCH (object)-[other:HAS_LABEL]->(label)
-  RETURN label.text AS text, [one.kind, other.kind] AS kinds ORDER BY one.rank + other.rank, text LIMIT 1
-}
-RETURN pair, text, kinds
+// name: read_labels
+UNWIND $iris AS iri
+MATCH (entity:OntolaceEntity {version_id: $id, iri: iri})
+RETURN iri, [(entity)-[has:HAS_LABEL]->(label) | [has.rank, label.text, has.kind]] AS labels
