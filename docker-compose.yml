@@ -50,6 +50,25 @@ services:
       neo4j:
         condition: service_healthy
 
+  server:
+    build: .
+    hostname: ontolace
+    # It starts only if it is named, or with --profile server, and needs ONTOLACE_TOKEN.
+    profiles: [server]
+    environment:
+      NEO4J_URI: bolt://neo4j:7687
+      NEO4J_PASSWORD: *password
+      ONTOLACE_TOKEN: ${ONTOLACE_TOKEN:-}
+    command: [serve, --host, 0.0.0.0]
+    ports:
+      - 127.0.0.1:8080:8080
+    volumes:
+      - workspace:/workspace
+      - .:/data
+    depends_on:
+      neo4j:
+        condition: service_healthy
+
 volumes:
   graph:
   workspace:

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sys
 from dataclasses import dataclass
 
@@ -65,6 +66,7 @@ def workspace(home, driver):
     """An empty workspace on the one real server."""
     driver.execute_query("MATCH (n) WHERE NOT n:OntolaceSchema DETACH DELETE n")
     (home / "settings.json").unlink(missing_ok=True)
+    shutil.rmtree(home / "corrections", ignore_errors=True)
     with Workspace(home) as opened:
         yield opened
 

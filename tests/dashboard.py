@@ -14,6 +14,15 @@ _FLAGS = "no-sandbox disable-gpu disable-background-networking disable-component
 
 
 @contextmanager
+def browser(base_url=None):
+    with sync_playwright() as playwright:
+        flags = [f"--{flag}" for flag in _FLAGS.split()]
+        opened = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        expect.set_options(timeout=30_000)
+        yield opened.new_page(base_url=base_url, viewport={"width": 1440, "height": 1000})
+
+
+@contextmanager
 def dashboard(home):
     """A page whose relative addresses lead to the dashboard of the workspace ``home``."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -26,13 +35,8 @@ def dashboard(home):
                 if probe.connect_ex(("127.0.0.1", port)) == 0:
                     break
             time.sleep(0.1)
-        with sync_playwright() as playwright:
-            flags = [f"--{flag}" for flag in _FLAGS.split()]
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-            expect.set_options(timeout=30_000)
-            yield browser.new_page(
-                base_url=f"http://127.0.0.1:{port}", viewport={"width": 1440, "height": 1000}
-            )
+        with browser(f"http://127.0.0.1:{port}") as page:
+            yield page
     finally:
         server.terminate()
         server.wait()

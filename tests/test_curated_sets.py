@@ -5,7 +5,7 @@ import io
 import itertools
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from support import A, B, classes, mapping_file, turtle, valid_sssom
 
@@ -216,6 +216,38 @@ def test_rows_that_were_discarded_or_went_into_another_copy_are_written_again(cu
         assert (len(written), changes(TEXT, curator.file.read_text())) == (2, written)
 
 
+def test_a_colleague_s_corrections_of_all_my_few_rows_stay(curator):
+    curator.decide(say("accept", "Stem", "Stalk"), say("accept", "Root", "Radix"))
+    curator.write()
+    curator.edit("b:Stalk", "b:Piece")
+    curator.edit("\t\tb:Radix\tsemapv:ManualMappingCuration\torcid:" + ME, "\t\tb:Kernel\t\t")
+    assert curator.write() == []
+    curator.take()
+    assert (curator.write(), ("Stem", "Stalk") in curator.mapped) == ([], False)
+
+
+def test_undo_spares_what_a_colleague_or_a_second_reviewer_has_added(curator):
+    curator.decide(say("accept", "Stem", "Stalk"), say("accept", "Root", "Radix", comment="mine"))
+    curator.decide(say("accept", "Stem", "Stalk"), reviewer=f"Second {COLLEAGUE}")
+    curator.write()
+    curator.edit("\tmine\t", "\tmine, and theirs\t")
+    curator.workspace.undo("a-b", reviewer=ME)
+    assert curator.write()[1:] == ["+ " + row("a:Stem", "b:Stalk").replace("\tx", "\t")]
+    assert "someone has edited" in curator.result.warnings[0]
+
+
+def test_a_rejection_holds_for_as_long_as_its_row_and_its_author_never_disputes_it(curator):
+    curator.decide(say("reject", "Stem", "Stalk"), say("reject", "Root", "Radix"), reviewer=f"Me {ME}")
+    curator.write()
+    curator.decide(say("accept", "Root", "Radix"), reviewer=f"Me {ME}")
+    curator.take()
+    assert curator.mapped["Root", "Radix"] == "accepted"
+    curator.workspace.undo("a-b", reviewer=f"Me {ME}")
+    with pytest.warns(UserWarning, match="its rows stay"):
+        curator.workspace.undo("a-b", reviewer=f"Me {ME}")
+    assert (A + "Stem", "reject") in {(d.subject, d.verdict) for d in curator.workspace.decisions("a-b")}
+
+
 def test_a_prefix_or_a_column_is_added_only_where_it_is_needed(curator):
     plain = (
         f"# curie_map:\r\n#   a: '{A}'\r\n#   b: '{B}'\r\nobject_id\tpredicate_id\tsubject_id\tauthor_id\r\n"
@@ -305,6 +337,8 @@ def test_an_accepted_replacement_takes_its_old_row(curator, tmp_path):
 def test_what_cannot_be_edited_is_refused(curator, cli, tmp_path):
     assert "SSSOM table" in cli("export", "a-b", "--into", mapping_file(tmp_path, "Leaf = Blade")).error
     assert "no such file" in cli("export", "a-b", "--into", "none.tsv").error
+    (tmp_path / "merged.tsv").write_text(TEXT + "<<<<<<< HEAD\n")
+    assert "merge conflict" in cli("export", "a-b", "--into", "merged.tsv").error
     assert "either" in cli("export", "a-b").error
     assert cli("export", "a-b", "--into", curator.file, "--json").json["unchanged"] == 6
 
@@ -387,6 +421,8 @@ NAMES = (f"a-b-{number}" for number in itertools.count())
 
 
 @settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@example([say("no_match", "Leaf"), say("accept", "Leaf", "Shoot")])
+@example([say("accept", "Leaf", "Blade", "<"), say("reject", "Leaf", "Blade", "<")])
 @given(st.lists(steps, min_size=2, max_size=7))
 def test_after_any_week_the_file_says_what_the_alignment_says(workspace, tmp_path, week):
     curator, name = Curator(workspace, tmp_path), next(NAMES)

@@ -115,5 +115,24 @@ def test_a_curated_set_goes_in_and_comes_back_with_the_decisions(page, workspace
     assert [line for line in after if "heese" not in line] == before != after
 
 
+def test_pasted_strings_are_looked_up_picked_and_downloaded(page, workspace):
+    page.goto("/lookup")
+    page.get_by_role("textbox", name="Strings, one to a line").fill("lemmons\n<b>onions</b>\nlemmons")
+    page.locator("input[type=file]").nth(1).set_input_files(SHOP)
+    expect(page.get_by_role("button", name=f"Remove {SHOP.name}")).to_be_visible()
+    settled(page)
+    page.get_by_role("button", name="Look up").click()
+    expect(page.get_by_text("1 of 2 distinct strings have an answer")).to_be_visible(timeout=120_000)
+    settled(page)
+    page.get_by_role("combobox", name="onions").click()
+    page.get_by_role("option", name="onions, red").click()
+    expect(page.get_by_text("2 of 2 distinct strings have an answer")).to_be_visible()
+    settled(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download as CSV").click()
+    rows = [line.split(",")[:2] for line in download.value.path().read_text().splitlines()[1:]]
+    assert rows == [["lemmons", "SHOP:004"], ["<b>onions</b>", "SHOP:013"], ["lemmons", "SHOP:004"]]
+
+
 def test_a_public_address_needs_a_guard(cli):
     assert "--guarded" in cli("ui", "--host", "0.0.0.0").error

@@ -37,7 +37,7 @@ def write(folder, *rows):
     ("rows", "kind", "told", "fixed"),
     [
         (["a:Leaf = b:Blad - blade"], "unknown_id", "b:Blade (blade) has that label", None),
-        (["a:Lef = c:Third"], "unknown_id", "a:Lef is in neither", None),
+        (["a:Leaf = b:Blade", "a:Lef = c:Third"], "unknown_id", "a:Lef is in neither", None),
         (["a:Bud = b:Old - old"], "obsolete_id", "replaced by b:Shoot", ["a:Bud = b:Shoot - shoot"]),
         (["a:Leaf = b:Merged"], "obsolete_id", "was merged", ["a:Leaf = b:Blade"]),
         (["a:Bud = b:Gone"], "obsolete_id", "no replacement", None),
@@ -52,6 +52,8 @@ def write(folder, *rows):
         (["a:Leaf = b:Blade", "a:Leaf = sssom:NoTermFound"], "contradiction", "line 6 says", None),
         (["a:Leaf = b:Blade", "a:Bud = b:Blade"], "equivalent_classes", "together with line 6", None),
         (["a:Plant = b:Flora", "a:Saw = b:Edge"], "incoherence", "together with line 6", None),
+        (["a:Leaf skos:exactMacth b:Blade"], "unreadable", "no predicate skos:exactMacth", None),
+        (["a:Leaf = b:Blade Nope"], "unreadable", "'Nope'", None),
         (["a:Leaf = b:Blade", "a:Bud = d:1"], "unreadable", "the prefix d", None),
     ],
 )
@@ -79,10 +81,10 @@ def test_what_may_well_be_meant_is_no_problem(tmp_path, sides):
     result = Workspace(tmp_path).lint(*sides, write(tmp_path, *rows, "a:Bud c:partOf b:Shoot"))
     assert (result.problems, result.warnings) == (
         (),
-        ("1 row(s) have an id of another ontology, which was not checked",),
+        ("1 row(s) have an id of another ontology, which was not checked (http://example.org/c#)",),
     )
     with pytest.raises(InputError, match="the right ones"):
-        Workspace(tmp_path).lint(*sides, write(tmp_path, "c:1 = c:2"))
+        Workspace(tmp_path).lint(*sides, write(tmp_path, "a:Leaf = c:2"))
 
 
 def test_the_command_annotates_and_fails_with_no_database_and_no_model(tmp_path, sides, monkeypatch):

@@ -8,7 +8,7 @@ from ontolace.evaluate.comparison import compare
 from ontolace.evaluate.metrics import Evaluation
 from ontolace.exchange.spreadsheet import write_rows
 from ontolace.review.hierarchy import Hierarchy
-from ontolace.system.files import scratch_folder
+from ontolace.system.files import path_of, scratch_folder
 
 
 def has_login() -> bool:

@@ -112,10 +112,15 @@ class Job:
             scratch.write_text(json.dumps(value), encoding="utf-8")
 
 
-def save_upload(upload: IO[bytes], folder: Path) -> Path:
+def save_upload(upload: IO[bytes], folder: Path, called: str = "") -> Path:
     """Copy an open file into a folder, under the last part of its name."""
     folder.mkdir(parents=True, exist_ok=True)
-    name = Path(str(getattr(upload, "name", "")).replace("\\", "/")).name.lstrip(".")[-120:] or "upload"
+    name = (
+        Path((called or str(getattr(upload, "name", ""))).replace("\0", "").replace("\\", "/")).name.lstrip(
+            "."
+        )[-120:]
+        or "upload"
+    )
     if upload.seekable():
         upload.seek(0)
     (folder / name).write_bytes(upload.read())

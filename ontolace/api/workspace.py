@@ -7,6 +7,7 @@ from ontolace.api.curating import Curating
 from ontolace.api.database import Administering
 from ontolace.api.evaluation import Evaluating
 from ontolace.api.jobs import Job
+from ontolace.api.lookup import LookingUp
 from ontolace.api.mapping_files import Exchanging
 from ontolace.api.matching import Matching
 from ontolace.api.review import Reviewing
@@ -15,7 +16,7 @@ from ontolace.cypher.named import OPTIONAL, query_named
 from ontolace.cypher.query import QueryResult, run_query
 from ontolace.model.errors import InputError
 from ontolace.model.iri import is_iri
-from ontolace.model.mapping import Mapping
+from ontolace.model.mapping import Mappings
 from ontolace.model.ontology import LabelChoice, Ontology, Version
 from ontolace.model.prefixes import OBO_ONLY
 from ontolace.model.progress import Listener
@@ -31,7 +32,7 @@ from ontolace.workspace.ontology_inputs import Incoming, OntologyInput
 from ontolace.workspace.outputs import File
 
 
-class Workspace(Matching, Exchanging, Curating, Evaluating, Reviewing, Versioning, Administering):
+class Workspace(Matching, Exchanging, Curating, LookingUp, Evaluating, Reviewing, Versioning, Administering):
     """A folder with its Neo4j. Nothing is started or created until a method needs it.
 
     ``home`` defaults to ``ONTOLACE_HOME``, then to the user's data folder. ``progress`` is called with
@@ -110,9 +111,9 @@ class Workspace(Matching, Exchanging, Curating, Evaluating, Reviewing, Versionin
         """
         return removal.remove(name, kind, force, self._context.store(), self._context.home)
 
-    def mappings(self, alignment: str, *, run: int | None = None) -> tuple[Mapping, ...]:
+    def mappings(self, alignment: str, *, run: int | None = None) -> Mappings:
         """Read the mappings of an alignment's current run, or of a numbered one."""
-        return self._context.mapping_set(alignment, run).mappings
+        return Mappings(self._context.mapping_set(alignment, run).mappings)
 
     def query(
         self,

@@ -108,7 +108,7 @@ def import_(
     yield result
     say(
         f"Alignment {result.alignment}, run {result.run}: {count(len(result.mappings), 'mapping')}"
-        + f", {result.left_out:,} left out" * bool(result.left_out)
+        + f", and {result.left_out:,} that do not join these two ontologies" * bool(result.left_out)
         + f", {len(result.removed):,} removed by repair" * repair
     )
 

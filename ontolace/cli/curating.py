@@ -104,6 +104,8 @@ def lint(
             say(f"Fixed {_as_text(problem, curated)}")
         for problem in result.problems:
             say(_as_annotation(problem, curated) if style == "github" else _as_text(problem, curated))
+        for warning in result.warnings if style == "github" else ():
+            say(f"::warning::{_escaped(warning)}")
         fixable = sum(problem.fixable for problem in result.problems)
         say(
             f"{count(len(result.problems), 'problem') if result.problems else 'No problem'} "
@@ -144,12 +146,12 @@ def _as_text(problem: "Problem", file: Path) -> str:
 
 
 def _as_annotation(problem: "Problem", file: Path) -> str:
-    """Users' text is escaped, so that it cannot become a command of the workflow."""
-    message, name = (
-        text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
-        for text in (problem.message, str(file))
-    )
-    name = name.replace(":", "%3A").replace(",", "%2C")
+    name, message = _escaped(str(file)).replace(":", "%3A").replace(",", "%2C"), _escaped(problem.message)
     return (
         f"::error file={name}{f',line={problem.line}' * bool(problem.line)},title={problem.kind}::{message}"
     )
+
+
+def _escaped(text: str) -> str:
+    """Keep users' text from becoming a command of the workflow."""
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")

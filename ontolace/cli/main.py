@@ -17,8 +17,10 @@ from ontolace.cli import (
     evaluation,
     explanations,
     files,
+    lookup,
     ontologies,
     review,
+    serving,
     versions,
 )
 from ontolace.cli.console import printable
@@ -31,7 +33,7 @@ app = typer.Typer(
 db = typer.Typer(no_args_is_help=True, help="Run the local Neo4j, and back up or restore the workspace.")
 for command in (
     *(alignments.match, alignments.match_all, files.export, files.convert, alignments.train),
-    *(curating.suggest, curating.lint, curating.settings),
+    *(curating.suggest, curating.lint, curating.settings, lookup.lookup),
     *(evaluation.evaluate, evaluation.compare, evaluation.split, evaluation.rank, explanations.explain),
     *(review.queue, review.review, review.learn, versions.update, versions.diff, versions.restore),
     *(versions.prune, coherence.check, coherence.repair, coherence.import_, ontologies.ingest),
@@ -41,6 +43,7 @@ for command in (
 for verb in (database.start, database.stop, database.status, database.backup, database.restore):
     db.command()(framed(verb))
 app.command()(dashboard.ui)
+app.command()(serving.serve)
 app.add_typer(db, name="db")
 
 

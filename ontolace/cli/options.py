@@ -38,6 +38,9 @@ Method = Annotated[
     Option(help="lace (default), bertmap, sorbet, string, edit, cls, mean, or one that a package adds."),
 ]
 Effort = Annotated[str | None, Option(help="Training budget: fast, balanced (default) or thorough.")]
+LookupEffort = Annotated[
+    str, Option(help="balanced also asks a language model where words settle nothing; fast does not.")
+]
 Model = Annotated[str | None, Option(help="An encoder on huggingface.co, or a folder with one.")]
 TrainingSteps = Annotated[
     int | None, Option(help="Training steps, in place of those of --effort. 0 trains nothing.")

@@ -1,11 +1,15 @@
 """Finds what is wrong with single rows of a mapping file, and with rows that repeat or contradict others."""
 
+import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from ontolace.curation.judgements import Judgements
+from ontolace.exchange.relations import relation_named
+from ontolace.exchange.rows import score_in
 from ontolace.model.decision import Verdict
 from ontolace.model.iri import is_vocabulary, namespace_of
 from ontolace.model.mapping import Mapping, Relation
@@ -35,10 +39,7 @@ class Finding:
 
 
 class Checks:
-    """An id is only checked if it is in a namespace of the two ontologies.
-
-    Any other is a third ontology's.
-    """
+    """Checks each row by itself and against the others. An id of a third ontology is passed over."""
 
     def __init__(self, found: MappingSet, ontologies: Sequence[Ontology]) -> None:
         self._found, self._ontologies, self._present = found, ontologies, Present(*ontologies)
@@ -46,27 +47,21 @@ class Checks:
         self.judgements = Judgements(found, self._present)
 
     @cached_property
-    def unchecked(self) -> int:
-        """So many rows have an id of a third ontology."""
-        return sum(not all(map(self._side_of, row.ends)) for row in self._found.statements)
+    def strangers(self) -> list[str]:
+        """Lists, for each row that has an id of a third ontology, that id's namespace."""
+        own = ([end for end in sorted(row.ends) if not self._side_of(end)] for row in self._found.statements)
+        return [namespace_of(ends[0]) for ends in own if ends]
 
     @property
     def fits(self) -> bool:
-        """Whether the file has no id at all, or any that belongs to the two ontologies."""
-        ends = [end for row in self._found.statements for end in row.ends]
-        return not ends or any(map(self._side_of, ends))
+        """Whether any row joins the two ontologies, unless no row joins anything."""
+        pairs = [row for row in self._found.statements if len(row.ends) == 2]
+        sides = ([self._side_of(end) for end in row.ends] for row in pairs)
+        return not pairs or any(all(own) for own in sides)
 
     def findings(self) -> Iterator[Finding]:
-        faults = {
-            r.place: r.reason
-            for r in self._found.refused
-            if r.reason.startswith(("the score", "their predicate"))
-        }
         for row in self._found.statements:
-            if row.place in faults:
-                yield Finding(
-                    ProblemKind.UNREADABLE, row, faults[row.place].replace("their", "the").capitalize()
-                )
+            yield from (Finding(ProblemKind.UNREADABLE, row, fault) for fault in _faults(row))
             for end in _ENDS:
                 yield from self._of_term(row, end)
         yield from self._duplicates()
@@ -121,8 +116,8 @@ class Checks:
         return Finding(ProblemKind.OBSOLETE_ID, row, message, fix=fix)
 
     def _of_label(self, row: Statement, end: str, written: str, side: Meanings) -> Iterator[Finding]:
-        entity, label = side.entities[getattr(row, end)], collapse(row.fields.get(f"{end}_label", ""))
-        preferred = [own.written for own in entity.labels if own.kind is LabelKind.PREFERRED]
+        entity, label = side.entities[getattr(row, end)], _composed(row.fields.get(f"{end}_label", ""))
+        preferred = [_composed(own.written) for own in entity.labels if own.kind is LabelKind.PREFERRED]
         if not label or not preferred or label in preferred or label.removeprefix("'") in preferred:
             return
         message = f'{written} is called "{entity.label}", not "{label}"'
@@ -215,12 +210,35 @@ class Checks:
         return f"{self._prefixes.curie(entity.iri)} ({entity.label})"
 
 
+def _faults(row: Statement) -> Iterator[str]:
+    """Find the cells beside the two ids that SSSOM does not allow."""
+    fields = row.fields
+    predicate, modifier, score = (fields.get(key, "") for key in ("relation", "modifier", "score"))
+    if modifier.lower() not in ("", "not"):
+        yield f"The predicate_modifier is {modifier!r}; write Not, or nothing"
+    elif len(row.ends) == 2 and not (row.relation or predicate or not fields):
+        yield "The predicate is empty"
+    if re.fullmatch(
+        r"(?i)skos:(?!(broader|narrower|related)(Transitive)?$).*", predicate
+    ) and not relation_named(predicate):
+        yield f"SKOS has no predicate {predicate}"
+    if (value := score_in(score)) is not None and not 0 <= value <= 1:
+        yield f"The confidence is {score!r}; write a number from 0 to 1"
+    if not re.fullmatch(r"(\d{4}-\d\d-\d\d.*)?", fields.get("date", "")):
+        yield f"The date is {fields['date']!r}; write it as YYYY-MM-DD"
+
+
 def _turned(row: Statement) -> tuple[object, ...]:
     """Give a row's claim in one direction, whichever it is written in."""
     if not row.relation:
         return row.subject, row.object, row.fields.get("relation")
     mapping = Mapping(row.subject, row.object, row.relation)
-    return min(mapping.claim, mapping.reversed().claim)
+    return min(mapping.both_ways)
+
+
+def _composed(label: str) -> str:
+    """An accent may be part of its letter, or follow it."""
+    return unicodedata.normalize("NFC", collapse(label))
 
 
 def _contradict(one: Statement, other: Statement) -> bool:

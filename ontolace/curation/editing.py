@@ -6,16 +6,19 @@ from collections.abc import Callable, Iterable, Sequence
 
 from ontolace.curation.conventions import Conventions
 from ontolace.curation.intake import told
-from ontolace.curation.memory import Memory, key_of
+from ontolace.curation.memory import Memory
+from ontolace.curation.traces import key_of
+from ontolace.exchange.slots import SIGNERS
 from ontolace.exchange.sssom import MANUAL, decided_slots
 from ontolace.exchange.sssom_table import Row, SssomTable
 from ontolace.model.curated import Cells, Edit
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.errors import InputError
-from ontolace.model.mapping import Claim, Mapping
+from ontolace.model.mapping import Claim, Mapping, Status
 from ontolace.model.mapping_set import Slots, Statement
 from ontolace.model.ontology import Ontology
 from ontolace.model.standing import Standing
+from ontolace.review.decisions import fits
 
 _NAMED = 5
 _DONE = {
@@ -28,6 +31,8 @@ _NOTES = {
     "reopened": "{} decision(s) wait for a new look since a release, and were not written",
     "edited": "{} row(s) that were written before have since been changed or deleted, and stay so. "
     "Import the file to take that in",
+    "again": "{} decision(s) had been written into it, and all their rows were gone. They are written again",
+    "rival": "{} accepted pair(s) give a class a second equivalent. Reject the other if that is wrong",
     "comment": "{} comment(s) were not written, because it has no column `comment`",
     "unsigned": "{} row(s) name nobody, because the reviewer's ORCID is not known. "
     "Give it once with `ontolace settings reviewer_id=...`",
@@ -35,7 +40,9 @@ _NOTES = {
 
 
 class Editor:
-    """Edits a table in memory. ``edits`` record what it did."""
+    """Writes decisions into a table that is held in memory, and records each row that it changes in
+    ``edits``.
+    """
 
     def __init__(
         self, table: SssomTable, memory: Memory, standing: Standing, ontologies: Sequence[Ontology]
@@ -57,27 +64,39 @@ class Editor:
     def decide(self, decisions: Iterable[Decision], is_wanted: Callable[[Decision], bool]) -> None:
         """Write the decisions that the file has not got. A clash with someone's edit is an ``InputError``."""
         groups: dict[tuple[Claim, Verdict], list[Decision]] = defaultdict(list)
-        written = {own for edit in self._memory.edits for own in edit.decisions}
+        written = {own for edit in self._memory.traces.arrived for own in edit.decisions}
+        path = str(self._memory.path.resolve())
+        lost = {own for edit in self._memory.traces.missing if edit.path == path for own in edit.decisions}
         for decision in decisions:
             if decision.file or decision.verdict is Verdict.UNSURE or not is_wanted(decision):
                 continue
             if decision.id in self._memory.held:
                 if decision.id in written and not self._memory.now.supporting(decision):
                     self._noted["edited"].append(decision)
+            elif not fits(self._memory.present, decision):
+                continue
             elif self._standing.is_contested(decision):
                 self._noted["disputed"].append(decision)
             elif decision.reopened:
                 self._noted["reopened"].append(decision)
             else:
                 groups[decision.claim, decision.verdict].append(decision)
+                if decision.id in lost and not self._memory.now.supporting(decision):
+                    self._noted["again"].append(decision)
         self._refuse_clashes([group[-1] for group in groups.values()])
         # A rejection comes first, so that the row which it negates is not reworded for another decision.
         for group in sorted(groups.values(), key=lambda group: group[0].verdict is not Verdict.REJECT):
             self._reject(group) if group[0].verdict is Verdict.REJECT else self._assert(group)
+        self._follow(is_wanted)
+        for *_, decision in groups.values():
+            if not self._memory.now.supporting(decision) and self._untouched(
+                self._memory.now.rivals(decision)
+            ):
+                self._noted["rival"].append(decision)
 
     def propose(self, mappings: Iterable[tuple[Mapping, Slots]]) -> None:
         """Add mappings that nobody has reviewed, unless the file has judged them or has lost them again."""
-        had = {key_of(edit.after) for edit in self._memory.edits}
+        had = {key_of(edit.after) for edit in self._memory.traces.arrived}
         for mapping, slots in mappings:
             asked = Decision(*mapping.pair, Verdict.ACCEPT, mapping.relation)
             if not (self._memory.now.covers(*mapping.pair) or self._memory.was_deleted(asked)):
@@ -86,6 +105,26 @@ class Editor:
                     # Without this column, a tool's row would pass for a curator's.
                     self._table.add_column("mapping_justification")
                     self._edit(None, (), self._conventions.sources() | claim | slots)
+
+    def _follow(self, is_wanted: Callable[[Decision], bool]) -> None:
+        """Negate the rows that a decision has rejected in passing, before its reviewer changed their mind."""
+        current = {decision.id for decision in self._standing.current()}
+        for decision in reversed(self._standing.live):
+            if (
+                decision.file
+                or decision.id in current
+                or decision.id in self._memory.held
+                or not is_wanted(decision)
+            ):
+                continue
+            seen = (
+                row for row in self._memory.now.opposing(decision) if row not in self._memory.unseen(decision)
+            )
+            for said in (row for row in seen if row.verdict is Verdict.ACCEPT and row.relation):
+                assert said.relation
+                if self._standing.review((said.subject, said.object, said.relation)) == Status.REJECTED:
+                    for row in self._untouched([said]):
+                        self._negate(row, [decision])
 
     def _refuse_clashes(self, decisions: Sequence[Decision]) -> None:
         clashes = []
@@ -107,7 +146,9 @@ class Editor:
         rows = self._untouched(self._memory.now.opposing(group[-1]))
         for row in rows:
             self._negate(row, group)
-        if not (rows or self._untouched(self._memory.now.supporting(group[-1]))):
+        if agreeing := self._untouched(self._memory.now.supporting(group[-1])):
+            self._confirm(agreeing[0], group)
+        elif not rows:
             self._table.add_column("predicate_modifier")
             claim = self._conventions.claim(group[-1].mapping) | {"predicate_modifier": "Not"}
             self._edit(None, group, self._conventions.sources() | claim | self._signature(group))
@@ -116,9 +157,9 @@ class Editor:
         """Say that a mapping holds, or that a class has none. A row that says otherwise is reworded."""
         decision, now = group[-1], self._memory.now
         agreeing, against = self._untouched(now.supporting(decision)), self._untouched(now.opposing(decision))
-        if agreeing and decision.object:
+        if agreeing:
             self._confirm(agreeing[0], group)
-        elif not agreeing:
+        else:
             row = next(
                 iter(against or self._untouched(now.outdated(decision) if decision.object else [])), None
             )
@@ -134,10 +175,13 @@ class Editor:
                 row.is_removed = True
 
     def _confirm(self, row: Row, group: Sequence[Decision]) -> None:
-        """A tool's row becomes the reviewer's. A curator's row stays theirs, and gains the reviewer."""
+        """Add the reviewers to a row that they agree with. A tool's row that names nobody becomes theirs."""
+        if not (self._memory.kept.content or group[-1].verdict is Verdict.ACCEPT):
+            # In storage format 1, an import signed the file's own rejections with the login name.
+            return
         cells, stamp = self._table.cells(row), decided_slots(group)
         justification = self._table.curies.reference(cells.get("mapping_justification", ""))
-        if justification not in ("", MANUAL):
+        if justification not in ("", MANUAL) and not any(map(cells.get, SIGNERS)):
             self._edit(row, group, self._signature(group, row))
             return
         new = self._conventions.cells({slot: stamp[slot] for slot in ("reviewer_id", "reviewer_label")})
@@ -159,9 +203,7 @@ class Editor:
             "review_date": slots["mapping_date"],
             "reviewer_agreement": "",
         }
-        people = [
-            slot for slot in ("author_id", "reviewer_id", "author_label", "reviewer_label") if slot in columns
-        ]
+        people = [slot for slot in SIGNERS if slot in columns]
         if people and not any(slots[slot] for slot in people):
             self._noted["unsigned"].append(group[-1])
         return slots | self._comment(group, row)
@@ -197,22 +239,3 @@ class Editor:
         assert row.statement
         source, target = (side.entities for side in self._memory.present.sides)
         return row.statement.subject in source or row.statement.object in target
-
-
-def revert(table: SssomTable, memory: Memory, standing: Standing) -> list[Edit]:
-    """Take back each row's last edit if its decisions have since been undone, and list those edits."""
-    live, reverted = {decision.id for decision in standing.live}, []
-    for edit in reversed(memory.edits):
-        if edit.decisions and live.isdisjoint(edit.decisions):
-            row = memory.row_of(edit)
-            if not edit.after:
-                table.add(edit.before)
-            elif not row or key_of(table.cells(row)) != key_of(edit.after):
-                continue
-            elif edit.before:
-                changed = (column for column, value in edit.after.items() if edit.before.get(column) != value)
-                table.change(row, {column: edit.before.get(column, "") for column in changed})
-            else:
-                row.is_removed = True
-            reverted.append(edit)
-    return reverted

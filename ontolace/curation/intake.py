@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ontolace.curation.memory import Memory
+from ontolace.curation.traces import known_missing
 from ontolace.exchange.records import signed
 from ontolace.model.curated import CuratedSet, Intake
 from ontolace.model.decision import Decision, Verdict
@@ -24,21 +25,38 @@ def intake(memory: Memory, mappings: Sequence[Mapping], history: Sequence[Decisi
     file.
     """
     now, name, standing = memory.now, memory.path.name, Standing(history)
-    had = [d for d in standing.live if d.id in memory.held or d.file == name]
-    gone = [d for d in had if not _is_said(d, memory)]
+    signers = {
+        (own.ends, own.reviewer) for row in now.rows for own in _decisions_in(row, memory, always=True)
+    }
+    had = [d for d in standing.live if d.id in memory.held or (d.file == name and not memory.kept.name)]
+    # A row can outlive its class, and is then no longer about these ontologies.
+    gone = [
+        d
+        for d in had
+        if fits(memory.present, replace(d, verdict=Verdict.REJECT)) and not _is_said(d, memory, signers)
+    ]
     last = {d.ends: d.id for d in gone if not d.file}
     # What a reviewer said before a decision that is taken back must not come into force again.
     earlier = [d for d in _until(standing.live, last) if not (d.file or now.supporting(d))]
     dropped = {d.id: d for d in (*gone, *earlier)}
     left = [d for d in standing.live if d.id not in dropped]
     pending = [d for d in standing.current() if not (d.file or d.id in dropped or d.id in memory.held)]
+    undone = {own for edit in memory.traces.arrived for own in edit.decisions} - {d.id for d in standing.live}
+    written = [*left, *(d for d in history if d.id in undone and d.verdict is Verdict.ACCEPT)]
     stated = [*(own for row in now.rows for own in _decisions_in(row, memory)), *_objections(pending, memory)]
-    fresh, batch = _news(stated, left, memory), uuid.uuid4().hex
+    fresh, batch = _news(stated, written, {d.id for d in standing.current()}, memory), uuid.uuid4().hex
     fresh = [replace(d, id=uuid.uuid4().hex, batch=batch, file=name) for d in fresh]
-    held = [d.id for d in (*left, *fresh) if _is_said(d, memory)]
-    claims = {own.claim for mapping in mappings for own in (mapping, mapping.reversed())}
+    held = [d.id for d in (*left, *fresh) if d.id in memory.held or _is_said(d, memory, signers)]
+    claims = {claim for mapping in mappings for claim in mapping.both_ways}
     lines = tuple(r.line for r in now.rows if r.line and r.verdict is Verdict.ACCEPT and r.said[:3] in claims)
-    curated = CuratedSet(name, now.found.content, now.found.beside, tuple(held), lines, memory.on_their_way)
+    curated = CuratedSet(
+        name,
+        now.found.content,
+        now.found.beside,
+        tuple(held),
+        lines,
+        tuple(map(known_missing, memory.traces.missing)),
+    )
     decisions = (*map(undoing, dropped.values()), *fresh)
     after = Standing([*history, *decisions])
     notes = {
@@ -48,11 +66,15 @@ def intake(memory: Memory, mappings: Sequence[Mapping], history: Sequence[Decisi
         "now contradicts {} decision(s) that were not written yet. They head the queue as disputed": [
             d for d in pending if after.is_contested(d) and not standing.is_contested(d)
         ],
+        "still has the rows of {} decision(s) that were undone. To take one out now, decide against it": [
+            d for d in history if d.id in undone and now.supporting(d)
+        ],
+        "is another set than the one that was read before. The {} decision(s) so far hold for it too": [
+            d for d in standing.current() if memory.kept.content and not memory.is_same_set
+        ],
     }
     warnings = (
-        f"{memory.path} {text.format(len(own))}, such as that on {told(own[0])}"
-        for text, own in notes.items()
-        if own
+        f"{memory.path} {text.format(len(own))} (first: {told(own[0])})" for text, own in notes.items() if own
     )
     return Intake(curated, decisions, tuple(warnings))
 
@@ -62,13 +84,15 @@ def told(decision: Decision) -> str:
     return " and ".join(f'"{label}"' for label in (decision.subject_label, decision.object_label) if label)
 
 
-def _is_said(decision: Decision, memory: Memory) -> bool:
+def _is_said(decision: Decision, memory: Memory, signers: set[tuple[frozenset[str], str]]) -> bool:
     if decision.file and decision.comment == _DELETED:
         return not memory.now.supporting(replace(decision, verdict=Verdict.ACCEPT))
-    # A row can outlive its class, and is then no longer about these ontologies.
-    return bool(memory.now.supporting(decision)) or not fits(
-        memory.present, replace(decision, verdict=Verdict.REJECT)
+    is_signed = (
+        not decision.file
+        or decision.reviewer == decision.file
+        or (decision.ends, decision.reviewer) in signers
     )
+    return is_signed and bool(memory.now.supporting(decision))
 
 
 def _until(live: Sequence[Decision], last: dict[frozenset[str], str]) -> Iterator[Decision]:
@@ -98,16 +122,22 @@ def _objections(pending: Sequence[Decision], memory: Memory) -> Iterator[Decisio
     for decision in pending:
         for row in memory.unseen(decision):
             yield from _decisions_in(row, memory, always=True)
-        if memory.was_deleted(decision):
+        if memory.was_deleted(decision) and fits(memory.present, decision):
             yield Decision(
                 *decision.claim[:2], Verdict.REJECT, decision.predicate, memory.path.name, _DELETED
             )
 
 
-def _news(stated: Sequence[Decision], live: Sequence[Decision], memory: Memory) -> list[Decision]:
-    """Leave out what is recorded already, also as the decision that a row was written for."""
+def _news(
+    stated: Sequence[Decision], live: Sequence[Decision], current: set[str], memory: Memory
+) -> list[Decision]:
+    """Leave out what is recorded already, also as the decision that a row was written for.
+
+    A rejection is recorded as the file's even then, so that it holds for as long as its row does.
+    """
     unsigned, found = memory.path.name, []
-    known = {(d.claim, d.verdict, who) for d in live for who in (d.reviewer, d.reviewer_id, unsigned) if who}
+    same = (d for d in live if d.file or d.verdict is Verdict.ACCEPT or d.id not in current)
+    known = {(d.claim, d.verdict, who) for d in same for who in (d.reviewer, d.reviewer_id, unsigned) if who}
     for decision in (placed(memory.present, d) for d in stated if fits(memory.present, d)):
         own = {
             (decision.claim, decision.verdict, who)

@@ -21,7 +21,9 @@ class Judgements:
         self.found, self._present = found, present
         self.curies = Curies(dict(found.prefixes), (), ())
         self._by_end: dict[str, list[Statement]] = defaultdict(list)
+        self._by_ends: dict[frozenset[str], list[Statement]] = defaultdict(list)
         for statement in found.statements:
+            self._by_ends[statement.ends].append(statement)
             for end in statement.ends:
                 self._by_end[end].append(statement)
         self.rows = list(filter(self.is_about_both, found.statements))
@@ -62,7 +64,7 @@ class Judgements:
         for own, other, side in zip(
             decision.claim[:2], decision.claim[1::-1], self._present.sides[::-1], strict=True
         ):
-            for row in self._by_end.get(own, ()):
+            for row in self._by_end.get(own, ()) if side.is_live(other) and other in self._heirs else ():
                 if row.verdict is Verdict.ACCEPT and any(
                     other in side.successors(end) for end in row.ends - {own}
                 ):
@@ -71,15 +73,27 @@ class Judgements:
 
     def covers(self, subject: str, other: str) -> bool:
         """Say whether the file has judged a pair in any way, or says that one of its classes has no match."""
-        return any(
-            row.ends == {subject, other} or (row.verdict is Verdict.NO_MATCH and self.is_about_both(row))
-            for end in (subject, other)
-            for row in self._by_end.get(end, ())
-        )
+        alone = (row for end in (subject, other) for row in self._by_ends.get(frozenset([end]), ()))
+        return frozenset((subject, other)) in self._by_ends or any(map(self.is_about_both, alone))
+
+    def rivals(self, decision: Decision) -> list[Statement]:
+        """List the rows that give an accepted equivalence's subject another equivalent."""
+        if decision.verdict is not Verdict.ACCEPT or decision.predicate is not Relation.EQUIVALENT:
+            return []
+        alone = Decision(decision.subject, "", Verdict.NO_MATCH)
+        return [row for row in self.opposing(alone) if row.ends != decision.ends]
 
     def _about(self, decision: Decision) -> list[Statement]:
-        rows = {row.place: row for end in sorted(decision.ends) for row in self._by_end.get(end, ())}
-        return list(filter(self.is_about_both, rows.values()))
+        """List the rows on a decision's pair or on one of its classes alone, or all on a class with
+        no match.
+        """
+        keys = decision.ends, *(frozenset([end]) for end in sorted(decision.ends))
+        rows = (
+            [row for key in keys for row in self._by_ends.get(key, ())]
+            if decision.object
+            else self._by_end.get(decision.subject, [])
+        )
+        return list(filter(self.is_about_both, rows))
 
     def _leads(self, one: str, other: str) -> bool:
         return one in self._present.sides[0].entities and other in self._present.sides[1].entities
@@ -94,6 +108,11 @@ class Judgements:
         name = short_name(source).lower()
         spaces = {space for prefix, space in self.found.prefixes if prefix.lower() == name}
         return bool(spaces) and spaces.isdisjoint(self._namespaces[side])
+
+    @cached_property
+    def _heirs(self) -> set[str]:
+        """These classes replace one that the file names."""
+        return {heir for end in self._by_end for side in self._present.sides for heir in side.successors(end)}
 
     @cached_property
     def _terms_by_source(self) -> dict[tuple[str, str], set[str]]:
@@ -118,7 +137,7 @@ def _is_same(row: Statement, decision: Decision) -> bool:
     """Say whether a row is about a decision's very claim, for it or against it."""
     if not decision.object:
         return row.verdict is Verdict.NO_MATCH and row.ends == decision.ends
-    return row.said[:3] in (decision.claim, decision.mapping.reversed().claim)
+    return row.said[:3] in decision.mapping.both_ways
 
 
 def _opposes(row: Statement, decision: Decision) -> bool:

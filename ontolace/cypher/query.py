@@ -11,6 +11,7 @@ from neo4j import exceptions, graph
 
 from ontolace.cypher.connection import Connection, Row
 from ontolace.model.errors import InputError, one_line
+from ontolace.model.serialising import as_frame
 
 # Neo4j calls all of these reads, and a read transaction lets them run.
 _REFUSED_OPERATORS = {
@@ -44,6 +45,10 @@ class QueryResult:
     rows: list[Row]
     truncated: bool
     links: tuple[Link, ...] = ()
+
+    def to_frame(self) -> Any:
+        """Make a pandas DataFrame of the rows."""
+        return as_frame(self.rows, self.columns)
 
 
 def run_query(

@@ -48,6 +48,8 @@ HEADINGS = {
     "comment": ("comment", "comments"),
     "date": ("reviewdate", "mappingdate"),
 }
+#: Why a row that rejects is no mapping.
+NEGATED, NO_MATCH = "they are negated", "they say that a term has no match"
 _AGAINST = (Verdict.REJECT, Verdict.NO_MATCH)
 
 #: Where a record stands, as in ``line 7``, and its fields.
@@ -78,6 +80,8 @@ class _Row(NamedTuple):
         terms = ("" if subject == NO_TERM else subject, "" if other == NO_TERM else other)
         if all(terms) and given.get("relation") == "" and not (is_sheet and cells["verdict"]):
             return cls(place, cells, terms, None, "their predicate is empty")
+        if cells["modifier"].lower() not in ("", "not"):
+            return cls(place, cells, terms, None, "their predicate_modifier is neither Not nor empty")
         decision = decision_in(cells, terms, is_sheet, place) if subject and other and any(terms) else None
         return cls(place, cells, (subject, other), decision)
 
@@ -96,13 +100,13 @@ class _Row(NamedTuple):
         if self.void or not all(self.ends):
             return self.void
         if NO_TERM in self.ends:
-            return "they say that a term has no match"
+            return NO_MATCH
         if self.cells["modifier"].lower() == "not":
-            return "they are negated"
+            return NEGATED
         if self.decision and self.decision.verdict is not Verdict.ACCEPT and self.cells["agreement"]:
             return "their reviewer does not agree"
         if self.decision and self.decision.verdict in _AGAINST:
-            return "they are negated"
+            return NEGATED
         is_disputed = self.decision and self.decision.reviewer and self.decision.claim in denied
         return "another reviewer rejects them" if is_disputed else ""
 

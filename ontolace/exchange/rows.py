@@ -28,7 +28,7 @@ class Rows:
         labels: tuple[str, str] = ("", ""),
     ) -> None:
         """``place`` says where the row is, as in ``line 7``."""
-        named, value = relation_named(relation), _score(score)
+        named, value = relation_named(relation), score_in(score)
         if not subject or not other:
             self.skip(place, f"there is no IRI or CURIE for the {'object' if subject else 'subject'}", True)
         elif named is None:
@@ -60,7 +60,8 @@ class Rows:
         return MappingSet(tuple(self._mappings), warnings=tuple(warnings), refused=tuple(self._refused))
 
 
-def _score(written: str) -> float | None:
+def score_in(written: str) -> float | None:
+    """Read a score as people write it. An empty cell has none, and other text is not a number."""
     text = written.strip().lstrip("'")
     if text.lower() in ("", "na", "n/a", "#n/a", "nan", "none", "null", "-"):
         return None

@@ -6,6 +6,7 @@ def _both(*endings: str) -> set[str]:
 
 
 _PEOPLE = {f"{role}_{part}" for role in ("author", "reviewer", "creator") for part in ("id", "label")}
+SIGNERS = ("author_id", "author_label", "reviewer_id", "reviewer_label")
 #: A cell of these holds CURIEs.
 REFERENCES = {
     *("mapping_justification", "author_id", "reviewer_id", "creator_id", "curation_rule"),

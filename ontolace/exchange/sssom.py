@@ -2,7 +2,7 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from typing import IO, Any, NamedTuple
@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 import yaml
 
 from ontolace.exchange.relations import NO_TERM, SKOS_PREDICATES
-from ontolace.exchange.slots import LISTS, OF_A_TOOL
+from ontolace.exchange.slots import LISTS, OF_A_TOOL, SIGNERS
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.mapping import Claim, Mapping, Origin
 from ontolace.model.mapping_set import MappingSet, Slots
@@ -40,19 +40,25 @@ class Document(NamedTuple):
 
 
 def write_sssom(mappings: MappingSet, out: IO[str]) -> None:
-    prefixes, metadata, rows = document_of(mappings)
+    dump_table(document_of(mappings), [*_COLUMNS, *_REVIEW_COLUMNS * bool(mappings.decisions)], out)
+
+
+def dump_table(document: Document, first: Sequence[str], out: IO[str]) -> None:
+    """Write a set as a table with the ``first`` columns, and then with every other one that it uses."""
+    prefixes, metadata, rows = document
     block = yaml.safe_dump(
         {"curie_map": prefixes, **metadata}, sort_keys=False, allow_unicode=True, width=1 << 20
     )
     out.writelines(f"# {line}\n" for line in block.splitlines())
     further = sorted({slot for row in rows for slot, value in row.items() if value})
-    columns = list(dict.fromkeys([*_COLUMNS, *_REVIEW_COLUMNS * bool(mappings.decisions), *further]))
+    columns = list(dict.fromkeys([*first, *further]))
     writer = csv.DictWriter(out, columns, extrasaction="ignore", delimiter="\t", lineterminator="\n")
     writer.writeheader()
     writer.writerows(rows)
 
 
-def document_of(mappings: MappingSet) -> Document:
+def document_of(mappings: MappingSet, given: Iterable[Slots] | None = None) -> Document:
+    """Spell a set's rows, or the ``given`` ones, with prefixes that its head then declares."""
     prefixes = Prefixes([("orcid", ORCID), *mappings.prefixes])
 
     def spelt(slots: Slots) -> dict[str, str]:
@@ -60,7 +66,7 @@ def document_of(mappings: MappingSet) -> Document:
             s: v if isinstance(v, str) else "|".join(map(prefixes.strict_curie, v)) for s, v in slots.items()
         }
 
-    rows = list(map(spelt, _rows(mappings)))
+    rows = list(map(spelt, _rows(mappings) if given is None else given))
     usual: Slots = {
         "mapping_set_id": mappings.iri,
         "mapping_set_title": mappings.name,
@@ -127,12 +133,24 @@ def _rows(mappings: MappingSet) -> Iterator[Slots]:
         if (mapping.claim, True) not in groups or (mapping.claim, False) in groups:
             yield _claim(mapping) | found_slots(mapping, mappings)
     for (claim, holds), decisions in groups.items():
-        own, given = decided_slots(decisions), mappings.slots.get((claim, holds), {})
+        given = mappings.slots.get((claim, holds), {})
+        own = decided_slots([d for d in decisions if not (given and d.file)] or decisions)
         if given and all(decision.file for decision in decisions):
             own = {"mapping_justification": (MANUAL,), "mapping_date": own["mapping_date"]} | given
-        elif given.get("mapping_justification") == (MANUAL,):
+        elif given.get("mapping_justification") == (MANUAL,) or any(map(given.get, SIGNERS)):
             # A curator's row keeps its author and date when someone reviews it.
-            own = own | given | {s: own[s] for s in ("reviewer_id", "reviewer_label", "comment") if own[s]}
+            marks = {"reviewer_label": "|", "comment": "; "}
+            texts = {
+                s: mark.join(map(str, filter(None, dict.fromkeys((given.get(s), own[s])))))
+                for s, mark in marks.items()
+            }
+            ids = tuple(dict.fromkeys((*given.get("reviewer_id", ()), *own["reviewer_id"])))
+            own = (
+                {"mapping_date": own["mapping_date"], "mapping_justification": (MANUAL,)}
+                | given
+                | texts
+                | {"reviewer_id": ids}
+            )
         mapping = replace(decisions[-1].mapping, object=claim[1] or NO_TERM)
         yield _claim(mapping) | own | {"predicate_modifier": "" if holds else "Not"}
 

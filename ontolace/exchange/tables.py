@@ -26,6 +26,8 @@ def read_table(
             "no mappings table was found: it needs the columns subject_id and object_id, "
             "or SrcEntity and TgtEntity, or two IRIs on each line"
         )
+    if marker := next((n for n, line in enumerate(lines, 1) if line.startswith(("<<<<<<< ", ">>>>>>> "))), 0):
+        raise ContentError(f"line {marker} is the marker of a merge conflict; resolve that first")
     own, is_sheet = (
         read_prefixes(yaml_in(lines[: layout.start], layout.delimiter)),
         "verdict" in layout.columns,

@@ -10,9 +10,9 @@ from ontolace.model.decision import Decision
 Cells = dict[str, str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Edit:
-    """One row was changed from ``before`` to ``after``, or added if there is nothing before.
+    """One row was changed from ``before`` to ``after``, or added or removed if one of them is empty.
 
     The ``decisions`` that caused it are given by their ids. The edits of one export share their ``write``.
     """
@@ -22,8 +22,9 @@ class Edit:
     decisions: tuple[str, ...]
     before: Cells
     after: Cells
-    #: True if its export changed no other row.
-    is_alone: bool = False
+    #: How many rows its export changed, and the SHA-256 sum of the file before that.
+    among: int = 1
+    began: str = ""
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,10 @@ class InputError(OntolaceError):
     """A file, name, setting or query that the user has to correct."""
 
 
+class BusyError(OntolaceError):
+    """What was asked for is being done for someone else, and can be had later."""
+
+
 class DatabaseError(OntolaceError):
     """Neo4j could not be fetched, started or reached, or it failed a statement."""
 

@@ -9,7 +9,7 @@ from ontolace.model.conflict import Conflict
 from ontolace.model.doubt import EQUIVALENT, doubts_in
 from ontolace.model.ontology import EntityKind
 from ontolace.model.rules import LearntRule
-from ontolace.model.serialising import as_json
+from ontolace.model.serialising import as_frame, as_json
 
 
 class Relation(StrEnum):
@@ -76,6 +76,8 @@ DECIDED = (Status.ACCEPTED, Status.REJECTED, Status.REOPENED)
 REVIEWS = (Status.ACCEPTED, Status.REJECTED, Status.UNSURE, Status.DISPUTED, Status.REOPENED)
 #: The kind of warning on an undecided mapping whose class has changed its meaning, or replaces another.
 CHANGED = "changed"
+_COLUMNS = ("subject", "subject_label", "relation", "object", "object_label", "score", "status", "origin")
+_TURNED = {Relation.NARROWER: Relation.BROADER, Relation.BROADER: Relation.NARROWER}
 _UNREVIEWED = {Origin.KNOWN: Status.GIVEN, Origin.IMPORTED: Status.IMPORTED}
 _REASONS: dict[Origin | Outcome, str] = {
     Origin.REPLACEMENT: "It takes the place of a mapping to a class that has gone",
@@ -144,6 +146,11 @@ class Mapping:
     def claim(self) -> Claim:
         return self.subject, self.object, self.relation
 
+    @property
+    def both_ways(self) -> tuple[Claim, Claim]:
+        """The claim as it is made from the subject's side, and from the object's."""
+        return self.claim, (self.object, self.subject, _TURNED.get(self.relation, self.relation))
+
     def offered(self) -> Self:
         """Give an equivalence the other relation that the second reading finds likelier, if there is one."""
         for relation in Relation:
@@ -166,12 +173,11 @@ class Mapping:
 
     def reversed(self) -> Self:
         """The same statement, made from the object's side."""
-        turned = {Relation.NARROWER: Relation.BROADER, Relation.BROADER: Relation.NARROWER}
         return replace(
             self,
             subject=self.object,
             object=self.subject,
-            relation=turned.get(self.relation, self.relation),
+            relation=_TURNED.get(self.relation, self.relation),
             subject_label=self.object_label,
             object_label=self.subject_label,
         )
@@ -229,6 +235,17 @@ class Candidate:
             },
             "warning": self.mapping.warning and self.mapping.warning._asdict(),
         }
+
+
+class Mappings(tuple[Mapping, ...]):
+    """A tuple of mappings that can also become a table."""
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [{name: getattr(mapping, name) for name in _COLUMNS} for mapping in self]
+
+    def to_frame(self) -> Any:
+        """Make a pandas DataFrame with a row for each mapping."""
+        return as_frame(self.to_json(), _COLUMNS)
 
 
 def mapped(pairs: Iterable[Candidate]) -> list[Mapping]:

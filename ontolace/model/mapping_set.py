@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.mapping import Claim, Mapping, Relation
 
+#: A set that is given no id gets one in this namespace.
+MADE_UP_IDS = "https://w3id.org/sssom/mappings/"
 #: Values by the names of SSSOM's slots. A tuple holds IRIs, which are written as CURIEs.
 Slots = dict[str, str | tuple[str, ...]]
 
@@ -87,4 +89,4 @@ class MappingSet:
     def iri(self) -> str:
         """The set's IRI is an identifier that changes with the mappings."""
         content = repr([(*mapping.claim, mapping.score) for mapping in self.mappings])
-        return "https://w3id.org/sssom/mappings/" + hashlib.sha256(content.encode()).hexdigest()[:32]
+        return MADE_UP_IDS + hashlib.sha256(content.encode()).hexdigest()[:32]

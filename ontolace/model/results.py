@@ -146,10 +146,7 @@ class ImportResult(Result):
 
 @dataclass(frozen=True)
 class IntoResult(Result):
-    """The counts are of the file's rows.
-
-    A row is only ``removed`` if the decision that added it was undone.
-    """
+    """Counts the rows that `export --into` added to a file, changed, removed and left unchanged."""
 
     alignment: str
     output: Path

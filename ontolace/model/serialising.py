@@ -1,6 +1,8 @@
 """Lets a result turn itself into the JSON that its command prints."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import fields, is_dataclass
+from enum import Enum
 from pathlib import PurePath
 from typing import Any
 
@@ -23,3 +25,13 @@ def as_json(value: Any) -> Any:
     if is_dataclass(value):
         return {own.name: as_json(getattr(value, own.name)) for own in fields(value)}
     return str(value) if isinstance(value, PurePath) else value
+
+
+def as_frame(rows: Iterable[dict[str, Any]], columns: Sequence[str]) -> Any:
+    """Make a pandas DataFrame, with plain strings in place of enums."""
+    import pandas
+
+    plain = [
+        {key: value.value if isinstance(value, Enum) else value for key, value in row.items()} for row in rows
+    ]
+    return pandas.DataFrame(plain, columns=list(columns))

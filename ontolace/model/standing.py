@@ -131,7 +131,7 @@ def _verdict_on(claim: Claim, decision: Decision) -> Verdict | None:
     """Say what a decision on a claim's pair, or on one of its classes, means for that claim."""
     if decision.verdict is Verdict.NO_MATCH:
         return Verdict.REJECT if claim[2] is Relation.EQUIVALENT else None
-    if claim in (decision.claim, decision.mapping.reversed().claim):
+    if claim in decision.mapping.both_ways:
         return decision.verdict
     # Accepting one relation for a pair rejects the others.
     return Verdict.REJECT if decision.verdict is Verdict.ACCEPT and {*claim[:2]} == decision.ends else None

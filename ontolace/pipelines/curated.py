@@ -6,20 +6,23 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
-from ontolace.curation.editing import Editor, revert
+from ontolace.curation.editing import Editor
 from ontolace.curation.intake import intake
-from ontolace.curation.memory import Memory, key_of
+from ontolace.curation.memory import Memory
+from ontolace.curation.traces import key_of, sum_of
 from ontolace.exchange.formats import metadata_file, read_kept, read_mappings
+from ontolace.exchange.records import NEGATED, NO_MATCH
 from ontolace.exchange.sssom import found_slots, tool_slots
 from ontolace.exchange.sssom_table import SssomTable
 from ontolace.model.curated import CuratedSet, Edit, Intake
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.errors import InputError
-from ontolace.model.mapping import Mapping, Origin, Status
+from ontolace.model.mapping import Mapping, Status, mapped
 from ontolace.model.mapping_set import MappingSet
 from ontolace.model.results import IntoResult
-from ontolace.pipelines.provenance import published
+from ontolace.pipelines.provenance import published, with_orcid
 from ontolace.review.scope import Scope, is_curated
 from ontolace.review.state import RunState
 from ontolace.system.files import is_gzipped, open_bytes, reading, replacing
@@ -28,6 +31,17 @@ from ontolace.workspace.mapping_inputs import MappingFile
 from ontolace.workspace.ontology_inputs import Sides
 
 _REVIEWED = (Status.ACCEPTED, Status.REJECTED)
+
+
+class Edited(NamedTuple):
+    """A ``table`` as it is to be written, the ``edits`` that made it so, and the earlier ones that
+    were undone.
+    """
+
+    table: SssomTable
+    edits: list[Edit]
+    reverted: set[Edit]
+    warnings: tuple[str, ...]
 
 
 def take_in(
@@ -46,7 +60,7 @@ def take_in(
 
 def as_taken_in(warnings: Sequence[str], taken: Intake) -> list[str]:
     """Drop the reader's warnings of rows that are no mappings, since those have become decisions."""
-    used = ("because they are negated", "because they say that a term has no match")
+    used = NEGATED, NO_MATCH
     return [*(text for text in warnings if not any(reason in text for reason in used)), *taken.warnings]
 
 
@@ -55,10 +69,10 @@ def write_into(
 ) -> IntoResult:
     """Edit a file in place. Beside the decisions, it gets the mappings that have one of the ``statuses``."""
     found, kept = editable(path, state.sides), state.context.store().alignments.curated(state.run.alignment)
-    table, editor, reverted = edited(state, path, found, kept, statuses, min_score, scope)
-    write_in_place(table, found, path)
-    _remember(state, editor.edits, [edit for edit in reverted if edit.path == str(path.resolve())])
-    return _result(state, path, found, table, editor)
+    new = edited(state, path, found, kept, statuses, min_score, scope)
+    write_in_place(new.table, found, path)
+    _remember(state, new.edits, [edit for edit in new.reverted if edit.path == str(path.resolve())], found)
+    return _result(state, path, found, new)
 
 
 def updated(state: RunState, newer: Path | None, scope: Scope, is_preview: bool) -> tuple[bytes, IntoResult]:
@@ -75,14 +89,13 @@ def updated(state: RunState, newer: Path | None, scope: Scope, is_preview: bool)
         kept = replace(kept, edits=())
     else:
         raise InputError(f"{state.run.alignment} was not made from an SSSOM file")
-    table, editor, _ = edited(state, path, found, kept, (), 0, scope)
+    table = (new := edited(state, path, found, kept, (), 0, scope)).table
     with reading(path):
         content = table.to_text().encode() if table.beside != found.beside else table.to_bytes()
     if not is_preview:
-        _remember(state, [replace(edit, path="") for edit in editor.edits], [])
-    return gzip.compress(content) if path.suffix == ".gz" else content, _result(
-        state, path, found, table, editor
-    )
+        _remember(state, [replace(edit, path="") for edit in new.edits], [], found)
+    packed = gzip.compress(content) if path.suffix == ".gz" else content
+    return packed, _result(state, path, found, new)
 
 
 def edited(
@@ -93,40 +106,44 @@ def edited(
     statuses: Collection[str],
     min_score: float,
     scope: Scope,
-) -> tuple[SssomTable, Editor, list[Edit]]:
-    """Give a file's table as it should be, the editor that made it so, and the edits that it undid."""
+) -> Edited:
+    """Work out a file's table as it should be, with the undone decisions taken out and the new ones
+    put in.
+    """
     ontologies, standing = [side.ontology for side in state.sides], state.standing()
-    given, reverted = [c.mapping for c in state.proposed if is_curated(c.mapping)], list[Edit]()
+    given, reverted = [c.mapping for c in state.proposed if is_curated(c.mapping)], set[Edit]()
     with reading(path):
-        while True:
-            memory = Memory(path, found, kept, ontologies, given)
+        memory, live = Memory(path, found, kept, ontologies, given), {d.id for d in standing.live}
+        while (outcome := memory.traces.revert(live))[0]:
             assert memory.table
-            if not (undone := revert(memory.table, memory, standing)):
-                break
-            reverted += undone
-            kept = replace(memory.kept, edits=tuple(edit for edit in memory.kept.edits if edit not in undone))
-            found = read_kept(memory.table.to_bytes(), found.beside, ontologies)
-        whole, editor = (
-            published(state.context, state.run),
-            Editor(memory.table, memory, standing, ontologies),
-        )
+            reverted.update(outcome[0])
+            kept = replace(memory.kept, edits=tuple(e for e in memory.kept.edits if e not in reverted))
+            memory = Memory(
+                path, read_kept(memory.table.to_bytes(), found.beside, ontologies), kept, ontologies, given
+            )
+        assert memory.table
+        editor = Editor(memory.table, memory, standing, ontologies)
         # To ask for unreviewed rows is to ask for more, not for less.
         wanted = set(statuses) & set(_REVIEWED) or set(_REVIEWED)
-        editor.decide(whole.decisions, lambda d: d.mapping in scope and _status_of(d) in wanted)
-        editor.propose(
-            (
-                m,
-                found_slots(m, whole) | tool_slots()
-                if m.origin != Origin.IMPORTED
-                else found_slots(m, whole),
+        decisions = with_orcid(standing.current(), state.context)
+        editor.decide(decisions, lambda d: d.mapping in scope and _status_of(d) in wanted)
+        if unreviewed := [
+            m for m in _unreviewed(mapped(state.snapshot().pairs), statuses, min_score) if m in scope
+        ]:
+            whole = published(state.context, state.run)
+            editor.propose(
+                (m, found_slots(m, whole) | ({} if is_curated(m) else tool_slots())) for m in unreviewed
             )
-            for m in _unreviewed(whole.mappings, statuses, min_score)
-            if m in scope
-        )
-    return memory.table, editor, reverted
+    notes = [
+        f"{path}: {len(outcome[1]):,} row(s) of undone decisions stay, because someone has edited them"
+    ] * bool(outcome[1])
+    if memory.kept.content and not memory.is_same_set:
+        notes.append(f"{path} is another set than {memory.kept.name}, which the alignment was given")
+    return Edited(memory.table, editor.edits, reverted, (*notes, *editor.warnings))
 
 
 def editable(path: Path, sides: Sides) -> MappingSet:
+    """Read a file that is to be edited in place, with whatever rows it has."""
     found = read_mappings(path, ontologies=[side.ontology for side in sides], lenient=True)
     if not found.content:
         raise InputError(
@@ -153,23 +170,26 @@ def write_in_place(table: SssomTable, found: MappingSet, path: Path) -> None:
             scratch.write_bytes(gzip.compress(content, mtime=0) if is_gzipped(path) else content)
 
 
-def _remember(state: RunState, edits: Sequence[Edit], reverted: Sequence[Edit]) -> None:
+def _remember(state: RunState, edits: Sequence[Edit], reverted: Sequence[Edit], found: MappingSet) -> None:
     """Keep what was written, in place of an earlier export that wrote just the same."""
-    edits = [replace(edit, is_alone=len(edits) == 1) for edit in edits]
+    began, gone = sum_of(found.content), {(edit.write, _identity(edit)) for edit in reverted}
+    edits = [replace(edit, among=len(edits), began=began) for edit in edits]
 
     def revised(kept: CuratedSet | None) -> CuratedSet:
         kept, same = kept or CuratedSet(""), list(map(_identity, edits))
         earlier = (list(own) for _, own in groupby(kept.edits, lambda edit: edit.write))
         left = [edit for own in earlier if list(map(_identity, own)) != same for edit in own]
-        return replace(kept, edits=(*(edit for edit in left if edit not in reverted), *edits))
+        return replace(
+            kept, edits=(*(edit for edit in left if (edit.write, _identity(edit)) not in gone), *edits)
+        )
 
     if edits or reverted:
         state.context.store().alignments.revise(state.run.alignment, revised)
 
 
-def _result(state: RunState, path: Path, found: MappingSet, table: SssomTable, editor: Editor) -> IntoResult:
-    counts, new = _counts(SssomTable(found), table), (tuple(table.new_columns), tuple(table.new_prefixes))
-    return IntoResult(state.run.alignment, path, *counts, *new, tuple(editor.warnings))
+def _result(state: RunState, path: Path, found: MappingSet, new: Edited) -> IntoResult:
+    counts, needed = _counts(SssomTable(found), new.table), (new.table.new_columns, new.table.new_prefixes)
+    return IntoResult(state.run.alignment, path, *counts, tuple(needed[0]), tuple(needed[1]), new.warnings)
 
 
 def _status_of(decision: Decision) -> Status:

@@ -39,6 +39,12 @@ def export(
     if kept and kept.content and kept.name == run.record.file and (table := _as_imported(state, kept)):
         write_table(table, path)
         return len(found.mappings)
+    if kept and kept.content and (path.name == kept.name or run.record.file):
+        warn(
+            f"{path} is a new set, not {kept.name} as it was read. `export --into` edits that",
+            OntolaceWarning,
+            stacklevel=1,
+        )
     scope = state.scope(under, unmapped)
     found = filtered(found, statuses, min_score)
     part = replace(
@@ -62,19 +68,24 @@ def write_part(part: MappingSet, state: RunState, path: Path) -> int:
 def _as_imported(state: RunState, kept: CuratedSet) -> SssomTable | None:
     """Give the imported file itself, with what review, repair and releases have changed since."""
     file = read_kept(kept.content, kept.beside, [side.ontology for side in state.sides])
-    if not SssomTable(file).is_standard:
+    ours = set(kept.held)
+    if not SssomTable(file).is_standard or any(
+        d.file and d.id not in ours for d in state.standing().current()
+    ):
         return None
-    table, editor, _ = edited(state, Path(kept.name), file, replace(kept, edits=()), list(Status), 0, Scope())
-    for text in editor.warnings:
-        warn(text, OntolaceWarning, stacklevel=1)
+    new = edited(state, Path(kept.name), file, replace(kept, edits=()), list(Status), 0, Scope())
     held = {
-        own.claim
+        claim
         for c in state.snapshot().pairs
         if c.is_mapped or c.mapping.review
-        for own in (c.mapping, c.mapping.reversed())
+        for claim in c.mapping.both_ways
     }
-    placed, touched = set(kept.placed), {tuple(edit.after.values()) for edit in editor.edits}
-    for row in table.rows:
+    placed, touched, gone = set(kept.placed), {tuple(edit.after.values()) for edit in new.edits}, 0
+    for row in new.table.rows:
         if (said := row.statement) and said.line in placed and said.said[:3] not in held:
-            row.is_removed |= tuple(table.cells(row).values()) not in touched
-    return table
+            row.is_removed |= tuple(new.table.cells(row).values()) not in touched
+            gone += row.is_removed
+    note = f"Left out {gone:,} row(s) of {kept.name} that repair or a release has taken away"
+    for text in (*new.warnings, *[note] * bool(gone)):
+        warn(text, OntolaceWarning, stacklevel=1)
+    return new.table

@@ -1,6 +1,6 @@
 """Checks a mapping file against two releases, and makes the corrections that are safe."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -28,6 +28,8 @@ _AMONG_ROWS = (ProblemKind.CONTRADICTION, ProblemKind.EQUIVALENT_CLASSES, Proble
 
 
 class Lint:
+    """One check of one file. A fix is tried out in memory before it counts as safe."""
+
     def __init__(self, sides: Sides, path: Path, settings: Settings, tracker: Tracker) -> None:
         self._sides, self._path, self._settings, self._tracker = sides, path, settings, tracker
         self._ontologies, self._warnings = [side.ontology for side in sides], dict[str, None]()
@@ -40,14 +42,15 @@ class Lint:
             else read_mappings(path, ontologies=self._ontologies, lenient=True)
         )
         found = with_lines(found, path)
-        if not (checks := Checks(found, self._ontologies)).fits:
+        checks = Checks(found, self._ontologies)
+        spaces = ", ".join(space for space, _ in Counter(checks.strangers).most_common(3))
+        if not checks.fits:
             raise InputError(
-                f"{path}: none of its ids belongs to the two ontologies. Are these the right ones?"
+                f"{path}: no row joins the two ontologies, which lack {spaces}. Are these the right ones?"
             )
-        if checks.unchecked:
-            self._warnings[
-                f"{checks.unchecked:,} row(s) have an id of another ontology, which was not checked"
-            ] = None
+        if spaces:
+            note = f"{len(checks.strangers):,} row(s) have an id of another ontology"
+            self._warnings[f"{note}, which was not checked ({spaces})"] = None
         findings, fixed = self._findings(found), list[Finding]()
         with reading(path):
             findings = self._vetted(findings, found)

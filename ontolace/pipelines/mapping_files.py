@@ -41,7 +41,7 @@ def repair_file(
     """Repair a file. Rows that stay keep their order and direction, also those that the ontologies lack."""
     placed, given = file.placed(sides), known.placed(sides) if known else None
     pinned = as_known(given) if given else []
-    claims = {claim for mapping in pinned for claim in (mapping.claim, mapping.reversed().claim)}
+    claims = {claim for mapping in pinned for claim in mapping.both_ways}
     repair = repair_mappings(
         sides, [m for m in placed.rows if m.claim not in claims], pinned, settings, tracker
     )

@@ -1,5 +1,6 @@
 """Gathers what SSSOM says about an alignment: who publishes it, its sources, and how each row came about."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
@@ -10,8 +11,8 @@ from ontolace.exchange.slots import PROVENANCE, REFERENCES
 from ontolace.exchange.sssom_table import SssomTable
 from ontolace.ingest.annotations import label_properties
 from ontolace.matcher.lace.words import words
-from ontolace.model.decision import Verdict
-from ontolace.model.mapping import Claim, Mapping, Origin, Relation
+from ontolace.model.decision import Decision, Verdict
+from ontolace.model.mapping import Claim, Mapping, Origin
 from ontolace.model.mapping_set import MappingSet, Slots
 from ontolace.model.ontology import Version
 from ontolace.model.publication import as_slots
@@ -46,13 +47,18 @@ def published(context: Context, run: Run, is_record: bool = False) -> MappingSet
         own = {(m.claim, True) for m in found.mappings if is_curated(m)}
         own |= {(d.claim, d.verdict is not Verdict.REJECT) for d in found.decisions if d.file}
         slots |= {key: value for key, value in _curated(table).items() if key in own}
-    me = preferences.reviewer()
-    decisions = (
-        replace(d, reviewer_id=d.reviewer_id or me.iri) if d.reviewer == me.name else d
-        for d in found.decisions
-    )
     about |= as_slots(preferences.of(run.alignment))
-    return replace(found, decisions=tuple(decisions), about=about, slots=slots, prefixes=prefixes)
+    return replace(
+        found, decisions=with_orcid(found.decisions, context), about=about, slots=slots, prefixes=prefixes
+    )
+
+
+def with_orcid(decisions: Iterable[Decision], context: Context) -> tuple[Decision, ...]:
+    """Give the workspace's reviewer their ORCID also in what they decided before it was in the settings."""
+    me = Preferences(context.home).reviewer()
+    return tuple(
+        replace(d, reviewer_id=d.reviewer_id or me.iri) if d.reviewer == me.name else d for d in decisions
+    )
 
 
 def _sources(versions: tuple[Version, Version], context: Context) -> Slots:
@@ -104,9 +110,10 @@ def _curated(table: SssomTable) -> RowSlots:
             cells = {slot: table.metadata.get(slot, "") for slot in ("mapping_date", "mapping_tool")}
             cells |= {slot: value for slot, value in table.cells(row).items() if value and slot in PROVENANCE}
             slots = _as_slots(table, cells)
-            slots.pop("confidence", None)
-            mapping = Mapping(said.subject, said.object, said.relation or Relation.EQUIVALENT)
-            for claim in (mapping.reversed().claim, mapping.claim):
+            if not re.fullmatch(r"0?\.\d+|[01](\.0*)?", str(slots.get("confidence"))):
+                slots.pop("confidence", None)
+            mapping = Mapping(said.subject, said.object, said.relation)
+            for claim in mapping.both_ways:
                 found[claim, said.verdict is not Verdict.REJECT] = slots
     return found
 

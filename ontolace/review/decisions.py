@@ -4,12 +4,14 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from warnings import warn
 
 from ontolace.exchange.formats import read_mappings
 from ontolace.model.decision import Decision, Verdict
-from ontolace.model.errors import InputError
+from ontolace.model.errors import InputError, OntolaceWarning
 from ontolace.model.mapping import Mapping, Relation, Status
 from ontolace.model.meaning import Present
+from ontolace.model.people import Person
 from ontolace.model.results import ReviewResult
 from ontolace.review.state import RunState
 from ontolace.workspace.journal import Journal, read_journal
@@ -33,8 +35,8 @@ def decide(state: RunState, decisions: Sequence[Decision], reviewer: str) -> Rev
         signed = replace(decision, reviewer=decision.reviewer.strip() or reviewer.strip(), batch=batch)
         if not signed.reviewer:
             raise InputError("A decision needs the name of its reviewer")
-        if signed.reviewer == own.name:
-            signed = replace(signed, reviewer_id=signed.reviewer_id or own.iri)
+        iri = Person.of(signed.reviewer).iri or own.iri * (signed.reviewer == own.name)
+        signed = replace(signed, reviewer_id=signed.reviewer_id or iri)
         if (signed.reviewer, signed.claim, signed.verdict, signed.at[:10]) in dated:
             continue
         if said.get((signed.reviewer, signed.claim)) != (signed.verdict, signed.comment):
@@ -91,6 +93,12 @@ def undo(state: RunState, reviewer: str) -> list[Decision]:
     own = [d for d in state.standing().live if d.reviewer == reviewer.strip() and not d.file]
     last = [decision for decision in own if decision.batch == own[-1].batch]
     _recorded(state, list(map(undoing, last)), len(last))
+    kept = state.context.store().alignments.curated(state.run.alignment) if last else None
+    if kept and not set(kept.held).isdisjoint(decision.id for decision in last):
+        message = (
+            f"{kept.name} has been read with this in it, so its rows stay. To change one, decide against it"
+        )
+        warn(message, OntolaceWarning, stacklevel=1)
     return last
 
 

@@ -44,11 +44,15 @@ class Hierarchy:
             pending += fresh
         return found
 
+    def next_below(self, iri: str) -> list[str]:
+        """List the IRIs of a class's children and of its direct parts."""
+        return [*(child.iri for child in self.children(iri)), *self._parts.get(iri, ())]
+
     def below(self, iri: str) -> set[str]:
         """Collect the IRIs of a class, of its kinds and its parts, and of theirs in turn."""
         found, pending = {iri}, [iri]
         for member in pending:
-            fresh = {*(child.iri for child in self.children(member)), *self._parts.get(member, ())} - found
+            fresh = set(self.next_below(member)) - found
             found |= fresh
             pending += fresh
         return found

@@ -10,7 +10,7 @@ from ontolace.api.front_end import has_login
 from ontolace.api.review_session import ReviewSession
 from ontolace.model.errors import OntolaceError, one_line
 from ontolace.model.text import markdown_text
-from ontolace.ui import context, evaluation, explore, export, overview, review, start, table, versions
+from ontolace.ui import context, evaluation, explore, export, lookup, overview, review, start, table, versions
 
 _PAGES: dict[str, Callable[[ReviewSession], None]] = {
     "overview": overview.show,
@@ -35,6 +35,7 @@ def show() -> None:
         name: st.Page(partial(_on_alignment, draw), title=name.title(), url_path=name)
         for name, draw in _PAGES.items()
     }
+    pages["lookup"] = st.Page(lookup.show, title="Lookup", url_path="lookup")
     st.session_state["pages"] = pages
     page = st.navigation(list(pages.values()))
     try:

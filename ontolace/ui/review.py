@@ -7,6 +7,7 @@ import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
 from ontolace.model.decision import Decision, Verdict
+from ontolace.model.errors import caught_warnings
 from ontolace.model.mapping import Candidate, Claim, Mapping, Origin, Outcome, Relation, Status
 from ontolace.model.results import Question
 from ontolace.model.text import markdown_text
@@ -182,9 +183,10 @@ def _decide(session: ReviewSession, choice: str, mapping: Mapping, comment_key: 
 
 @context.action
 def _undo(session: ReviewSession) -> str:
-    undone = session.undo(reviewer=context.reviewer())
+    with caught_warnings() as raised:
+        undone = session.undo(reviewer=context.reviewer())
     _focus(undone[0].claim if len(undone) == 1 and undone[0].object else None)
-    return f"Decisions taken back: {len(undone):,}"
+    return ". ".join([f"Decisions taken back: {len(undone):,}", *raised])
 
 
 @context.action

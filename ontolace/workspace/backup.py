@@ -16,7 +16,9 @@ from ontolace.workspace.context import Context
 from ontolace.workspace.journal import Journal
 
 _MANIFEST, _GRAPH = "ontolace.json", "graph.jsonl"
-_KEPT = re.compile(r"(files|background|models)/[0-9a-f]+(\.json\.gz|\.safetensors)?|settings\.json")
+_KEPT = re.compile(
+    r"(files|background|models|corrections)/[0-9a-f]+(\.json|\.json\.gz|\.safetensors)?|settings\.json"
+)
 
 
 def back_up(context: Context, path: Path) -> None:

@@ -41,6 +41,8 @@ class Context:
         self.networks: dict[str, Any] = {}
         #: The methods that were given as Python objects, by alignment and name.
         self.methods: dict[tuple[str, str], object] = {}
+        #: The indexes for lookups that are in memory, and their models.
+        self.searches: dict[object, Any] = {}
         self._loaded = WeakValueDictionary[str, Loaded]()
 
     def tracker(self) -> Tracker:

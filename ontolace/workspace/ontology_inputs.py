@@ -74,8 +74,12 @@ class Incoming:
         tracker: Tracker,
         choice: LabelChoice,
         called: str = "",
+        is_lazy: bool = False,
     ) -> None:
-        """``called`` is the name of the user's file, if ``given`` is the workspace's copy of it."""
+        """``called`` is the name of the user's file, if ``given`` is the workspace's copy of it.
+
+        A bad file is refused at once, unless this ``is_lazy``.
+        """
         self._snapshot, self._home, self._tracker, self._choice = snapshot, home, tracker, choice
         self._ontology: Ontology | None = None
         self._notes = None
@@ -98,14 +102,17 @@ class Incoming:
             )
         with snapshot.open("rb") as file:
             self._sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        self._fingerprint = (
-            f"{self._sha256}/{READER_VERSION}/{choice.labels, choice.synonyms, choice.languages}"
-        )
+        self._fingerprint = fingerprint_of(self._sha256, choice)
         self._file_name = Path(self._name).name.encode(errors="replace").decode()
         self._choice = replace(choice, first_file=choice.first_file or self._file_name)
-        if not home.ontology_file(self._sha256).exists():
+        if not (is_lazy or home.ontology_file(self._sha256).exists()):
             # A bad file is refused before a database is started or anything is stored.
             self._read()
+
+    @property
+    def recipe(self) -> tuple[str, str]:
+        """Two files with the same recipe are read alike."""
+        return self._fingerprint, self._choice.first_file
 
     def store(self, store: Store, name: str | None = None) -> tuple[Version, bool]:
         """Store the ontology unless it is there already. Returns its version, and whether that is new."""
@@ -163,6 +170,11 @@ class Incoming:
             with self._tracker.stage("read", f"Reading {Path(self._name).name}"):
                 self._ontology = read_ontology(self._snapshot, self._name, self._choice, self._notes)
         return self._ontology
+
+
+def fingerprint_of(sha256: str, choice: LabelChoice) -> str:
+    """Name a file's bytes together with how they are read."""
+    return f"{sha256}/{READER_VERSION}/{choice.labels, choice.synonyms, choice.languages}"
 
 
 def read_again(version: Version, snapshot: Path, home: Home, tracker: Tracker) -> Incoming | None:

@@ -1,0 +1,56 @@
+"""Writes what a lookup found as SSSOM's literal mappings."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ontolace.exchange.relations import SKOS_PREDICATES
+from ontolace.exchange.sssom import MANUAL, document_of, dump_table
+from ontolace.model.lookup import CORRECTED, Fit, Lookup
+from ontolace.model.mapping import Mapping, Relation
+from ontolace.model.mapping_set import MappingSet, Slots
+from ontolace.model.prefixes import STANDARD_PREFIXES
+from ontolace.model.text import collapse, normalise
+from ontolace.system.files import replacing
+
+_RELATIONS = {
+    Fit.SAME: Relation.EQUIVALENT,
+    Fit.BROADER: Relation.NARROWER,
+    Fit.NARROWER: Relation.BROADER,
+    Fit.RELATED: Relation.RELATED,
+}
+_COLUMNS = (
+    "subject_label",
+    "subject_type",
+    "predicate_id",
+    "object_id",
+    "object_label",
+    "mapping_justification",
+    "confidence",
+)
+
+
+def write_literals(found: Iterable[Lookup], head: MappingSet, path: Path) -> None:
+    """Write one row for each distinct string that has an answer."""
+    answered = {collapse(own.text): own for own in found if own.best}
+    # The set's id is made from its mappings.
+    mappings = tuple(Mapping(text, own.matches[0].iri) for text, own in answered.items())
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as out:
+        dump_table(document_of(replace(head, mappings=mappings), _rows(answered, head.date)), _COLUMNS, out)
+
+
+def _rows(answered: dict[str, Lookup], date: str) -> Iterator[Slots]:
+    for text, (match, *_) in ((text, own.matches) for text, own in answered.items()):
+        is_equal, is_manual = normalise(match.matched) == normalise(text), match.note == CORRECTED
+        how = STANDARD_PREFIXES["semapv"] + ("LexicalMatching" if is_equal else "CompositeMatching")
+        yield {
+            "subject_label": text,
+            "subject_type": "rdfs literal",
+            "predicate_id": SKOS_PREDICATES[_RELATIONS[match.relation]],
+            "object_id": (match.iri,),
+            "object_label": match.label,
+            "mapping_justification": (MANUAL if is_manual else how,),
+            "confidence": "" if is_manual else str(match.score),
+            "match_string": "" if is_manual else match.matched,
+            "mapping_date": date,
+        }

@@ -1,0 +1,140 @@
+"""Keeps each version's index, and its labels' vectors, in the workspace and in memory."""
+
+import hashlib
+import threading
+import time
+import zipfile
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from warnings import warn
+
+import numpy as np
+from filelock import FileLock
+
+from ontolace.lookup.index import INDEX_VERSION, Floats, Index
+from ontolace.lookup.meanings import Meanings, rounded
+from ontolace.lookup.search import Search
+from ontolace.matcher.neural.pretrained import folder_of
+from ontolace.model.errors import InputError, OntolaceWarning
+from ontolace.model.iri import short_name
+from ontolace.model.progress import Tracker
+from ontolace.model.rules import Rule
+from ontolace.model.text import normalise
+from ontolace.system.files import replacing
+from ontolace.system.weights import is_whole
+from ontolace.workspace.context import Context
+from ontolace.workspace.ontology_inputs import Loaded
+
+#: So many indexes stay in memory, and a file that was not used for so many days is deleted.
+IN_MEMORY, UNUSED_DAYS = 8, 90
+_DAMAGE = (OSError, ValueError, LookupError, EOFError, zipfile.BadZipFile)
+_LOCK = threading.Lock()
+
+
+def search_for(
+    recipe: object,
+    load: Callable[[], Loaded],
+    name: str,
+    rules: Sequence[Rule],
+    uses_model: bool,
+    context: Context,
+) -> Search:
+    """Open the index of the ontology that a ``recipe`` identifies, and build it first if need be."""
+    key = hashlib.sha256(repr((INDEX_VERSION, recipe, rules)).encode()).hexdigest()[:24]
+    if not (search := context.searches.get((key, name, uses_model))):
+        context.home.prepare()
+        (folder := context.home.path / "indexes").mkdir(exist_ok=True)
+        with FileLock(folder / f"{key}.lock"):
+            index = _index(folder / f"{key}.npz", load, rules, context.tracker())
+            meanings = _meanings(folder / key, index, context) if uses_model and index.texts else None
+        search = Search(index, name or index.about["name"], rules, meanings)
+        with _LOCK:
+            context.searches[key, name, uses_model] = search
+            for old in list(context.searches)[:-IN_MEMORY]:
+                del context.searches[old]
+    return search
+
+
+def _index(path: Path, load: Callable[[], Loaded], rules: Sequence[Rule], tracker: Tracker) -> Index:
+    with suppress(*_DAMAGE):
+        index = Index.load(path)
+        path.touch()
+        return index
+    from ontolace.lookup.building import build_index
+
+    loaded = load()
+    name = short_name(loaded.ontology.iri) or short_name(loaded.file_name) or "ontology"
+    with tracker.stage("index", f"Indexing {name} (once)", len(loaded.ontology.classes)) as advance:
+        index = build_index(loaded.ontology, name, rules, advance)
+    with replacing(path) as scratch:
+        index.save(scratch)
+    for other in path.parent.glob("*.npz"):
+        with suppress(OSError):
+            if time.time() - other.stat().st_mtime > UNUSED_DAYS * 86_400:
+                for file in path.parent.glob(f"{other.stem}.*"):
+                    file.unlink()
+    return index
+
+
+def _meanings(stem: Path, index: Index, context: Context) -> Meanings | None:
+    """A lookup goes on by words alone if the model cannot be had."""
+    model = index.about["model"]
+    try:
+        if not (
+            (folder := folder_of(model))
+            and is_whole(folder / "model.safetensors")
+            and _has_vectors(stem, folder, index)
+        ):
+            folder = _embed_labels(stem, model, index, context)
+    except InputError:
+        message = f"The model {model} could not be loaded, so strings are compared by their words alone"
+        warn(message, OntolaceWarning, stacklevel=1)
+        return None
+    return Meanings(index, partial(np.load, _vectors_file(stem, folder)), partial(_embed_strings, folder))
+
+
+def _embed_labels(stem: Path, model: str, index: Index, context: Context) -> Path:
+    """The matcher's cache serves here too, so a new release costs only its new labels."""
+    tracker = context.tracker()
+    with tracker.stage("load", "Loading PyTorch"):
+        from ontolace.matcher.neural.encoder import Encoder
+        from ontolace.matcher.neural.hardware import Hardware
+        from ontolace.matcher.neural.models import Models
+    texts = [normalise(text or written) for text, written in zip(index.texts, index.written, strict=True)]
+    places = {text: number for number, text in enumerate(dict.fromkeys(texts))}
+    models = Models(context.home.path, Hardware.choose(labels=len(places)), tracker, loaded=context.networks)
+    tuning = models.pretrained(model, Encoder)
+    # The labels may all be cached, and the strings still need the weights.
+    models.network(tuning, Encoder)
+    vectors = rounded(
+        models.embed(tuning, Encoder, list(places), f"the labels of {index.about['name']} (once)")
+    )
+    folder = folder_of(model)
+    assert folder
+    with replacing(_vectors_file(stem, folder)) as scratch, scratch.open("wb") as file:
+        np.save(file, vectors[[places[text] for text in texts]])
+    return folder
+
+
+def _has_vectors(stem: Path, folder: Path, index: Index) -> bool:
+    with suppress(*_DAMAGE):
+        return len(np.load(_vectors_file(stem, folder), mmap_mode="r")) == len(index.texts)
+    return False
+
+
+def _vectors_file(stem: Path, folder: Path) -> Path:
+    """A downloaded model's folder is named after its revision."""
+    return stem.with_suffix(f".{folder.name[:12]}.npy")
+
+
+def _embed_strings(folder: Path, texts: Sequence[str]) -> Floats:
+    return _encoder(folder)(texts)
+
+
+@cache
+def _encoder(folder: Path) -> Callable[[Sequence[str]], Floats]:
+    from ontolace.lookup.plain_encoder import PlainEncoder
+
+    return PlainEncoder(folder).embed

@@ -1,0 +1,76 @@
+"""Writes what a lookup found beside its strings, and reads the corrections in a table that comes back."""
+
+import datetime
+from collections.abc import Sequence
+from pathlib import Path
+
+from ontolace.exchange.literals import write_literals
+from ontolace.exchange.string_table import StringTable
+from ontolace.model.errors import InputError
+from ontolace.model.lookup import Lookup, Match
+from ontolace.model.mapping_set import MappingSet
+from ontolace.model.publication import as_slots
+from ontolace.pipelines.lookup import Finder
+from ontolace.workspace.context import Context
+from ontolace.workspace.corrections import key_of
+from ontolace.workspace.preferences import Preferences
+
+_COLUMNS = {
+    "match_id": "curie",
+    "match_label": "label",
+    "match_score": "score",
+    "match_relation": "relation",
+    "match_text": "matched",
+    "match_ontology": "ontology",
+    "match_iri": "iri",
+    "match_note": "note",
+}
+_CORRECTION = "match_correction"
+
+
+def write_found(
+    table: StringTable, found: Sequence[Lookup], finder: Finder, path: Path, context: Context
+) -> None:
+    """A string's answer fills the columns. Its other matches, and any that is too weak, are only listed."""
+    if path.name.lower().endswith(".sssom.tsv"):
+        prefixes = tuple(own for search in finder.searches for own in search.index.about["prefixes"].items())
+        about, today = as_slots(Preferences(context.home).of()), datetime.date.today().isoformat()
+        write_literals(found, MappingSet((), prefixes=prefixes, date=today, about=about), path)
+        return
+    added: dict[str, Sequence[object]] = {
+        name: [_plain(getattr(own.best, field)) if own.best else "" for own in found]
+        for name, field in _COLUMNS.items()
+    }
+    added["match_candidates"] = [" | ".join(map(_told, own.matches[bool(own.best) :])) for own in found]
+    table.write(path, added | {_CORRECTION: [""] * len(found)})
+
+
+def corrections_in(table: StringTable, finder: Finder) -> dict[str, str]:
+    """Read the column for corrections. An id that was typed over the one found counts as one too."""
+    blank, found = [""] * len(table.texts), dict[str, tuple[str, str, int]]()
+    is_ours = table.cells("match_iri") is not None
+    columns = (table.cells(name) or blank for name in (_CORRECTION, "match_id", "match_iri"))
+    for row, (text, given, curie, iri) in enumerate(
+        zip(table.texts, *columns, strict=True), table.header + 2
+    ):
+        is_typed = is_ours and curie.strip() and not _are_one(curie, iri, finder)
+        if answer := given.strip() or (curie.strip() if is_typed else ""):
+            _, other, first = found.setdefault(key_of(text), (text, answer, row))
+            if other.lower() != answer.lower():
+                raise InputError(f"{table.path}: rows {first} and {row} correct {text!r} in two ways")
+    return {text: answer for text, answer, _ in found.values()}
+
+
+def _are_one(curie: str, iri: str, finder: Finder) -> bool:
+    """An IRI that these ontologies lack is from a lookup in others, and its id is then no correction."""
+    places = [(search.identifiers.place(curie), search.identifiers.place(iri)) for search in finder.searches]
+    known = [(one, other) for one, other in places if other is not None]
+    return any(one == other for one, other in known) or bool(iri.strip() and not known)
+
+
+def _plain(value: object) -> object:
+    return str(value) if isinstance(value, str) else value
+
+
+def _told(match: Match) -> str:
+    return f"{match.curie} {match.label} ({match.score:.2f})"

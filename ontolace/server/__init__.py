@@ -1,0 +1,1 @@
+"""The HTTP server: lookups, reconciliation for OpenRefine, stored mappings, and matching for MELT."""

@@ -1,0 +1,106 @@
+"""Decides who may ask the server, and how much, before any route sees a request."""
+
+import hmac
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+#: The most bytes in a request's body, except for a match.
+MAX_BODY = 2 << 20
+#: OpenRefine's page calls a reconciliation service from here.
+OPENREFINE = ("http://127.0.0.1:3333", "http://localhost:3333")
+_LOCAL = ("localhost", "127.0.0.1", "::1")
+
+
+@dataclass(frozen=True)
+class Access:
+    """With a ``token``, every caller needs it. Pages from the ``origins`` may read, but start no match."""
+
+    host: str = "127.0.0.1"
+    token: str = ""
+    origins: Collection[str] = ()
+    max_upload: int = 200 << 20
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        headers, access = Headers(scope=scope), self._access
+        # OpenRefine and MELT cannot send a header, so the token may begin the path.
+        _, first, given, _ = (*scope["path"].split("/", 3), "", "", "")[:4]
+        root = f"/token/{given}" if first == "token" else ""
+        path, scope = scope["path"].removeprefix(root), {**scope, "root_path": root}
+        given = given if root else headers.get("authorization", "").partition(" ")[2].strip()
+        is_match = path.rstrip("/") == "/match"
+        origins = () if is_match else (*access.origins, *OPENREFINE * path.startswith("/reconcile/"))
+        limit = access.max_upload if is_match else MAX_BODY
+
+        async def checked(scope: Scope, receive: Receive, send: Send) -> None:
+            if refusal := self._refusal(headers, path, given, origins, is_match) or _too_large(
+                headers, limit
+            ):
+                await JSONResponse({"detail": refusal[1]}, refusal[0], {"Connection": "close"})(
+                    scope, receive, send
+                )
+            else:
+                await self._app(scope, _limited(receive, limit), send)
+
+        await CORSMiddleware(checked, origins, ("GET", "POST"), ("Authorization", "X-Requested-With"))(
+            scope, receive, send
+        )
+
+    def _refusal(
+        self, headers: Headers, path: str, token: str, origins: Collection[str], is_match: bool
+    ) -> tuple[int, str] | None:
+        access, host, origin = self._access, headers.get("host", ""), headers.get("origin")
+        if (
+            access.token
+            and path != "/health"
+            and not hmac.compare_digest(token.encode(), access.token.encode())
+        ):
+            return (
+                401,
+                "Give the token, as `Authorization: Bearer TOKEN` or by beginning the path with /token/TOKEN",
+            )
+        # Another site can point its own name at this machine, and so become the same origin.
+        if not access.token and re.sub(r":\d+$", "", host).strip("[]").lower() not in (*_LOCAL, access.host):
+            return 403, "Without a token, this server answers only as localhost"
+        is_foreign = origin is not None and origin.partition("://")[2] != host
+        if is_match and (is_foreign or headers.get("sec-fetch-site", "none") not in ("none", "same-origin")):
+            return 403, "Another site's page cannot start a match"
+        if is_foreign and origin not in origins and "*" not in origins:
+            return 403, "Pages from this origin are not allowed: start the server with --allow-origin"
+        return None
+
+
+def _too_large(headers: Headers, limit: int) -> tuple[int, str] | None:
+    return (413, _over(limit)) if int(headers.get("content-length", 0)) > limit else None
+
+
+def _limited(receive: Receive, limit: int) -> Receive:
+    """A body that comes in chunks does not state its length."""
+    received = 0
+
+    async def counting() -> Message:
+        nonlocal received
+        message = await receive()
+        if (received := received + len(message.get("body", b""))) > limit:
+            raise HTTPException(413, _over(limit))
+        return message
+
+    return counting
+
+
+def _over(limit: int) -> str:
+    return f"The request is larger than {limit >> 20} MB, which is the limit"

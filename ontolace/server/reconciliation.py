@@ -1,0 +1,132 @@
+"""The Reconciliation Service API 0.2, by which OpenRefine looks up a column."""
+
+from collections import defaultdict
+from html import escape
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, Form, Request
+from fastapi.responses import HTMLResponse
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from ontolace.api.service import NotFoundError, Service
+from ontolace.model.errors import InputError
+from ontolace.model.iri import OWL
+from ontolace.model.lookup import Fit, Match
+from ontolace.server.lookups import check_batch
+
+#: OpenRefine takes a candidate without asking if it is the same, and scores at least this.
+SURE = 0.9
+_CLASS = {"id": "owl:Class", "name": "Class"}
+_PAGE = """<!doctype html><meta charset="utf-8"><title>{label}</title>
+<body style="font: 13px sans-serif; margin: 8px"><b>{label}</b> <small>{curie}</small>
+<div>{definition}</div><div><i>{synonyms}</i></div><div>{parents}</div><small>{iri}</small></body>"""
+
+
+class Asked(BaseModel):
+    """One query. A ``type`` that names a class keeps the answers under that class."""
+
+    query: str | int | float | None = ""
+    type: str | list[str] | None = None
+    limit: int | None = None
+
+
+_QUERIES = TypeAdapter(dict[str, Asked])
+
+
+def routes(service: Service) -> APIRouter:
+    router = APIRouter(prefix="/reconcile/{ontology}", tags=["OpenRefine"])
+
+    @router.get("/", include_in_schema=False)
+    @router.get("")
+    def reconcile(ontology: str, request: Request, queries: str | None = None) -> dict[str, Any]:
+        """Give the service's manifest, or answer the `queries`."""
+        return (
+            _manifest(service, ontology, request) if queries is None else _answers(service, ontology, queries)
+        )
+
+    @router.post("/", include_in_schema=False)
+    @router.post("")
+    def reconcile_form(
+        ontology: str, request: Request, queries: Annotated[str | None, Form()] = None
+    ) -> dict[str, Any]:
+        """Answer the `queries` of a form."""
+        return reconcile(ontology, request, queries or request.query_params.get("queries"))
+
+    @router.get("/suggest/entity")
+    def suggest(ontology: str, prefix: str = "", cursor: int = 0) -> dict[str, Any]:
+        """Complete what a user has begun to type."""
+        # With a full stop, the last word counts as clipped.
+        found = service.finder([ontology]).find([prefix, prefix.strip() + "."], 30)
+        best = sorted((match for own in found for match in own.matches), key=lambda match: -match.score)
+        distinct = list(
+            {m.curie: {"id": m.curie, "name": m.label, "description": m.curie} for m in best}.values()
+        )
+        return {"result": distinct[max(cursor, 0) :][:10]}
+
+    @router.get("/preview", response_class=HTMLResponse)
+    def preview(ontology: str, id: str) -> HTMLResponse:
+        """Describe a class, for a small frame."""
+        if not (facts := service.finder([ontology]).searches[0].described(id)):
+            raise NotFoundError(f"{id[:100]}: no such class")
+        page = _PAGE.format(**{key: escape(value) for key, value in facts.items()})
+        return HTMLResponse(
+            page, headers={"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
+        )
+
+    return router
+
+
+def _manifest(service: Service, ontology: str, request: Request) -> dict[str, Any]:
+    about = service.finder([ontology]).searches[0].index.about
+    base = (
+        f"{request.url.scheme}://{request.url.netloc}{request.scope['root_path']}/reconcile/{quote(ontology)}"
+    )
+    suggest, page = {"service_url": base, "service_path": "/suggest/entity"}, base + "/preview?id={{id}}"
+    return {
+        "versions": ["0.2"],
+        "name": f"Ontolace: {ontology}",
+        "identifierSpace": about["namespace"],
+        "schemaSpace": OWL,
+        "defaultTypes": [_CLASS],
+        "view": {"url": page},
+        "preview": {"url": page, "width": 420, "height": 140},
+        "suggest": {"entity": suggest, "type": suggest},
+    }
+
+
+def _answers(service: Service, ontology: str, queries: str) -> dict[str, Any]:
+    try:
+        asked = _QUERIES.validate_json(queries)
+    except ValidationError as error:
+        raise InputError(
+            f'The queries must be JSON such as {{"q0": {{"query": "kidney"}}}}: {error.errors()[0]["msg"]}'
+        ) from error
+    check_batch(len(asked))
+    finder, groups, answers = service.finder([ontology]), defaultdict(list), {}
+    for key, own in asked.items():
+        kind = next(iter(own.type), "") if isinstance(own.type, list) else own.type or ""
+        is_class = finder.searches[0].identifiers.place(kind) is not None
+        groups[min(max(own.limit or 5, 1), 100), kind if is_class else None].append(key)
+    for (top, under), keys in groups.items():
+        found = finder.find(
+            ["" if asked[key].query is None else str(asked[key].query) for key in keys], top, under
+        )
+        for key, lookup in zip(keys, found, strict=True):
+            answers[key] = {
+                "result": [_candidate(match, not place) for place, match in enumerate(lookup.matches)]
+            }
+    return {key: answers[key] for key in asked}
+
+
+def _candidate(match: Match, is_best: bool) -> dict[str, Any]:
+    return {
+        "id": match.curie,
+        "name": match.label,
+        "description": " ".join(
+            filter(None, (f'{match.relation.capitalize()}, by "{match.matched}".', match.note))
+        ),
+        "type": [_CLASS],
+        "score": round(100 * match.score, 1),
+        "match": is_best and match.relation is Fit.SAME and match.score >= SURE,
+    }

@@ -1,0 +1,161 @@
+"""The page that finds the classes for pasted strings or for a table's column, and lets the user pick."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from ontolace.api.front_end import scratch_folder
+from ontolace.api.workspace import Workspace
+from ontolace.model.errors import InputError, caught_warnings
+from ontolace.model.lookup import CORRECTED, Fit, Lookup, Match
+from ontolace.model.progress import ProgressEvent
+from ontolace.model.text import collapse, markdown_text
+from ontolace.ui import context
+
+_PAGE = 20
+_FORMATS = {"CSV": ".csv", "Excel": ".xlsx", "SSSOM": ".sssom.tsv"}
+
+
+def show() -> None:
+    st.header("Look up strings", anchor=False)
+    stored = list(dict.fromkeys(version.ontology for version in context.workspace().list().versions))
+    with st.form("lookup"):
+        left, right = st.columns(2, gap="large")
+        pasted = left.text_area("Strings, one to a line", height=122)
+        table = left.file_uploader("Or a table", help="CSV, TSV or XLSX")
+        column = left.text_input("Its column", placeholder="Needed if it has several")
+        names = right.multiselect("Ontologies, in order of preference", stored)
+        upload = right.file_uploader("Or a new ontology", help="It is stored in the workspace")
+        under = right.text_input("Only under", placeholder="A label or an identifier")
+        is_asked = st.form_submit_button("Look up", type="primary")
+    if is_asked:
+        if not (table or pasted.strip()) or not (names or upload):
+            raise InputError("Give some strings or a table, and pick or upload an ontology")
+        if table and pasted.strip():
+            raise InputError("Give either strings or a table")
+        _start(table, pasted, column.strip() or None, names, upload, under.strip() or None)
+    if "looked up" in st.session_state:
+        _results()
+
+
+def _start(
+    table: Any, pasted: str, column: str | None, names: list[str], upload: Any, under: str | None
+) -> None:
+    bar = st.empty()
+
+    def report(event: ProgressEvent) -> None:
+        bar.progress(
+            min(event.done / (event.total or 1), 1.0) if event.total else 0.0,
+            markdown_text(event.description),
+        )
+
+    st.session_state.pop("looked up", None)
+    with Workspace(progress=report) as workspace, caught_warnings() as raised:
+        if upload:
+            with context.uploaded(upload) as path:
+                names = list(dict.fromkeys([*names, workspace.ingest(path).ontology]))
+        content, name = (table.getvalue(), table.name) if table else (pasted.encode(), "strings.txt")
+        asked = {
+            "content": content,
+            "name": name,
+            "ontologies": names,
+            "column": column if table else None,
+            "under": under,
+        }
+        found = _look_up(workspace, asked)[0]
+    bar.empty()
+    distinct = list({collapse(own.text): own for own in found if own.text.strip()}.values())
+    # The order stays while the user picks, so that no row moves under the pointer.
+    distinct.sort(key=lambda own: own.matches[0].score if own.matches else 0)
+    number = st.session_state["lookups"] = st.session_state.get("lookups", 0) + 1
+    st.session_state["looked up"] = {"asked": asked, "found": distinct, "number": number}
+    for warning in (*found.warnings, *raised):
+        st.warning(markdown_text(warning))
+
+
+def _look_up(workspace: Workspace, asked: dict[str, Any], ending: str = "") -> tuple[Any, bytes]:
+    """Look the strings up, and with an ``ending`` give the bytes of such a file too."""
+    (file := io.BytesIO(asked["content"])).name = asked["name"]
+    with context.uploaded(file) as path, scratch_folder() as folder:
+        output, options = (
+            folder / f"out{ending}" if ending else None,
+            {key: asked[key] for key in ("column", "under")},
+        )
+        # Corrections in the table were remembered with the first lookup, and must not undo later picks.
+        found = workspace.lookup_table(
+            path, asked["ontologies"], output=output, remember=not ending, **options
+        )
+        return found, output.read_bytes() if output else b""
+
+
+def _results() -> None:
+    state = st.session_state["looked up"]
+    asked, found = state["asked"], state["found"]
+    answered = sum(own.best is not None for own in found)
+    st.subheader(f"{answered:,} of {len(found):,} distinct strings have an answer", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for title, ending in _FORMATS.items():
+            st.download_button(
+                f"Download as {title}",
+                lambda ending=ending: _look_up(context.workspace(), asked, ending)[1],  # type: ignore[misc]
+                f"{Path(asked['name']).stem}-classes{ending}",
+                on_click="ignore",
+            )
+        pages = range(0, len(found), _PAGE)
+        start = (
+            st.selectbox(
+                "Rows",
+                pages,
+                format_func=lambda n: f"{n + 1:,} to {min(n + _PAGE, len(found)):,}",
+                label_visibility="collapsed",
+                width=160,
+                key=f"rows{state['number']}",
+            )
+            if len(pages) > 1
+            else 0
+        )
+    st.caption(
+        "The least certain come first. What you pick is remembered for that ontology, and is in the download."
+    )
+    if problem := st.session_state.pop("problem", None):
+        st.error(markdown_text(problem))
+    for place, own in list(enumerate(found))[start : start + _PAGE]:
+        text, choice, why = st.columns([2, 3, 2], vertical_alignment="center")
+        text.text(own.text)
+        options, key = (
+            {_told(match): match.iri for match in own.matches} | {"No class": "none"},
+            f"pick{state['number']} {place} {own.best}",
+        )
+        choice.selectbox(
+            markdown_text(f"Class of {own.text}"),
+            options,
+            0 if own.best else None,
+            key=key,
+            placeholder="No answer. Pick one, or type an identifier",
+            label_visibility="collapsed",
+            accept_new_options=True,
+            on_change=_pick,
+            args=(place, key, options),
+        )
+        why.caption(markdown_text(_reason(own)))
+
+
+@context.action
+def _pick(place: int, key: str, options: dict[str, str]) -> None:
+    state, picked, workspace = st.session_state["looked up"], st.session_state[key], context.workspace()
+    text, asked = state["found"][place].text, state["asked"]
+    workspace.correct({text: options.get(picked, picked)}, asked["ontologies"])
+    state["found"][place] = workspace.lookup(text, asked["ontologies"], under=asked["under"])[0]
+
+
+def _told(match: Match) -> str:
+    return f"{match.label} ({match.curie})" + f" {match.score:.2f}" * (match.note != CORRECTED)
+
+
+def _reason(found: Lookup) -> str:
+    if not (best := found.best):
+        return ""
+    fit = "The same" if best.relation is Fit.SAME else f"The class is {best.relation}"
+    return best.note if best.note == CORRECTED else f'{fit}, by "{best.matched}". {best.note}'
