@@ -3,8 +3,8 @@
     python benchmarks/review.py gain anatomy [--seed N]
     python benchmarks/review.py latency fma-snomed
 
-For the gain, the reference answers 200 pairs in rounds of 50, with `learn` after each: once in the queue's
-order, and once drawn at random from the mappings and near misses.
+For the gain, the reference gives 200 answers in rounds of 50, with `learn` after each: in the queue's order
+with groups, in that order pair by pair, and drawn at random from the mappings and near misses.
 """
 
 import random
@@ -23,20 +23,42 @@ PAGES = ("overview", "review", "table", "explore", "evaluate", "export")
 
 
 def gain(task, workspace, seed):
-    for order in ("queue", "random"):
+    for order in ("groups", "queue", "random"):
         workspace.match(task.source, task.target, name=order, xrefs=False, seed=seed)
         right = {mapping.pair for mapping in class_reference(task, workspace)}
         steps, seconds = [class_scores(task, order, workspace).f1], []
         for number in range(ROUNDS):
-            items = workspace.queue(order, limit=10**9)
-            asked = items[:ANSWERS] if order == "queue" else random.Random(number).sample(items, ANSWERS)
-            pairs = dict.fromkeys((item.subject, item.object) for item in asked)
-            verdicts = [Decision(*p, Verdict.ACCEPT if p in right else Verdict.REJECT) for p in pairs]
-            workspace.review(order, verdicts, reviewer="reference")
-            seconds.append(sum(workspace.learn(order).seconds.values()))
+            session = workspace.review_session(order)
+            queue = [question.candidate.mapping for question in session.queue()]
+            if order == "random":
+                random.Random(number).shuffle(queue)
+            group_of = session.group if order == "groups" else lambda _: None
+            session.decide(answers(queue, group_of, right), reviewer="reference")
+            seconds.append(sum(session.learn().seconds.values()))
             steps.append(class_scores(task, order, workspace).f1)
-        print(f"{order}: F1 {' '.join(f'{f1:.4f}' for f1 in steps)}; learn {median(seconds):.1f} s")
+        print(
+            f"{order}: F1 {' '.join(f'{f1:.4f}' for f1 in steps)}; "
+            f"{len(workspace.decisions(order))} pairs decided; learn {median(seconds):.1f} s",
+            flush=True,
+        )
         workspace.remove(order, force=True)
+
+
+def answers(queue, group_of, right):
+    """One round's decisions.
+
+    A group is one answer, and a rule, only if the reference says the same of all.
+    """
+    decided, given = {}, 0
+    for mapping in queue:
+        if given < ANSWERS and mapping.pair not in decided:
+            group = group_of(mapping)
+            is_whole = group and len({own.pair in right for own in group.mappings}) == 1
+            verdict = Verdict.ACCEPT if mapping.pair in right else Verdict.REJECT
+            for own in group.mappings if is_whole else [mapping]:
+                decided[own.pair] = Decision(*own.pair, verdict, rule=group.wording if is_whole else "")
+            given += 1
+    return list(decided.values())
 
 
 def latency(task, workspace, seed):

@@ -2,10 +2,11 @@
 
 # ruff: noqa: F401
 
-from ontolace.cypher.named import named_queries, parameters_of
+from ontolace.cypher.named import named_queries, parameter_value, parameters_of
 from ontolace.cypher.query import QueryResult
 from ontolace.evaluate.comparison import compare
 from ontolace.evaluate.metrics import Evaluation
+from ontolace.exchange.formats import read_mappings
 from ontolace.exchange.spreadsheet import write_rows
 from ontolace.review.hierarchy import Hierarchy
 from ontolace.system.files import path_of, scratch_folder

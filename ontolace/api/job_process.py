@@ -26,11 +26,11 @@ def main(home: Path, verb: str) -> None:
             arguments["settings"] = Settings(**arguments["settings"])
         with caught_warnings() as raised, Workspace(home, progress=report) as workspace:
             result = getattr(workspace, verb)(**arguments)
-        text = getattr(result, "summary", None) or f"Mappings: {len(result.mappings):,}."
         outcome = {
             "phase": "done",
-            "text": text,
+            "text": result.summary,
             "alignment": result.alignment,
+            "run": result.run,
             "warnings": [*result.warnings, *raised],
         }
     except Exception as error:

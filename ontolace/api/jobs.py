@@ -11,7 +11,7 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -34,6 +34,7 @@ class JobState:
     share: float = 0
     alignment: str = ""
     warnings: Sequence[str] = ()
+    run: int = 0
 
 
 class Job:
@@ -61,9 +62,15 @@ class Job:
         verb, running = self._read("process").get("verb", ""), self._process()
         if not verb:
             return JobState()
-        state = JobState(verb, **self._read("state") or {"phase": "running", "text": "Starting"})
+        about = {"alignment": self._read("task").get("alignment", "")}
+        state = JobState(verb, **about | (self._read("state") or {"phase": "running", "text": "Starting"}))
         if state.phase == "running" and not running:
-            return JobState(verb, "failed", f"The {verb} was stopped from outside. Perhaps memory ran out")
+            return replace(
+                state,
+                phase="failed",
+                share=0,
+                text=f"The {verb} was stopped from outside. Perhaps memory ran out",
+            )
         return state
 
     def wait(self) -> JobState:

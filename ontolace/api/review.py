@@ -67,10 +67,18 @@ class Reviewing:
         )
 
     def review(
-        self, alignment: str, decisions: File | Sequence[Decision], *, reviewer: str | None = None
+        self,
+        alignment: str,
+        decisions: File | Sequence[Decision],
+        *,
+        reviewer: str | None = None,
+        settle: bool = False,
     ) -> ReviewResult:
-        """Record decisions, or those of a file. ``reviewer`` signs the ones that name nobody."""
-        return self.review_session(alignment).decide(decisions, reviewer=reviewer or None)
+        """Record decisions, or those of a file. ``reviewer`` signs the ones that name nobody.
+
+        With ``settle``, they overrule what others have said, and each needs a comment.
+        """
+        return self.review_session(alignment).decide(decisions, reviewer=reviewer or None, settle=settle)
 
     def undo(self, alignment: str, *, reviewer: str | None = None) -> tuple[Decision, ...]:
         """Take back the decisions that a reviewer recorded last. They stay in the history."""

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -9,19 +10,23 @@ from ontolace.evaluate.metrics import Evaluation
 from ontolace.exchange.filters import filtered
 from ontolace.model.conflict import Conflict
 from ontolace.model.decision import Decision, Verdict
-from ontolace.model.mapping import Candidate, Mapping, mapped
+from ontolace.model.mapping import Candidate, Mapping, Status, mapped
 from ontolace.model.mapping_set import MappingSet
-from ontolace.model.results import IntoResult, LearnResult, Question, ReviewResult
+from ontolace.model.results import Group, IntoResult, LearnResult, Preview, Progress, Question, ReviewResult
 from ontolace.model.rules import LearntRule
 from ontolace.model.run import Run
+from ontolace.model.standing import Standing
 from ontolace.pipelines.curated import updated
 from ontolace.pipelines.explain import state_of, weighed
 from ontolace.pipelines.learn import learn
 from ontolace.pipelines.scoring import Scorer
 from ontolace.review.conflicts import ConflictFinder
 from ontolace.review.decisions import decide, decide_from, undo
+from ontolace.review.groups import groups_in, rules_in, wording_of
 from ontolace.review.hierarchy import Hierarchy
+from ontolace.review.reasons import reasons_for
 from ontolace.review.state import RunState
+from ontolace.review.team import progress_of, second_opinions
 from ontolace.workspace.context import Context
 from ontolace.workspace.outputs import File, path_of
 from ontolace.workspace.preferences import Preferences
@@ -35,6 +40,7 @@ class ReviewSession:
 
     def __init__(self, context: Context, run: Run) -> None:
         self.run, self._state = run, RunState(context, run)
+        self._incoherence: tuple[object, list[Conflict]] = None, []
 
     @property
     def hierarchies(self) -> list[Hierarchy]:
@@ -100,16 +106,74 @@ class ReviewSession:
         """List the fillers and swaps that the run's method found, with its verdict on each."""
         return LearntRule.all_in(self._fitted)
 
+    def reasons(self, mapping: Mapping) -> list[tuple[bool, str]]:
+        """List in sentences what speaks for a pair (True), and what speaks against it."""
+        return reasons_for(mapping, self._state.snapshot().pairs, self.hierarchies)
+
+    def group(self, mapping: Mapping) -> Group | None:
+        """Find the open pairs whose labels differ in just the words in which this one's do."""
+        found = groups_in(self._state.snapshot().queue).get(wording_of(mapping))
+        return found if found and mapping.pair in {own.pair for own in found.mappings} else None
+
+    def rules(self) -> dict[str, bool]:
+        """Say, for each wording that reviewers have kept as a rule, whether such pairs are the same."""
+        return rules_in(self._state.standing())
+
+    def progress(self) -> list[Progress]:
+        """Count each reviewer's decisions, and their agreement with the others."""
+        return progress_of(self._state.standing())
+
+    def second_opinions(
+        self, reviewer: str, *, under: str | None = None, unmapped: bool = False
+    ) -> list[Question]:
+        """List the pairs that others have decided, and this reviewer has not."""
+        return second_opinions(self.pairs(under=under, unmapped=unmapped), self._state.standing(), reviewer)
+
+    def held_back(self) -> list[Decision]:
+        """List the decisions that do not count in this run, since a restore took it to other versions."""
+        return list(self._state.standing().held_back)
+
+    def conflicts(self) -> list[Conflict]:
+        """List conflicts that make the mappings incoherent as they are now, up to about fifty."""
+        seen = self._state.snapshot()
+        if self._incoherence[0] is not seen:
+            self._incoherence = seen, self._conflicts_in(seen.pairs)
+        return list(self._incoherence[1])
+
+    def preview(self, decisions: Sequence[Decision], *, reviewer: str | None = None) -> Preview:
+        """Tell what some decisions would change, and record nothing."""
+        seen, name = self._state.snapshot(), self._signer(reviewer).strip()
+        tried = [replace(d, reviewer=d.reviewer or name, id=f"tried {n}") for n, d in enumerate(decisions)]
+        after = Standing([*self._state.history, *tried]).apply(self._state.proposed)
+        old, new = ({m.claim for m in mapped(pairs)} for pairs in (seen.pairs, after))
+        was, now = (
+            {c.mapping.claim for c in pairs if c.mapping.review == Status.DISPUTED}
+            for pairs in (seen.pairs, after)
+        )
+        # Repair may remove a prediction, but not what was accepted, so these conflicts would stay.
+        accepted = {d.claim[:2] for d in tried if d.verdict is Verdict.ACCEPT}
+        conflicts = (
+            [own for own in self._conflicts_in(after) if not accepted.isdisjoint(own.mappings)]
+            if accepted
+            else []
+        )
+        return Preview(len(new - old), len(old - new), len(now - was), tuple(conflicts))
+
     def would_break(self, mapping: Mapping) -> Conflict | None:
         """Find a conflict of subclass and disjointness statements that accepting a mapping would cause."""
         return self._conflicts.conflict(mapping, self.pairs())
 
-    def decide(self, decisions: File | Sequence[Decision], *, reviewer: str | None = None) -> ReviewResult:
-        """Record decisions, or those of a file, as one batch. ``reviewer`` signs those that name nobody."""
+    def decide(
+        self, decisions: File | Sequence[Decision], *, reviewer: str | None = None, settle: bool = False
+    ) -> ReviewResult:
+        """Record decisions, or those of a file, as one batch. ``reviewer`` signs those that name nobody.
+
+        With ``settle``, they overrule what others have said, and each needs a comment.
+        """
         name = self._signer(reviewer)
         if isinstance(decisions, str | os.PathLike):
-            return decide_from(self._state, path_of(decisions), name)
-        return decide(self._state, decisions, name)
+            return decide_from(self._state, path_of(decisions), name, settle)
+        return decide(self._state, [replace(d, settles=d.settles or settle) for d in decisions], name)
 
     def undo(self, *, reviewer: str | None = None) -> tuple[Decision, ...]:
         """Take back a reviewer's latest batch, and return it."""
@@ -123,6 +187,17 @@ class ReviewSession:
         """Score the mappings against a reference file."""
         scorer = Scorer(MappingSet(()), tuple(side.ontology for side in self._state.sides))
         return scorer.score(MappingSet(self.mappings()), path_of(reference))
+
+    def _conflicts_in(self, pairs: Sequence[Candidate]) -> list[Conflict]:
+        """The Horn projection is asked now. What only a reasoner could find is in the run's record."""
+        held, recorded = (
+            {m.pair for m in mapped(pairs)},
+            (self.run.record.coherence or {}).get("unresolved", ()),
+        )
+        lasting = (own for own in map(Conflict.from_dict, recorded) if held.issuperset(own.mappings))
+        return list(
+            {frozenset(own.mappings): own for own in (*lasting, *self._conflicts.conflicts(pairs))}.values()
+        )
 
     def _signer(self, reviewer: str | None) -> str:
         return Preferences(self._state.context.home).reviewer().name if reviewer is None else reviewer

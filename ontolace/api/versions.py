@@ -8,8 +8,9 @@ from ontolace.model.mapping import as_mapped
 from ontolace.model.meaning import Present
 from ontolace.model.method import MethodObject
 from ontolace.model.ontology import Version
-from ontolace.model.results import UpdateResult
+from ontolace.model.results import RestorePreview, UpdateResult
 from ontolace.model.run import Run
+from ontolace.model.standing import Standing
 from ontolace.pipelines.update import Update
 from ontolace.system.files import replacing, scratch_folder
 from ontolace.versions.causes import Causes
@@ -100,16 +101,34 @@ class Versioning:
             for run in (first, second)
         )
         changes = [diff(ontologies[side], ontologies[side + 2]) for side in (0, 1)]
-        pairs = as_mapped((*after, *before))
-        return Causes(changes, Present(*ontologies[2:]), pairs).difference(before, after)
+        pairs = [*store.alignments.removed(second), *as_mapped((*after, *before))]
+        is_one = first.alignment == second.alignment
+        history = (
+            d for d in store.alignments.decisions(second.alignment) if second.current or d.run < second.number
+        )
+        relearnt = first.record.learnt_from != second.record.learnt_from
+        causes = Causes(
+            changes, Present(*ontologies[2:]), pairs, Standing(history if is_one else ()), relearnt
+        )
+        return causes.difference(before, after)
 
     def restore(self, alignment: str, run: int) -> Run:
-        """Make an earlier run's mappings and versions current, as a new run. All decisions apply to it."""
-        from ontolace.pipelines.restore import restore_run
+        """Make an earlier run's mappings and versions current, as a new run.
+
+        Decisions apply to it, but for those on a class that was another one in the versions they were made
+        on.
+        """
+        from ontolace.pipelines.restore import Restore
 
         if not (old := self._context.run(alignment, run)).current:
-            restore_run(old, self._context)
+            Restore(old, self._context).publish()
         return self._context.run(alignment)
+
+    def preview_restore(self, alignment: str, run: int) -> RestorePreview:
+        """Tell what ``restore`` would change, and change nothing."""
+        from ontolace.pipelines.restore import Restore
+
+        return Restore(self._context.run(alignment, run), self._context).preview()
 
     def prune(self, alignment: str, *, keep: int = 1) -> dict[str, list[str]]:
         """Delete all but the last ``keep`` runs and the versions that only they used, and name both."""

@@ -62,10 +62,9 @@ def _parameter(given: str, as_text: bool) -> tuple[str, Any]:
     key, equals, value = given.partition("=")
     if not (key and equals):
         raise InputError(f"--param {given}: write it as NAME=VALUE")
-    try:
-        return key, value if as_text else json.loads(value)
-    except ValueError:
-        return key, value
+    from ontolace.api.front_end import parameter_value
+
+    return key, value if as_text else parameter_value(value)
 
 
 def start(workspace: "Workspace") -> Steps:

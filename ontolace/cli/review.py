@@ -55,6 +55,9 @@ def review(
         Option(help="Signs rows that name nobody. A name, an ORCID or both. Default: see `settings`."),
     ] = None,
     undo: Annotated[bool, Option("--undo", help="Take back the reviewer's latest decisions.")] = False,
+    settle: Annotated[
+        bool, Option("--settle", help="Overrule what others have said. Each row needs a comment.")
+    ] = False,
 ) -> Steps:
     """Record decisions."""
     if undo == (file is not None):
@@ -63,7 +66,7 @@ def review(
         yield {"undone": (undone := len(workspace.undo(alignment, reviewer=reviewer)))}
         say(f"Took back {count(undone, 'decision')}")
         return
-    yield (result := workspace.review(alignment, file, reviewer=reviewer))
+    yield (result := workspace.review(alignment, file, reviewer=reviewer, settle=settle))
     verdicts = ", ".join(f"{n:,} {v}" for v, n in Counter(d.verdict for d in result.recorded).items())
     say(
         f"Recorded {count(len(result.recorded), 'decision')}"

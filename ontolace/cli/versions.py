@@ -61,10 +61,14 @@ def restore(
     workspace: "Workspace",
     alignment: options.Alignment,
     run: Annotated[int, Argument(help="An earlier run's number.")],
+    dry_run: Annotated[bool, Option("--dry-run", help="Say what would change, and store nothing.")] = False,
 ) -> Steps:
     """Make an earlier run current again."""
-    yield (new := workspace.restore(alignment, run))
-    say(f"Alignment {alignment}, run {new.number}: {new.source} to {new.target}, as in run {run}")
+    preview = workspace.preview_restore(alignment, run)
+    yield (new := None if dry_run else workspace.restore(alignment, run)) or preview
+    if new:
+        say(f"Alignment {alignment}, run {new.number}: {new.source} to {new.target}, as in run {run}")
+    say(preview.summary)
 
 
 def prune(

@@ -4,9 +4,18 @@ import json
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from typing import Any
 
 from ontolace.cypher.connection import Connection, Row, Transaction
-from ontolace.cypher.edges import as_proposed, candidate_from, edge_of, mappings_in, record_of
+from ontolace.cypher.edges import (
+    as_proposed,
+    candidate_from,
+    edge_of,
+    mappings_in,
+    record_of,
+    removals_in,
+    removals_of,
+)
 from ontolace.cypher.ontologies import batches
 from ontolace.cypher.schema import exclusively
 from ontolace.model.curated import CuratedSet, Intake
@@ -52,6 +61,7 @@ class AlignmentStore:
             "timings": json.dumps(timings),
             **{key: settings.get(key) for key in ("method", "model", "seed")},
             "learnt": learnt,
+            "held_back": record.held_back,
         }
 
         def replace(transaction: Transaction) -> int:
@@ -59,12 +69,16 @@ class AlignmentStore:
             if transaction.run("count_published", ids=ids)[0]["found"] < len(ids):
                 raise InputError(f"{versions[0]} or {versions[1]} was removed by another command")
             history = _decisions(transaction.run("read_decisions", name=name, after=0))
-            standing = Standing([*history, *intake.decisions], present)
+            standing = Standing(record.applied_to([*history, *intake.decisions]), present)
             pairs = standing.apply(proposed)
             mappings = mapped(pairs)
             _delete_edges(transaction, name)
             _create_edges(transaction, pairs, ends)
-            run = {"properties": properties | {"mappings": len(mappings)}, "record": record_of(mappings)}
+            run = {
+                "properties": properties | {"mappings": len(mappings)},
+                "record": record_of(mappings),
+                "removed": removals_of(proposed),
+            }
             number = int(transaction.run("create_run", **run, **ends)[0]["number"])
             if replaces is not None and number != replaces + 1:
                 raise InputError(f"{name} got a new run meanwhile. Try again")
@@ -137,6 +151,11 @@ class AlignmentStore:
             raise InputError(f"{run.alignment} was removed by another command")
         return mappings_in(rows[0]["record"])
 
+    def removed(self, run: Run) -> list[Candidate]:
+        """Read what repair removed in a run. A run of storage format 1 has no record of that."""
+        rows = self._connection.read("read_record", name=run.alignment, number=run.number)
+        return removals_in(rows[0]["removed"]) if rows and rows[0]["removed"] else []
+
     def pairs_of(self, name: str, iris: Sequence[str]) -> list[Candidate]:
         """Read the current mappings and near misses that have one of the IRIs at either end."""
         return list(
@@ -168,7 +187,14 @@ def _create_edges(transaction: Transaction, pairs: Sequence[Candidate], ends: Ro
 
 
 def _create_decisions(transaction: Transaction, name: str, decisions: Sequence[Decision]) -> None:
-    for batch in batches({key: str(value) for key, value in asdict(d).items() if value} for d in decisions):
+    for batch in batches(
+        {
+            key: value if isinstance(value, int) else str(value)
+            for key, value in asdict(d).items()
+            if value and key != "held_back"
+        }
+        for d in decisions
+    ):
         transaction.run("create_decisions", name=name, rows=batch)
 
 
@@ -181,7 +207,7 @@ def _curated(rows: list[Row]) -> CuratedSet | None:
 
 
 def _decisions(rows: list[Row]) -> list[Decision]:
-    def decision(number: int, verdict: str, predicate: str, object: str = "", **plain: str) -> Decision:
+    def decision(number: int, verdict: str, predicate: str, object: str = "", **plain: Any) -> Decision:
         return Decision(object=object, verdict=Verdict(verdict), predicate=Relation(predicate), **plain)
 
     return [decision(**row["decision"]) for row in rows]

@@ -80,3 +80,21 @@ def mappings_in(record: bytes) -> list[Mapping]:
         return Mapping(**row | typed)
 
     return [mapping(row) for row in json.loads(zlib.decompress(record))]
+
+
+def removals_of(pairs: Iterable[Candidate]) -> bytes:
+    """Record the pairs that repair removed, each as its edge is."""
+    rows = [
+        {
+            key: getattr(c.mapping, key)
+            for key in ("subject", "object", "subject_label", "object_label", "kind")
+        }
+        | {"edge": {key: value for key, value in edge_of(c)[2].items() if value is not None}}
+        for c in pairs
+        if c.outcome == Outcome.REMOVED
+    ]
+    return zlib.compress(json.dumps(rows).encode())
+
+
+def removals_in(record: bytes) -> list[Candidate]:
+    return list(map(candidate_from, json.loads(zlib.decompress(record))))

@@ -2,9 +2,11 @@
 
 import difflib
 import functools
+import json
 import re
 from dataclasses import dataclass
 from importlib import resources
+from typing import Any
 
 from ontolace.model.errors import InputError
 
@@ -21,6 +23,14 @@ class NamedQuery:
     @property
     def parameters(self) -> list[str]:
         return parameters_of(self.cypher)
+
+
+def parameter_value(typed: str) -> Any:
+    """Read what a user typed for a parameter: as JSON if it is valid JSON, and else as text."""
+    try:
+        return json.loads(typed)
+    except ValueError:
+        return typed
 
 
 def parameters_of(cypher: str) -> list[str]:

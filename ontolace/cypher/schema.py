@@ -6,8 +6,8 @@ from typing import TypeVar
 from ontolace.cypher.connection import Connection, Transaction, statements
 from ontolace.model.errors import DatabaseError
 
-#: Format 2 adds an alignment's curated set, and a decision's file and ORCID. A graph of format 1 lacks
-#: only these, so the first write to it raises the number, and a read-only one stays as it is.
+#: Format 2 adds an alignment's curated set, a run's removals, and further properties of a decision. Format 1
+#: lacks only these, so the first write to it raises the number, and a read-only one stays as it is.
 FORMAT = 2
 
 Result = TypeVar("Result")

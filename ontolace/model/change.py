@@ -56,6 +56,8 @@ class MappingChange:
     reason: str
     causes: tuple[Change, ...] = ()
     previous: tuple[str, str] | None = None
+    #: True if a reviewer's decision is the cause, and no change to an ontology.
+    by_review: bool = False
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,9 @@ class Decision:
     The hashes are of the two classes as the reviewer saw them. A ``batch`` is undone as one.
     ``reopened`` says how a class has changed since. The decision holds until someone looks again.
     ``reviewer_id`` is the reviewer's ORCID. ``file`` names the mapping file, if an import found it there.
+    One that ``settles`` a dispute overrules all that was said before. A ``rule`` is the difference in wording
+    for which it is to hold in other pairs too. ``run`` is the run that the reviewer saw. One that is
+    ``held_back`` was made on other versions than a restored run stands on, and does not count in that run.
     """
 
     subject: str
@@ -41,6 +44,10 @@ class Decision:
     reopened: str = ""
     reviewer_id: str = ""
     file: str = ""
+    settles: bool = False
+    rule: str = ""
+    run: int = 0
+    held_back: bool = False
 
     @property
     def claim(self) -> Claim:

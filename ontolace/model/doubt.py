@@ -10,6 +10,8 @@ SECOND_READING = "second_reading"
 CORRECTIONS = SECOND_READING, "rivals"
 #: In a pair's evidence: what a curated set's answers on like wordings add to its log-odds.
 LESSONS = "curated_set"
+#: In a pair's evidence: 1 if a reviewer's rule for its wording has mapped it, and -1 if one has unmapped it.
+BY_RULE = "by_rule"
 
 
 class Doubt(StrEnum):

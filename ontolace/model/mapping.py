@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any, Literal, NamedTuple, Self
 
 from ontolace.model.conflict import Conflict
-from ontolace.model.doubt import EQUIVALENT, doubts_in
+from ontolace.model.doubt import BY_RULE, EQUIVALENT, doubts_in
 from ontolace.model.ontology import EntityKind
 from ontolace.model.rules import LearntRule
 from ontolace.model.serialising import as_frame, as_json
@@ -213,6 +213,8 @@ class Candidate:
             return "Reviewers disagree" if self.mapping.review == Status.DISPUTED else "A reviewer is unsure"
         if self.conflict:
             return self.conflict.reason
+        if BY_RULE in self.mapping.evidence:
+            return "A reviewer has made a rule for pairs that differ in these words"
         reason = _REASONS[self.mapping.origin if self.is_mapped else self.outcome]
         return ". ".join([reason, *doubts_in(self.mapping.evidence)])
 

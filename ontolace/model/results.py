@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ontolace.model.change import Difference, MappingChange
 from ontolace.model.coherence import Coherence, Repair
+from ontolace.model.conflict import Conflict
 from ontolace.model.decision import Decision
 from ontolace.model.mapping import Candidate, Mapping, Relation
 from ontolace.model.mapping_set import Refusal
@@ -43,6 +44,13 @@ class MatchResult(Result):
     def to_json(self) -> dict[str, Any]:
         repair = {key: value for key, value in self.repair.to_json().items() if key != "warnings"}
         return Result.to_json(replace(self, mappings=())) | {"mappings": len(self.mappings), "repair": repair}
+
+    @property
+    def summary(self) -> str:
+        sides = (
+            f"{self.source_classes:,} classes of {self.source} and {self.target_classes:,} of {self.target}"
+        )
+        return f"Mappings: {len(self.mappings):,}, between {sides}."
 
     def __repr__(self) -> str:
         return f"<MatchResult {self.alignment!r}, run {self.run}: {len(self.mappings)} mappings>"
@@ -192,6 +200,64 @@ class Suggestions(Result):
     def to_json(self) -> Any:
         keys = ("subject", "object", "relation", "score", "subject_label", "object_label")
         return [{key: getattr(mapping, key) for key in keys} for mapping in self.mappings]
+
+
+@dataclass(frozen=True)
+class RestorePreview(Result):
+    """Restoring ``run`` adds and removes these mappings.
+
+    In so many pairs, what was ``decided_since`` holds.
+    """
+
+    alignment: str
+    run: int
+    mappings: int
+    added: tuple[Mapping, ...]
+    removed: tuple[Mapping, ...]
+    decided_since: int
+    held_back: tuple[Decision, ...]
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"Mappings: {self.mappings:,} ({len(self.added):,} added, {len(self.removed):,} removed)."
+            + f" Later decisions make {self.decided_since:,} differ from run {self.run}."
+            * bool(self.decided_since)
+            + f" Decisions held back, since they were made on other versions: {len(self.held_back):,}."
+            * bool(self.held_back)
+        )
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What some decisions would do: the mappings gained and lost, new disputes, and new conflicts."""
+
+    gained: int
+    lost: int
+    disputed: int
+    conflicts: tuple[Conflict, ...]
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One reviewer's decisions.
+
+    Of the ``shared`` pairs, which another has decided too, so many were ``agreed``.
+    """
+
+    reviewer: str
+    accepted: int
+    rejected: int
+    unsure: int
+    shared: int
+    agreed: int
+
+
+class Group(NamedTuple):
+    """Open pairs whose labels differ only in one ``wording``, such as "serosa / serosal surface"."""
+
+    wording: str
+    mappings: tuple[Mapping, ...]
 
 
 class Question(NamedTuple):

@@ -1,8 +1,10 @@
 """One execution of the matcher for an alignment, and the record of how it was made."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
+from ontolace.model.decision import Decision
 from ontolace.model.settings import Settings
 
 _IMPORT = "import"
@@ -24,7 +26,8 @@ class RunRecord:
     background: list[dict[str, Any]] | None = None
     #: The rows of the rules file.
     rules: list[list[str]] | None = None
-    #: The strongest check that repair finished (``checked_by``), and whether that is ``complete``.
+    #: The strongest check that repair finished (``checked_by``), whether that is ``complete``, and the
+    #: conflicts that it had to leave ``unresolved``.
     coherence: dict[str, Any] | None = None
     #: The name of the mapping file, if the run was imported.
     file: str | None = None
@@ -34,6 +37,8 @@ class RunRecord:
     new_labels: float | None = None
     #: The number of the run that this one brought back.
     restored: int | None = None
+    #: The ids of the decisions that do not count here, because they were made on other versions.
+    held_back: list[str] | None = None
     #: Only of a run that suggests rows for a curated set: the weights of the words that the set has taught.
     lessons: dict[str, float] | None = None
 
@@ -48,6 +53,11 @@ class RunRecord:
         settings = self.settings.model_dump() | {"model": self.settings.model_name or None}
         settings = {"method": _IMPORT, "repair": self.settings.repair} if self.file else settings
         return settings | {key: v for key, v in vars(self).items() if v is not None and key != "settings"}
+
+    def applied_to(self, history: Iterable[Decision]) -> list[Decision]:
+        """Mark the decisions that this run holds back, and no others."""
+        held = set(self.held_back or ())
+        return [d if d.held_back == (d.id in held) else replace(d, held_back=d.id in held) for d in history]
 
     @property
     def suggests(self) -> bool:

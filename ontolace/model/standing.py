@@ -23,8 +23,10 @@ class Standing:
         #: By the id of a decision: why it is reopened.
         self.reopened = {decision.id: decision.reopened for decision in decisions if decision.reopened}
         undone = {decision.supersedes for decision in decisions if decision.verdict is Verdict.UNDO}
-        #: All that were not undone, oldest first.
-        self.live = [d for d in decisions if d.verdict is not Verdict.UNDO and d.id not in undone]
+        standing = [d for d in decisions if d.verdict is not Verdict.UNDO and d.id not in undone]
+        #: All that were not undone and that count in this run, oldest first.
+        self.live = [decision for decision in standing if not decision.held_back]
+        self.held_back = [decision for decision in standing if decision.held_back]
         self._about: dict[frozenset[str], list[Decision]] = defaultdict(list)
         for decision in self.live:
             self._about[decision.ends].append(decision)
@@ -39,7 +41,11 @@ class Standing:
             if verdict := _verdict_on(claim, decision):
                 if not decision.file and verdict is not Verdict.UNSURE:
                     # Whoever decides against a file's row has seen it, and corrects it.
-                    found = {who: own for who, own in found.items() if not own[1].file or own[0] is verdict}
+                    found = {
+                        who: own
+                        for who, own in found.items()
+                        if own[0] is verdict or not (own[1].file or decision.settles)
+                    }
                 found[decision.reviewer] = verdict, decision
         fresh = {reviewer: opinion for reviewer, opinion in found.items() if not opinion[1].reopened}
         return fresh if any(verdict is not Verdict.UNSURE for verdict, _ in fresh.values()) else found
@@ -101,7 +107,7 @@ class Standing:
             for end in d.claim[:2]
         }
         alone = [d for d in last if not d.object and (d.reviewer, d.subject) not in matched]
-        alone = [d for d in alone if not (d.file and self._is_overruled(d))]
+        alone = [d for d in alone if not self._is_overruled(d)]
         return sorted(held + alone, key=lambda d: self._order[d.id])
 
     def _is_overruled(self, no_match: Decision) -> bool:

@@ -113,7 +113,10 @@ def edited(
     ontologies, standing = [side.ontology for side in state.sides], state.standing()
     given, reverted = [c.mapping for c in state.proposed if is_curated(c.mapping)], set[Edit]()
     with reading(path):
-        memory, live = Memory(path, found, kept, ontologies, given), {d.id for d in standing.live}
+        memory, live = (
+            Memory(path, found, kept, ontologies, given),
+            {d.id for d in (*standing.live, *standing.held_back)},
+        )
         while (outcome := memory.traces.revert(live))[0]:
             assert memory.table
             reverted.update(outcome[0])

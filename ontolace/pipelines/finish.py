@@ -1,7 +1,7 @@
 """The last step of every run: decisions, selection, repair and publishing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 
 from ontolace.matcher.selection import equated, give_way
 from ontolace.model.coherence import Repair
@@ -26,10 +26,13 @@ from ontolace.model.standing import Standing
 from ontolace.pipelines.coherence import repair_mappings
 from ontolace.repair.merge import Merge
 from ontolace.repair.weaken import weaker_relations
+from ontolace.review.groups import with_rules
 from ontolace.workspace.context import Context
 from ontolace.workspace.journal import Journal
 from ontolace.workspace.ontology_inputs import Sides, present_in
 
+#: A run keeps so many of the conflicts that repair could not resolve.
+_KEPT = 50
 _PREDICTED = (Origin.EXACT, Origin.MODEL, Origin.EXTENSION, Origin.SUBSUMPTION)
 
 
@@ -54,18 +57,36 @@ class Draft:
     intake: Intake = field(default_factory=Intake)
 
 
+def still_held_back(alignment: str, sides: Sides, context: Context) -> list[str] | None:
+    """List the decisions that a restore has held back, as long as the alignment stays on those versions."""
+    for run in context.store().alignments.runs():
+        if run.alignment == alignment and run.current and run.record.held_back:
+            is_same = [v.sha256 for v in context.versions(run)] == [side.sha256 for side in sides]
+            return run.record.held_back if is_same else None
+    return None
+
+
 class Finish:
     """Settles a draft into ``proposed``, with the ``repair`` that it took. Only ``publish`` stores it."""
 
     def __init__(self, draft: Draft, context: Context, tracker: Tracker) -> None:
         self._draft, self._store, self._tracker = draft, context.store().alignments, tracker
         self._present, self._record = present_in(draft.sides), draft.record
+        if not draft.is_final:
+            self._record = replace(
+                draft.record, held_back=still_held_back(draft.alignment, draft.sides, context)
+            )
         self._journal = Journal(context.home, draft.alignment)
         self.repair, self.proposed = Repair(tuple(mapped(draft.pairs))), list(draft.pairs)
         if not draft.is_final:
             self.repair, settled = self._settled()
             coherence = {"checked_by": self.repair.checked_by, "complete": self.repair.complete}
-            self._record = replace(draft.record, coherence=coherence)
+            unresolved = (
+                {"unresolved": list(map(asdict, self.repair.unresolved[:_KEPT]))}
+                if self.repair.unresolved
+                else {}
+            )
+            self._record = replace(self._record, coherence=coherence | unresolved)
             self.proposed = [
                 replace(c, mapping=replace(c.mapping, warning=flag))
                 if (flag := draft.flags.get(c.mapping.claim))
@@ -97,7 +118,10 @@ class Finish:
         A decided pair is kept as it was proposed, so that undo has something to return to.
         """
         draft, given = self._draft, {mapping.pair for mapping in self._draft.known}
-        standing = Standing([*self._store.decisions(draft.alignment), *draft.intake.decisions], self._present)
+        standing = Standing(
+            self._record.applied_to([*self._store.decisions(draft.alignment), *draft.intake.decisions]),
+            self._present,
+        )
         # Classes that are only there as context compete for partners, but are no part of the result.
         context = {e.iri for side in draft.sides for e in side.ontology.entities if not e.use_in_alignment}
         found = [
@@ -106,6 +130,7 @@ class Finish:
             if c.mapping.pair not in given
             and (context.isdisjoint(c.mapping.pair) or c.mapping.origin not in _PREDICTED)
         ]
+        found = with_rules(found, standing, self._record.threshold)
         proposed = [*as_mapped(draft.known), *give_way(found, standing.unrejected(draft.known))]
         reviewed = standing.apply(proposed)
         decided = {c.mapping.claim for c in reviewed if c.mapping.review in DECIDED}

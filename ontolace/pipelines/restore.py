@@ -1,17 +1,86 @@
 """Makes an earlier run's mappings and versions current again, as a new run."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ontolace.model.mapping import Origin, as_mapped
+from ontolace.model.decision import Decision
+from ontolace.model.mapping import Origin, as_mapped, mapped
+from ontolace.model.meaning import Present
+from ontolace.model.results import RestorePreview
 from ontolace.model.run import Run
+from ontolace.model.standing import Standing
 from ontolace.pipelines.finish import Draft, Finish
 from ontolace.workspace.context import Context
+from ontolace.workspace.ontology_inputs import present_in
 
 
-def restore_run(old: Run, context: Context) -> None:
-    versions, current = context.versions(old), context.run(old.alignment).number
-    mappings = context.store().alignments.mappings(old)
-    pairs = as_mapped(replace(m, review="") for m in mappings if m.origin != Origin.REVIEW)
-    record, sides = replace(old.record, restored=old.number), context.sides(versions)
-    draft = Draft(old.alignment, sides, pairs, record, old.learnt, replaces=current, is_final=True)
-    Finish(draft, context, context.tracker()).publish(versions)
+class Restore:
+    def __init__(self, old: Run, context: Context) -> None:
+        self._old, self._context, store = old, context, context.store().alignments
+        self._runs = [run for run in store.runs() if run.alignment == old.alignment]
+        self._history, self._recorded = store.decisions(old.alignment), store.mappings(old)
+        sides = context.sides(context.versions(old))
+        self._present = present_in(sides)
+        pairs = as_mapped(replace(m, review="") for m in self._recorded if m.origin != Origin.REVIEW)
+        claims = {mapping.claim for mapping in self._recorded}
+        pairs += [candidate for candidate in store.removed(old) if candidate.mapping.claim not in claims]
+        record = replace(
+            old.record, restored=old.number, held_back=[d.id for d in self._on_other_versions()] or None
+        )
+        current = next(run.number for run in self._runs if run.current)
+        self._draft = Draft(old.alignment, sides, pairs, record, old.learnt, replaces=current, is_final=True)
+
+    def preview(self) -> RestorePreview:
+        standing = Standing(self._draft.record.applied_to(self._history), self._present)
+        after = {mapping.claim: mapping for mapping in mapped(standing.apply(self._draft.pairs))}
+        before = {m.claim: m for m in self._context.store().alignments.current(self._old.alignment)}
+        return RestorePreview(
+            alignment=self._old.alignment,
+            run=self._old.number,
+            mappings=len(after),
+            added=tuple(mapping for claim, mapping in after.items() if claim not in before),
+            removed=tuple(mapping for claim, mapping in before.items() if claim not in after),
+            decided_since=len(after.keys() ^ {mapping.claim for mapping in self._recorded}),
+            held_back=tuple(standing.held_back),
+        )
+
+    def publish(self) -> None:
+        Finish(self._draft, self._context, self._context.tracker()).publish(self._context.versions(self._old))
+
+    def _on_other_versions(self) -> Iterator[Decision]:
+        """Find the later decisions on a class that was not then what it is in the restored versions."""
+        by_run, old = defaultdict(list), self._old
+        for decision in self._history:
+            seen = _run_of(decision, self._runs)
+            if (
+                not decision.file
+                and seen.number > old.number
+                and (seen.source, seen.target) != (old.source, old.target)
+            ):
+                by_run[seen.number].append(decision)
+            elif decision.id in (old.record.held_back or ()):
+                yield decision
+        for run in (run for run in self._runs if run.number in by_run):
+            then = present_in(self._context.sides(self._context.versions(run)))
+            changed = _changed(self._present, then)
+            yield from (decision for decision in by_run[run.number] if decision.ends & changed)
+
+
+def _run_of(decision: Decision, runs: Sequence[Run]) -> Run:
+    """A decision of storage format 1 does not name its run, but has a time."""
+    earlier = (
+        r
+        for r in runs[::-1]
+        if (r.number <= decision.run if decision.run else r.finished_at[:19] <= decision.at[:19])
+    )
+    return next(earlier, runs[0])
+
+
+def _changed(restored: Present, later: Present) -> set[str]:
+    """Collect the classes of the restored versions that differ later, or that have absorbed another."""
+    found: set[str] = set()
+    for old, new in zip(restored.sides, later.sides, strict=True):
+        for iri in filter(old.is_live, old.entities):
+            found.update([iri] if new.entities.get(iri) != old.entities[iri] else (), new.successors(iri))
+    return found

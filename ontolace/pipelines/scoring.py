@@ -32,6 +32,15 @@ class Scorer:
             warnings.append(
                 f"{reference} seems to be the other way round: its subjects are the mappings' objects"
             )
+        iris = {entity.iri for ontology in self.ontologies for entity in ontology.entities}
+        if len(self.ontologies) > 1 and (
+            lacking := [m for m in expected.mappings if not iris.issuperset(m.pair)]
+        ):
+            hint = ". Is it for other ontologies?" * (2 * len(lacking) > len(expected.mappings))
+            warnings.append(
+                f"{reference}: {len(lacking):,} of its {len(expected.mappings):,} mappings "
+                f"have a class that the ontologies lack{hint}"
+            )
         return replace(scores, warnings=tuple(warnings))
 
     def score_track(self, folder: Path, references: Path) -> Evaluation:

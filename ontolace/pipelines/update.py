@@ -118,7 +118,7 @@ class Update:
     def _rematch(self, releases: Sequence[Release], versions: list[Version], ids: list[str]) -> UpdateResult:
         from ontolace.matcher.lessons import with_lessons
         from ontolace.matcher.relearning import relearn
-        from ontolace.pipelines.finish import Draft, Finish
+        from ontolace.pipelines.finish import Draft, Finish, still_held_back
 
         run, record, tracker = self._run, self._run.record, self._tracker
         sides = releases[0].new, releases[1].new
@@ -126,7 +126,8 @@ class Update:
         with tracker.stage("graph", "Reading the mappings and the decisions"):
             earlier = self._store.alignments.proposed(run.alignment)
             history = self._store.alignments.decisions(run.alignment)
-        then, now = Standing(history, past), Standing(history, present)
+        record = replace(record, held_back=still_held_back(run.alignment, sides, self._context))
+        then, now = Standing(history, past), Standing(record.applied_to(history), present)
         reviewed, carried = then.apply(earlier), still_there(earlier, present)
         before, known = mapped(reviewed), [c.mapping for c in carried if c.mapping.origin == Origin.KNOWN]
         pairs = self._proposed(releases, now.unrejected(known), ids) if run.learnt else carried
@@ -145,7 +146,7 @@ class Update:
         after = now.apply(finish.proposed)
         with tracker.stage("report", "Finding the causes"):
             opened += self._conflicts(releases, before, mapped(after))
-            causes = Causes([release.changes for release in releases], present, [*after, *reviewed])
+            causes = Causes([release.changes for release in releases], present, [*after, *reviewed], now)
             difference = causes.difference(before, mapped(after))
             moves = {(change.subject, change.object): change.previous for change in difference.retargeted}
             needs_review = {

@@ -36,10 +36,14 @@ def decide(state: RunState, decisions: Sequence[Decision], reviewer: str) -> Rev
         if not signed.reviewer:
             raise InputError("A decision needs the name of its reviewer")
         iri = Person.of(signed.reviewer).iri or own.iri * (signed.reviewer == own.name)
-        signed = replace(signed, reviewer_id=signed.reviewer_id or iri)
+        signed = replace(signed, reviewer_id=signed.reviewer_id or iri, run=state.run.number)
+        if signed.settles and not (
+            signed.comment.strip() and signed.verdict in (Verdict.ACCEPT, Verdict.REJECT)
+        ):
+            raise InputError("To settle a dispute, accept or reject, and give the reason as the comment")
         if (signed.reviewer, signed.claim, signed.verdict, signed.at[:10]) in dated:
             continue
-        if said.get((signed.reviewer, signed.claim)) != (signed.verdict, signed.comment):
+        if signed.settles or said.get((signed.reviewer, signed.claim)) != (signed.verdict, signed.comment):
             said[signed.reviewer, signed.claim] = signed.verdict, signed.comment
             fresh.append(replace(signed, id=uuid.uuid4().hex))
     return _recorded(state, fresh, len(decisions))
@@ -63,7 +67,7 @@ def _restored(state: RunState, file: Path, journal: list[Decision], damaged: int
     return replace(result, warnings=(f"{file}: left out {damaged:,} damaged line(s)",) * bool(damaged))
 
 
-def decide_from(state: RunState, file: Path, reviewer: str) -> ReviewResult:
+def decide_from(state: RunState, file: Path, reviewer: str, settles: bool = False) -> ReviewResult:
     """Store a file's decisions. One that has none accepts each of its mappings."""
     if journal := read_journal(file):
         return _restored(state, file, *journal)
@@ -85,7 +89,9 @@ def decide_from(state: RunState, file: Path, reviewer: str) -> ReviewResult:
             f"{file}: left out {len(strange):,} decision(s) on a class that is obsolete or unknown, "
             f"such as that on {' and '.join(filter(None, strange[0].claim[:2]))}"
         )
-    return replace(decide(state, fitting, reviewer), warnings=tuple(warnings))
+    return replace(
+        decide(state, [replace(d, settles=settles) for d in fitting], reviewer), warnings=tuple(warnings)
+    )
 
 
 def undo(state: RunState, reviewer: str) -> list[Decision]:
@@ -116,11 +122,14 @@ def undoing(decision: Decision) -> Decision:
 
 
 def fits(present: Present, decision: Decision) -> bool:
-    """Say whether the ontologies have a decision's classes. No obsolete class can be accepted."""
+    """Say whether the ontologies have a decision's classes.
+
+    No obsolete one can be accepted, nor a property as a class.
+    """
     ones, others = (side.entities for side in present.sides)
     ends = decision.subject, decision.object
     if decision.verdict == Verdict.ACCEPT:
-        return present.is_live(ends) or present.is_live(ends[::-1])
+        return any(present.is_live((a, b)) and ones[a].kind is others[b].kind for a, b in (ends, ends[::-1]))
     if not decision.object:
         return decision.subject in ones or decision.subject in others
     return any(a in ones and b in others for a, b in (ends, ends[::-1]))
@@ -135,7 +144,7 @@ def placed(present: Present, decision: Decision) -> Decision:
         raise InputError("A decision needs a relation: for a doubt, give the verdict unsure")
     if not fits(present, decision):
         raise InputError(
-            f"{decision.subject} {decision.object}: obsolete, or not in the alignment's ontologies"
+            f"{decision.subject} {decision.object}: obsolete, of two kinds, or not in the ontologies"
         )
     ones, others = (side.entities for side in present.sides)
     mapping = Mapping(decision.subject, decision.object, relation)
@@ -150,6 +159,8 @@ def placed(present: Present, decision: Decision) -> Decision:
         decision.comment,
         decision.at,
         reviewer_id=decision.reviewer_id,
+        settles=decision.settles,
+        rule=decision.rule,
         subject_label=one.label,
         object_label=other.label if other else "",
         subject_hash=present.sides[one.iri not in ones].fingerprint(one.iri),

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ontolace.exchange.formats import curies_for
 from ontolace.model.iri import is_part_of, is_vocabulary, words_of
-from ontolace.model.ontology import Entity, Ontology
+from ontolace.model.ontology import Entity, EntityKind, Ontology
 from ontolace.model.prefixes import Prefixes
 from ontolace.model.text import normalise
 
@@ -19,6 +19,13 @@ class Hierarchy:
         for entity in sorted(self.classes, key=lambda e: e.label.lower()):
             for iri in [parent.iri for parent in self.parents(entity.iri)] or [""]:
                 self._children[iri].append(entity)
+        # Top classes that are equivalent are each other's parents, and those below an obsolete one have no
+        # live one.
+        reached = self.branch("")
+        for entity in (e for e in self.classes if e.iri not in reached):
+            above = {parent.iri for parent in self.parents(entity.iri) if not parent.deprecated}
+            if above <= self.branch(entity.iri):
+                self._children[""].append(entity)
 
     def curie(self, iri: str) -> str:
         return self._prefixes.curie(iri)
@@ -94,15 +101,26 @@ class Hierarchy:
             branches |= {c.iri: self.branch(c.iri) for c in self.children(iri) if c.iri not in opened}
         return dict(sorted(branches.items(), key=lambda item: (-len(item[1]), item[0]))[:12])
 
-    def search(self, text: str, limit: int = 30) -> list[Entity]:
-        """Find the classes that have every word in their labels or identifiers, shortest label first."""
-        words = normalise(text).split()
-        found = (e for e, own in zip(self.classes, self._texts, strict=True) if all(w in own for w in words))
+    def search(self, text: str, limit: int = 30, kind: EntityKind = EntityKind.CLASS) -> list[Entity]:
+        """Find the entities of one kind that have every word in their labels or their own part of the id.
+
+        The shortest label comes first. A text with a colon may also be the start of an IRI or a CURIE.
+        """
+        words, start = normalise(text).split(), text.strip().lower() if ":" in text else None
+        found = (
+            entity
+            for entity, own, ids in self._texts
+            if entity.kind is kind
+            and (all(word in own for word in words) or (start and any(i.startswith(start) for i in ids)))
+        )
         return sorted(found, key=lambda e: (len(e.label), e.iri))[:limit] if words else []
 
     @cached_property
-    def _texts(self) -> list[str]:
-        return [
-            " ".join(map(normalise, (e.iri, self.curie(e.iri), *(label.written for label in e.labels))))
-            for e in self.classes
-        ]
+    def _texts(self) -> list[tuple[Entity, str, tuple[str, ...]]]:
+        found = []
+        for entity in (e for e in self.entities.values() if not e.deprecated and not is_vocabulary(e.iri)):
+            local = (curie := self.curie(entity.iri)).partition(":")[2]
+            texts = map(normalise, (local, *(label.written for label in entity.labels)))
+            ids = entity.iri, curie, local.replace("_", ":", 1)
+            found.append((entity, " ".join(texts), tuple(map(str.lower, ids))))
+        return found

@@ -1,6 +1,7 @@
 """What the pages share: the workspace, a run's review session, and actions that report how they went."""
 
 import functools
+import io
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,8 +15,8 @@ from ontolace.api.jobs import save_upload
 from ontolace.api.review_session import ReviewSession
 from ontolace.api.workspace import Workspace
 from ontolace.model.errors import InputError, OntolaceError
-from ontolace.model.mapping import Claim
 from ontolace.model.run import Run
+from ontolace.ui import desk
 
 Arguments = ParamSpec("Arguments")
 
@@ -28,6 +29,9 @@ STYLE = """<style>
 .card ol { margin: .3rem 0 0; font-size: .9rem }
 .card dl { margin: .5rem 0 0; padding: 0; font-size: .9rem }
 .card dd { margin: 0 }
+.reasons { list-style: none; padding: 0; margin: 0; font-size: .95rem }
+.reasons li { margin: 0 0 .3rem 1.3rem; text-indent: -1.3rem }
+.reasons b { display: inline-block; width: 1.3rem; text-indent: 0 }
 mark { background: #ffd43b66; color: inherit; border-radius: .2rem; padding: 0 .1rem }
 </style>"""
 
@@ -61,12 +65,15 @@ def warm_up() -> None:
 
 
 def reviewer() -> str:
-    return str(st.session_state["reviewer"])
+    return str(desk.whole()["reviewer"]).strip()
 
 
 def scope() -> dict[str, Any]:
     """Give the branch that the sidebar names, as arguments for a session."""
-    return {"under": st.session_state["under"].strip() or None, "unmapped": st.session_state["unmapped"]}
+    return {
+        "under": desk.own().get("under", "").strip() or None,
+        "unmapped": desk.own().get("unmapped", False),
+    }
 
 
 def action(act: Callable[Arguments, str | None]) -> Callable[Arguments, None]:
@@ -92,6 +99,7 @@ def uploaded(upload: Any) -> Iterator[Path]:
             raise InputError(str(error).replace(f"{folder}/", "")) from error
 
 
-def open_in_review(claim: Claim) -> None:
-    st.session_state["focus"] = claim
-    st.switch_page(st.session_state["pages"]["review"])
+def as_upload(content: bytes, name: str) -> io.BytesIO:
+    """Make a file again of an upload that a desk has kept."""
+    (file := io.BytesIO(content)).name = name
+    return file

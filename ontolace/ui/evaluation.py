@@ -9,7 +9,8 @@ from ontolace.api.front_end import Evaluation, compare
 from ontolace.api.review_session import ReviewSession
 from ontolace.model.mapping import Mapping
 from ontolace.model.text import markdown_text
-from ontolace.ui import context
+from ontolace.ui import asking, context, desk
+from ontolace.ui.text import told
 
 _UNIT = alt.Scale(domain=[0, 1])
 
@@ -17,25 +18,31 @@ _UNIT = alt.Scale(domain=[0, 1])
 def show(session: ReviewSession) -> None:
     st.header("Evaluate", anchor=False)
     left, right = st.columns(2, gap="large")
-    # Kept, so that it is still here after an error has been opened in Review.
-    key = f"reference {session.run.alignment}"
-    upload = st.session_state[key] = left.file_uploader("Reference mappings") or st.session_state.get(key)
+    upload = _reference(left)
     runs = {
         r.alignment: r
         for r in context.workspace().list().runs
         if r.current and r.alignment != session.run.alignment
     }
-    other = right.selectbox("Compare with", list(runs), None, placeholder="Another alignment")
+    other = desk.kept(
+        right.selectbox,
+        "Compare with",
+        "compared",
+        None,
+        options=list(runs),
+        placeholder="Another alignment",
+        index=None,
+    )
     sessions = [session, *([context.session(runs[other])] if other else [])]
     if upload:
         with context.uploaded(upload) as path:
             results = [one.evaluate(path) for one in sessions]
         for warning in results[0].warnings:
-            st.warning(markdown_text(warning.replace(str(path), path.name)))
+            st.warning(told(warning.replace(str(path), path.name)))
         for one, scores in zip(sessions, results, strict=True):
             _figures(f"{one.run.alignment} against {path.name}", scores)
         _charts(results[0])
-        _lists({"False positives": results[0].false_positives, "Misses": results[0].misses})
+        _lists(session, {"False positives": results[0].false_positives, "Misses": results[0].misses})
     elif not other:
         st.info(
             "Upload a reference as SSSOM, Alignment RDF or a table, or pick an alignment to compare with."
@@ -43,7 +50,30 @@ def show(session: ReviewSession) -> None:
     if other:
         found = compare(*(one.mappings() for one in sessions))
         st.subheader(f"In both alignments: {len(found.shared):,}", anchor=False)
-        _lists({f"Only in {session.run.alignment}": found.only_first, f"Only in {other}": found.only_second})
+        _lists(
+            session,
+            {f"Only in {session.run.alignment}": found.only_first, f"Only in {other}": found.only_second},
+        )
+
+
+def _reference(column: Any) -> Any:
+    """The desk keeps the reference, so that it is still here after an error has been opened in Review."""
+    own = desk.own()
+    key = f"reference {desk.whole()['alignment']} {own.get('references', 0)}"
+
+    def keep() -> None:
+        upload = st.session_state[key]
+        own["reference"] = upload and (upload.getvalue(), upload.name)
+
+    if not column.file_uploader("Reference mappings", key=key, on_change=keep) and own.get("reference"):
+        forgotten = {"reference": None, "references": own.get("references", 0) + 1}
+        column.button(
+            markdown_text(f"Remove {own['reference'][1]}"),
+            on_click=own.update,
+            args=(forgotten,),
+            icon=":material/close:",
+        )
+    return own.get("reference") and context.as_upload(*own["reference"])
 
 
 def _figures(title: str, scores: Evaluation) -> None:
@@ -54,8 +84,16 @@ def _figures(title: str, scores: Evaluation) -> None:
         "F1": scores.f1,
         "Recall+": scores.recall_plus,
     }
-    for column, (name, value) in zip(st.columns(4), figures.items(), strict=True):
-        column.metric(name, None if value is None else f"{value:.3f}", border=True)
+    counts = (
+        f"{scores.correct:,} of {scores.predicted:,} are right",
+        f"{scores.correct:,} of {scores.expected:,} were found",
+        f"{scores.ignored:,} count neither way",
+        "Of pairs that share no label",
+    )
+    for column, (name, value), count in zip(st.columns(4), figures.items(), counts, strict=True):
+        with column.container(border=True):
+            st.metric(name, None if value is None else f"{value:.3f}")
+            st.caption(count)
 
 
 def _charts(scores: Evaluation) -> None:
@@ -79,7 +117,7 @@ def _charts(scores: Evaluation) -> None:
     right.altair_chart(dots + ideal.encode(*axes), height=280)
 
 
-def _lists(lists: dict[str, tuple[Mapping, ...]]) -> None:
+def _lists(session: ReviewSession, lists: dict[str, tuple[Mapping, ...]]) -> None:
     for column, (title, mappings) in zip(st.columns(2, gap="large"), lists.items(), strict=True):
         column.markdown(f"**{markdown_text(title)}: {len(mappings):,}.** Tick one to open it in Review.")
         rows = {
@@ -90,4 +128,6 @@ def _lists(lists: dict[str, tuple[Mapping, ...]]) -> None:
             rows, key=title, hide_index=True, on_select="rerun", selection_mode="single-row"
         )
         for row in event["selection"]["rows"]:
-            context.open_in_review(mappings[row].claim)
+            if asking.is_pair(session, mappings[row].claim):
+                asking.open_in_review(mappings[row].claim)
+            column.warning("This pair is not between two current classes of the alignment's ontologies.")

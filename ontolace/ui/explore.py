@@ -1,47 +1,81 @@
-"""The page for searching and browsing the hierarchies, and for Cypher."""
+"""The page that shows the two hierarchies side by side, with the mappings between them."""
 
-import io
-import json
+from collections import defaultdict
 
 import streamlit as st
 
-from ontolace.api.front_end import QueryResult, named_queries, parameters_of, write_rows
 from ontolace.api.review_session import ReviewSession
+from ontolace.model.mapping import Mapping, Relation, mapped
+from ontolace.model.ontology import Entity
 from ontolace.model.text import markdown_text
-from ontolace.ui import context
-from ontolace.ui.pair import card, show_graph
-from ontolace.ui.text import dot
+from ontolace.ui import asking, desk
+from ontolace.ui.console import show_console
+from ontolace.ui.pair import FILLS, card, show_graph
+from ontolace.ui.text import described, dot, worded
 
-_OWN = "MATCH path = ()-[:MAPS_TO {alignment: $alignment}]->()\nRETURN path LIMIT 10"
-_LISTED, _DRAWN = 25, 150
+_PAGE = 25
+_WORDS = {
+    Relation.NARROWER: "narrower",
+    Relation.BROADER: "broader",
+    Relation.CLOSE: "close",
+    Relation.RELATED: "related",
+}
+
+#: By a side and a class of that side: its mappings.
+Partners = dict[tuple[int, str], list[Mapping]]
 
 
 def show(session: ReviewSession) -> None:
     st.header("Explore", anchor=False)
-    view = st.segmented_control(
-        "View", ("Hierarchies", "Cypher"), default="Hierarchies", label_visibility="collapsed"
+    view = desk.kept(
+        st.segmented_control,
+        "View",
+        "view",
+        "Hierarchies",
+        options=("Hierarchies", "Cypher"),
+        label_visibility="collapsed",
     )
     if view == "Cypher":
-        _console(session)
+        show_console(session)
         return
+    partners: Partners = defaultdict(list)
+    for mapping in mapped(session.pairs()):
+        for end in enumerate(mapping.pair):
+            partners[end].append(mapping)
+    listed = []
     for side, column in enumerate(st.columns(2, gap="large")):
         with column:
-            _browser(session, side)
+            listed.append(_browser(session, side, partners))
+    _side_by_side(session, listed, partners)
 
 
-def _browser(session: ReviewSession, side: int) -> None:
-    hierarchy, version = session.hierarchies[side], (session.run.source, session.run.target)[side]
-    text = st.text_input(
-        markdown_text(f"Search {version}"), key=f"search{side}", placeholder="A label or an identifier"
+def _place(session: ReviewSession, side: int) -> str:
+    place = desk.own().get(f"place{side}", "")
+    return place if place in session.hierarchies[side].entities else ""
+
+
+def _go(side: int, iri: str, partners: Partners) -> None:
+    """Go to a class. The other side follows to its equivalent, or to the top."""
+    equal = [m.pair[1 - side] for m in partners.get((side, iri), ()) if m.relation is Relation.EQUIVALENT]
+    for own, place in [(side, iri), *[(1 - side, next(iter(equal), ""))] * bool(equal or not iri)]:
+        desk.own().update({f"place{own}": place, f"search{own}": "", f"start{own}": 0})
+
+
+def _browser(session: ReviewSession, side: int, partners: Partners) -> list[Entity]:
+    """Draw one side's search, class and children, and give the classes that are listed."""
+    hierarchy, version, place = (
+        session.hierarchies[side],
+        (session.run.source, session.run.target)[side],
+        _place(session, side),
     )
-    place = st.session_state.get(f"place{side}", "")
-    place = place if place in hierarchy.entities else ""
-    pairs = session.pairs()
-    mapped = {c.mapping.pair[side] for c in pairs if c.is_mapped}
-
-    def go(iri: str) -> None:
-        st.session_state.update({f"place{side}": iri, f"search{side}": ""})
-
+    text = desk.kept(
+        st.text_input,
+        markdown_text(f"Search {version}"),
+        f"search{side}",
+        "",
+        placeholder="A label or an identifier",
+        on_change=lambda: desk.own().pop(f"start{side}", None),
+    )
     if place and not text:
         with st.container(horizontal=True):
             for title, iri in [
@@ -52,68 +86,91 @@ def _browser(session: ReviewSession, side: int) -> None:
                     markdown_text(title),
                     key=f"up{side}{iri}",
                     icon=":material/arrow_upward:",
-                    on_click=go,
-                    args=(iri,),
+                    on_click=_go,
+                    args=(side, iri, partners),
                 )
         st.html(card(hierarchy, hierarchy.entities[place], version))
-        for candidate in sorted(
-            (c for c in pairs if c.mapping.pair[side] == place), key=lambda c: -c.mapping.weight
-        ):
-            m, outcome = candidate.mapping, candidate.outcome.replace("_", " ")
-            title = markdown_text(f"{(m.object_label, m.subject_label)[side]} ({m.weight:.2f}, {outcome})")
-            if st.button(title, key=f"open{side}{m.claim}", icon=":material/rule:"):
-                context.open_in_review(m.claim)
-    listed = hierarchy.search(text) if text else hierarchy.children(place)
+        own = (candidate for candidate in session.pairs() if candidate.mapping.pair[side] == place)
+        for candidate in sorted(own, key=lambda c: (not c.is_mapped, -c.mapping.weight)):
+            title = markdown_text(f"{worded(candidate.mapping)} ({described(candidate)})")
+            if st.button(title, key=f"open{side}{candidate.mapping.claim}", icon=":material/rule:"):
+                asking.open_in_review(candidate.mapping.claim)
+    found = hierarchy.search(text, 10_000) if text else hierarchy.children(place)
+    start = desk.own().get(f"start{side}", 0) if len(found) > desk.own().get(f"start{side}", 0) else 0
     with st.container(gap=None):
-        for entity in listed[:_LISTED]:
+        for entity in found[start : start + _PAGE]:
             below = len(hierarchy.children(entity.iri))
-            icon = ":material/link:" if entity.iri in mapped else ":material/remove:"
+            icon = ":material/link:" if partners.get((side, entity.iri)) else ":material/remove:"
             title = markdown_text(entity.label + f" ({below:,} below)" * bool(below))
             st.button(
                 title,
                 key=f"down{side}{entity.iri}",
                 icon=icon,
                 type="tertiary",
-                on_click=go,
-                args=(entity.iri,),
+                on_click=_go,
+                args=(side, entity.iri, partners),
             )
-    if listed[_LISTED:] or (text and not listed):
-        st.caption("There are more. Search for them." if listed else "No class has these words.")
+    if len(found) > _PAGE:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            for title, to in (("Previous", start - _PAGE), ("Next", start + _PAGE)):
+                st.button(
+                    title,
+                    key=f"{title}{side}",
+                    disabled=not 0 <= to < len(found),
+                    on_click=desk.own().update,
+                    args=({f"start{side}": to},),
+                )
+            st.caption(f"{start + 1:,} to {min(start + _PAGE, len(found)):,} of {len(found):,}")
+    if text and not found:
+        st.caption("No class has these words.")
+    return found[start : start + _PAGE]
 
 
-def _console(session: ReviewSession) -> None:
-    name = st.selectbox("Query", list(named_queries()), None, placeholder="Your own, or pick one")
-    if name:
-        st.caption(markdown_text(named_queries()[name].description))
-    cypher = st.text_area("Cypher", named_queries()[name].cypher if name else _OWN, height="content")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        values = {
-            key: st.text_input(
-                markdown_text(key), session.run.alignment if key == "alignment" else "", width=260
-            )
-            for key in parameters_of(cypher)
-        }
-        run = st.button("Run", type="primary")
-    if run:
-        _result(context.workspace().query(cypher, values, timeout=20))
+def _side_by_side(session: ReviewSession, listed: list[list[Entity]], partners: Partners) -> None:
+    """Draw the listed classes in two columns, each under its parent, with any partners from elsewhere."""
+    nodes: dict[tuple[int, str], str] = {}
+    lines: list[str] = []
+    columns: tuple[list[str], list[str]] = [], []
 
+    def node(side: int, iri: str, style: str = "") -> str:
+        name = nodes[side, iri] = f"n{len(lines)}"
+        gap = 'style="rounded,dashed", color="#e03131", fontcolor="#e03131"' * (not partners.get((side, iri)))
+        fill = style or gap or f'fillcolor="{FILLS[side]}"'
+        lines.append(
+            f"{name} [label={dot(session.hierarchies[side].entities[iri].label)}, height=0.3, {fill}]"
+        )
+        return name
 
-def _result(result: QueryResult) -> None:
-    def cell(value: object) -> object:
-        return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
-
-    rows = [list(map(cell, row.values())) for row in result.rows]
-    st.caption(f"Rows: {len(rows):,}" + ". There are more" * result.truncated)
-    table, graph = st.tabs(("Table", "Graph"), default="Graph" if result.links else "Table")
-    table.dataframe([dict(zip(result.columns, row, strict=True)) for row in rows], hide_index=True)
-    with graph:
-        links = result.links[:_DRAWN]
-        nodes = {node: f"n{n}" for n, node in enumerate(end for link in links for end in link[::2])}
-        lines = [f"{node} [label={dot(caption)}]" for (_, caption), node in nodes.items()]
-        if links:
-            show_graph(
-                lines + [f"{nodes[a]} -> {nodes[b]} [label={dot(kind)}]" for a, kind, b in links], "LR"
-            )
-        st.caption(f"The first {_DRAWN} relationships are drawn. Return paths to see any.")
-    write_rows([result.columns, *rows], sheet := io.StringIO())
-    st.download_button("Download as CSV", sheet.getvalue(), "query.csv", on_click="ignore")
+    for side, entities in enumerate(listed):
+        columns[side].extend(node(side, entity.iri) for entity in entities)
+        if (
+            (place := _place(session, side))
+            and (side, place) not in nodes
+            and not desk.own().get(f"search{side}")
+        ):
+            parent = node(side, place)
+            lines += [
+                f"{parent} -> {child} [dir=back]" if side == 0 else f"{child} -> {parent}"
+                for child in columns[side]
+            ]
+    for mapping in dict.fromkeys(m for end in list(nodes) for m in partners.get(end, ())):
+        for side, iri in enumerate(mapping.pair):
+            if (side, iri) not in nodes:
+                columns[side].append(node(side, iri, 'fillcolor="#f1f3f5", fontcolor="#868e96"'))
+        one, other = (nodes[end] for end in enumerate(mapping.pair))
+        style = f'style=dashed, label="{_WORDS[mapping.relation]}", ' if mapping.relation in _WORDS else ""
+        is_inner = one in columns[0] and other in columns[1]
+        lines.append(
+            f'{one} -> {other} [{style}dir=none, penwidth=2, color="#2f9e44", '
+            f"constraint={str(is_inner).lower()}]"
+        )
+    if all(columns):
+        lines += [f"{{rank=same; {'; '.join(column)}}}" for column in columns]
+        lines.append(f"{columns[0][0]} -> {columns[1][0]} [style=invis, minlen=2, weight=0]")
+    if nodes:
+        st.subheader("Side by side", anchor=False)
+        st.caption(
+            "Green lines are mappings, and say what the left class is if it is no equivalent. Red "
+            "classes have none, and grey ones are elsewhere in the hierarchy."
+        )
+        show_graph(lines, "LR")

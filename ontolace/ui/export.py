@@ -2,18 +2,19 @@
 
 import re
 from contextlib import nullcontext
-from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from ontolace.api.front_end import scratch_folder
+from ontolace.api.front_end import read_mappings, scratch_folder
 from ontolace.api.review_session import ReviewSession
 from ontolace.model.errors import InputError
 from ontolace.model.mapping import Status
 from ontolace.model.results import IntoResult
 from ontolace.model.text import markdown_text
-from ontolace.ui import context
+from ontolace.ui import context, desk
+from ontolace.ui.coherence import warn_if_incoherent
+from ontolace.ui.text import told
 
 _FORMATS = {
     ".sssom.tsv": ("SSSOM", "With reviewers, comments and rejections"),
@@ -30,23 +31,47 @@ _FORMATS = {
 
 def show(session: ReviewSession) -> None:
     st.header("Export", anchor=False)
+    top, scope = st.container(), context.scope()
+    if scope["under"] or scope["unmapped"]:
+        st.info("Only the part that the sidebar names is exported.")
     if session.curated:
         _hand_back(session)
         st.subheader("Or as a new file", anchor=False)
     left, right = st.columns(2, gap="large")
     titles, captions = zip(*_FORMATS.values(), strict=True)
-    ending = list(_FORMATS)[titles.index(left.radio("Format", titles, captions=captions))]
-    statuses = right.multiselect("Status", [status.value for status in Status], placeholder="Any")
-    least = right.slider("Least score", 0.0, 1.0, 0.0, help="Accepted mappings are kept whatever their score")
-    name = re.sub(r"[^\w.\-]+", "-", session.run.alignment) + ending
-    filters = {"statuses": statuses, "min_score": least, **context.scope()}
+    ending = list(_FORMATS)[
+        titles.index(desk.kept(left.radio, "Format", "format", titles[0], options=titles, captions=captions))
+    ]
+    statuses = desk.kept(
+        right.multiselect, "Status", "statuses", [], options=list(map(str, Status)), placeholder="Any"
+    )
+    hint = "What reviewers have accepted or rejected is kept, whatever its score"
+    least = desk.kept(right.slider, "Least score", "least", 0.0, min_value=0.0, max_value=1.0, help=hint)
+    right.caption("A least score does not apply to accepted mappings or to rejections.")
+    run, last = session.run, [decision.id for decision in session.recorded()[-1:]]
+    moment = (
+        run.number,
+        run.finished_at,
+        len(session.recorded()),
+        last,
+        context.workspace().settings(run.alignment),
+    )
+    content, mappings, others = _file(
+        run.alignment, ending, {"statuses": statuses, "min_score": least, **scope}, moment
+    )
+    # The bytes are given, and not a function: Streamlit deletes a function's file when any other tab reruns.
     right.download_button(
-        f"Download {len(session.mappings(**filters)):,} mappings",
-        partial(_content, session.run.alignment, ending, filters),
-        name,
+        f"Download {mappings:,} mappings" + f" and {others:,} rejections or other rows" * bool(others),
+        content,
+        re.sub(r"[^\w.\-]+", "-", run.alignment) + ending,
         type="primary",
         on_click="ignore",
+        disabled=not (mappings or others),
     )
+    if Status.REJECTED in statuses and ".sssom" not in ending:
+        right.warning("Only SSSOM can hold rejections.")
+    with top:
+        warn_if_incoherent(session)
 
 
 def _hand_back(session: ReviewSession) -> None:
@@ -62,25 +87,29 @@ def _hand_back(session: ReviewSession) -> None:
             with context.uploaded(newer) if newer else nullcontext() as path:
                 return session.updated(path, preview=preview, **scope)
 
+        def remember() -> None:
+            updated(preview=False)
+
         try:
-            result = updated(preview=True)[1]
+            content, result = updated(preview=True)
         except InputError as error:
-            st.error(markdown_text(error))
+            st.error(told(error))
             return
         st.write(markdown_text(result.summary))
         for warning in result.warnings:
-            st.warning(markdown_text(warning.replace(str(result.output), result.output.name)))
-        name = result.output.name
+            st.warning(told(warning.replace(str(result.output), result.output.name)))
+        title = markdown_text(f"Download {result.output.name} with the decisions")
         st.download_button(
-            markdown_text(f"Download {name} with the decisions"),
-            lambda: updated(preview=False)[0],
-            name,
-            type="primary",
-            on_click="ignore",
+            title, content, result.output.name, type="primary", on_click=context.action(remember)
         )
 
 
-def _content(alignment: str, ending: str, filters: dict[str, Any]) -> bytes:
+@st.cache_resource(max_entries=4, show_spinner="Writing the file")
+def _file(alignment: str, ending: str, filters: dict[str, Any], moment: object) -> tuple[bytes, int, int]:
+    """Write the file as it is at a ``moment``, and count its mappings and its other rows."""
     with scratch_folder() as folder:
-        context.workspace().export(alignment, folder / f"out{ending}", **filters)
-        return (folder / f"out{ending}").read_bytes()
+        count = context.workspace().export(alignment, path := folder / f"out{ending}", **filters)
+        if ".sssom" not in ending:
+            return path.read_bytes(), count, 0
+        written = read_mappings(path, lenient=True)
+        return path.read_bytes(), len(written.mappings), len(written.refused)

@@ -9,8 +9,21 @@ import streamlit as st
 from ontolace.api.front_end import has_login
 from ontolace.api.review_session import ReviewSession
 from ontolace.model.errors import OntolaceError, one_line
-from ontolace.model.text import markdown_text
-from ontolace.ui import context, evaluation, explore, export, lookup, overview, review, start, table, versions
+from ontolace.ui import (
+    asking,
+    context,
+    desk,
+    evaluation,
+    explore,
+    export,
+    lookup,
+    overview,
+    review,
+    start,
+    table,
+    versions,
+)
+from ontolace.ui.text import told
 
 _PAGES: dict[str, Callable[[ReviewSession], None]] = {
     "overview": overview.show,
@@ -21,6 +34,17 @@ _PAGES: dict[str, Callable[[ReviewSession], None]] = {
     "versions": versions.show,
     "export": export.show,
 }
+# While a text field has the focus, the keys for decisions would type into it.
+_LEAVE_FIELD = """<script>
+if (!window.leavesFields) {
+  window.leavesFields = true;
+  document.addEventListener("keyup", (event) => {
+    const isComment = event.target.getAttribute?.("aria-label") === "Comment";
+    if (event.target.type === "text" && (event.key === "Escape" || (event.key === "Enter" && isComment)))
+      event.target.blur();
+  }, true);
+}
+</script>"""
 
 
 def show() -> None:
@@ -29,7 +53,6 @@ def show() -> None:
     if has_login() and not st.user.is_logged_in:
         st.button("Log in", on_click=st.login, type="primary")
         return
-    context.warm_up()
     # They have no icons: Streamlit would fetch the open page's from a CDN, for the browser's tab.
     pages = {"start": st.Page(start.show, title="Start", default=True)} | {
         name: st.Page(partial(_on_alignment, draw), title=name.title(), url_path=name)
@@ -38,60 +61,76 @@ def show() -> None:
     pages["lookup"] = st.Page(lookup.show, title="Lookup", url_path="lookup")
     st.session_state["pages"] = pages
     page = st.navigation(list(pages.values()))
+    user = str(st.user.get("email") or st.user.get("name") or st.user.get("sub")) if has_login() else None
+    desk.open_desk(user, page.url_path)
     try:
+        desk.whole().setdefault("reviewer", context.workspace().settings()["reviewer"])
+        # This shows only if it takes a while.
+        with st.spinner("Starting the database. The first time, it has to be downloaded"):
+            context.workspace().list()
+        context.warm_up()
         page.run()
     except OntolaceError as error:
-        st.error(markdown_text(error))
+        st.error(told(error))
     except Exception as error:
         logging.getLogger(__name__).exception("A page failed")
-        st.error(markdown_text(f"{type(error).__name__}: {one_line(error)}"))
+        st.error(told(f"{type(error).__name__}: {one_line(error)}"))
+    desk.publish()
+    st.sidebar.html(_LEAVE_FIELD, unsafe_allow_javascript=True)
 
 
 def _on_alignment(draw: Callable[[ReviewSession], None]) -> None:
-    """The address holds the alignment and the reviewer, so that a reload keeps them."""
     runs = {run.alignment: run for run in context.workspace().list().runs if run.current}
     if not runs:
         st.info("There is no alignment yet.")
         st.page_link(st.session_state["pages"]["start"], label="Start one")
         return
-    state, names = st.session_state, list(runs)
-    newest = max(names, key=lambda name: runs[name].finished_at)
-    wanted = state.get("alignment") or st.query_params.get("alignment")
-    state["alignment"] = wanted if wanted in runs else newest
-    name = st.sidebar.selectbox("Alignment", names, key="alignment")
+    newest = max(runs, key=lambda name: runs[name].finished_at)
+    name = desk.kept(st.sidebar.selectbox, "Alignment", "alignment", newest, desk.whole(), options=list(runs))
     if has_login():
-        state["reviewer"] = str(st.user.get("email") or st.user.get("name") or st.user.get("sub"))
+        st.sidebar.text(f"Reviewer: {context.reviewer()}")
+        st.sidebar.button("Log out", on_click=st.logout)
     else:
-        state["reviewer"] = state.get(
-            "reviewer", st.query_params.get("reviewer") or context.workspace().settings()["reviewer"]
+        hint = "A name, an ORCID, or both"
+        desk.kept(
+            st.sidebar.text_input,
+            "Reviewer",
+            "reviewer",
+            "",
+            desk.whole(),
+            help=hint,
+            on_change=asking.leave_if_untouched,
         )
-        st.query_params["reviewer"] = st.sidebar.text_input("Reviewer", key="reviewer")
-    st.query_params["alignment"] = name
-    _ask_scope(name)
-    if problem := state.pop("problem", None):
-        st.error(markdown_text(problem))
-    if notice := state.pop("notice", None):
-        st.toast(markdown_text(notice))
+    _ask_scope()
+    # One container, so that a message which comes or goes moves no widget within the page.
+    with st.container():
+        if problem := st.session_state.pop("problem", None):
+            st.error(told(problem))
+        if notice := st.session_state.pop("notice", None):
+            st.toast(told(notice))
     draw(context.session(runs[name]))
 
 
-def _ask_scope(alignment: str) -> None:
+def _ask_scope() -> None:
     """The branch narrows Review, Table and Export alike."""
-    state = st.session_state
-    if state.setdefault("scope of", alignment) != alignment:
-        state.update({"scope of": alignment, "under": "", "unmapped": False})
-    state["under"] = state.get("under", st.query_params.get("under", ""))
-    state["unmapped"] = state.get("unmapped", "unmapped" in st.query_params)
-    under = st.sidebar.text_input(
+    hints = (
+        "Only this class, its kinds and its parts",
+        "Those that the curated set, or else the alignment, does not map",
+    )
+    desk.kept(
+        st.sidebar.text_input,
         "Under",
-        key="under",
+        "under",
+        "",
         placeholder="A label or an identifier",
-        help="Only this class, its kinds and its parts",
+        help=hints[0],
+        on_change=asking.leave_if_untouched,
     )
-    unmapped = st.sidebar.checkbox(
+    desk.kept(
+        st.sidebar.checkbox,
         "Only unmapped classes",
-        key="unmapped",
-        help="Those that the curated set, or else the alignment, does not map",
+        "unmapped",
+        False,
+        help=hints[1],
+        on_change=asking.leave_if_untouched,
     )
-    for key, value in (("under", under), ("unmapped", "1" * unmapped)):
-        st.query_params.update({key: value}) if value else st.query_params.pop(key, None)

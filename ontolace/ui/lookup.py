@@ -1,6 +1,6 @@
 """The page that finds the classes for pasted strings or for a table's column, and lets the user pick."""
 
-import io
+import uuid
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from ontolace.model.errors import InputError, caught_warnings
 from ontolace.model.lookup import CORRECTED, Fit, Lookup, Match
 from ontolace.model.progress import ProgressEvent
 from ontolace.model.text import collapse, markdown_text
-from ontolace.ui import context
+from ontolace.ui import context, desk
 
 _PAGE = 20
 _FORMATS = {"CSV": ".csv", "Excel": ".xlsx", "SSSOM": ".sssom.tsv"}
@@ -36,7 +36,7 @@ def show() -> None:
         if table and pasted.strip():
             raise InputError("Give either strings or a table")
         _start(table, pasted, column.strip() or None, names, upload, under.strip() or None)
-    if "looked up" in st.session_state:
+    if "looked up" in desk.whole():
         _results()
 
 
@@ -51,7 +51,7 @@ def _start(
             markdown_text(event.description),
         )
 
-    st.session_state.pop("looked up", None)
+    desk.whole().pop("looked up", None)
     with Workspace(progress=report) as workspace, caught_warnings() as raised:
         if upload:
             with context.uploaded(upload) as path:
@@ -69,15 +69,14 @@ def _start(
     distinct = list({collapse(own.text): own for own in found if own.text.strip()}.values())
     # The order stays while the user picks, so that no row moves under the pointer.
     distinct.sort(key=lambda own: own.matches[0].score if own.matches else 0)
-    number = st.session_state["lookups"] = st.session_state.get("lookups", 0) + 1
-    st.session_state["looked up"] = {"asked": asked, "found": distinct, "number": number}
+    desk.whole()["looked up"] = {"asked": asked, "found": distinct, "number": uuid.uuid4().hex}
     for warning in (*found.warnings, *raised):
         st.warning(markdown_text(warning))
 
 
 def _look_up(workspace: Workspace, asked: dict[str, Any], ending: str = "") -> tuple[Any, bytes]:
     """Look the strings up, and with an ``ending`` give the bytes of such a file too."""
-    (file := io.BytesIO(asked["content"])).name = asked["name"]
+    file = context.as_upload(asked["content"], asked["name"])
     with context.uploaded(file) as path, scratch_folder() as folder:
         output, options = (
             folder / f"out{ending}" if ending else None,
@@ -91,18 +90,21 @@ def _look_up(workspace: Workspace, asked: dict[str, Any], ending: str = "") -> t
 
 
 def _results() -> None:
-    state = st.session_state["looked up"]
+    state = desk.whole()["looked up"]
     asked, found = state["asked"], state["found"]
     answered = sum(own.best is not None for own in found)
     st.subheader(f"{answered:,} of {len(found):,} distinct strings have an answer", anchor=False)
     with st.container(horizontal=True, vertical_alignment="center"):
-        for title, ending in _FORMATS.items():
-            st.download_button(
-                f"Download as {title}",
-                lambda ending=ending: _look_up(context.workspace(), asked, ending)[1],  # type: ignore[misc]
-                f"{Path(asked['name']).stem}-classes{ending}",
-                on_click="ignore",
-            )
+        title = (
+            st.segmented_control("Format", list(_FORMATS), default="CSV", label_visibility="collapsed")
+            or "CSV"
+        )
+        if (ending := _FORMATS[title]) not in state.setdefault("files", {}):
+            state["files"][ending] = _look_up(context.workspace(), asked, ending)[1]
+        name = f"{Path(asked['name']).stem}-classes{ending}"
+        st.download_button(
+            f"Download as {title}", state["files"][ending], name, type="primary", on_click="ignore"
+        )
         pages = range(0, len(found), _PAGE)
         start = (
             st.selectbox(
@@ -144,9 +146,10 @@ def _results() -> None:
 
 @context.action
 def _pick(place: int, key: str, options: dict[str, str]) -> None:
-    state, picked, workspace = st.session_state["looked up"], st.session_state[key], context.workspace()
+    state, picked, workspace = desk.whole()["looked up"], st.session_state[key], context.workspace()
     text, asked = state["found"][place].text, state["asked"]
     workspace.correct({text: options.get(picked, picked)}, asked["ontologies"])
+    state.pop("files", None)
     state["found"][place] = workspace.lookup(text, asked["ontologies"], under=asked["under"])[0]
 
 

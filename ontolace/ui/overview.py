@@ -7,11 +7,11 @@ import altair as alt
 import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.mapping import REVIEWS, Outcome, mapped
+from ontolace.model.mapping import REVIEWS, Status, mapped
+from ontolace.model.results import Progress
 from ontolace.model.text import markdown_text
-from ontolace.ui.text import show_conflict
-
-_SHOWN = 20
+from ontolace.ui import asking
+from ontolace.ui.coherence import show_repair, warn_if_incoherent
 
 
 def show(session: ReviewSession) -> None:
@@ -20,17 +20,19 @@ def show(session: ReviewSession) -> None:
     reviews = Counter(candidate.mapping.review for candidate in pairs)
     st.header(markdown_text(run.alignment), anchor=False)
     st.caption(markdown_text(f"{run.source} to {run.target} · run {run.number} of {run.finished_at[:10]}"))
+    top = st.container()
     counts = {"Mappings": len(mappings)} | {r.title(): reviews[r] for r in REVIEWS}
-    for column, (title, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
-        column.metric(title, f"{count:,}", border=True)
+    with st.container(horizontal=True):
+        for title, count in counts.items():
+            st.metric(title, f"{count:,}", border=True, width="content")
     left, right = st.columns([3, 2], gap="large")
     left.subheader("Scores", anchor=False)
     left.altair_chart(_histogram(session), height=230)
     right.subheader("Origin and status", anchor=False)
     kinds = Counter((mapping.origin, mapping.status) for mapping in mappings).most_common()
     right.dataframe([{"Origin": o, "Status": s, "Mappings": n} for (o, s), n in kinds], hide_index=True)
-    coverage = st.container()
-    _coherence(session)
+    _team(session)
+    coverage, coherence = st.container(), st.container()
     _wording(session)
     with st.expander("Settings and timings"):
         left, right = st.columns(2)
@@ -38,11 +40,15 @@ def show(session: ReviewSession) -> None:
             [
                 {"Setting": k, "Value": str(v)}
                 for k, v in run.settings.items()
-                if v is not None and k not in ("asked", "rules", "lessons")
+                if v is not None and k not in ("asked", "rules", "lessons", "held_back", "coherence")
             ]
         )
         right.dataframe([{"Stage": stage, "Seconds": seconds} for stage, seconds in run.timings.items()])
-    # Last, because it is the only part that needs the ontologies.
+    # These come last, because only they need the ontologies.
+    with top:
+        warn_if_incoherent(session)
+    with coherence:
+        show_repair(session)
     for side, column in enumerate(coverage.columns(2, gap="large")):
         column.subheader(markdown_text(f"Coverage of {(run.source, run.target)[side]}"), anchor=False)
         hierarchy, partnered = session.hierarchies[side], {mapping.pair[side] for mapping in mappings}
@@ -82,14 +88,20 @@ def _histogram(session: ReviewSession) -> Any:
 
 def _wording(session: ReviewSession) -> None:
     learnt, given = session.learnt(), session.run.record.rules
-    if learnt or given:
+    if (kept := session.rules()) or learnt or given:
         st.subheader("Rules for reading labels", anchor=False)
+    if kept:
+        rows = [
+            {"Pairs that differ only in": text, "Reviewers' rule": "the same" if is_same else "not the same"}
+            for text, is_same in kept.items()
+        ]
+        st.dataframe(rows, hide_index=True)
     if learnt:
         st.caption(
             "A filler is a word that does not matter, and a swap two words that stand for each other. "
             "To correct one, match again with a rules file that forbids or adds it."
         )
-        rows = [
+        found = [
             {
                 "Learnt": r.kind,
                 "Words": " = ".join(r.words),
@@ -99,32 +111,39 @@ def _wording(session: ReviewSession) -> None:
             }
             for r in learnt
         ]
-        st.dataframe(rows, hide_index=True)
+        st.dataframe(found, hide_index=True)
     if given:
         st.dataframe(
             [dict(zip(("Given", "Text", "Same as"), row, strict=True)) for row in given], hide_index=True
         )
 
 
-def _coherence(session: ReviewSession) -> None:
-    pairs, checked = session.pairs(), session.run.record.coherence or {}
-    removed = [candidate for candidate in pairs if candidate.outcome == Outcome.REMOVED]
-    flagged = sum(c.is_mapped and c.mapping.warning is not None for c in pairs)
-    added = sum(c.is_mapped and c.proposed not in ("", Outcome.MAPPED) for c in pairs)
-    st.subheader("Coherence", anchor=False)
-    how = f"a check that {'misses no conflict' if checked.get('complete') else 'may miss conflicts'}"
-    st.write(
-        (
-            f"Repaired with {how}: {len(removed):,} removed. "
-            if checked.get("checked_by")
-            else "Not repaired. "
+def _team(session: ReviewSession) -> None:
+    if team := session.progress():
+        st.subheader("Reviewers", anchor=False)
+        rows = [
+            {
+                "Reviewer": one.reviewer,
+                "Accepted": one.accepted,
+                "Rejected": one.rejected,
+                "Unsure": one.unsure,
+                "Agreement with the others": _agreement(one),
+            }
+            for one in team
+        ]
+        st.dataframe(rows, hide_index=True)
+    disputed = {c.mapping.claim for c in session.pairs() if c.mapping.review == Status.DISPUTED}
+    if disputed and st.button(f"Settle the {len(disputed):,} disputed pair(s)"):
+        asking.narrow_to(disputed)
+        st.switch_page(st.session_state["pages"]["review"])
+    if held := session.held_back():
+        st.info(
+            f"{len(held):,} decision(s) were made on other versions, and count "
+            "again after an update. Versions lists them."
         )
-        + f"Mappings with side effects: {flagged:,}. "
-        + f"Added by reviewers: {added:,}. Learning checks those that are new." * bool(added)
-    )
-    for candidate in removed[:_SHOWN]:
-        if candidate.conflict:
-            with st.expander(
-                markdown_text(f"{candidate.mapping.subject_label} = {candidate.mapping.object_label}")
-            ):
-                show_conflict(candidate.conflict)
+
+
+def _agreement(one: Progress) -> str:
+    if not one.shared:
+        return "No pair in common"
+    return f"{one.agreed:,} of {one.shared:,} ({one.agreed / one.shared:.0%})"

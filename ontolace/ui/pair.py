@@ -14,7 +14,7 @@ from ontolace.model.ontology import Entity
 from ontolace.ui.text import dot, marked, words_in
 
 _LISTED, _DRAWN = 8, 4
-_FILLS = ("#d0ebff", "#ffe8cc")
+FILLS = ("#d0ebff", "#ffe8cc")
 
 
 def show_cards(session: ReviewSession, mapping: Mapping) -> None:
@@ -62,7 +62,7 @@ def show_neighbourhoods(session: ReviewSession, mapping: Mapping, pairs: Sequenc
         for entity in (hierarchy.entities[iri], *above, *below):
             nodes[side, entity.iri] = node = f"n{len(lines)}"
             weight = 2.5 if entity.iri == iri else 0.5
-            lines.append(f'{node} [label={dot(entity.label)}, fillcolor="{_FILLS[side]}", penwidth={weight}]')
+            lines.append(f'{node} [label={dot(entity.label)}, fillcolor="{FILLS[side]}", penwidth={weight}]')
         lines += [f"{nodes[side, iri]} -> {nodes[side, entity.iri]}" for entity in above]
         lines += [f"{nodes[side, entity.iri]} -> {nodes[side, iri]}" for entity in below]
     one, other = (nodes[end] for end in enumerate(mapping.pair))
@@ -80,12 +80,31 @@ def show_graph(lines: Sequence[str], direction: str) -> None:
     style = (
         f"rankdir={direction}; bgcolor=transparent; ranksep=0.5; nodesep=0.15; "
         'edge [color="#868e96", arrowsize=0.6, fontname=Helvetica, fontsize=9, fontcolor="#868e96"]; '
-        f'node [shape=box, style="rounded,filled", fillcolor="{_FILLS[0]}", fontname=Helvetica, fontsize=11]'
+        f'node [shape=box, style="rounded,filled", fillcolor="{FILLS[0]}", fontname=Helvetica, fontsize=11]'
     )
     st.graphviz_chart("digraph {\n" + "\n".join([style, *lines]) + "\n}")
 
 
 def show_evidence(session: ReviewSession, candidate: Candidate) -> None:
+    mapping, signs = (
+        candidate.mapping,
+        {True: '<b style="color: #2f9e44">+</b>', False: '<b style="color: #e03131">&minus;</b>'},
+    )
+    lines = [f"{signs[is_for]}{escape(text)}" for is_for, text in session.reasons(mapping)]
+    labels = mapping.subject_label, mapping.object_label
+    if words_in(labels[:1]) != (words := words_in(labels[1:])):
+        lines.insert(
+            0,
+            f"<b></b>The labels differ: {marked(labels[0], words)} / "
+            f"{marked(labels[1], words_in(labels[:1]))}",
+        )
+    st.markdown("**For and against**")
+    st.html(f'<ul class="reasons">{"".join(f"<li>{line}</li>" for line in lines)}</ul>')
+    with st.expander("The figures"):
+        _figures(session, candidate)
+
+
+def _figures(session: ReviewSession, candidate: Candidate) -> None:
     weights, evidence = session.weights(candidate), candidate.mapping.evidence
     is_offer = EQUIVALENT in evidence
     rows = [

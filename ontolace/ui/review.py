@@ -1,5 +1,6 @@
 """The page on which a reviewer decides one pair after another."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from html import escape
 
@@ -8,12 +9,14 @@ import streamlit as st
 from ontolace.api.review_session import ReviewSession
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.errors import caught_warnings
-from ontolace.model.mapping import Candidate, Claim, Mapping, Origin, Outcome, Relation, Status
+from ontolace.model.mapping import Candidate, Claim, Mapping, Relation, Status, mapped
 from ontolace.model.results import Question
 from ontolace.model.text import markdown_text
-from ontolace.ui import context
+from ontolace.ui import asking, context, desk
+from ontolace.ui.asking import Asked
+from ontolace.ui.group import show_group
 from ontolace.ui.pair import show_cards, show_evidence, show_neighbourhoods
-from ontolace.ui.text import show_conflict
+from ontolace.ui.text import described, show_conflict, worded
 
 #: By button: its key on the keyboard, the verdict, another relation if any, and what it means.
 CHOICES = {
@@ -44,93 +47,148 @@ def decision_for(choice: str, mapping: Mapping, comment: str) -> Decision:
 
 
 def show(session: ReviewSession) -> None:
-    recorded = [decision for decision in session.recorded() if not decision.file]
-    pairs, queue = session.pairs(), session.queue(**context.scope())
-    alignment, only = st.session_state.get("only", ("", ()))
-    if alignment == session.run.alignment:
-        queue = [question for question in queue if question.candidate.mapping.claim in only]
-        st.sidebar.button("Show the whole queue", on_click=st.session_state.pop, args=("only",))
-    question = _next(session, pairs, queue)
+    hint = "Be asked about the pairs that others have decided, without seeing their verdicts"
+    desk.kept(
+        st.sidebar.checkbox,
+        "Give a second opinion",
+        "second opinion",
+        False,
+        help=hint,
+        on_change=asking.leave_if_untouched,
+    )
+    if desk.own().get("only") is not None:
+        st.sidebar.button("Show the whole queue", on_click=asking.narrow_to, args=(None,))
+    queue, pairs = asking.queue_of(session), session.pairs()
     heading, tools = st.columns([3, 2], vertical_alignment="center")
     with tools.container(horizontal=True, horizontal_alignment="right"):
-        own = [decision for decision in recorded if decision.reviewer == context.reviewer().strip()]
-        st.button("Undo", shortcut="z", on_click=_undo, args=(session,), disabled=not own)
-        fresh = max(len(recorded) - (session.run.record.learnt_from or 0), 0)
-        help_text = "Refit the scores to the decisions, and decide the other pairs anew"
-        st.button(
-            f"Learn from {fresh:,} new",
-            on_click=_learn,
-            args=(session,),
-            disabled=not recorded,
-            help=help_text,
-        )
-    if question is None:
-        heading.success("Nothing is left for you to review.")
+        decided = _tools(session)
+    if not (found := asking.current(session, queue)):
+        with heading:
+            _nothing_left(queue)
         return
-    candidate, mapping = question.candidate, question.candidate.mapping
+    (asked, candidate), mapping = found, found[1].mapping
     score = "no score" if mapping.score is None else f"score {mapping.score:.2f}"
-    state = mapping.review or ("mapped" if candidate.is_mapped else "not mapped")
-    heading.html(
-        f"<b>{escape(question.reason.partition('. ')[0] if candidate.conflict else question.reason)}</b><br>"
-        f"<small>{_RELATIONS.get(mapping.relation) or mapping.relation.name.title()} · {score} · {state} · "
-        f"{len(own):,} decided by you, {len(queue):,} in the queue</small>"
+    state = (
+        ""
+        if asked.is_blind
+        else f"{mapping.review or ('mapped' if candidate.is_mapped else 'not mapped')} · "
     )
-    # Keys name the pair, so that a key pressed twice cannot decide one that was not seen.
-    key = repr((mapping.claim, len(own)))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        for choice, (shortcut, _, relation, meaning) in CHOICES.items():
-            if relation is mapping.relation is Relation.EQUIVALENT:
-                continue
-            st.button(
-                f"Accept as {_AS[mapping.relation]}"
-                if choice == "Accept" and mapping.relation in _AS
-                else choice,
-                key=choice + key,
-                shortcut=shortcut,
-                help=meaning,
-                type="primary" if choice == "Accept" else "secondary",
-                on_click=_decide,
-                args=(session, choice, mapping, "comment" + key),
-            )
-        st.button("Skip", shortcut="s", on_click=_skip, args=(mapping.claim,))
+    heading.html(
+        f"<b>{escape('Reviewers disagree' if mapping.review == Status.DISPUTED else asked.reason)}</b><br>"
+        f"<small>{_RELATIONS.get(mapping.relation) or mapping.relation.name.title()} · {score} · {state}"
+        f"{decided:,} decided by you, {len(queue):,} in the queue</small>"
+    )
+    buttons = st.container(horizontal=True, vertical_alignment="center")
     show_cards(session, mapping)
-    st.text_input(
+    st.session_state.setdefault(f"comment {asked.token}", asked.comment)
+    asked.comment = st.text_input(
         "Comment",
-        key="comment" + key,
+        key=f"comment {asked.token}",
         placeholder="A comment, saved with your decision",
         label_visibility="collapsed",
     )
-    for reviewer, (verdict, decision) in session.opinions(mapping).items():
-        st.info(markdown_text(f"{reviewer}, {decision.at[:10]}: {verdict}. {decision.comment}"))
+    with st.container():
+        rivals = _replaceable(asked, mapping, pairs)
+        if not asked.is_blind:
+            _opinions(session, asked, mapping)
+    with buttons:
+        _buttons(session, asked, mapping, rivals)
     consequences = st.container()
+    with st.container():
+        if asked.group:
+            show_group(session, asked.group, asked.token)
     left, right = st.columns([3, 2], gap="large")
     with left:
         show_neighbourhoods(session, mapping, pairs)
     with right:
         show_evidence(session, candidate)
-    _alternatives(session, mapping, pairs, key)
+    _alternatives(session, asked, mapping, pairs)
     with consequences:
         _consequences(session, candidate)
 
 
-def _next(session: ReviewSession, pairs: list[Candidate], queue: list[Question]) -> Question | None:
-    focus = st.session_state.get("focus")
-    if focus and all(iri in h.entities for iri, h in zip(focus, session.hierarchies, strict=False)):
-        unscored = Candidate(
-            Mapping(focus[0], focus[1], Relation(focus[2]), origin=Origin.REVIEW), Outcome.UNCONSIDERED
-        )
-        return Question(
-            next((c for c in pairs if c.mapping.claim == focus), unscored), 0, "A pair that you opened"
-        )
-    skipped, me = st.session_state.get("skipped", set()), context.reviewer().strip()
+def _tools(session: ReviewSession) -> int:
+    """Draw Undo and Learn, and count this reviewer's decisions."""
+    recorded = [decision for decision in session.recorded() if not decision.file]
+    own = sum(decision.reviewer == context.reviewer() for decision in recorded)
+    st.button("Undo", shortcut="z", on_click=_undo, args=(session,), disabled=not own)
+    fresh = max(len(recorded) - (session.run.record.learnt_from or 0), 0)
+    hint = "Refit the scores to the decisions, and decide the other pairs anew"
+    st.button(
+        f"Learn from {fresh:,} new",
+        key="learn",
+        on_click=_learn,
+        args=(session,),
+        disabled=not recorded,
+        help=hint,
+    )
+    return own
 
-    def is_open(mapping: Mapping) -> bool:
-        opinions = session.opinions(mapping) if mapping.review == Status.DISPUTED else {}
-        # A dispute with the curated file is this reviewer's to settle.
-        answered = me in opinions and not any(decision.file for _, decision in opinions.values())
-        return mapping.claim not in skipped and not answered
 
-    return next((question for question in queue if is_open(question.candidate.mapping)), None)
+def _nothing_left(skipped: Sequence[Question]) -> None:
+    if not skipped:
+        st.success("Nothing is left for you to review.")
+        return
+    st.info(f"Only the {len(skipped):,} pair(s) that you skipped are left.")
+    st.button("Go through them again", on_click=desk.own().pop, args=("skipped", None))
+
+
+def _buttons(session: ReviewSession, asked: Asked, mapping: Mapping, rivals: Sequence[Mapping]) -> None:
+    for choice, (shortcut, _, relation, meaning) in CHOICES.items():
+        if not (relation is mapping.relation is Relation.EQUIVALENT):
+            st.button(
+                f"Accept as {_AS[mapping.relation]}"
+                if choice == "Accept" and mapping.relation in _AS
+                else choice,
+                key=choice + asked.token,
+                shortcut=shortcut,
+                help=meaning,
+                type="primary" if choice == "Accept" else "secondary",
+                on_click=_decide,
+                args=(session, choice, asked, mapping, rivals),
+            )
+    st.button("Skip", key="skip" + asked.token, shortcut="s", on_click=asking.leave, args=(True,))
+
+
+def _replaceable(asked: Asked, mapping: Mapping, pairs: Sequence[Candidate]) -> list[Mapping]:
+    """Offer to reject the mappings that this pair would stand beside. The one that led here is ticked."""
+    rivals = [
+        m
+        for m in mapped(pairs)
+        if m.pair != mapping.pair and not asked.is_blind
+        if m.claim == asked.instead_of
+        or (
+            m.relation is Relation.EQUIVALENT and (m.subject == mapping.subject or m.object == mapping.object)
+        )
+    ][:_RIVALS]
+    for rival in rivals:
+        is_meant = rival.claim == asked.instead_of or bool(
+            asked.instead_of and rival.subject == mapping.subject
+        )
+        st.checkbox(
+            markdown_text(f"If I accept this, replace {worded(rival)}"),
+            is_meant,
+            key=f"replace {asked.token} {rival.claim}",
+        )
+    return rivals
+
+
+def _opinions(session: ReviewSession, asked: Asked, mapping: Mapping) -> None:
+    for reviewer, (verdict, decision) in session.opinions(mapping).items():
+        said = f"settled it: {verdict}" if decision.settles else verdict
+        st.info(markdown_text(f"{reviewer}, {decision.at[:10]}: {said}. {decision.comment}"))
+    if mapping.review == Status.DISPUTED:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.write(
+                "Change your own verdict above, or write the reason as a comment and settle it for everyone:"
+            )
+            for choice in ("Accept", "Reject"):
+                st.button(
+                    f"Settle as {choice.lower()}ed",
+                    key=f"settle {choice} {asked.token}",
+                    on_click=_decide,
+                    args=(session, choice, asked, mapping, (), True),
+                )
 
 
 def _consequences(session: ReviewSession, candidate: Candidate) -> None:
@@ -143,55 +201,84 @@ def _consequences(session: ReviewSession, candidate: Candidate) -> None:
         st.caption("Accepting conflicts with no subclass or disjointness statement.")
 
 
-def _alternatives(session: ReviewSession, mapping: Mapping, pairs: list[Candidate], key: str) -> None:
+def _alternatives(session: ReviewSession, asked: Asked, mapping: Mapping, pairs: list[Candidate]) -> None:
     left, right = st.columns([3, 2], gap="large")
     rivals = [c for c in pairs if c.mapping.subject == mapping.subject or c.mapping.object == mapping.object]
     rivals = sorted((c for c in rivals if c.mapping.claim != mapping.claim), key=lambda c: -c.mapping.weight)
     left.markdown("**Runners-up**" if rivals else "Neither class has another candidate.")
     for rival in rivals[:_RIVALS]:
-        m, outcome = rival.mapping, rival.outcome.replace("_", " ")
-        title = markdown_text(f"{m.subject_label} {m.relation} {m.object_label} ({m.weight:.2f}, {outcome})")
-        left.button(title, key=repr(m.claim), type="tertiary", on_click=_focus, args=(m.claim,))
+        title = markdown_text(worded(rival.mapping) + f" ({described(rival)})" * (not asked.is_blind))
+        left.button(
+            title,
+            key=repr(rival.mapping.claim),
+            type="tertiary",
+            on_click=_turn,
+            args=(asked, rival.mapping.claim),
+        )
     text = right.text_input(
-        "Search for another target", key="search" + key, placeholder="A label or an identifier"
+        "Search for another target", key="search" + asked.token, placeholder="A label or an identifier"
     )
-    found = session.hierarchies[1].search(text, _RIVALS)
+    target, kind = session.hierarchies[1], session.hierarchies[0].entities[mapping.subject].kind
+    found = target.search(text, _RIVALS, kind)
     for entity in found:
-        title = markdown_text(f"{entity.label} ({session.hierarchies[1].curie(entity.iri)})")
+        title = markdown_text(f"{entity.label} ({target.curie(entity.iri)})")
         claim = replace(mapping, object=entity.iri, relation=Relation.EQUIVALENT).claim
-        right.button(title, key="found" + entity.iri, type="tertiary", on_click=_focus, args=(claim,))
+        right.button(title, key="found" + entity.iri, type="tertiary", on_click=_turn, args=(asked, claim))
     if text and not found:
-        right.caption("No class has these words.")
+        right.caption(f"No {kind.replace('_', ' ')} has these words.")
 
 
-def _focus(claim: Claim | None) -> None:
-    st.session_state["focus"] = claim
+def _comment(asked: Asked) -> str:
+    return str(st.session_state.get(f"comment {asked.token}", asked.comment))
 
 
-def _skip(claim: Claim) -> None:
-    st.session_state.setdefault("skipped", set()).add(claim)
-    _focus(None)
+def _turn(asked: Asked, claim: Claim) -> None:
+    asking.turn_to(claim, asked.instead_of or asked.claim, _comment(asked))
 
 
 @context.action
-def _decide(session: ReviewSession, choice: str, mapping: Mapping, comment_key: str) -> None:
-    session.decide(
-        [decision_for(choice, mapping, st.session_state.get(comment_key, ""))], reviewer=context.reviewer()
-    )
-    _skip(mapping.claim) if choice == "Unsure" else _focus(None)
+def _decide(
+    session: ReviewSession,
+    choice: str,
+    asked: Asked,
+    mapping: Mapping,
+    rivals: Sequence[Mapping],
+    settle: bool = False,
+) -> str | None:
+    decision = decision_for(choice, mapping, _comment(asked))
+    ticked = (m for m in rivals if st.session_state.get(f"replace {asked.token} {m.claim}"))
+    replaced = [
+        decision_for("Reject", m, decision.comment) for m in ticked if decision.verdict is Verdict.ACCEPT
+    ]
+    recorded = session.decide([decision, *replaced], reviewer=context.reviewer(), settle=settle).recorded
+    if recorded:
+        # Undo returns to the pair as it was asked, not to the relation that was chosen for it.
+        desk.own().setdefault("came from", {})[recorded[0].batch] = asked.instead_of or asked.claim
+    is_disputed = Status.DISPUTED in {
+        c.mapping.review for c in session.pairs() if c.mapping.claim in (asked.claim, decision.claim)
+    }
+    asking.leave(is_skipped=choice == "Unsure" or (is_disputed and mapping.review == Status.DISPUTED))
+    return "Another reviewer says otherwise, so the pair is disputed" if is_disputed else None
 
 
 @context.action
 def _undo(session: ReviewSession) -> str:
     with caught_warnings() as raised:
         undone = session.undo(reviewer=context.reviewer())
-    _focus(undone[0].claim if len(undone) == 1 and undone[0].object else None)
+    asked = (
+        c.mapping.claim for c in session.pairs() if len(undone) == 1 and c.mapping.pair == undone[0].claim[:2]
+    )
+    if claim := (undone and desk.own().get("came from", {}).get(undone[0].batch)) or next(asked, None):
+        asking.turn_to(claim)
+    else:
+        asking.leave_if_untouched()
     return ". ".join([f"Decisions taken back: {len(undone):,}", *raised])
 
 
 @context.action
 def _learn(session: ReviewSession) -> str:
     result = session.learn()
+    asking.leave_if_untouched()
     return " ".join(
         [f"Learning added {len(result.added):,} and removed {len(result.removed):,}.", *result.warnings]
     )

@@ -1,13 +1,16 @@
 """The page that runs a match."""
 
+import hashlib
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
 from ontolace.api.jobs import Job, JobState
 from ontolace.model.errors import InputError
 from ontolace.model.text import markdown_text
-from ontolace.ui import context
+from ontolace.ui import asking, context, desk
+from ontolace.ui.text import told
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel has the examples inside the package, and a checkout beside it.
@@ -18,22 +21,29 @@ _EFFORTS = ("fast", "balanced", "thorough")
 def show() -> None:
     st.header("Align two ontologies")
     job = context.workspace().job
-    if show_job(job, "match", "suggest"):
-        return
-    stored = [str(version) for version in context.workspace().list().versions]
-    if not stored:
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.write("The workspace is empty. The example aligns a kitchen's ontology with a shop's.")
-            if st.button("Try the example", type="primary"):
-                job.start("match", source=_EXAMPLES / "kitchen.ttl", target=_EXAMPLES / "shop.obo")
-                st.rerun()
+    with st.container():
+        is_running = show_progress(job)
+        if not is_running and (state := job.state()).verb in ("match", "suggest"):
+            _outcome(state)
+    stored = {str(version): version for version in context.workspace().list().versions}
+    with st.container():
+        if not (stored or is_running):
+            _offer_example(job)
+    # The form stays on the page while a match runs, so that its uploads are still there after an error.
     with st.form("match"):
         inputs = {}
         for side, column in zip(("source", "target"), st.columns(2, gap="large"), strict=True):
             upload = column.file_uploader(
                 f"{side.title()} ontology", help="Any OWL, RDF, SKOS or OBO syntax, or a table of terms"
             )
-            picked = column.selectbox(f"Or a stored {side}", stored, None) if stored else None
+            picked = column.selectbox(
+                f"Or a stored {side}",
+                list(stored),
+                None,
+                lambda name: f"{name} ({stored[name].classes:,} classes)",
+                key=f"stored {side}",
+                disabled=not stored,
+            )
             inputs[side] = upload or picked
         curated = st.file_uploader(
             "Your curated set, if you have one",
@@ -43,22 +53,56 @@ def show() -> None:
         left, right = st.columns(2, gap="large")
         name = left.text_input("Name of the alignment", placeholder="From the two ontologies")
         effort = right.segmented_control("Effort", _EFFORTS, default="balanced")
-        if st.form_submit_button("Match", type="primary"):
-            if not all(inputs.values()):
-                raise InputError("Upload or pick both a source and a target")
-            inputs |= {"curated": curated} if curated else {}
-            job.start("suggest" if curated else "match", **inputs, name=name.strip() or None, effort=effort)
-            st.rerun()
+        is_asked = st.form_submit_button("Match", type="primary", disabled=is_running)
+    if is_asked:
+        if not all(inputs.values()):
+            raise InputError("Upload or pick both a source and a target")
+        sums = {
+            stored[own].sha256 if isinstance(own, str) else hashlib.sha256(own.getvalue()).hexdigest()
+            for own in inputs.values()
+            if own
+        }
+        arguments = (
+            inputs
+            | ({"curated": curated} if curated else {})
+            | {"name": name.strip() or None, "effort": effort}
+        )
+        _confirm(job, arguments) if len(sums) == 1 else _start(job, arguments)
 
 
-def show_job(job: Job, *verbs: str) -> bool:
-    """Show a running job's progress, or how this page's last one ended. Says whether one is running."""
-    state = job.state()
-    if state.phase == "running":
+def show_progress(job: Job) -> bool:
+    """Show how far a running job is, and say whether there is one."""
+    if is_running := job.state().phase == "running":
         _progress(job)
-    elif state.verb in verbs:
-        _outcome(state)
-    return state.phase == "running"
+    return is_running
+
+
+def show_failure(state: JobState) -> None:
+    if state.phase == "failed":
+        st.error(told(state.text))
+    elif state.phase == "cancelled":
+        st.info(
+            f"The {'update' if state.verb == 'update' else 'match'} was cancelled. No alignment was changed."
+        )
+
+
+def _offer_example(job: Job) -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.write("The workspace is empty. The example aligns a kitchen's ontology with a shop's.")
+        if st.button("Try the example", type="primary"):
+            _start(job, {"source": _EXAMPLES / "kitchen.ttl", "target": _EXAMPLES / "shop.obo"})
+
+
+@st.dialog("The source and the target are the same file")
+def _confirm(job: Job, arguments: dict[str, Any]) -> None:
+    st.write("Each class would then be mapped to itself.")
+    if st.button("Match it with itself"):
+        _start(job, arguments)
+
+
+def _start(job: Job, arguments: dict[str, Any]) -> None:
+    job.start("suggest" if "curated" in arguments else "match", **arguments)
+    st.rerun()
 
 
 @st.fragment(run_every=0.7)
@@ -71,14 +115,14 @@ def _progress(job: Job) -> None:
 
 
 def _outcome(state: JobState) -> None:
-    if state.phase == "failed":
-        st.error(markdown_text(state.text))
-    elif state.phase == "cancelled":
-        st.info(f"The {state.verb} was cancelled. No alignment was changed.")
-    else:
+    """A result is only told while its run is the current one."""
+    show_failure(state)
+    current = {(run.alignment, run.number) for run in context.workspace().list().runs if run.current}
+    if (state.alignment, state.run) in current:
         st.success(markdown_text(f"{state.alignment} is ready. {state.text}"))
         for warning in state.warnings:
-            st.warning(markdown_text(warning))
-        if state.verb != "update" and st.button("Review it", type="primary"):
-            st.session_state["alignment"] = state.alignment
+            st.warning(told(warning))
+        if st.button("Review it", type="primary"):
+            desk.whole()["alignment"] = state.alignment
+            asking.narrow_to(None)
             st.switch_page(st.session_state["pages"]["review"])

@@ -8,6 +8,24 @@ from html import escape
 import streamlit as st
 
 from ontolace.model.conflict import Conflict
+from ontolace.model.mapping import Candidate, Mapping, Outcome, Relation
+from ontolace.model.text import markdown_text
+
+RELATIONS = {
+    Relation.EQUIVALENT: "=",
+    Relation.NARROWER: "is narrower than",
+    Relation.BROADER: "is broader than",
+    Relation.CLOSE: "is close to",
+    Relation.RELATED: "is related to",
+    Relation.UNKNOWN: "may match",
+}
+_OPTIONS = {
+    "give another --name": "give this one another name",
+    "Check --source and --target": "Check which side it was uploaded for",
+    "name the column with --column": "name its column",
+    "or raise --timeout": "or run it on the command line",
+    "give `ingest --name": "store it on the command line with `ingest --name",
+}
 
 
 def words_in(texts: Iterable[str]) -> set[str]:
@@ -39,3 +57,29 @@ def show_conflict(conflict: Conflict) -> None:
     steps = "".join(f"<li>{escape(step.text)}</li>" for step in conflict.steps)
     body = f"<b>{escape(conflict.reason)}</b><ol>{steps}</ol>"
     st.html(f'<div class="card" style="border-color: #e03131">{body}</div>')
+
+
+def told(message: object) -> str:
+    """Make Markdown of a message, with the dashboard's names in place of the command line's options."""
+    text = str(message)
+    for option, name in _OPTIONS.items():
+        text = text.replace(option, name)
+    return markdown_text(text)
+
+
+def described(candidate: Candidate) -> str:
+    """Say what a pair's score is, if it has one, and what has become of it."""
+    mapping = candidate.mapping
+    state = mapping.review or (
+        "removed by repair"
+        if candidate.outcome == Outcome.REMOVED
+        else "mapped"
+        if candidate.is_mapped
+        else "not mapped"
+    )
+    return state if mapping.score is None else f"{mapping.score:.2f}, {state}"
+
+
+def worded(mapping: Mapping) -> str:
+    """Put a pair into words, with its relation."""
+    return f"{mapping.subject_label} {RELATIONS[mapping.relation]} {mapping.object_label}"

@@ -1,78 +1,134 @@
 """The page for a new release, and for an alignment's history."""
 
+from collections.abc import Iterable
+
 import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.change import Difference
+from ontolace.model.change import Difference, MappingChange
+from ontolace.model.decision import Decision
 from ontolace.model.errors import InputError
+from ontolace.model.mapping import Mapping
 from ontolace.model.text import markdown_text
-from ontolace.ui import context
-from ontolace.ui.start import show_job
+from ontolace.ui import asking, context, desk
+from ontolace.ui.start import show_failure, show_progress
+from ontolace.ui.text import RELATIONS, told
+
+Rows = list[dict[str, object]]
 
 
 def show(session: ReviewSession) -> None:
     st.header("Versions", anchor=False)
     run, job = session.run, context.workspace().job
-    if show_job(job, "update"):
-        return
-    with st.form("update"):
+    with st.container():
+        is_running, state = show_progress(job), job.state()
+        if state.verb == "update" and state.alignment == run.alignment:
+            show_failure(state)
+            if state.run == run.number:
+                # The counts stand once, below, since decisions change them.
+                st.success(
+                    markdown_text(
+                        f"{run.alignment} is up to date, at run {run.number}: {run.source} to {run.target}."
+                    )
+                )
+                for warning in state.warnings:
+                    st.warning(told(warning))
+    with st.form(f"update {run.alignment} {run.number}"):
         sides = zip(("source", "target"), (run.source, run.target), st.columns(2, gap="large"), strict=True)
         uploads = {
             side: place.file_uploader(markdown_text(f"A release after {now}")) for side, now, place in sides
         }
-        if st.form_submit_button("Update", type="primary"):
+        if st.form_submit_button("Update", type="primary", disabled=is_running):
             if not any(uploads.values()):
                 raise InputError("Upload a new release of the source, of the target, or of both")
             job.start("update", alignment=run.alignment, **uploads)
             st.rerun()
-    runs = [one for one in context.workspace().list().runs if one.alignment == run.alignment][::-1]
-    if len(runs) > 1:
+    earlier = [one for one in context.workspace().list().runs if one.alignment == run.alignment][-2::-1]
+    if earlier and not is_running:
         titles = {
-            r.number: f"Run {r.number} of {r.finished_at[:10]}: {r.source} to {r.target}" for r in runs[1:]
+            r.number: f"Run {r.number} of {r.finished_at[:10]}: {r.source} to {r.target}" for r in earlier
         }
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            number = st.selectbox("Changes since", list(titles), format_func=titles.__getitem__)
-            st.button("Restore that run", on_click=_restore, args=(run.alignment, number))
-        _changes(session, _difference(run.alignment, number, run.number, run.finished_at))
+            options = {"options": list(titles), "format_func": titles.__getitem__}
+            number = desk.kept(
+                st.selectbox, "Changes since", f"before {run.number}", earlier[0].number, None, **options
+            )
+            if st.button("View that run"):
+                _view(run.alignment, number)
+            if st.button("Restore that run"):
+                _preview(run.alignment, number)
+        moment = run.finished_at, [decision.id for decision in session.recorded()]
+        _changes(session, _difference(run.alignment, number, run.number, moment))
 
 
 @st.cache_resource(max_entries=4, show_spinner="Comparing the runs")
-def _difference(alignment: str, old: int, new: int, finished_at: str) -> Difference:
+def _difference(alignment: str, old: int, new: int, moment: object) -> Difference:
     return context.workspace().diff(f"{alignment}@{old}", f"{alignment}@{new}")
 
 
 def _changes(session: ReviewSession, found: Difference) -> None:
-    claims = {(change.subject, change.object, change.relation) for change in (*found.added, *found.removed)}
-    queue = session.queue()
-    opened = [q for q in queue if q.candidate.mapping.is_waiting]
-    wanted = {
-        q.candidate.mapping.claim
-        for q in queue
-        if q.candidate.mapping.is_waiting or q.candidate.mapping.claim in claims
+    """The button opens just the pairs that the first tab lists."""
+    reasons = {
+        (c.subject, c.object, c.relation): c.reason for c in (*found.added, *found.removed) if not c.by_review
     }
-    if st.button(f"Review just these {len(wanted):,}", type="primary", disabled=not wanted):
-        st.session_state["only"] = session.run.alignment, wanted
+    opened = [
+        (m, question.reason if m.is_waiting else reasons[m.claim])
+        for question in session.queue()
+        if (m := question.candidate.mapping).is_waiting or m.claim in reasons
+    ]
+    if st.button(f"Review just these {len(opened):,}", type="primary", disabled=not opened):
+        asking.narrow_to({mapping.claim for mapping, _ in opened})
         st.switch_page(st.session_state["pages"]["review"])
-    columns = "Subject", "Object", "Why"
-    lists = {
-        "Needs review": [
-            (m.subject_label, m.object_label, q.reason) for q in opened for m in [q.candidate.mapping]
-        ]
+    tables = {"Needs review": [_pair(mapping) | {"Why": reason} for mapping, reason in opened]}
+    lists = {title: [c for c in own if not c.by_review] for title, own in found.lists.items()}
+    lists["By reviewers"] = [c for c in (*found.added, *found.removed) if c.by_review]
+    tables |= {
+        title: [_pair(change) | {"Why": change.reason} for change in own] for title, own in lists.items()
     }
-    lists |= {
-        title: [(c.subject_label, c.object_label, c.reason) for c in own]
-        for title, own in found.lists.items()
-    }
-    tables = {title: [dict(zip(columns, row, strict=True)) for row in rows] for title, rows in lists.items()}
     tables["Ontology changes"] = [
         {"Kind": c.kind, "Change": c.text} for c in (*found.source_changes, *found.target_changes)
     ]
-    for tab, rows in zip(
-        st.tabs([f"{title} ({len(rows):,})" for title, rows in tables.items()]), tables.values(), strict=True
-    ):
+    if held := session.held_back():
+        tables["Held back"] = _decisions(held)
+    _tabs(tables)
+
+
+@st.dialog("An earlier run", width="large")
+def _view(alignment: str, number: int) -> None:
+    mappings = context.workspace().mappings(alignment, run=number)
+    st.write(f"Run {number} had {len(mappings):,} mappings when it was made.")
+    st.dataframe([_pair(m) | {"Score": m.score, "Status": m.status} for m in mappings], hide_index=True)
+
+
+@st.dialog("Restore an earlier run", width="large")
+def _preview(alignment: str, number: int) -> None:
+    found = context.workspace().preview_restore(alignment, number)
+    st.write(markdown_text(found.summary))
+    _tabs(
+        {
+            "Added": list(map(_pair, found.added)),
+            "Removed": list(map(_pair, found.removed)),
+            "Held back": _decisions(found.held_back),
+        }
+    )
+    if st.button(f"Restore run {number}", type="primary"):
+        context.action(_restore)(alignment, number, found.summary)
+        st.rerun()
+
+
+def _restore(alignment: str, number: int, summary: str) -> str:
+    return f"Run {context.workspace().restore(alignment, number).number} restores run {number}. {summary}"
+
+
+def _tabs(tables: dict[str, Rows]) -> None:
+    tabs = st.tabs([f"{title} ({len(rows):,})" for title, rows in tables.items()])
+    for tab, rows in zip(tabs, tables.values(), strict=True):
         tab.dataframe(rows, hide_index=True) if rows else tab.caption("None.")
 
 
-@context.action
-def _restore(alignment: str, number: int) -> str:
-    return f"Run {context.workspace().restore(alignment, number).number} has the mappings of run {number}"
+def _pair(pair: Mapping | MappingChange) -> dict[str, object]:
+    return {"Subject": pair.subject_label, "Relation": RELATIONS[pair.relation], "Object": pair.object_label}
+
+
+def _decisions(decisions: Iterable[Decision]) -> Rows:
+    return [_pair(d.mapping) | {"Verdict": d.verdict, "Reviewer": d.reviewer} for d in decisions]

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from ontolace.model.change import Change, Difference, MappingChange
-from ontolace.model.mapping import Candidate, Mapping
+from ontolace.model.mapping import Candidate, Mapping, Status
 from ontolace.model.meaning import Present
+from ontolace.model.standing import Standing
 
 _CAUSES = 3
 
@@ -16,8 +17,15 @@ class Causes:
     """Finds the change behind a difference: in the pair's classes or conflict, a rival, or a neighbour."""
 
     def __init__(
-        self, changes: Sequence[Sequence[Change]], present: Present, pairs: Iterable[Candidate]
+        self,
+        changes: Sequence[Sequence[Change]],
+        present: Present,
+        pairs: Iterable[Candidate],
+        standing: Standing,
+        relearnt: bool = False,
     ) -> None:
+        """``relearnt`` says that `learn` has run in between, which can move any score."""
+        self._standing, self._relearnt = standing, relearnt
         self._changes, self._present = changes, present
         self._about: dict[End, list[Change]] = defaultdict(list)
         self._naming: dict[End, list[Change]] = defaultdict(list)
@@ -39,8 +47,12 @@ class Causes:
         added = []
         for mapping in (mapping for claim, mapping in new.items() if claim not in old):
             keys = ((*end, mapping.relation) for end in enumerate(mapping.pair))
-            added.append(self.explained(mapping, next((left[key] for key in keys if key in left), None)))
-        removed, moved = map(self.explained, gone), (change for change in added if change.previous)
+            previous = next((left[key] for key in keys if key in left), None)
+            added.append(
+                self._reviewed(mapping, Status.ACCEPTED, previous) or self.explained(mapping, previous)
+            )
+        removed = [self._reviewed(mapping, Status.REJECTED) or self.explained(mapping) for mapping in gone]
+        moved = (change for change in added if change.previous)
         source, target = map(tuple, self._changes)
         return Difference(source, target, tuple(added), tuple(removed), tuple(moved))
 
@@ -64,11 +76,26 @@ class Causes:
         where, causes = next(((where, found[:_CAUSES]) for where, found in rings.items() if found), ("", []))
         told = where + "; ".join(cause.text for cause in causes)
         elsewhere = "Changes elsewhere moved its score" if any(self._changes) else "It was decided anew"
+        elsewhere = (
+            "Learning from the decisions moved its score" + ", or changes elsewhere did" * any(self._changes)
+            if self._relearnt
+            else elsewhere
+        )
         reason = ". ".join(filter(None, (lead, conflict.reason if conflict else "", told))) or elsewhere
         labels = mapping.subject_label, mapping.object_label
         return MappingChange(
             *mapping.claim, *labels, reason, tuple(causes), previous.pair if previous else None
         )
+
+    def _reviewed(
+        self, mapping: Mapping, status: Status, previous: Mapping | None = None
+    ) -> MappingChange | None:
+        """Tell a change as the reviewers' own, if it is what they decided."""
+        if self._standing.review(mapping.claim) != status:
+            return None
+        reason = f"{' and '.join(self._standing.opinions(mapping.claim))} {status} it"
+        labels = mapping.subject_label, mapping.object_label
+        return MappingChange(*mapping.claim, *labels, reason, (), previous.pair if previous else None, True)
 
     def _of(self, ends: Iterable[End]) -> list[Change]:
         return [change for end in dict.fromkeys(ends) for change in self._about.get(end, ())]

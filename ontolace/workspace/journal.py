@@ -66,7 +66,11 @@ def read_journal(path: Path) -> tuple[list[Decision], int] | None:
 
 
 def _line(decision: Decision) -> bytes:
-    said = {key: value for key, value in asdict(decision).items() if value and key not in ("id", "reopened")}
+    said = {
+        key: value
+        for key, value in asdict(decision).items()
+        if value and key not in ("id", "reopened", "held_back")
+    }
     return json.dumps({"decision": decision.id, **said}, ensure_ascii=False).encode() + b"\n"
 
 

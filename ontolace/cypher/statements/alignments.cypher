@@ -16,7 +16,7 @@ WITH alignment, source, target
 CALL (alignment) { MATCH (alignment)-[current:CURRENT_RUN]->() DELETE current }
 CREATE (alignment)-[:HAS_RUN]->(run:OntolaceRun:Run), (alignment)-[:CURRENT_RUN]->(run),
        (run)-[:SOURCE]->(source), (run)-[:TARGET]->(target),
-       (run)-[:HAS_RECORD]->(:OntolaceRecord {mappings: $record})
+       (run)-[:HAS_RECORD]->(:OntolaceRecord {mappings: $record, removed: $removed})
 SET run = $properties, run.number = alignment.last_run, run.finished_at = datetime()
 RETURN run.number AS number
 
@@ -42,7 +42,7 @@ ORDER BY alignment, run.number
 
 // name: read_record
 MATCH (:OntolaceAlignment {name: $name})-[:HAS_RUN]->({number: $number})-[:HAS_RECORD]->(record)
-RETURN record.mappings AS record
+RETURN record.mappings AS record, record.removed AS removed
 
 // name: delete_alignment
 MATCH (alignment:OntolaceAlignment {name: $name})-[:HAS_RUN]->(run)-[:HAS_RECORD]->(record)

@@ -1,9 +1,11 @@
 // name: read_decisions
 MATCH (alignment:OntolaceAlignment {name: $name})-[:HAS_DECISION]->(decision)
 WHERE decision.number > $after
-OPTIONAL MATCH (alignment)-[:CURRENT_RUN]->()-[reopened:REOPENED]->(decision)
+OPTIONAL MATCH (alignment)-[:CURRENT_RUN]->(run)
+OPTIONAL MATCH (run)-[reopened:REOPENED]->(decision)
 RETURN decision {
-  .*, at: toString(datetime.truncate('second', decision.at)), reopened: coalesce(reopened.reason, '')
+  .*, at: toString(datetime.truncate('second', decision.at)), reopened: coalesce(reopened.reason, ''),
+  held_back: decision.id IN coalesce(run.held_back, [])
 } AS decision
 ORDER BY decision.number
 

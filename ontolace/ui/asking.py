@@ -1,0 +1,122 @@
+"""Chooses the pair that a reviewer is asked about, and holds it until they decide, skip or open another."""
+
+import time
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from ontolace.api.review_session import ReviewSession
+from ontolace.model.mapping import Candidate, Claim, Mapping, Origin, Outcome, Status
+from ontolace.model.results import Group, Question
+from ontolace.ui import context, desk
+
+#: For so many seconds after a reviewer last did anything, others are not given the classes on their screen.
+LEASE_SECONDS = 600
+
+
+@dataclass
+class Asked:
+    """The pair on a reviewer's screen. If they came to it from another pair, that one is ``instead_of``.
+
+    The widgets' keys hold the ``token``, so that a key which is pressed twice cannot decide the next pair.
+    """
+
+    claim: Claim
+    reason: str = "A pair that you opened"
+    is_blind: bool = False
+    instead_of: Claim | None = None
+    comment: str = ""
+    group: Group | None = None
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+
+@st.cache_resource(show_spinner=False)
+def _leases() -> dict[tuple[str, str], dict[str, tuple[Claim, float]]]:
+    return {}
+
+
+def queue_of(session: ReviewSession) -> list[Question]:
+    """List what this reviewer is to be asked, skipped pairs included."""
+    if desk.own().get("second opinion"):
+        return session.second_opinions(context.reviewer(), **context.scope())
+    queue, only = session.queue(**context.scope()), desk.own().get("only")
+    return (
+        queue
+        if only is None
+        else [question for question in queue if question.candidate.mapping.claim in only]
+    )
+
+
+def current(session: ReviewSession, queue: Sequence[Question]) -> tuple[Asked, Candidate] | None:
+    """Give the pair on the screen as it is now, or else take the next one that nobody else is looking at."""
+    leases, me = (
+        _leases().setdefault((session.run.alignment, session.run.finished_at), {}),
+        context.reviewer(),
+    )
+    asked: Asked | None = desk.own().get("asked")
+    if not (asked and is_pair(session, asked.claim)):
+        theirs = {
+            end
+            for who, (claim, since) in list(leases.items())
+            if who != me and time.time() - since < LEASE_SECONDS
+            for end in enumerate(claim[:2])
+        }
+        waiting = [q for q in queue if q.candidate.mapping.claim not in desk.own().get("skipped", ())]
+        # A dispute is for everyone, and so is the last pair that is left.
+        free = (
+            q
+            for q in waiting
+            if q.candidate.mapping.review == Status.DISPUTED
+            or theirs.isdisjoint(enumerate(q.candidate.mapping.pair))
+        )
+        if not (question := next(free, next(iter(waiting), None))):
+            leases.pop(me, None)
+            return None
+        mapping, is_blind = question.candidate.mapping, bool(desk.own().get("second opinion"))
+        reason = question.reason.partition(". ")[0]
+        asked = desk.own()["asked"] = Asked(
+            mapping.claim, reason, is_blind, group=None if is_blind else session.group(mapping)
+        )
+    leases[me] = asked.claim, time.time()
+    one, other = (
+        own.entities[iri].label for own, iri in zip(session.hierarchies, asked.claim[:2], strict=True)
+    )
+    unscored = Candidate(Mapping(*asked.claim, None, Origin.REVIEW, one, other), Outcome.UNCONSIDERED)
+    return asked, next((c for c in session.pairs() if c.mapping.claim == asked.claim), unscored)
+
+
+def is_pair(session: ReviewSession, claim: Claim) -> bool:
+    """Say whether a claim leads from a live entity of the source to one of the target."""
+    ends = (own.entities.get(iri) for own, iri in zip(session.hierarchies, claim[:2], strict=True))
+    return all(entity and not entity.deprecated for entity in ends)
+
+
+def turn_to(claim: Claim, instead_of: Claim | None = None, comment: str = "") -> None:
+    desk.own()["asked"] = Asked(claim, instead_of=instead_of, comment=comment)
+
+
+def open_in_review(claim: Claim) -> None:
+    turn_to(claim)
+    st.switch_page(st.session_state["pages"]["review"])
+
+
+def leave(is_skipped: bool = False) -> None:
+    """Go on to the next pair."""
+    if (asked := desk.own().pop("asked", None)) and is_skipped:
+        desk.own().setdefault("skipped", set()).add(asked.claim)
+
+
+def leave_if_untouched() -> None:
+    """Let go of the pair when the reviewer asks for other pairs, unless they have begun a comment on it."""
+    if (asked := desk.own().get("asked")) and not asked.comment:
+        leave()
+
+
+def narrow_to(claims: set[Claim] | None) -> None:
+    """Ask only about some pairs, or again about all, whether or not they were skipped."""
+    desk.own().update({"only": claims, "skipped": set(), "second opinion": False})
+    if claims is not None:
+        desk.own().update({"under": "", "unmapped": False})
+    leave()

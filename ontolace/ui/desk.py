@@ -1,0 +1,93 @@
+"""What one browser has chosen and typed. It stays through other pages, other people's decisions and a reload.
+
+Streamlit forgets a widget that is not on the page, and everything at a reload. So values live in a desk,
+which the server keeps, and which the address names.
+"""
+
+import copy
+import threading
+import uuid
+from collections.abc import Callable, Collection
+from typing import Any
+
+import streamlit as st
+
+#: The server keeps so many desks.
+MOST_DESKS = 200
+_LOCK = threading.Lock()
+
+
+@st.cache_resource(show_spinner=False)
+def _desks() -> dict[str, dict[str, Any]]:
+    return {}
+
+
+def open_desk(user: str | None, page: str) -> None:
+    """Give a new tab a copy of the desk that its address names, unless that is someone else's."""
+    state, asked = st.session_state, st.query_params
+    if "desk" not in state:
+        with _LOCK:
+            old = _desks().get(asked.get("desk", ""), {})
+            is_own = old.get("reviewer") == (user or asked.get("reviewer"))
+            state["desk"] = (copy.deepcopy(old) if is_own else {}) | {"id": uuid.uuid4().hex[:16]}
+            _desks()[state["desk"]["id"]] = state["desk"]
+            for stale in list(_desks())[:-MOST_DESKS]:
+                del _desks()[stale]
+        state["desk"] |= {key: asked[key] for key in ("alignment", "reviewer") if asked.get(key)}
+    if user:
+        state["desk"]["reviewer"] = user
+    state["is new page"], state["page"] = state.get("page") != page, page
+
+
+def publish() -> None:
+    """Write the desk into the address, for a reload."""
+    wanted = {
+        "alignment": whole().get("alignment"),
+        "reviewer": whole().get("reviewer"),
+        "desk": whole()["id"],
+    }
+    if (wanted := {key: value for key, value in wanted.items() if value}) != st.query_params.to_dict():
+        st.query_params.from_dict(wanted)
+
+
+def whole() -> dict[str, Any]:
+    """Give what holds for every alignment."""
+    desk: dict[str, Any] = st.session_state["desk"]
+    return desk
+
+
+def own() -> dict[str, Any]:
+    """Give what holds for the chosen alignment."""
+    desk: dict[str, Any] = whole().setdefault(f"of {whole().get('alignment')}", {})
+    return desk
+
+
+def kept(
+    widget: Callable[..., Any],
+    label: str,
+    name: str,
+    default: Any,
+    store: dict[str, Any] | None = None,
+    **options: Any,
+) -> Any:
+    """Draw a widget whose value stays under ``name``, by default with the chosen alignment."""
+    state, key = st.session_state, name if store is whole() else f"{name} of {whole().get('alignment')}"
+    store, changed = own() if store is None else store, options.pop("on_change", None)
+    value = store[name] = _offered(store.get(name, default), options.get("options"), default)
+    if state["is new page"] or key not in state or state[key] != value:
+        state[key] = value
+
+    def keep() -> None:
+        store[name] = state[key]
+        if changed:
+            changed()
+
+    return widget(label, key=key, on_change=keep, **options)
+
+
+def _offered(value: Any, options: Collection[Any] | None, default: Any) -> Any:
+    if options is None or value is None:
+        return value
+    if isinstance(value, list):
+        return [item for item in value if item in options]
+    return value if value in options else default
