@@ -18,17 +18,21 @@ def browser(base_url=None):
     with sync_playwright() as playwright:
         flags = [f"--{flag}" for flag in _FLAGS.split()]
         opened = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        expect.set_options(timeout=30_000)
+        expect.set_options(timeout=10_000)
         yield opened.new_page(base_url=base_url, viewport={"width": 1440, "height": 1000})
 
 
-@contextmanager
-def dashboard(home):
-    """A page whose relative addresses lead to the dashboard of the workspace ``home``."""
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def dashboard(home, port=None, folder=None):
+    """A page whose relative addresses lead to the dashboard of the workspace ``home``."""
+    port = port or free_port()
     command = [sys.executable, "-m", "ontolace", "ui", "--port", str(port)]
-    server = subprocess.Popen(command, env=os.environ | {"ONTOLACE_HOME": str(home)})
+    server = subprocess.Popen(command, env=os.environ | {"ONTOLACE_HOME": str(home)}, cwd=folder)
     try:
         while server.poll() is None:
             with socket.socket() as probe:
@@ -51,3 +55,32 @@ def visit(page, name):
     page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
     page.wait_for_url(lambda url: name == "Start" or f"/{name.lower()}" in url)
     settled(page)
+
+
+def press(page, key):
+    settled(page)
+    page.keyboard.press(key)
+
+
+def click(page, name):
+    """Press a button, once it is there and the page is at rest."""
+    (button := page.get_by_role("button", name=name).first).wait_for()
+    settled(page)
+    button.click()
+
+
+def enter(page, name, text):
+    (field := page.get_by_role("textbox", name=name).first).wait_for()
+    settled(page)
+    field.fill(text)
+    field.press("Enter")
+
+
+def upload(page, file, number=0):
+    page.locator("input[type=file]").nth(number).set_input_files(file)
+    expect(page.get_by_role("button", name=f"Remove {file.name}")).to_be_visible()
+    settled(page)
+
+
+def shows(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()

@@ -1,5 +1,5 @@
 import pytest
-from dashboard import dashboard, settled, visit
+from dashboard import click, dashboard, settled, upload, visit
 from playwright.sync_api import expect
 from support import KITCHEN, SHOP, classes, mapping_file, turtle
 
@@ -24,9 +24,7 @@ def page(browser_page, workspace):
 def match(page, *files):
     page.goto("/")
     for number, file in enumerate(files):
-        page.locator("input[type=file]").nth(number).set_input_files(file)
-        expect(page.get_by_role("button", name=f"Remove {file.name}")).to_be_visible()
-    settled(page)
+        upload(page, file, number)
     page.get_by_role("button", name="Match", exact=True).click()
 
 
@@ -61,7 +59,9 @@ def test_a_bad_upload_and_a_cancelled_match_leave_a_message_and_no_alignment(pag
     (tmp_path / "page.owl").write_text("<!DOCTYPE html><html></html>")
     match(page, tmp_path / "page.owl", SHOP)
     expect(page.get_by_text("this is an HTML page")).to_be_visible()
-    match(page, KITCHEN, SHOP)
+    expect(page.get_by_role("button", name=f"Remove {SHOP.name}")).to_be_visible()
+    match(page, SHOP, SHOP)
+    click(page, "Match it with itself")
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("The match was cancelled")).to_be_visible()
     assert workspace.list().runs == ()
@@ -85,11 +85,7 @@ def test_a_release_is_uploaded_and_just_its_changes_are_reviewed(page, workspace
     workspace.import_mappings(*sides, mapping_file(tmp_path, "P = U .9", "Q = V .6"))
     replaced = f":U owl:deprecated true ; <{OBO}IAO_0100001> :W ."
     page.goto("/versions")
-    page.locator("input[type=file]").nth(1).set_input_files(
-        turtle(tmp_path, "b", classes("U", "V", "W") + replaced)
-    )
-    expect(page.get_by_role("button", name="Remove b.ttl")).to_be_visible()
-    settled(page)
+    upload(page, turtle(tmp_path, "b", classes("U", "V", "W") + replaced), 1)
     page.get_by_role("button", name="Update", exact=True).click()
     page.get_by_role("button", name="Review just these 1").click()
     expect(page.get_by_text("1 in the queue")).to_be_visible()
@@ -118,9 +114,7 @@ def test_a_curated_set_goes_in_and_comes_back_with_the_decisions(page, workspace
 def test_pasted_strings_are_looked_up_picked_and_downloaded(page, workspace):
     page.goto("/lookup")
     page.get_by_role("textbox", name="Strings, one to a line").fill("lemmons\n<b>onions</b>\nlemmons")
-    page.locator("input[type=file]").nth(1).set_input_files(SHOP)
-    expect(page.get_by_role("button", name=f"Remove {SHOP.name}")).to_be_visible()
-    settled(page)
+    upload(page, SHOP, 1)
     page.get_by_role("button", name="Look up").click()
     expect(page.get_by_text("1 of 2 distinct strings have an answer")).to_be_visible(timeout=120_000)
     settled(page)
@@ -129,7 +123,7 @@ def test_pasted_strings_are_looked_up_picked_and_downloaded(page, workspace):
     expect(page.get_by_text("2 of 2 distinct strings have an answer")).to_be_visible()
     settled(page)
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download as CSV").click()
+        page.get_by_role("button", name="Download").click()
     rows = [line.split(",")[:2] for line in download.value.path().read_text().splitlines()[1:]]
     assert rows == [["lemmons", "SHOP:004"], ["<b>onions</b>", "SHOP:013"], ["lemmons", "SHOP:004"]]
 

@@ -156,8 +156,9 @@ def test_melt_s_own_client_gets_an_alignment(server, shared, how):
         [*command, shared / KITCHEN.name, shared / SHOP.name, how, *jars],
         capture_output=True,
         text=True,
-        check=True,
+        check=False,
     )
+    assert done.returncode == 0, done.stderr[-600:]
     assert len(read_mappings(path_of(done.stdout.strip())).mappings) > 15
 
 

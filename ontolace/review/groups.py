@@ -10,7 +10,7 @@ from ontolace.matcher.relearning import FIRST_SCORE
 from ontolace.matcher.selection import equated
 from ontolace.model.decision import Verdict
 from ontolace.model.doubt import BY_RULE
-from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, Relation, Status
+from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, Relation
 from ontolace.model.results import Group, Question
 from ontolace.model.standing import Standing
 from ontolace.model.text import normalise
@@ -38,7 +38,7 @@ def groups_in(queue: Iterable[Question]) -> dict[str, Group]:
     taken: set[tuple[str, int, str]] = set()
     for question in queue:
         mapping = question.candidate.mapping.as_equivalence()
-        is_open = mapping.status == Status.PREDICTED and not mapping.is_waiting and equated(mapping)
+        is_open = not (mapping.review or mapping.is_waiting) and equated(mapping)
         if is_open and question.doubt >= LEAST_DOUBT and question.candidate.outcome != Outcome.REMOVED:
             ends = {(wording := wording_of(mapping), *end) for end in enumerate(mapping.pair)}
             if wording and taken.isdisjoint(ends):

@@ -34,15 +34,20 @@ _PAGES: dict[str, Callable[[ReviewSession], None]] = {
     "versions": versions.show,
     "export": export.show,
 }
-# While a text field has the focus, the keys for decisions would type into it.
-_LEAVE_FIELD = """<script>
-if (!window.leavesFields) {
-  window.leavesFields = true;
+# While a text field has the focus, the keys for decisions would type into it. And Streamlit adds a step to
+# the
+# browser's history for each change of the query, so that Back would never leave a page.
+_SCRIPT = """<script>
+if (!window.isOntolace) {
+  window.isOntolace = true;
   document.addEventListener("keyup", (event) => {
     const isComment = event.target.getAttribute?.("aria-label") === "Comment";
     if (event.target.type === "text" && (event.key === "Escape" || (event.key === "Enter" && isComment)))
       event.target.blur();
   }, true);
+  const push = history.pushState.bind(history), replace = history.replaceState.bind(history);
+  history.pushState = (state, title, url) =>
+    (new URL(url, location).pathname === location.pathname ? replace : push)(state, title, url);
 }
 </script>"""
 
@@ -76,7 +81,7 @@ def show() -> None:
         logging.getLogger(__name__).exception("A page failed")
         st.error(told(f"{type(error).__name__}: {one_line(error)}"))
     desk.publish()
-    st.sidebar.html(_LEAVE_FIELD, unsafe_allow_javascript=True)
+    st.sidebar.html(_SCRIPT, unsafe_allow_javascript=True)
 
 
 def _on_alignment(draw: Callable[[ReviewSession], None]) -> None:
