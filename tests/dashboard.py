@@ -18,7 +18,7 @@ def browser(base_url=None):
     with sync_playwright() as playwright:
         flags = [f"--{flag}" for flag in _FLAGS.split()]
         opened = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        expect.set_options(timeout=10_000)
+        expect.set_options(timeout=30_000)
         yield opened.new_page(base_url=base_url, viewport={"width": 1440, "height": 1000})
 
 

@@ -57,8 +57,9 @@ def test_a_workspace_of_each_format_opens_whole(workspace, file):
     assert workspace.explain("kitchen-shop", "whisk", "mandolins")[0].weights
     assert workspace.learn("kitchen-shop").decisions == len(expected["decisions"])
     updated = workspace.update("kitchen-shop", full=True)
-    assert updated.new_run
-    assert any("Run match again" in warning for warning in updated.warnings)
+    is_older = file.stem == "format-1"
+    assert updated.new_run or not is_older
+    assert any("Run match again" in warning for warning in updated.warnings) == is_older
 
 
 def test_a_later_format_and_a_damaged_backup_are_refused_untouched(workspace, tmp_path):

@@ -172,7 +172,7 @@ def test_incoherence_is_told_until_it_is_mended_and_the_button_counts_the_file(o
     one.get_by_role("combobox", name="Status").click()
     one.get_by_role("option", name="rejected").click()
     one.keyboard.press("Escape")
-    shows(one, "Download 0 mappings and 1 rejection")
+    shows(one, "Download 0 mappings and 1 other row")
     expect(one.get_by_text("The alignment is incoherent")).to_have_count(0)
     with one.expect_download() as download:
         click(one, "Download")

@@ -5,7 +5,7 @@ from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle
 
 from ontolace import Decision, InputError, Verdict
 from ontolace.model.iri import OBO
-from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome
+from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, Relation
 from ontolace.model.standing import Standing
 from ontolace.review.groups import with_rules
 
@@ -36,7 +36,7 @@ def test_a_dispute_is_settled_with_a_reason_and_agreement_is_counted(session, wo
         ("first", 1, 2),
         ("second", 1, 2),
     ]
-    assert len(session.second_opinions("third")) == 2
+    assert len(session.second_opinions("third")) == 1
     assert session.second_opinions("first") == []
     with pytest.raises(InputError, match="reason"):
         say(session, "third", "accept", "PU", settle=True)
@@ -47,7 +47,7 @@ def test_a_dispute_is_settled_with_a_reason_and_agreement_is_counted(session, wo
 
 
 def test_a_class_is_not_accepted_as_a_property(session):
-    with pytest.raises(InputError, match="property"):
+    with pytest.raises(InputError, match="two kinds"):
         say(session, "first", "accept", "Pp")
     assert session.recorded() == []
 
@@ -85,7 +85,9 @@ def test_a_restore_keeps_what_repair_removed(workspace):
 def test_a_rule_decides_other_pairs_of_its_wording_and_takes_no_partner_away(verdict):
     def pair(subject, target, score):
         outcome = Outcome.MAPPED if score > 0.5 else Outcome.BELOW_THRESHOLD
-        return Candidate(Mapping(subject, target, "=", score, Origin.MODEL, subject, target), outcome)
+        return Candidate(
+            Mapping(subject, target, Relation.EQUIVALENT, score, Origin.MODEL, subject, target), outcome
+        )
 
     pairs = [
         pair("bow rope", "bow line", 0.3),

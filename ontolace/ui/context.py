@@ -21,7 +21,7 @@ from ontolace.ui import desk
 Arguments = ParamSpec("Arguments")
 
 STYLE = """<style>
-.stMainBlockContainer { padding-top: 3rem }
+.stMainBlockContainer { padding: 3rem min(2.5vw, 5rem) 5rem }
 .card { border: 1px solid #8884; border-radius: .5rem; padding: .7rem 1rem; overflow-wrap: anywhere }
 .card h3 { margin: 0; padding: 0; font-size: 1.35rem }
 .card small, .card dt { opacity: .65 }
@@ -30,7 +30,7 @@ STYLE = """<style>
 .card dl { margin: .5rem 0 0; padding: 0; font-size: .9rem }
 .card dd { margin: 0 }
 .reasons { list-style: none; padding: 0; margin: 0; font-size: .95rem }
-.reasons li { margin: 0 0 .3rem 1.3rem; text-indent: -1.3rem }
+.reasons li { margin: 0 0 .3rem; padding-left: 1.3rem; text-indent: -1.3rem }
 .reasons b { display: inline-block; width: 1.3rem; text-indent: 0 }
 mark { background: #ffd43b66; color: inherit; border-radius: .2rem; padding: 0 .1rem }
 </style>"""

@@ -45,8 +45,7 @@ def show(session: ReviewSession) -> None:
     statuses = desk.kept(
         right.multiselect, "Status", "statuses", [], options=list(map(str, Status)), placeholder="Any"
     )
-    hint = "What reviewers have accepted or rejected is kept, whatever its score"
-    least = desk.kept(right.slider, "Least score", "least", 0.0, min_value=0.0, max_value=1.0, help=hint)
+    least = desk.kept(right.slider, "Least score", "least", 0.0, min_value=0.0, max_value=1.0)
     right.caption("A least score does not apply to accepted mappings or to rejections.")
     run, last = session.run, [decision.id for decision in session.recorded()[-1:]]
     moment = (
@@ -61,13 +60,15 @@ def show(session: ReviewSession) -> None:
     )
     # The bytes are given, and not a function: Streamlit deletes a function's file when any other tab reruns.
     right.download_button(
-        f"Download {mappings:,} mappings" + f" and {others:,} rejections or other rows" * bool(others),
+        f"Download {mappings:,} mappings" + f" and {others:,} other rows" * bool(others),
         content,
         re.sub(r"[^\w.\-]+", "-", run.alignment) + ending,
         type="primary",
         on_click="ignore",
         disabled=not (mappings or others),
     )
+    if others:
+        right.caption("The other rows are rejections, and classes that have no match.")
     if Status.REJECTED in statuses and ".sssom" not in ending:
         right.warning("Only SSSOM can hold rejections.")
     with top:
