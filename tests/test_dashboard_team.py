@@ -235,6 +235,11 @@ def test_pairs_that_differ_in_the_same_words_are_decided_together(one, workspace
     workspace.import_mappings(*sides, file)
     one.goto("/review?alignment=c-d&reviewer=first")
     shows(one, "These 3 pairs differ only in rope / line")
+    for left in (2, 3):
+        settled(one)
+        one.get_by_text("Deck rope = Deck line").click()
+        shows(one, f"All the same ({left})")
+        one.reload()
     click(one, "All the same (3)")
     shows(one, "Nothing is left")
     assert workspace.review_session("c-d").rules() == {"rope / line": True}

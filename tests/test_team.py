@@ -1,5 +1,7 @@
 """Disputes, rules, restores and the account that is given of them, without a browser."""
 
+from dataclasses import replace
+
 import pytest
 from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle
 
@@ -42,6 +44,7 @@ def test_a_dispute_is_settled_with_a_reason_and_agreement_is_counted(session, wo
         say(session, "third", "accept", "PU", settle=True)
     say(session, "third", "accept", "PU", "The definitions agree", settle=True)
     assert statuses(workspace)["PU"] == "accepted"
+    assert session.second_opinions("second") == []
     session.undo(reviewer="third")
     assert statuses(workspace)["PU"] == "disputed"
 
@@ -56,14 +59,17 @@ def test_a_restore_holds_back_what_was_decided_on_other_versions(session, worksp
     before = statuses(workspace)
     release = turtle(tmp_path, "b", RIGHT + f":U owl:deprecated true ; <{OBO}IAO_0100001> :W .")
     workspace.update("a-b", target=release)
-    for pair in ("PW", "QV"):
-        say(workspace.review_session("a-b"), "first", "accept", pair)
+    correction = [Decision(A + "P", B + "W", Verdict.ACCEPT), Decision(A + "P", B + "V", Verdict.REJECT)]
+    workspace.review("a-b", correction, reviewer="first")
+    say(workspace.review_session("a-b"), "first", "accept", "QV")
     preview = cli("restore", "a-b", 1, "--dry-run", "--json").json
-    assert [decision["object"] for decision in preview["held_back"]] == [B + "W"]
+    assert [decision["object"] for decision in preview["held_back"]] == [B + "W", B + "V"]
     assert len(workspace.list().runs) == 2
     workspace.restore("a-b", 1)
     assert statuses(workspace) == before | {"QV": "accepted"}
     assert B + "W" not in cli("export", "a-b", "-o", "out.tsv").out + (tmp_path / "out.tsv").read_text()
+    workspace.update("a-b", source=turtle(tmp_path, "a", classes("P", "Q", "R")))
+    assert statuses(workspace) == before | {"QV": "accepted"}
     workspace.update("a-b", target=release)
     assert statuses(workspace) == {"PW": "accepted", "QV": "accepted"}
 
@@ -99,3 +105,5 @@ def test_a_rule_decides_other_pairs_of_its_wording_and_takes_no_partner_away(ver
     rule = Decision("stern rope", "stern line", verdict, reviewer="first", id="1", rule="rope / line")
     found = {c.mapping.object for c in with_rules(pairs, Standing([rule]), 0.5) if c.is_mapped}
     assert found == {"halyard", *(("bow line", "deck line") if verdict is Verdict.ACCEPT else ())}
+    objection = replace(rule, verdict=Verdict.UNSURE, id="2", rule="")
+    assert with_rules(pairs, Standing([rule, objection]), 0.5) == pairs

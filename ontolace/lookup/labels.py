@@ -77,13 +77,13 @@ class Labels:
 
     def _shortlist(self, terms: Sequence[Term], size: int, allowed: NDArray[np.bool_] | None) -> list[int]:
         index = self._index
-        given, own = (np.zeros(len(index.texts), dtype=np.float32) for _ in range(2))
         weighty = [term for term in terms if term.weight > SLIGHT_WEIGHT] or terms
+        given, own = (np.zeros(len(index.texts), dtype=np.float32) for _ in range(2))
         for term in weighty:
             for word, likelihood in term.options.items():
-                labels = index.postings[word]
-                given[labels] += likelihood * term.weight
-                own[labels] += likelihood * self._weights[word]
+                labels = index.postings[word].astype(np.intp)
+                np.add.at(given, labels, np.float32(likelihood * term.weight))
+                np.add.at(own, labels, np.float32(likelihood * self._weights[word]))
         found = np.flatnonzero(given > 0 if allowed is None else (given > 0) & allowed)
         if len(found) > size:
             total = sum(term.weight for term in weighty)

@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 from ontolace.lookup.index import Floats
 
-_MAX_TOKENS, _BATCH_TOKENS = 64, 512
+_MAX_TOKENS, _BATCH_TOKENS = 64, 2048
 
 
 class PlainEncoder:

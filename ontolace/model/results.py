@@ -16,6 +16,9 @@ from ontolace.model.rules import LearntRule
 from ontolace.model.run import Run
 from ontolace.model.serialising import Result
 
+#: The reason for which a disputed pair is asked about.
+DISPUTE = "Reviewers disagree"
+
 
 @dataclass(frozen=True)
 class MatchResult(Result):

@@ -1,6 +1,6 @@
 """One execution of the matcher for an alignment, and the record of how it was made."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
@@ -88,3 +88,13 @@ class Run:
     @property
     def record(self) -> RunRecord:
         return RunRecord.from_stored(self.settings)
+
+
+def run_of(decision: Decision, runs: Sequence[Run]) -> Run:
+    """Find the run on which a decision was made. One of storage format 1 does not name it, but has a time."""
+    earlier = (
+        r
+        for r in runs[::-1]
+        if (r.number <= decision.run if decision.run else r.finished_at[:19] <= decision.at[:19])
+    )
+    return next(earlier, runs[0])

@@ -21,7 +21,7 @@ from ontolace.model.mapping import (
 )
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
-from ontolace.model.run import RunRecord
+from ontolace.model.run import RunRecord, run_of
 from ontolace.model.standing import Standing
 from ontolace.pipelines.coherence import repair_mappings
 from ontolace.repair.merge import Merge
@@ -58,12 +58,22 @@ class Draft:
 
 
 def still_held_back(alignment: str, sides: Sides, context: Context) -> list[str] | None:
-    """List the decisions that a restore has held back, as long as the alignment stays on those versions."""
-    for run in context.store().alignments.runs():
-        if run.alignment == alignment and run.current and run.record.held_back:
-            is_same = [v.sha256 for v in context.versions(run)] == [side.sha256 for side in sides]
-            return run.record.held_back if is_same else None
-    return None
+    """List the decisions that a restore has held back, while a side that it took back has no new release."""
+    store = context.store().alignments
+    runs = [run for run in store.runs() if run.alignment == alignment]
+    if not (now := next((run for run in runs if run.current and run.record.held_back), None)):
+        return None
+    versions = context.versions(now)
+    same = [side for side in (0, 1) if versions[side].sha256 == sides[side].sha256]
+    if len(same) == len(sides):
+        return now.record.held_back
+    held = [d for d in store.decisions(alignment) if d.id in (now.record.held_back or ())]
+    later = {
+        run.number
+        for run in runs
+        if any(context.versions(run)[side].number > versions[side].number for side in same)
+    }
+    return [d.id for d in held if run_of(d, runs).number in later] or None
 
 
 class Finish:

@@ -1,14 +1,14 @@
 """Makes an earlier run's mappings and versions current again, as a new run."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
-from ontolace.model.decision import Decision
+from ontolace.model.decision import Decision, Verdict
 from ontolace.model.mapping import Origin, as_mapped, mapped
 from ontolace.model.meaning import Present
 from ontolace.model.results import RestorePreview
-from ontolace.model.run import Run
+from ontolace.model.run import Run, run_of
 from ontolace.model.standing import Standing
 from ontolace.pipelines.finish import Draft, Finish
 from ontolace.workspace.context import Context
@@ -52,7 +52,7 @@ class Restore:
         """Find the later decisions on a class that was not then what it is in the restored versions."""
         by_run, old = defaultdict(list), self._old
         for decision in self._history:
-            seen = _run_of(decision, self._runs)
+            seen = run_of(decision, self._runs)
             if (
                 not decision.file
                 and seen.number > old.number
@@ -64,17 +64,14 @@ class Restore:
         for run in (run for run in self._runs if run.number in by_run):
             then = present_in(self._context.sides(self._context.versions(run)))
             changed = _changed(self._present, then)
-            yield from (decision for decision in by_run[run.number] if decision.ends & changed)
-
-
-def _run_of(decision: Decision, runs: Sequence[Run]) -> Run:
-    """A decision of storage format 1 does not name its run, but has a time."""
-    earlier = (
-        r
-        for r in runs[::-1]
-        if (r.number <= decision.run if decision.run else r.finished_at[:19] <= decision.at[:19])
-    )
-    return next(earlier, runs[0])
+            held = [decision for decision in by_run[run.number] if decision.ends & changed]
+            # A correction is one act, so the rejection of the old mapping goes with it.
+            acts = {(d.batch, end) for d in held if d.verdict is Verdict.ACCEPT for end in d.ends}
+            yield from (
+                d
+                for d in by_run[run.number]
+                if d.ends & changed or any((d.batch, end) in acts for end in d.ends)
+            )
 
 
 def _changed(restored: Present, later: Present) -> set[str]:

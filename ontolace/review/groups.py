@@ -10,7 +10,7 @@ from ontolace.matcher.relearning import FIRST_SCORE
 from ontolace.matcher.selection import equated
 from ontolace.model.decision import Verdict
 from ontolace.model.doubt import BY_RULE
-from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, Relation
+from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, Relation, Status
 from ontolace.model.results import Group, Question
 from ontolace.model.standing import Standing
 from ontolace.model.text import normalise
@@ -50,11 +50,12 @@ def groups_in(queue: Iterable[Question]) -> dict[str, Group]:
 def rules_in(standing: Standing) -> dict[str, bool]:
     """Say, for each wording that was kept as a rule, whether such pairs are the same.
 
-    The last word counts.
+    The last word counts. A rule ends once one of the decisions that made it is reversed or disputed.
     """
-    return {
-        d.rule: d.verdict is Verdict.ACCEPT for d in standing.live if d.rule and not standing.is_contested(d)
-    }
+    made = [decision for decision in standing.live if decision.rule]
+    said = {Verdict.ACCEPT: Status.ACCEPTED, Verdict.REJECT: Status.REJECTED}
+    broken = {d.batch for d in made if standing.review(d.claim) not in (said.get(d.verdict), Status.REOPENED)}
+    return {d.rule: d.verdict is Verdict.ACCEPT for d in made if d.batch not in broken}
 
 
 def with_rules(pairs: Sequence[Candidate], standing: Standing, threshold: float | None) -> list[Candidate]:

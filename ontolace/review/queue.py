@@ -10,7 +10,7 @@ from ontolace.matcher.arrays import log_odds
 from ontolace.matcher.selection import equated
 from ontolace.model.doubt import EQUIVALENT, doubts_in
 from ontolace.model.mapping import Candidate, Origin, Outcome, Relation, Status
-from ontolace.model.results import Question
+from ontolace.model.results import DISPUTE, Question
 from ontolace.model.standing import Standing
 
 #: About this share of the mappings that have a side effect is wrong, whatever their score.
@@ -56,7 +56,7 @@ def questions(
         ):
             continue
         if mapping.review == Status.DISPUTED:
-            doubt, reason = 1.0, "Reviewers disagree"
+            doubt, reason = 1.0, DISPUTE
         elif mapping.review == Status.REOPENED:
             doubt, reason = 1.0, f"Reopened: {standing.reopening(mapping.claim)}"
         elif mapping.origin == Origin.REPLACEMENT:

@@ -31,11 +31,13 @@ def progress_of(standing: Standing) -> list[Progress]:
 
 
 def second_opinions(pairs: Sequence[Candidate], standing: Standing, reviewer: str) -> list[Question]:
-    """List the pairs that others have decided, and this reviewer has not."""
+    """List the pairs that others have decided, and this reviewer has not. A settled one stays settled."""
     theirs = {d.claim for d in standing.current() if not d.file}
+    done = {d.ends for d in standing.live if d.settles or d.reviewer == reviewer}
     return [
         Question(candidate, 0, "Another reviewer has decided this pair. You see how once you have")
         for candidate in pairs
         if candidate.mapping.claim in theirs and candidate.mapping.review != Status.DISPUTED
         if reviewer not in standing.opinions(candidate.mapping.claim)
+        if frozenset(candidate.mapping.pair) not in done
     ]

@@ -4,16 +4,20 @@ import time
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
 from ontolace.model.mapping import Candidate, Claim, Mapping, Origin, Outcome, Status
 from ontolace.model.results import Group, Question
+from ontolace.model.text import markdown_text
 from ontolace.ui import context, desk
 
 #: For so many seconds after a reviewer last did anything, others are not given the classes on their screen.
 LEASE_SECONDS = 600
+#: No more pairs are decided at once than a person will read.
+MOST_MEMBERS = 40
 
 
 @dataclass
@@ -29,11 +33,27 @@ class Asked:
     instead_of: Claim | None = None
     comment: str = ""
     group: Group | None = None
+    #: By a checkbox's name: whether it is ticked.
+    ticks: dict[str, bool] = field(default_factory=dict)
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return [self.claim[:2], *(mapping.pair for mapping in (self.group.mappings if self.group else ()))]
+
+    def checkbox(self, place: Any, label: str, name: str, default: bool, **options: Any) -> bool:
+        """Draw a tick that stays with the pair."""
+        st.session_state.setdefault(key := f"{name} {self.token}", self.ticks.get(name, default))
+        self.ticks[name] = place.checkbox(markdown_text(label), key=key, **options)
+        return self.ticks[name]
+
+    def is_ticked(self, name: str) -> bool:
+        """A callback runs before the page, so the widget may know more than ``ticks``."""
+        return bool(st.session_state.get(f"{name} {self.token}", self.ticks.get(name)))
 
 
 @st.cache_resource(show_spinner=False)
-def _leases() -> dict[tuple[str, str], dict[str, tuple[Claim, float]]]:
+def _leases() -> dict[tuple[str, str], dict[str, tuple[Asked, float]]]:
     return {}
 
 
@@ -59,9 +79,10 @@ def current(session: ReviewSession, queue: Sequence[Question]) -> tuple[Asked, C
     if not (asked and is_pair(session, asked.claim)):
         theirs = {
             end
-            for who, (claim, since) in list(leases.items())
+            for who, (other, since) in list(leases.items())
             if who != me and time.time() - since < LEASE_SECONDS
-            for end in enumerate(claim[:2])
+            for pair in other.pairs
+            for end in enumerate(pair)
         }
         waiting = [q for q in queue if q.candidate.mapping.claim not in desk.own().get("skipped", ())]
         # A dispute is for everyone, and so is the last pair that is left.
@@ -76,15 +97,23 @@ def current(session: ReviewSession, queue: Sequence[Question]) -> tuple[Asked, C
             return None
         mapping, is_blind = question.candidate.mapping, bool(desk.own().get("second opinion"))
         reason = question.reason.partition(". ")[0]
-        asked = desk.own()["asked"] = Asked(
-            mapping.claim, reason, is_blind, group=None if is_blind else session.group(mapping)
-        )
-    leases[me] = asked.claim, time.time()
+        group = None if is_blind else _within(session.group(mapping), waiting, theirs)
+        asked = desk.own()["asked"] = Asked(mapping.claim, reason, is_blind, group=group)
+    leases[me] = asked, time.time()
     one, other = (
         own.entities[iri].label for own, iri in zip(session.hierarchies, asked.claim[:2], strict=True)
     )
     unscored = Candidate(Mapping(*asked.claim, None, Origin.REVIEW, one, other), Outcome.UNCONSIDERED)
     return asked, next((c for c in session.pairs() if c.mapping.claim == asked.claim), unscored)
+
+
+def _within(group: Group | None, waiting: Sequence[Question], theirs: set[tuple[int, str]]) -> Group | None:
+    """Cut a group down to the pairs that this reviewer could be asked about."""
+    own = {question.candidate.mapping.pair for question in waiting}
+    members = tuple(
+        m for m in (group.mappings if group else ()) if m.pair in own and theirs.isdisjoint(enumerate(m.pair))
+    )
+    return Group(group.wording, members[:MOST_MEMBERS]) if group and len(members) > 1 else None
 
 
 def is_pair(session: ReviewSession, claim: Claim) -> bool:

@@ -68,7 +68,7 @@ def show(session: ReviewSession) -> None:
         disabled=not (mappings or others),
     )
     if others:
-        right.caption("The other rows are rejections, and classes that have no match.")
+        right.caption("The other rows are rejections, verdicts in a dispute, and classes with no match.")
     if Status.REJECTED in statuses and ".sssom" not in ending:
         right.warning("Only SSSOM can hold rejections.")
     with top:

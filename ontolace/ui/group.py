@@ -1,5 +1,7 @@
 """Lets a reviewer decide, in one act, the pairs whose labels differ in the same words."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
@@ -7,23 +9,19 @@ from ontolace.model.decision import Decision, Verdict
 from ontolace.model.results import Group
 from ontolace.model.text import markdown_text
 from ontolace.ui import asking, context
+from ontolace.ui.asking import Asked
 from ontolace.ui.text import worded
 
-#: No more pairs are decided at once than a person will read.
-_SHOWN = 40
 
-
-def show_group(session: ReviewSession, group: Group, token: str) -> None:
-    members = group.mappings[:_SHOWN]
-    with st.expander(
-        markdown_text(f"These {len(members)} pairs differ only in {group.wording}"), expanded=True
-    ):
-        columns = st.columns(2)
-        ticked = [
-            m
-            for n, m in enumerate(members)
-            if columns[n % 2].checkbox(markdown_text(worded(m)), True, key=f"member {token} {n}")
-        ]
+def show_group(session: ReviewSession, asked: Asked, group: Group) -> None:
+    title = f"These {len(group.mappings)} pairs differ only in {group.wording}"
+    reviews = {candidate.mapping.claim: candidate.mapping.review for candidate in session.pairs()}
+    with st.expander(markdown_text(title), expanded=True):
+        columns, ticked = st.columns(2), []
+        for number, mapping in enumerate(group.mappings):
+            since = f" ({review} meanwhile)" if (review := reviews.get(mapping.claim)) else ""
+            if asked.checkbox(columns[number % 2], worded(mapping) + since, f"member {number}", True):
+                ticked.append(mapping)
         decisions = [Decision(*mapping.pair, Verdict.ACCEPT) for mapping in ticked]
         if conflicts := session.preview(decisions, reviewer=context.reviewer()).conflicts:
             st.warning(
@@ -33,28 +31,28 @@ def show_group(session: ReviewSession, group: Group, token: str) -> None:
             for title, verdict in (("All the same", Verdict.ACCEPT), ("None the same", Verdict.REJECT)):
                 st.button(
                     f"{title} ({len(ticked)})",
-                    key=f"{verdict} group {token}",
+                    key=f"{verdict} group {asked.token}",
                     disabled=not ticked,
                     on_click=_decide,
-                    args=(session, group, verdict, token),
+                    args=(session, asked, group, verdict),
                 )
             hint = "After Learn and in new releases, other pairs that differ in just these words follow it"
-            st.checkbox(
-                "Keep it as a rule", True, key=f"rule {token}", disabled=len(ticked) < len(members), help=hint
+            asked.checkbox(
+                st, "Keep it as a rule", "rule", True, disabled=len(ticked) < len(group.mappings), help=hint
             )
 
 
 @context.action
-def _decide(session: ReviewSession, group: Group, verdict: Verdict, token: str) -> str:
-    state, members = st.session_state, group.mappings[:_SHOWN]
-    ticked = [mapping for number, mapping in enumerate(members) if state[f"member {token} {number}"]]
+def _decide(session: ReviewSession, asked: Asked, group: Group, verdict: Verdict) -> str:
+    ticked = [mapping for number, mapping in enumerate(group.mappings) if asked.is_ticked(f"member {number}")]
+    comment = st.session_state.get(f"comment {asked.token}", "")
+    decisions = [Decision(*mapping.pair, verdict, comment=comment) for mapping in ticked]
+    disputed = session.preview(decisions, reviewer=context.reviewer()).disputed
     # A wording with an exception is no rule.
-    rule, comment = (
-        group.wording * (state[f"rule {token}"] and len(ticked) == len(members)),
-        state.get(f"comment {token}", ""),
-    )
+    is_rule = asked.is_ticked("rule") and len(ticked) == len(group.mappings) and not disputed
     result = session.decide(
-        [Decision(*m.pair, verdict, comment=comment, rule=rule) for m in ticked], reviewer=context.reviewer()
+        [replace(d, rule=group.wording * is_rule) for d in decisions], reviewer=context.reviewer()
     )
     asking.leave()
-    return f"Decisions recorded: {len(result.recorded):,}" + ", and kept as a rule" * bool(rule)
+    told = f"Decisions recorded: {len(result.recorded):,}" + ", and kept as a rule" * is_rule
+    return told + f". Another reviewer says otherwise of {disputed:,}, which are disputed" * bool(disputed)

@@ -10,7 +10,7 @@ from ontolace.api.review_session import ReviewSession
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.errors import caught_warnings
 from ontolace.model.mapping import Candidate, Claim, Mapping, Relation, Status, mapped
-from ontolace.model.results import Question
+from ontolace.model.results import DISPUTE, Question
 from ontolace.model.text import markdown_text
 from ontolace.ui import asking, context, desk
 from ontolace.ui.asking import Asked
@@ -74,7 +74,7 @@ def show(session: ReviewSession) -> None:
         else f"{mapping.review or ('mapped' if candidate.is_mapped else 'not mapped')} · "
     )
     heading.html(
-        f"<b>{escape('Reviewers disagree' if mapping.review == Status.DISPUTED else asked.reason)}</b><br>"
+        f"<b>{escape(_headline(asked, mapping))}</b><br>"
         f"<small>{_RELATIONS.get(mapping.relation) or mapping.relation.name.title()} · {score} · {state}"
         f"{decided:,} decided by you, {len(queue):,} in the queue</small>"
     )
@@ -90,13 +90,13 @@ def show(session: ReviewSession) -> None:
     with st.container():
         rivals = _replaceable(asked, mapping, pairs)
         if not asked.is_blind:
-            _opinions(session, asked, mapping)
+            _opinions(session, asked, mapping, rivals)
     with buttons:
         _buttons(session, asked, mapping, rivals)
     consequences = st.container()
     with st.container():
         if asked.group:
-            show_group(session, asked.group, asked.token)
+            show_group(session, asked, asked.group)
     left, right = st.columns([3, 2], gap="large")
     with left:
         show_neighbourhoods(session, mapping, pairs)
@@ -105,6 +105,12 @@ def show(session: ReviewSession) -> None:
     _alternatives(session, asked, mapping, pairs)
     with consequences:
         _consequences(session, candidate)
+
+
+def _headline(asked: Asked, mapping: Mapping) -> str:
+    if mapping.review == Status.DISPUTED:
+        return DISPUTE
+    return "The dispute has ended meanwhile" if asked.reason == DISPUTE else asked.reason
 
 
 def _tools(session: ReviewSession) -> int:
@@ -165,15 +171,11 @@ def _replaceable(asked: Asked, mapping: Mapping, pairs: Sequence[Candidate]) -> 
         is_meant = rival.claim == asked.instead_of or bool(
             asked.instead_of and rival.subject == mapping.subject
         )
-        st.checkbox(
-            markdown_text(f"If I accept this, replace {worded(rival)}"),
-            is_meant,
-            key=f"replace {asked.token} {rival.claim}",
-        )
+        asked.checkbox(st, f"If I accept this, replace {worded(rival)}", f"replace {rival.claim}", is_meant)
     return rivals
 
 
-def _opinions(session: ReviewSession, asked: Asked, mapping: Mapping) -> None:
+def _opinions(session: ReviewSession, asked: Asked, mapping: Mapping, rivals: Sequence[Mapping]) -> None:
     for reviewer, (verdict, decision) in session.opinions(mapping).items():
         said = f"settled it: {verdict}" if decision.settles else verdict
         st.info(markdown_text(f"{reviewer}, {decision.at[:10]}: {said}. {decision.comment}"))
@@ -187,7 +189,7 @@ def _opinions(session: ReviewSession, asked: Asked, mapping: Mapping) -> None:
                     f"Settle as {choice.lower()}ed",
                     key=f"settle {choice} {asked.token}",
                     on_click=_decide,
-                    args=(session, choice, asked, mapping, (), True),
+                    args=(session, choice, asked, mapping, rivals, True),
                 )
 
 
@@ -246,7 +248,7 @@ def _decide(
     settle: bool = False,
 ) -> str | None:
     decision = decision_for(choice, mapping, _comment(asked))
-    ticked = (m for m in rivals if st.session_state.get(f"replace {asked.token} {m.claim}"))
+    ticked = (m for m in rivals if asked.is_ticked(f"replace {m.claim}"))
     replaced = [
         decision_for("Reject", m, decision.comment) for m in ticked if decision.verdict is Verdict.ACCEPT
     ]
@@ -254,10 +256,12 @@ def _decide(
     if recorded:
         # Undo returns to the pair as it was asked, not to the relation that was chosen for it.
         desk.own().setdefault("came from", {})[recorded[0].batch] = asked.instead_of or asked.claim
-    is_disputed = Status.DISPUTED in {
-        c.mapping.review for c in session.pairs() if c.mapping.claim in (asked.claim, decision.claim)
-    }
+    disputed = {c.mapping.claim for c in session.pairs() if c.mapping.review == Status.DISPUTED}
+    is_disputed = not disputed.isdisjoint((asked.claim, decision.claim))
     asking.leave(is_skipped=choice == "Unsure" or (is_disputed and mapping.review == Status.DISPUTED))
+    if contested := next((own.claim for own in replaced if own.claim in disputed), None):
+        asking.turn_to(contested)
+        return "Another reviewer has accepted the old mapping, so it stays until this dispute is settled"
     return "Another reviewer says otherwise, so the pair is disputed" if is_disputed else None
 
 
