@@ -14,7 +14,8 @@ def test_a_job_is_started_here_and_watched_or_cancelled_elsewhere(workspace, hom
     state = Workspace(home).job.wait()
     assert (state.phase, state.alignment) == ("done", "kitchen-shop")
     (run,) = workspace.list().runs
-    assert (state.text, run.settings["effort"]) == (f"Mappings: {run.mappings}.", "fast")
+    assert state.text == f"Mappings: {run.mappings}, between 25 classes of kitchen@1 and 27 of shop@1."
+    assert run.settings["effort"] == "fast"
 
     workspace.job.start("update", alignment="kitchen-shop", full=True)
     Workspace(home).job.cancel()
