@@ -6,14 +6,11 @@ from typing import Any
 import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.mapping import REVIEWS, Candidate, Outcome
+from ontolace.model.mapping import Candidate
 from ontolace.model.text import markdown_text
 from ontolace.ui import asking, context, desk
 from ontolace.ui.review import decision_for
-from ontolace.ui.text import RELATIONS, show_conflict
-
-_OUTCOMES = {Outcome.MAPPED: "mapped", Outcome.REMOVED: "removed by repair"}
-_STATES = (*_OUTCOMES.values(), "not mapped", *map(str, REVIEWS))
+from ontolace.ui.text import RELATIONS, STATES, show_conflict, state_of
 
 
 def show(session: ReviewSession) -> None:
@@ -61,7 +58,7 @@ def _filtered(pairs: list[Candidate]) -> tuple[object, list[Candidate]]:
     """Draw the filters, and give their values and the pairs that pass them, lowest score first."""
     words, states, origins, scores = st.columns([3, 3, 2, 3])
     text = desk.kept(words.text_input, "Labels contain", "labels", "").lower()
-    wanted = desk.kept(states.multiselect, "State", "states", ["mapped"], options=_STATES)
+    wanted = desk.kept(states.multiselect, "State", "states", ["mapped"], options=STATES)
     kinds = desk.kept(
         origins.multiselect, "Origin", "origins", [], options=sorted({str(c.mapping.origin) for c in pairs})
     )
@@ -70,7 +67,7 @@ def _filtered(pairs: list[Candidate]) -> tuple[object, list[Candidate]]:
         c
         for c in pairs
         if low <= c.mapping.weight <= high
-        and _state(c) in (wanted or _STATES)
+        and state_of(c) in (wanted or STATES)
         and (not kinds or c.mapping.origin in kinds)
         and text in f"{c.mapping.subject_label}\n{c.mapping.object_label}".lower()
     ]
@@ -124,10 +121,6 @@ def _decide(session: ReviewSession, choice: str, chosen: list[Candidate], commen
     return f"Decisions recorded: {len(result.recorded):,}"
 
 
-def _state(candidate: Candidate) -> str:
-    return candidate.mapping.review or _OUTCOMES.get(candidate.outcome, "not mapped")
-
-
 def _columns(pairs: list[Candidate]) -> dict[str, list[object]]:
     mappings = [candidate.mapping for candidate in pairs]
     return {
@@ -136,5 +129,5 @@ def _columns(pairs: list[Candidate]) -> dict[str, list[object]]:
         "Object": [m.object_label for m in mappings],
         "Score": [m.score for m in mappings],
         "Origin": [m.origin for m in mappings],
-        "State": list(map(_state, pairs)),
+        "State": list(map(state_of, pairs)),
     }

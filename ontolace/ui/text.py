@@ -8,7 +8,7 @@ from html import escape
 import streamlit as st
 
 from ontolace.model.conflict import Conflict
-from ontolace.model.mapping import Candidate, Mapping, Outcome, Relation
+from ontolace.model.mapping import REVIEWS, Candidate, Mapping, Outcome, Relation
 from ontolace.model.text import markdown_text
 
 RELATIONS = {
@@ -19,6 +19,8 @@ RELATIONS = {
     Relation.RELATED: "is related to",
     Relation.UNKNOWN: "may match",
 }
+_OUTCOMES, _UNMAPPED = {Outcome.MAPPED: "mapped", Outcome.REMOVED: "removed by repair"}, "not mapped"
+STATES = (*_OUTCOMES.values(), _UNMAPPED, *map(str, REVIEWS))
 _OPTIONS = {
     "give another --name": "give this one another name",
     "Check --source and --target": "Check which side it was uploaded for",
@@ -67,17 +69,15 @@ def told(message: object) -> str:
     return markdown_text(text)
 
 
+def state_of(candidate: Candidate) -> str:
+    """Say what has become of a pair, as one of ``STATES``."""
+    return candidate.mapping.review or _OUTCOMES.get(candidate.outcome, _UNMAPPED)
+
+
 def described(candidate: Candidate) -> str:
     """Say what a pair's score is, if it has one, and what has become of it."""
-    mapping = candidate.mapping
-    state = mapping.review or (
-        "removed by repair"
-        if candidate.outcome == Outcome.REMOVED
-        else "mapped"
-        if candidate.is_mapped
-        else "not mapped"
-    )
-    return state if mapping.score is None else f"{mapping.score:.2f}, {state}"
+    score, state = candidate.mapping.score, state_of(candidate)
+    return state if score is None else f"{score:.2f}, {state}"
 
 
 def worded(mapping: Mapping) -> str:
