@@ -113,6 +113,7 @@ def test_choices_outlast_other_pages_a_reload_and_going_back(one, workspace, tmp
     visit(one, "Start")
     one.reload()
     shows(one, "Align two ontologies")
+    settled(one)
     one.go_back()
     asks(one, "Part", "Gear")
     expect(one.get_by_role("textbox", name="Reviewer")).to_have_value("first")

@@ -29,11 +29,15 @@ def open_desk(user: str | None, page: str) -> None:
         with _LOCK:
             old = _desks().get(asked.get("desk", ""), {})
             is_own = old.get("reviewer") == (user or asked.get("reviewer"))
-            state["desk"] = (copy.deepcopy(old) if is_own else {}) | {"id": uuid.uuid4().hex[:16]}
-            _desks()[state["desk"]["id"]] = state["desk"]
-            for stale in list(_desks())[:-MOST_DESKS]:
-                del _desks()[stale]
+            # A copy keeps its id, since a new address would add a step to the browser's history.
+            state["desk"] = {"id": uuid.uuid4().hex[:16]} | (copy.deepcopy(old) if is_own else {})
         state["desk"] |= {key: asked[key] for key in ("alignment", "reviewer") if asked.get(key)}
+    with _LOCK:
+        # Of the tabs that share an address, the one that was used last is kept.
+        _desks().pop(state["desk"]["id"], None)
+        _desks()[state["desk"]["id"]] = state["desk"]
+        for stale in list(_desks())[:-MOST_DESKS]:
+            del _desks()[stale]
     if user:
         state["desk"]["reviewer"] = user
     state["is new page"], state["page"] = state.get("page") != page, page
