@@ -40,12 +40,12 @@ def launch(home, *arguments, **streams):
     return subprocess.Popen(command, env=os.environ | {"ONTOLACE_HOME": str(home)}, **streams)
 
 
-def timed(workspace, *arguments):
+def timed(workspace, *arguments, as_json=True):
     """A command's JSON, its seconds, and the peak of its and Neo4j's resident memory together."""
     status = workspace.db_status()
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as log:
         started, peak = time.perf_counter(), 0
-        child = launch(status.home, *arguments, "--json", stdout=out, stderr=log)
+        child = launch(status.home, *arguments, *["--json"] * as_json, stdout=out, stderr=log)
         watched = [psutil.Process(pid) for pid in (child.pid, status.pid) if pid]
         while child.poll() is None:
             with suppress(psutil.Error):
@@ -56,7 +56,7 @@ def timed(workspace, *arguments):
         out.seek(0), log.seek(0)
         if child.returncode:
             sys.exit(log.read().decode())
-        return json.load(out), seconds, peak
+        return json.load(out) if as_json else None, seconds, peak
 
 
 def stages(seconds):

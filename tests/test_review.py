@@ -170,7 +170,14 @@ def test_each_named_query_gives_its_rows(workspace, tmp_path):
     } == expected
     assert [row["subject"] for row in rows("parents-disagree", alignment="x")] == ["Oak"]
     assert sorted(row["path"][1] for row in rows("neighbourhood")) == ["MAPS_TO", "SUBCLASS_OF"]
-    assert named_queries().keys() - expected.keys() == {"neighbourhood", "crosswalk"}
+    assert named_queries().keys() - expected.keys() == {
+        "neighbourhood",
+        "crosswalk",
+        "clusters",
+        "cluster-of",
+        "cut-links",
+        "paths",
+    }
 
 
 def test_a_session_follows_the_decisions_of_another_workspace(imported, home, tmp_path):

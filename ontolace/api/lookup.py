@@ -1,9 +1,9 @@
 """A workspace's verbs that find the classes which strings name."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ontolace.api.columns import column_of
 from ontolace.exchange import string_table
 from ontolace.exchange.rules import read_rules
 from ontolace.model.errors import InputError
@@ -37,12 +37,8 @@ class LookingUp:
 
         The ``ontologies`` are in order of preference. With the ``effort`` fast, no language model is used.
         """
-        if hasattr(texts, "columns"):
-            raise InputError("Give one column of the DataFrame, as in frame['tissue']")
-        given = [texts] if isinstance(texts, str) or not isinstance(texts, Iterable) else list(texts)
-        table = string_table.StringTable(Path(), [["text"], *([_text(value)] for value in given)], 0, 0)
-        labels = texts.index if hasattr(texts, "iloc") and hasattr(texts, "index") else None
-        found = self._look_up(table, list(map(_text, given)), ontologies, top, under, rules, effort, output)
+        table, strings, labels = column_of(texts, "text")
+        found = self._look_up(table, strings, ontologies, top, under, rules, effort, output)
         return Lookups(found.items, found.warnings, labels)
 
     def lookup_table(
@@ -109,14 +105,3 @@ class LookingUp:
 
 def _listed(ontologies: Any) -> list[Any]:
     return list(ontologies) if isinstance(ontologies, list | tuple) else [ontologies]
-
-
-def _text(value: Any) -> str:
-    """A missing value, be it Python's or pandas', is an empty string."""
-    return (
-        value
-        if isinstance(value, str)
-        else ""
-        if str(value) in ("None", "nan", "<NA>", "NaT")
-        else str(value)
-    )

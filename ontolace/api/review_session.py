@@ -12,10 +12,13 @@ from ontolace.model.conflict import Conflict
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.mapping import Candidate, Mapping, Status, mapped
 from ontolace.model.mapping_set import MappingSet
+from ontolace.model.network import FindingKind
+from ontolace.model.progress import Tracker
 from ontolace.model.results import Group, IntoResult, LearnResult, Preview, Progress, Question, ReviewResult
 from ontolace.model.rules import LearntRule
 from ontolace.model.run import Run
 from ontolace.model.standing import Standing
+from ontolace.network.keeping import catch_up
 from ontolace.pipelines.curated import updated
 from ontolace.pipelines.explain import state_of, weighed
 from ontolace.pipelines.learn import learn
@@ -108,7 +111,13 @@ class ReviewSession:
 
     def reasons(self, mapping: Mapping) -> list[tuple[bool, str]]:
         """List in sentences what speaks for a pair (True), and what speaks against it."""
-        return reasons_for(mapping, self._state.snapshot().pairs, self.hierarchies)
+        seen = self._state.snapshot()
+        found = [
+            (own.kind is FindingKind.PROPOSED, own.reason) for own in seen.findings.get(mapping.pair, ())
+        ]
+        return sorted(
+            [*found, *reasons_for(mapping, seen.pairs, self.hierarchies)], key=lambda own: not own[0]
+        )
 
     def group(self, mapping: Mapping) -> Group | None:
         """Find the open pairs whose labels differ in just the words in which this one's do."""
@@ -172,12 +181,17 @@ class ReviewSession:
         """
         name = self._signer(reviewer)
         if isinstance(decisions, str | os.PathLike):
-            return decide_from(self._state, path_of(decisions), name, settle)
-        return decide(self._state, [replace(d, settles=d.settles or settle) for d in decisions], name)
+            result = decide_from(self._state, path_of(decisions), name, settle)
+        else:
+            result = decide(self._state, [replace(d, settles=d.settles or settle) for d in decisions], name)
+        catch_up(self._state.context.store(), Tracker())
+        return result
 
     def undo(self, *, reviewer: str | None = None) -> tuple[Decision, ...]:
         """Take back a reviewer's latest batch, and return it."""
-        return tuple(undo(self._state, self._signer(reviewer)))
+        undone = tuple(undo(self._state, self._signer(reviewer)))
+        catch_up(self._state.context.store(), Tracker())
+        return undone
 
     def learn(self) -> LearnResult:
         """Refit the scores to the decisions, and decide the other pairs anew, as a new run."""

@@ -10,6 +10,7 @@ from ontolace.api.jobs import Job
 from ontolace.api.lookup import LookingUp
 from ontolace.api.mapping_files import Exchanging
 from ontolace.api.matching import Matching
+from ontolace.api.network import Networking
 from ontolace.api.review import Reviewing
 from ontolace.api.versions import Versioning
 from ontolace.cypher.named import OPTIONAL, query_named
@@ -24,6 +25,7 @@ from ontolace.model.results import (
     IngestResult,
     Inventory,
 )
+from ontolace.network.keeping import catch_up
 from ontolace.system.files import scratch_folder
 from ontolace.workspace import removal
 from ontolace.workspace.context import Context
@@ -32,7 +34,9 @@ from ontolace.workspace.ontology_inputs import Incoming, OntologyInput
 from ontolace.workspace.outputs import File
 
 
-class Workspace(Matching, Exchanging, Curating, LookingUp, Evaluating, Reviewing, Versioning, Administering):
+class Workspace(
+    Matching, Exchanging, Curating, LookingUp, Networking, Evaluating, Reviewing, Versioning, Administering
+):
     """A folder with its Neo4j. Nothing is started or created until a method needs it.
 
     ``home`` defaults to ``ONTOLACE_HOME``, then to the user's data folder. ``progress`` is called with
@@ -105,11 +109,13 @@ class Workspace(Matching, Exchanging, Curating, LookingUp, Evaluating, Reviewing
         return Inventory(tuple(store.ontologies.versions()), tuple(store.alignments.runs()))
 
     def remove(self, name: str, *, kind: removal.Kind | None = None, force: bool = False) -> removal.Kind:
-        """Delete an alignment, an ontology or one version, and say which kind it was.
+        """Delete an alignment, an ontology, one version or a network, and say which kind it was.
 
         An alignment with decisions needs ``force``.
         """
-        return removal.remove(name, kind, force, self._context.store(), self._context.home)
+        removed = removal.remove(name, kind, force, self._context.store(), self._context.home)
+        catch_up(self._context.store(), self._context.tracker())
+        return removed
 
     def mappings(self, alignment: str, *, run: int | None = None) -> Mappings:
         """Read the mappings of an alignment's current run, or of a numbered one."""

@@ -18,6 +18,7 @@ from ontolace.cli import (
     explanations,
     files,
     lookup,
+    network,
     ontologies,
     review,
     serving,
@@ -33,7 +34,7 @@ app = typer.Typer(
 db = typer.Typer(no_args_is_help=True, help="Run the local Neo4j, and back up or restore the workspace.")
 for command in (
     *(alignments.match, alignments.match_all, files.export, files.convert, alignments.train),
-    *(curating.suggest, curating.lint, curating.settings, lookup.lookup),
+    *(curating.suggest, curating.lint, curating.settings, lookup.lookup, network.cluster, network.translate),
     *(evaluation.evaluate, evaluation.compare, evaluation.split, evaluation.rank, explanations.explain),
     *(review.queue, review.review, review.learn, versions.update, versions.diff, versions.restore),
     *(versions.prune, coherence.check, coherence.repair, coherence.import_, ontologies.ingest),

@@ -116,13 +116,15 @@ def list_(
 
 def remove(
     workspace: "Workspace",
-    name: Annotated[str, Argument(help="An alignment, an ontology, or one version as NAME@VERSION.")],
+    name: Annotated[
+        str, Argument(help="An alignment, an ontology, one version as NAME@VERSION, or a network.")
+    ],
     kind: Annotated[
-        Literal["alignment", "ontology"] | None, Option(help="Needed only if both have the name.")
+        Literal["alignment", "ontology", "network"] | None, Option(help="Needed only if two have the name.")
     ] = None,
     force: Annotated[bool, Option("--force", help="Delete an alignment's decisions too.")] = False,
 ) -> Steps:
-    """Delete an alignment, an ontology or a version."""
+    """Delete an alignment, an ontology, a version or a network."""
     removed = workspace.remove(name, kind=kind, force=force)
     yield {"removed": name, "kind": removed}
     say(f"Removed the {removed} {name}")

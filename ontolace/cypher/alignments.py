@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -86,6 +86,7 @@ class AlignmentStore:
             if intake.curated:
                 _write_set(transaction, name, intake.curated)
             transaction.run("reopen_decisions", name=name, reasons=standing.reopened)
+            transaction.run("touch_networks", name=name, iris=None)
             return number
 
         return exclusively(self._connection, replace)
@@ -100,21 +101,25 @@ class AlignmentStore:
                 raise InputError(f"{name} was removed by another command")
             ends = {"name": name, **current[0]}
             _create_decisions(transaction, name, decisions)
-            standing = Standing(_decisions(transaction.run("read_decisions", name=name, after=0)))
-            proposed = as_proposed(
-                map(candidate_from, transaction.run("read_pairs", name=name, iris=list(iris)))
+            stored = list(map(candidate_from, transaction.run("read_pairs", name=name, iris=list(iris))))
+            # A pair also falls with a "no match" for its other class.
+            touched = iris.union(*(candidate.mapping.pair for candidate in stored))
+            about = dict.fromkeys(touched, True)
+            standing = Standing(
+                _decisions(transaction.run("read_decisions", name=name, after=0, about=about))
             )
             transaction.run("delete_pairs", iris=list(iris), **ends)
-            _create_edges(
-                transaction, [c for c in standing.apply(proposed) if iris & set(c.mapping.pair)], ends
-            )
+            pairs = standing.apply(as_proposed(stored))
+            _create_edges(transaction, [c for c in pairs if iris & set(c.mapping.pair)], ends)
+            transaction.run("touch_networks", name=name, iris=list(touched))
 
         if decisions:
             exclusively(self._connection, record)
 
-    def decisions(self, name: str, after: int = 0) -> list[Decision]:
-        """Read the history of decisions, without its first ``after`` entries."""
-        return _decisions(self._connection.read_whole("read_decisions", name=name, after=after))
+    def decisions(self, name: str, after: int = 0, about: Iterable[str] | None = None) -> list[Decision]:
+        """Read the history of decisions, without its first ``after`` entries, or only ``about`` some IRIs."""
+        iris = None if about is None else dict.fromkeys(about, True)
+        return _decisions(self._connection.read_whole("read_decisions", name=name, after=after, about=iris))
 
     def curated(self, name: str) -> CuratedSet | None:
         """Read what an alignment keeps of the mapping file that it was last given."""
@@ -172,6 +177,7 @@ class AlignmentStore:
                 raise InputError(
                     f"{name} has {len(made):,} decision(s): `db backup` keeps them; then give --force"
                 )
+            transaction.run("touch_networks", name=name, iris=None)
             transaction.run("delete_decisions", name=name)
             transaction.run("delete_set", name=name)
             _delete_edges(transaction, name)

@@ -52,13 +52,72 @@ WHERE NOT EXISTS { (:Class {iri: s.iri})-[:MAPS_TO {alignment: names[1]}]-(:Clas
 RETURN names[0] AS only_in, s.label AS subject, o.label AS object, m.score AS score ORDER BY subject, only_in
 
 // name: crosswalk
-// Equivalences that follow from two alignments, through the ontology that they share.
+// Equivalences that follow from two alignments, through the ontology that they share. A rejected pair is left out, and one that another mapping speaks against has a warning.
 MATCH (start:Class)-[first:MAPS_TO {alignment: $alignment, relation: '='}]-(middle)
 MATCH (:Class {iri: middle.iri, ontology: middle.ontology})-[second:MAPS_TO {alignment: $other, relation: '='}]-(end)
 WHERE end.ontology <> start.ontology
+  AND NOT EXISTS {
+    (:Class {iri: start.iri})-[:CANDIDATE {relation: '=', outcome: 'rejected'}]-(:Class {iri: end.iri})
+  }
+WITH start, first, middle, second, end, COLLECT {
+  UNWIND [[start, end], [end, start]] AS pair
+  WITH pair[0] AS one, pair[1] AS two
+  CALL (one, two) {
+    MATCH (:Class {iri: one.iri})-[direct:MAPS_TO]-(rival {ontology: two.ontology})
+    WHERE (rival.iri = two.iri) <> (direct.relation = '=')
+    RETURN direct.alignment + ' has ' + startNode(direct).curie + ' ' + direct.relation + ' ' + endNode(direct).curie AS text
+    UNION
+    MATCH (a:Alignment)-[:HAS_DECISION]->(d:Decision {verdict: 'no_match', subject: one.iri})
+    WHERE EXISTS { (a)-[:CURRENT_RUN]->()-[:SOURCE|TARGET]->()<-[:HAS_VERSION]-({name: two.ontology}) }
+      AND NOT EXISTS { (a)-[:HAS_DECISION]->({supersedes: d.id}) }
+      AND NOT EXISTS { (:Class {iri: one.iri})-[:MAPS_TO {alignment: a.name, relation: '='}]-() }
+    RETURN 'A reviewer of ' + a.name + ' found no match for ' + one.curie AS text
+  }
+  RETURN DISTINCT text ORDER BY text
+} AS objections
 RETURN start.curie AS from_id, start.label AS from, middle.label AS through, end.curie AS to_id, end.label AS to,
-       coalesce(first.score, 1) * coalesce(second.score, 1) AS score
+       coalesce(first.score, 1) * coalesce(second.score, 1) AS score,
+       reduce(all = head(objections), text IN tail(objections) | all + '; ' + text) AS warning
 ORDER BY from
+
+// name: clusters
+// The clusters that `cluster` made, largest first.
+MATCH (cluster:Cluster)
+RETURN cluster.network AS network, cluster.curie AS canonical, cluster.label AS label, cluster.size AS size,
+       COLLECT { MATCH (member)-[:IN_CLUSTER]->(cluster) RETURN member.curie ORDER BY member.curie } AS members
+ORDER BY size DESC, label
+
+// name: cluster-of
+// The entities that are the same as $class, which is a label, a CURIE or an IRI.
+MATCH (class:Class|Property) WHERE $class IN [class.iri, class.curie] OR toLower(class.label) = toLower($class)
+MATCH (class)-[:IN_CLUSTER]->(cluster:Cluster)
+WITH DISTINCT cluster
+MATCH (member)-[:IN_CLUSTER]->(cluster)
+RETURN cluster.network AS network, cluster.curie AS canonical, member.ontology AS ontology, member.curie AS id,
+       member.label AS label
+ORDER BY network, canonical, ontology
+
+// name: cut-links
+// The mappings that the clusters do without, each with the chain that it would have closed.
+MATCH (f:Finding {kind: 'cut'})
+RETURN f.network AS network, f.alignment AS alignment, f.subject_label AS subject, f.object_label AS object,
+       f.score AS score, f.reason AS reason
+ORDER BY alignment, subject
+
+// name: paths
+// Every path of up to four mappings from $class to the ontology $to, with the relation that follows from it. Unlike `translate`, this shows also those that a rejection or a cut speaks against.
+MATCH (start:Class|Property) WHERE $class IN [start.iri, start.curie] OR toLower(start.label) = toLower($class)
+MATCH path = (start) ((a)-[m:MAPS_TO]-(b) WHERE a.ontology <> $to AND b.ontology <> start.ontology){1,4} (end {ontology: $to})
+WHERE all(n IN b WHERE single(other IN b WHERE other.ontology = n.ontology))
+WITH path, start, end, m, [i IN range(0, size(m) - 1) WHERE m[i].relation <> '=' |
+  CASE WHEN startNode(m[i]) = a[i] THEN m[i].relation
+       ELSE CASE m[i].relation WHEN '<' THEN '>' WHEN '>' THEN '<' ELSE m[i].relation END END] AS steps
+RETURN start.curie AS from_id, end.curie AS to_id, end.label AS to,
+       CASE WHEN steps = [] THEN '='
+            WHEN size(steps) = 1 OR steps[0] IN ['<', '>'] AND all(s IN steps WHERE s = steps[0]) THEN steps[0] END AS relation,
+       reduce(score = 1.0, edge IN m | score * coalesce(edge.score, 1)) AS score,
+       [n IN nodes(path) | n.curie] AS path, [edge IN m | edge.alignment] AS via
+ORDER BY size(via), score DESC, to_id
 
 // name: least-certain
 // Mappings that nobody has reviewed, lowest score first.

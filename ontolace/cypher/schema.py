@@ -6,9 +6,10 @@ from typing import TypeVar
 from ontolace.cypher.connection import Connection, Transaction, statements
 from ontolace.model.errors import DatabaseError
 
-#: Format 2 adds an alignment's curated set, a run's removals, and further properties of a decision. Format 1
-#: lacks only these, so the first write to it raises the number, and a read-only one stays as it is.
-FORMAT = 2
+#: Format 2 adds an alignment's curated set, a run's removals, and further properties of a decision. Format 3
+#: adds networks. An earlier format lacks only these, so the first write to it raises the number, and a
+#: read-only one stays as it is.
+FORMAT = 3
 
 Result = TypeVar("Result")
 
@@ -17,16 +18,21 @@ def ensure_schema(connection: Connection) -> None:
     """Set up a database that Ontolace has not used yet, and refuse one of a later format."""
     stored = connection.read("read_format")
     if not stored:
-        for name in statements():
-            if name.startswith("schema_"):
-                _create(connection, name)
-        connection.write("await_indexes")
+        ensure_indexes(connection)
         connection.write("write_format", format=FORMAT)
     elif stored[0]["format"] > FORMAT:
         raise DatabaseError(
             f"The database has format {stored[0]['format']}, and this Ontolace reads up to {FORMAT}: "
             "upgrade Ontolace"
         )
+
+
+def ensure_indexes(connection: Connection) -> None:
+    """Create the indexes that are missing, as those for networks are in a graph of an earlier format."""
+    for name in statements():
+        if name.startswith("schema_"):
+            _create(connection, name)
+    connection.write("await_indexes")
 
 
 def is_restoring(connection: Connection) -> bool:

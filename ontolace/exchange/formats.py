@@ -15,7 +15,7 @@ from ontolace.exchange.bridge import write_bridge
 from ontolace.exchange.identifiers import Curies
 from ontolace.exchange.robot import write_template
 from ontolace.exchange.skos import write_skos
-from ontolace.exchange.sssom import write_sssom
+from ontolace.exchange.sssom import COLUMNS, Document, dump_table, write_sssom
 from ontolace.exchange.sssom_json import dump_json, read_json, write_json
 from ontolace.exchange.sssom_table import SssomTable
 from ontolace.exchange.tables import read_table
@@ -162,6 +162,15 @@ def write_table(table: SssomTable, path: Path) -> None:
                 OntolaceWarning,
                 stacklevel=1,
             )
+
+
+def write_document(document: Document, path: Path) -> None:
+    """Write rows of SSSOM that are no one alignment's, as a table or as JSON."""
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as out:
+        if _writer_for(path) is write_json:
+            dump_json(document, out)
+        else:
+            dump_table(document, COLUMNS, out)
 
 
 def is_sssom(path: Path) -> bool:

@@ -19,12 +19,13 @@ from ontolace.model.prefixes import STANDARD_PREFIXES, Prefixes
 
 _SEMAPV = STANDARD_PREFIXES["semapv"]
 MANUAL = _SEMAPV + "ManualMappingCuration"
+CHAINING = _SEMAPV + "MappingChaining"
 _JUSTIFICATIONS = {
     Origin.REVIEW: MANUAL,
     Origin.EXACT: _SEMAPV + "LexicalMatching",
     **dict.fromkeys((Origin.IMPORTED, Origin.KNOWN), _SEMAPV + "UnspecifiedMatching"),
 }
-_COLUMNS = (
+COLUMNS = (
     *("subject_id", "subject_label", "predicate_id", "object_id", "object_label"),
     *("mapping_justification", "confidence"),
 )
@@ -40,7 +41,7 @@ class Document(NamedTuple):
 
 
 def write_sssom(mappings: MappingSet, out: IO[str]) -> None:
-    dump_table(document_of(mappings), [*_COLUMNS, *_REVIEW_COLUMNS * bool(mappings.decisions)], out)
+    dump_table(document_of(mappings), [*COLUMNS, *_REVIEW_COLUMNS * bool(mappings.decisions)], out)
 
 
 def dump_table(document: Document, first: Sequence[str], out: IO[str]) -> None:
@@ -66,7 +67,7 @@ def document_of(mappings: MappingSet, given: Iterable[Slots] | None = None) -> D
             s: v if isinstance(v, str) else "|".join(map(prefixes.strict_curie, v)) for s, v in slots.items()
         }
 
-    rows = list(map(spelt, _rows(mappings) if given is None else given))
+    rows = list(map(spelt, rows_of(mappings) if given is None else given))
     usual: Slots = {
         "mapping_set_id": mappings.iri,
         "mapping_set_title": mappings.name,
@@ -119,8 +120,11 @@ def decided_slots(decisions: Sequence[Decision]) -> Slots:
     }
 
 
-def _rows(mappings: MappingSet) -> Iterator[Slots]:
-    """Reviewers who agree share a row, so that a dispute shows as a row and its negation."""
+def rows_of(mappings: MappingSet) -> Iterator[Slots]:
+    """Give a set's rows.
+
+    Reviewers who agree share a row, so that a dispute shows as a row and its negation.
+    """
     groups: dict[tuple[Claim, bool], list[Decision]] = defaultdict(list)
     for decision in mappings.decisions:
         # Nobody vouches for a mapping whose class has changed since.
@@ -131,7 +135,7 @@ def _rows(mappings: MappingSet) -> Iterator[Slots]:
     for mapping in mappings.mappings:
         # A disputed pair is a mapping only if it has a row of its own beside the reviewers'.
         if (mapping.claim, True) not in groups or (mapping.claim, False) in groups:
-            yield _claim(mapping) | found_slots(mapping, mappings)
+            yield claim_slots(mapping) | found_slots(mapping, mappings)
     for (claim, holds), decisions in groups.items():
         given = mappings.slots.get((claim, holds), {})
         own = decided_slots([d for d in decisions if not (given and d.file)] or decisions)
@@ -152,10 +156,10 @@ def _rows(mappings: MappingSet) -> Iterator[Slots]:
                 | {"reviewer_id": ids}
             )
         mapping = replace(decisions[-1].mapping, object=claim[1] or NO_TERM)
-        yield _claim(mapping) | own | {"predicate_modifier": "" if holds else "Not"}
+        yield claim_slots(mapping) | own | {"predicate_modifier": "" if holds else "Not"}
 
 
-def _claim(mapping: Mapping) -> Slots:
+def claim_slots(mapping: Mapping) -> Slots:
     return {
         "subject_id": (mapping.subject,),
         "subject_label": mapping.subject_label,

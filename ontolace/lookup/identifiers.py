@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from ontolace.lookup.index import Index
+from ontolace.model.prefixes import spellings
 
 _ID = re.compile(r"<?\w+://\S+|[A-Za-z][\w.\-]*[:_]\w*\d[\w.\-]*")
 
@@ -43,15 +44,7 @@ class Identifiers:
     def _places(self) -> dict[str, int]:
         found: dict[str, int] = {}
         for number, (iri, curie) in enumerate(zip(self._index.iris, self._index.curies, strict=True)):
-            local = curie.partition(":")[2]
-            # http://mouse.owl#MA_0000001 is also written MA_0000001 and MA:0000001.
-            is_code = not local.isdigit() and any(map(str.isdigit, local))
-            for key in (
-                iri,
-                curie,
-                curie.replace(":", "_", 1),
-                *(local, local.replace("_", ":", 1)) * is_code,
-            ):
+            for key in spellings(iri, curie):
                 found.setdefault(key.lower(), number)
         return found
 

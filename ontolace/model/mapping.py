@@ -28,6 +28,19 @@ class Relation(StrEnum):
         """A pair's evidence holds its score for this relation under this name, such as as_narrower."""
         return f"as_{self.name.lower()}"
 
+    @property
+    def turned(self) -> "Relation":
+        """How the object relates to the subject."""
+        return _TURNED.get(self, self)
+
+    def then(self, further: "Relation") -> "Relation | None":
+        """Say what follows from this step and a ``further`` one. From broader and then narrower, nothing."""
+        if Relation.UNKNOWN in (self, further):
+            return None
+        if Relation.EQUIVALENT in (self, further):
+            return further if self is Relation.EQUIVALENT else self
+        return self if self is further and self in _TURNED else None
+
 
 class Origin(StrEnum):
     """The step that brought a pair up. docs/graph.md describes each."""
@@ -40,6 +53,8 @@ class Origin(StrEnum):
     IMPORTED = "imported"
     REVIEW = "review"
     REPLACEMENT = "replacement"
+    #: Only in the queue: a network proposes the pair.
+    CHAIN = "chain"
 
 
 class Status(StrEnum):
@@ -149,7 +164,7 @@ class Mapping:
     @property
     def both_ways(self) -> tuple[Claim, Claim]:
         """The claim as it is made from the subject's side, and from the object's."""
-        return self.claim, (self.object, self.subject, _TURNED.get(self.relation, self.relation))
+        return self.claim, (self.object, self.subject, self.relation.turned)
 
     def offered(self) -> Self:
         """Give an equivalence the other relation that the second reading finds likelier, if there is one."""
@@ -177,7 +192,7 @@ class Mapping:
             self,
             subject=self.object,
             object=self.subject,
-            relation=_TURNED.get(self.relation, self.relation),
+            relation=self.relation.turned,
             subject_label=self.object_label,
             object_label=self.subject_label,
         )

@@ -72,6 +72,18 @@ class Standing:
             for claim in self._equated.get(decision.subject, ())
         )
 
+    def denials(self) -> list[Decision]:
+        """List the decisions by which two classes are not equivalent, or one class has no equivalent."""
+        return [
+            d
+            for d in self.current()
+            if (
+                self._agreed((*d.claim[:2], Relation.EQUIVALENT)) == Status.REJECTED
+                if d.object
+                else not self.is_contested(d)
+            )
+        ]
+
     def unrejected(self, mappings: Iterable[Mapping]) -> tuple[Mapping, ...]:
         return tuple(mapping for mapping in mappings if self._agreed(mapping.claim) != Status.REJECTED)
 

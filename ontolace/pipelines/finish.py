@@ -23,6 +23,7 @@ from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
 from ontolace.model.run import RunRecord, run_of
 from ontolace.model.standing import Standing
+from ontolace.network.keeping import catch_up
 from ontolace.pipelines.coherence import repair_mappings
 from ontolace.repair.merge import Merge
 from ontolace.repair.weaken import weaker_relations
@@ -81,7 +82,7 @@ class Finish:
 
     def __init__(self, draft: Draft, context: Context, tracker: Tracker) -> None:
         self._draft, self._store, self._tracker = draft, context.store().alignments, tracker
-        self._present, self._record = present_in(draft.sides), draft.record
+        self._context, self._present, self._record = context, present_in(draft.sides), draft.record
         if not draft.is_final:
             self._record = replace(
                 draft.record, held_back=still_held_back(draft.alignment, draft.sides, context)
@@ -120,6 +121,7 @@ class Finish:
                 replaces=draft.replaces,
             )
         self._journal.catch_up(self._store)
+        catch_up(self._context.store(), self._tracker)
         return number
 
     def _settled(self) -> tuple[Repair, list[Candidate]]:

@@ -9,7 +9,8 @@ from scipy.special import expit
 from ontolace.matcher.arrays import log_odds
 from ontolace.matcher.selection import equated
 from ontolace.model.doubt import EQUIVALENT, doubts_in
-from ontolace.model.mapping import Candidate, Origin, Outcome, Relation, Status
+from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, Relation, Status
+from ontolace.model.network import Finding, FindingKind
 from ontolace.model.results import DISPUTE, Question
 from ontolace.model.standing import Standing
 
@@ -23,6 +24,8 @@ SEVERAL_SHARE = 0.02
 MOST_RIVALRY = 20
 #: Another relation than equivalence matters this much less to an alignment.
 OFFERED = 0.25
+#: The chance that a link which a network has cut is wrong, and that the pair of a faultless chain is right.
+CUT_DOUBT, PROPOSED_DOUBT = 0.6, 0.8
 _OFFERS = {
     Relation.NARROWER: "The object seems broader",
     Relation.BROADER: "The object seems narrower",
@@ -32,7 +35,11 @@ _OFFERS = {
 
 
 def questions(
-    pairs: Sequence[Candidate], threshold: float, standing: Standing, suggests: bool = False
+    pairs: Sequence[Candidate],
+    threshold: float,
+    standing: Standing,
+    suggests: bool = False,
+    findings: dict[tuple[str, str], list[Finding]] | None = None,
 ) -> list[Question]:
     """Order the open pairs: disputes and what an update opened, the rest by doubt, the unsure ones last.
 
@@ -86,9 +93,24 @@ def questions(
             reason = ". ".join([reason, *doubts_in(mapping.evidence)])
         found.append(Question(candidate, doubt, reason))
     return sorted(
-        found,
+        _with_findings(found, [own[0] for own in (findings or {}).values()], standing),
         key=lambda q: (q.candidate.mapping.review == Status.UNSURE, -q.doubt, q.candidate.mapping.claim),
     )
+
+
+def _with_findings(found: list[Question], findings: Sequence[Finding], standing: Standing) -> list[Question]:
+    """Move up the links that a network has cut, and add the pairs that it proposes."""
+    by_claim = {question.candidate.mapping.claim: question for question in found}
+    for own in findings:
+        asked = by_claim.get(claim := (own.subject, own.object, Relation.EQUIVALENT))
+        if own.kind is FindingKind.PROPOSED and not (asked or standing.review(claim)):
+            mapping = Mapping(*claim, own.score, Origin.CHAIN, own.subject_label, own.object_label)
+            asked = Question(Candidate(mapping, Outcome.UNCONSIDERED), 0, "")
+        if asked and own.kind is not FindingKind.CONTRADICTION:
+            doubt = CUT_DOUBT if own.kind is FindingKind.CUT else PROPOSED_DOUBT * own.score
+            reason = f"{asked.reason}. {own.reason}" if asked.doubt >= 0.9 else own.reason
+            by_claim[claim] = Question(asked.candidate, max(asked.doubt, doubt), reason)
+    return list(by_claim.values())
 
 
 def _rivalry(pairs: Sequence[Candidate], odds: list[float], partners: Counter[tuple[int, str]]) -> np.ndarray:

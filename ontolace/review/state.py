@@ -1,12 +1,14 @@
 """One run of an alignment as review has left it so far. What is slow to read is read once, when needed."""
 
 import threading
+from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
 from ontolace.model.decision import Decision
 from ontolace.model.mapping import Candidate
 from ontolace.model.meaning import Present
+from ontolace.model.network import Finding, Network
 from ontolace.model.results import Question
 from ontolace.model.run import Run
 from ontolace.model.standing import Standing
@@ -18,11 +20,15 @@ from ontolace.workspace.ontology_inputs import Sides, present_in
 
 
 class Snapshot(NamedTuple):
-    """The decisions so far by anyone, all pairs as those leave them, and the queue that follows."""
+    """The decisions so far by anyone, all pairs as those leave them, and the queue that follows.
+
+    ``findings`` has what networks say of a pair.
+    """
 
     standing: Standing
     pairs: list[Candidate]
     queue: list[Question]
+    findings: dict[tuple[str, str], list[Finding]]
 
 
 class RunState:
@@ -33,6 +39,7 @@ class RunState:
         #: Every decision that ``standing`` has read so far, undos included.
         self.history: list[Decision] = []
         self._seen: Snapshot | None = None
+        self._networks: list[Network] = []
         self._branches: dict[str, Scope] = {}
 
     @property
@@ -74,12 +81,13 @@ class RunState:
 
     def snapshot(self) -> Snapshot:
         with self._lock:
-            standing = self.standing()
-            if not self._seen:
+            standing, store = self.standing(), self.context.store().networks
+            networks = [own for own in store.networks() if self.run.alignment in own.alignments]
+            if not self._seen or networks != self._networks:
+                findings = defaultdict(list)
+                for finding in store.findings([self.run.alignment]) if networks else ():
+                    findings[finding.subject, finding.object].append(finding)
                 pairs = standing.apply(self.proposed)
-                self._seen = Snapshot(
-                    standing,
-                    pairs,
-                    questions(pairs, self.threshold, standing, self.run.record.suggests),
-                )
+                queue = questions(pairs, self.threshold, standing, self.run.record.suggests, findings)
+                self._seen, self._networks = Snapshot(standing, pairs, queue, findings), networks
             return self._seen

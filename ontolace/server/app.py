@@ -10,7 +10,7 @@ from starlette.types import ASGIApp
 
 from ontolace.api.service import NotFoundError, Service
 from ontolace.model.errors import BusyError, InputError, OntolaceError
-from ontolace.server import alignments, lookups, matching, reconciliation
+from ontolace.server import alignments, lookups, matching, reconciliation, translations
 from ontolace.server.guard import Access, Guard
 
 _STATUSES = {NotFoundError: 404, InputError: 400, BusyError: 429, OntolaceError: 503}
@@ -30,7 +30,7 @@ def application(service: Service, access: Access, shared: Path | None) -> ASGIAp
         status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
         return JSONResponse({"detail": str(error)}, status, {"Retry-After": "30"} if status == 429 else None)
 
-    for routes in (lookups.routes, reconciliation.routes, alignments.routes):
+    for routes in (lookups.routes, reconciliation.routes, alignments.routes, translations.routes):
         app.include_router(routes(service))
     app.include_router(matching.routes(service, shared))
     return Guard(app, access)

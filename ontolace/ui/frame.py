@@ -17,6 +17,7 @@ from ontolace.ui import (
     explore,
     export,
     lookup,
+    network,
     overview,
     review,
     start,
@@ -63,6 +64,7 @@ def show() -> None:
         name: st.Page(partial(_on_alignment, draw), title=name.title(), url_path=name)
         for name, draw in _PAGES.items()
     }
+    pages["network"] = st.Page(network.show, title="Network", url_path="network")
     pages["lookup"] = st.Page(lookup.show, title="Lookup", url_path="lookup")
     st.session_state["pages"] = pages
     page = st.navigation(list(pages.values()))

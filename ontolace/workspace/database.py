@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ontolace.cypher.address import Address
 from ontolace.cypher.alignments import AlignmentStore
 from ontolace.cypher.connection import Connection, DatabaseFailed
+from ontolace.cypher.networks import NetworkStore
 from ontolace.cypher.ontologies import OntologyStore
 from ontolace.cypher.schema import ensure_schema, is_restoring
 from ontolace.cypher.server import LocalServer
@@ -21,6 +22,7 @@ class Store:
     connection: Connection
     ontologies: OntologyStore
     alignments: AlignmentStore
+    networks: NetworkStore
 
 
 class Database:
@@ -66,7 +68,8 @@ class Database:
         except BaseException:
             connection.close()
             raise
-        self._store = Store(connection, OntologyStore(connection, self._home.id), AlignmentStore(connection))
+        ontologies = OntologyStore(connection, self._home.id)
+        self._store = Store(connection, ontologies, AlignmentStore(connection), NetworkStore(connection))
         return self._store
 
     def close(self) -> None:

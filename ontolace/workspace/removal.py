@@ -12,14 +12,18 @@ from ontolace.workspace.home import Home, read_learnt
 from ontolace.workspace.journal import Journal
 from ontolace.workspace.names import among, find_versions
 
-Kind = Literal["alignment", "ontology"]
+Kind = Literal["alignment", "ontology", "network"]
 
 
 def remove(name: str, kind: Kind | None, force: bool, store: Store, home: Home) -> Kind:
     with home.writing():
         all_runs, all_versions = store.alignments.runs(), store.ontologies.versions()
-        runs = [run for run in all_runs if run.alignment == name and kind != "ontology"]
-        versions = find_versions(all_versions, name) if kind != "alignment" else []
+        runs = [run for run in all_runs if run.alignment == name and kind in (None, "alignment")]
+        versions = find_versions(all_versions, name) if kind in (None, "ontology") else []
+        is_network = kind in (None, "network") and any(own.name == name for own in store.networks.networks())
+        if is_network and not (runs or versions):
+            store.networks.remove(name)
+            return "network"
         if runs and versions:
             raise InputError(f"{name} names both an alignment and an ontology: say which with --kind")
         if runs:

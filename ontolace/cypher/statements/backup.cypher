@@ -1,14 +1,14 @@
 // name: dump_nodes
 // Staged versions are left out, and so are labels that only they have.
 MATCH (n:OntolaceOntology|OntolaceVersion|OntolaceEntity|OntolaceLabel|OntolaceAlignment|OntolaceRun
-         |OntolaceRecord|OntolaceDecision)
+         |OntolaceRecord|OntolaceDecision|OntolaceNetwork|OntolaceDerived)
 WHERE NOT (n:OntolaceVersion AND NOT n:Version)
   AND NOT (n:OntolaceEntity AND NOT EXISTS { (n)-[:IN_VERSION]->(:Version) })
   AND NOT (n:OntolaceLabel AND NOT EXISTS { (n)<-[:HAS_LABEL]-()-[:IN_VERSION]->(:Version) })
 RETURN elementId(n), labels(n), properties(n)
 
 // name: dump_edges
-MATCH (n:OntolaceOntology|OntolaceEntity|OntolaceAlignment|OntolaceRun)-[edge]->(other)
+MATCH (n:OntolaceOntology|OntolaceEntity|OntolaceAlignment|OntolaceRun|OntolaceNetwork)-[edge]->(other)
 RETURN elementId(n), type(edge), elementId(other), properties(edge)
 
 // name: begin_restore
@@ -16,7 +16,7 @@ MATCH (schema:OntolaceSchema) SET schema.restoring = true
 
 // name: clear_restored
 MATCH (n:OntolaceOntology|OntolaceVersion|OntolaceEntity|OntolaceLabel|OntolaceAlignment|OntolaceRun
-         |OntolaceRecord|OntolaceDecision)
+         |OntolaceRecord|OntolaceDecision|OntolaceNetwork|OntolaceDerived)
 WITH n LIMIT $limit
 DETACH DELETE n
 RETURN count(*) AS deleted

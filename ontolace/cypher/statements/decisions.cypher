@@ -1,6 +1,7 @@
 // name: read_decisions
 MATCH (alignment:OntolaceAlignment {name: $name})-[:HAS_DECISION]->(decision)
 WHERE decision.number > $after
+  AND ($about IS NULL OR $about[decision.subject] OR $about[coalesce(decision.object, '')])
 OPTIONAL MATCH (alignment)-[:CURRENT_RUN]->(run)
 OPTIONAL MATCH (run)-[reopened:REOPENED]->(decision)
 RETURN decision {

@@ -36,6 +36,12 @@ CREATE CONSTRAINT ontolace_label IF NOT EXISTS FOR (n:OntolaceLabel) REQUIRE n.t
 // name: schema_alignment
 CREATE CONSTRAINT ontolace_alignment IF NOT EXISTS FOR (n:OntolaceAlignment) REQUIRE n.name IS UNIQUE
 
+// name: schema_derived
+CREATE CONSTRAINT ontolace_derived IF NOT EXISTS FOR (n:OntolaceDerived) REQUIRE n.key IS UNIQUE
+
+// name: schema_findings
+CREATE INDEX ontolace_finding IF NOT EXISTS FOR (n:OntolaceDerived) ON n.alignment
+
 // name: schema_mappings
 CREATE INDEX ontolace_maps_to IF NOT EXISTS FOR ()-[m:MAPS_TO]-() ON m.alignment
 

@@ -1,0 +1,56 @@
+"""A stored network, as the dashboard shows it. None of this is public."""
+
+from collections import Counter
+from itertools import combinations
+
+from ontolace.api.workspace import Workspace
+from ontolace.model.network import Cluster, Finding, FindingKind, Link, Member, Network
+from ontolace.model.progress import Tracker
+from ontolace.network.keeping import catch_up
+from ontolace.network.legs import versions_in
+from ontolace.network.web import legs_of
+
+
+def networks_of(workspace: Workspace) -> list[Network]:
+    catch_up(store := workspace._context.store(), Tracker())
+    return store.networks.networks()
+
+
+class NetworkView:
+    def __init__(self, workspace: Workspace, network: Network) -> None:
+        store = workspace._context.store()
+        self.network, self._store, self.legs = network, store.networks, legs_of(network, store)[0]
+        #: The newest version in the network, by ontology.
+        self.versions = {version.ontology: version for version in versions_in(self.legs)}
+        self._sizes = self._store.sizes(network.name)
+
+    @property
+    def size(self) -> int:
+        return sum(self._sizes.values())
+
+    def overlap(self) -> Counter[tuple[str, str]]:
+        """Count the clusters that two ontologies share. An ontology shares with itself all that it is in."""
+        found = Counter[tuple[str, str]]()
+        for ontologies, number in self._sizes.items():
+            pairs = list(combinations(ontologies, 2))
+            found.update(
+                dict.fromkeys([*pairs, *((b, a) for a, b in pairs), *((a, a) for a in ontologies)], number)
+            )
+        return found
+
+    def findings(self, kind: FindingKind) -> list[Finding]:
+        return self._store.findings(None, [kind], self.network.name)
+
+    def clusters(self, text: str, limit: int) -> list[Cluster]:
+        return self._store.clusters(self.network.name, text, limit)
+
+    def around(self, cluster: Cluster) -> tuple[list[Link], dict[str, Member]]:
+        """Give the equivalences of a cluster's members, those that are cut too, and the entities at
+        their ends.
+        """
+        versions = versions_in(self.legs)
+        found = (self._store.links_at(v, cluster.members, self.network.alignments) for v in versions)
+        links = sorted({link for own in found for link in own if link.equates})
+        iris = {end for link in links for end in link[:2]}
+        others = {member.iri: member for v in versions for member, _ in self._store.members(v, iris)}
+        return links, others | {member.iri: member for member in cluster.entities[::-1]}

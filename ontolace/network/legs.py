@@ -1,0 +1,57 @@
+"""The alignments of a workspace as the legs of journeys between ontologies."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ontolace.model.ontology import Version
+from ontolace.model.standing import Standing
+from ontolace.workspace.database import Store
+from ontolace.workspace.names import run_versions
+
+
+class Leg(NamedTuple):
+    """An alignment, with the versions that its current run stands on."""
+
+    alignment: str
+    source: Version
+    target: Version
+
+    @property
+    def ontologies(self) -> tuple[str, str]:
+        return self.source.ontology, self.target.ontology
+
+
+def legs_in(store: Store) -> list[Leg]:
+    runs, versions = store.alignments.runs(), store.ontologies.versions()
+    return [Leg(run.alignment, *run_versions(run, versions)) for run in runs if run.current]
+
+
+def versions_in(legs: Iterable[Leg]) -> list[Version]:
+    """List the versions that some legs stand on, each ontology's newest last."""
+    return sorted({v.id: v for leg in legs for v in leg[1:]}.values(), key=lambda v: (v.ontology, v.number))
+
+
+@dataclass
+class Denials:
+    """What reviewers have said is not the same. Each entry names the alignment in which they did."""
+
+    #: By an IRI: the IRIs that it is not equivalent to.
+    apart: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    #: By an IRI: the ontologies in which it has no equivalent. Its own is among them, and means nothing.
+    alone: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+
+    @classmethod
+    def of(cls, legs: Iterable[Leg], store: Store, about: Iterable[str] | None = None) -> "Denials":
+        found = cls()
+        for leg in legs:
+            for decision in Standing(store.alignments.decisions(leg.alignment, about=about)).denials():
+                if decision.object:
+                    found.part(decision.subject, decision.object, leg.alignment)
+                else:
+                    found.alone[decision.subject] |= dict.fromkeys(leg.ontologies, leg.alignment)
+        return found
+
+    def part(self, one: str, other: str, alignment: str) -> None:
+        self.apart[one][other] = self.apart[other][one] = alignment

@@ -1,0 +1,160 @@
+"""Finds the routes from entities to one ontology, over a bounded number of alignments.
+
+Each hop is one traversal in the graph, for all entities at once, and only along the alignments from which
+the goal can still be reached.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from ontolace.model.mapping import Relation, Status
+from ontolace.model.network import REMOVED, FindingKind
+from ontolace.model.translation import FITS
+from ontolace.network.legs import Denials, Leg, versions_in
+from ontolace.workspace.database import Store
+
+#: An ontology's name, and an IRI in it.
+Place = tuple[str, str]
+_THEN = {(one, other): one.then(other) for one in Relation for other in Relation}
+_ORDER = {relation: place for place, relation in enumerate(FITS)}
+_RELATIONS = {relation.value: relation for relation in Relation}
+
+
+class Step(NamedTuple):
+    """A mapping as seen from one of its ends. A ``caveat`` keeps it out of chains."""
+
+    to: Place
+    relation: Relation
+    score: float
+    alignment: str
+    caveat: str
+
+
+class Route(NamedTuple):
+    """The places that were passed, the steps between them, and what all the steps say together."""
+
+    places: tuple[Place, ...]
+    steps: tuple[Step, ...]
+    relation: Relation
+    score: float
+
+    @property
+    def caveat(self) -> str:
+        return self.steps[-1].caveat if self.steps else ""
+
+
+def rank(route: Route) -> tuple[int, bool, int, float, str]:
+    """The closest relation is best, then the shortest route, and then the best score."""
+    return _ORDER[route.relation], bool(route.caveat), len(route.steps), -route.score, route.places[-1][1]
+
+
+def distances(legs: Sequence[Leg], goal: str, hops: int) -> dict[str, int]:
+    """Count the alignments between each ontology and the goal, for those that are within reach."""
+    found = {goal: 0}
+    for distance in range(1, hops + 1):
+        near = [leg.ontologies for leg in legs if not found.keys().isdisjoint(leg.ontologies)]
+        found = {ontology: distance for pair in near for ontology in pair} | found
+    return found
+
+
+class Router:
+    """``statuses`` limits the mappings that are followed. Rejections count from all the ``denying`` legs."""
+
+    def __init__(
+        self,
+        legs: Sequence[Leg],
+        denying: Sequence[Leg],
+        goal: str,
+        hops: int,
+        statuses: Collection[str],
+        store: Store,
+    ) -> None:
+        self._goal, self._hops, self._statuses, self._store = goal, hops, statuses, store
+        self._distances, self._legs = distances(legs, goal, hops), {leg.alignment: leg for leg in legs}
+        self._ends = {leg.alignment: leg.ontologies for leg in legs}
+        self._denials, self._steps = Denials.of(denying, store), dict[Place, list[Step]]()
+        self._cut = {
+            (own.alignment, own.subject, own.object): own.reason
+            for own in store.networks.findings(self._legs, [FindingKind.CUT])
+        }
+
+    def prepare(self, places: Iterable[Place]) -> None:
+        """Read all the steps that routes from some places may take."""
+        frontier = set(places)
+        for left in range(self._hops, 0, -1):
+            frontier = {place for place in frontier if 0 < self._distances.get(place[0], left + 1) <= left}
+            self._read(frontier - self._steps.keys())
+            frontier = {step.to for place in frontier for step in self._steps[place]}
+
+    def routes(self, starts: Iterable[Place]) -> list[Route]:
+        """List the classes of the goal that can be reached, best first, each by its shortest route.
+
+        So a direct mapping has the last word on its two classes. No route enters an ontology twice.
+        """
+        level = [Route((start,), (), Relation.EQUIVALENT, 1.0) for start in starts]
+        found = {route.places[0]: route for route in level if route.places[0][0] == self._goal}
+        seen = {(route.places[0], route.relation) for route in level}
+        for left in range(self._hops - 1, -1, -1) if not found else ():
+            further: dict[tuple[Place, Relation], Route] = {}
+            for route in level:
+                for step in self._steps.get(route.places[-1], ()):
+                    relation, score = _THEN[route.relation, step.relation], route.score * step.score
+                    if not relation or (key := (step.to, relation)) in seen or step.to in found:
+                        continue
+                    if (key not in further or score > further[key].score) and self._is_open(
+                        route, step, left
+                    ):
+                        further[key] = Route((*route.places, step.to), (*route.steps, step), relation, score)
+            seen.update(further)
+            level = [route for (place, _), route in further.items() if place[0] != self._goal]
+            arrived = [route for (place, _), route in further.items() if place[0] == self._goal]
+            for route in sorted(arrived, key=rank):
+                found.setdefault(route.places[-1], route)
+        return sorted(found.values(), key=rank)
+
+    def _is_open(self, route: Route, step: Step, left: int) -> bool:
+        ontology, iri = step.to
+        if self._distances.get(ontology, left + 1) > left or any(own == ontology for own, _ in route.places):
+            return False
+        if step.caveat and (route.steps or ontology != self._goal):
+            return False
+        apart, alone = self._denials.apart.get(iri, ()), self._denials.alone
+        if step.relation is Relation.EQUIVALENT and (apart or alone):
+            # Each stretch of equivalences that ends with this step is a claim that may have been denied.
+            for (before, other), earlier in zip(route.places[-2::-1], route.steps[::-1], strict=True):
+                if earlier.relation is not Relation.EQUIVALENT:
+                    break
+                if other in apart or ontology in alone.get(other, ()) or before in alone.get(iri, ()):
+                    return False
+        return True
+
+    def _read(self, places: Collection[Place]) -> None:
+        iris = defaultdict(set)
+        for place in places:
+            iris[place[0]].add(place[1])
+            self._steps[place] = []
+        for version in versions_in(self._legs.values()):
+            name, own = version.ontology, iris[version.ontology]
+            names = [
+                leg.alignment
+                for leg in self._legs.values()
+                if version in leg[1:] and len({*leg.ontologies}) > 1
+            ]
+            for subject, other, said, score, status, alignment in sorted(
+                self._store.networks.links_at(version, own, names)
+            ):
+                if status == REMOVED or (self._statuses and status not in self._statuses):
+                    continue
+                (source, target), relation = self._ends[alignment], _RELATIONS[said]
+                caveat = "Reviewers disagree on this mapping" if status == Status.DISPUTED else ""
+                caveat = caveat or self._cut.get((alignment, subject, other), "") * (said == "=")
+                score = 1.0 if status == Status.ACCEPTED else score
+                if source == name:
+                    self._steps[name, subject].append(
+                        Step((target, other), relation, score, alignment, caveat)
+                    )
+                else:
+                    self._steps[name, other].append(
+                        Step((source, subject), relation.turned, score, alignment, caveat)
+                    )

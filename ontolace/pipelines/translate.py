@@ -1,0 +1,174 @@
+"""Carries ids through the mappings to another ontology."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from ontolace.exchange.string_table import StringTable
+from ontolace.model.errors import InputError
+from ontolace.model.mapping import Relation, Status
+from ontolace.model.translation import FITS, MOST_HOPS, Translation
+from ontolace.network.keeping import catch_up
+from ontolace.network.legs import legs_in, versions_in
+from ontolace.network.routes import Place, Route, Router, Step, distances, rank
+from ontolace.network.terms import Start, Terms, Vocabulary
+from ontolace.workspace.context import Context
+from ontolace.workspace.names import among
+
+#: With a class of one of these relations, no ancestor is looked for.
+_SAFE = (Relation.EQUIVALENT, Relation.CLOSE, Relation.NARROWER)
+_REPLACED, _PARENT = "replaced by", "parent"
+_COLUMNS = ("id", "label", "is", "score", "iri", "path", "others", "note")
+
+
+class Translator:
+    """Leads ids to the ontology ``goal``. ``origin`` is the ontology that they are of, if that is known."""
+
+    def __init__(
+        self, goal: str, origin: str | None, via: Sequence[str], hops: int, reviewed: bool, context: Context
+    ) -> None:
+        if not 1 <= hops <= MOST_HOPS:
+            raise InputError(f"A route has 1 to {MOST_HOPS} hops")
+        self._store = store = context.store()
+        catch_up(store, context.tracker())
+        every, self._latest = legs_in(store), {v.ontology: v for v in store.ontologies.versions()}
+        for name in (goal, origin):
+            if name is not None and name not in self._latest:
+                raise InputError(f"{name[:100]}: no such ontology{among(self._latest)}")
+        for name in set(via) - {leg.alignment for leg in every}:
+            raise InputError(f"{name[:100]}: no such alignment{among(leg.alignment for leg in every)}")
+        legs = [leg for leg in every if leg.alignment in via or not via]
+        near = distances(legs, goal, hops)
+        if origin is not None and origin not in near:
+            raise InputError(f"No route of up to {hops} alignment(s) leads from {origin} to {goal}")
+        legs, denying = ([leg for leg in own if near.keys() >= {*leg.ontologies}] for own in (legs, every))
+        versions = {v.id: v for v in (*versions_in(legs), *(self._latest[name] for name in near))}
+        with context.tracker().stage("graph", "Reading the ontologies' ids"):
+            for version in versions.values():
+                if (Terms, version.id) not in context.searches:
+                    context.searches[Terms, version.id] = Terms(version, store.networks.terms(version))
+        self._terms = Vocabulary([context.searches[Terms, key] for key in versions])
+        self._router = Router(legs, denying, goal, hops, [Status.ACCEPTED] * reviewed, store)
+        self._goal, self._origin = goal, origin
+        self._unknown = f"The id is not in {origin or ', '.join(sorted(near))}"
+        self._unmapped = f"No {'reviewed ' * reviewed}mapping leads to {goal}"
+        self._parents: dict[Place, list[Place]] = {}
+
+    def translate(self, texts: Sequence[str], ancestors: bool) -> list[Translation]:
+        resolved = {text: self._terms.resolve(text, self._origin) for text in set(texts) if text.strip()}
+        starts = {start for own, _ in resolved.values() for start in own}
+        self._router.prepare(place for start in starts for place in _places(start))
+        routes = {start: self._router.routes(_places(start)) for start in starts}
+        if ancestors:
+            routes |= self._by_ancestors(
+                {s: own for s, own in routes.items() if not any(r.relation in _SAFE for r in own)}
+            )
+        found = {text: self._answer(text, own, why, routes) for text, (own, why) in resolved.items()}
+        return [found.get(text) or Translation(text, reason="The cell is empty") for text in texts]
+
+    def _answer(
+        self, text: str, starts: list[Start], obstacle: str, routes: dict[Start, list[Route]]
+    ) -> Translation:
+        # An obsolete class of the goal itself is no answer, though it is reached in no hops.
+        start = next((own for own in starts if routes[own] and (routes[own][0].steps or not obstacle)), None)
+        if not start:
+            reason = obstacle or (self._unmapped if starts else self._unknown)
+            return Translation(text, path=starts[0].path if starts else (), reason=reason)
+        best, *others = routes[start]
+        after, fate = self._terms.replaced(best.places[-1][1])
+        if self._goal not in self._terms.ontologies_of(after[-1]):
+            after, fate = after[:1], f"{after[0]} is obsolete, and is replaced by {after[-1]}"
+        term, equals = (
+            self._terms.term(after[-1], self._goal),
+            sum(own.relation is best.relation for own in others),
+        )
+        notes = (
+            obstacle or f"{start.path[0]} is obsolete" * (start is not starts[0] or len(start.path) > 1),
+            best.caveat,
+            fate,
+            f"{equals:,} other class(es) have the same relation to it" * bool(equals),
+        )
+        return Translation(
+            text,
+            term.iri,
+            term.curie,
+            term.label,
+            best.relation,
+            FITS[best.relation],
+            round(best.score, 4),
+            (*start.path[:-1], *(iri for _, iri in best.places[:-1]), *after),
+            (
+                *[_REPLACED] * (len(start.path) - 1),
+                *(s.alignment for s in best.steps),
+                *[_REPLACED] * (len(after) - 1),
+            ),
+            tuple(own.places[-1][1] for own in others),
+            ". ".join(filter(None, notes)),
+        )
+
+    def _by_ancestors(self, failed: dict[Start, list[Route]]) -> dict[Start, list[Route]]:
+        """Put the routes of each class's nearest mapped ancestors before those that it has itself."""
+        self._read_ancestors({place for start in failed for place in _places(start)})
+        self._router.prepare(self._parents)
+        # A close match of an ancestor need not be broader than the class.
+        upward = cache(
+            lambda at: [own for own in self._router.routes([at]) if Relation.NARROWER.then(own.relation)]
+        )
+        found = {}
+        for start, own in failed.items():
+            level: dict[Place, tuple[Place, ...]] = {place: (place,) for place in _places(start)}
+            seen, above = set(level), list[Route]()
+            while level and not above:
+                level = {
+                    up: (*path, up)
+                    for at, path in level.items()
+                    for up in self._parents[at]
+                    if up not in seen
+                }
+                seen.update(level)
+                above = [_lifted(path, route) for at, path in level.items() for route in upward(at)]
+            # What a class's own mapping says of a class is better known than what its ancestors imply.
+            best = {route.places[-1]: route for route in (*sorted(above, key=rank)[::-1], *own)}
+            found[start] = sorted(best.values(), key=rank)
+        return found
+
+    def _read_ancestors(self, frontier: set[Place]) -> None:
+        while frontier := frontier - self._parents.keys():
+            iris = defaultdict(list)
+            for ontology, iri in frontier:
+                iris[ontology].append(iri)
+            for name, own in iris.items():
+                parents = self._store.networks.parents(self._latest[name], own)
+                self._parents |= {
+                    (name, iri): [(name, p) for p in sorted(parents.get(iri, ()))] for iri in own
+                }
+            frontier = {parent for place in frontier for parent in self._parents[place]}
+
+
+def _places(start: Start) -> list[Place]:
+    return [(ontology, start.path[-1]) for ontology in start.ontologies]
+
+
+def _lifted(climb: tuple[Place, ...], route: Route) -> Route:
+    steps = (Step(place, Relation.NARROWER, 1.0, _PARENT, "") for place in climb[1:])
+    return Route((*climb[:-1], *route.places), (*steps, *route.steps), Relation.NARROWER, route.score)
+
+
+def write_translations(table: StringTable, found: Sequence[Translation], path: Path) -> None:
+    """Write a table again, with each row's translation in further columns."""
+    cells = {
+        own.input: (
+            own.curie,
+            own.label,
+            own.fit,
+            own.score,
+            own.iri,
+            " ".join(own.path),
+            " ".join(own.others),
+            own.reason,
+        )
+        for own in {own.input: own for own in found}.values()
+    }
+    columns = ([cells[own.input][place] for own in found] for place in range(len(_COLUMNS)))
+    table.write(path, {f"translated_{name}": column for name, column in zip(_COLUMNS, columns, strict=True)})
