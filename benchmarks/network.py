@@ -12,6 +12,7 @@ import subprocess
 import time
 from itertools import combinations
 from pathlib import Path
+from statistics import median
 
 from harness import parser_for, stages, temporary_workspace, timed
 from tasks import tracks
@@ -57,11 +58,15 @@ def make(folder, mappings):
             f"format-version: 1.4\nontology: {name.lower()}\n\n" + "\n".join(terms)
         )
     for one, other in combinations(NAMES, 2):
-        lines = ["# curie_map:", *(f"#   {name}: {OBO}{name}_" for name in (one, other))]
+        lines = ["# curie_map:", *(f"#   {name.lower()}: {OBO}{name}_" for name in (one, other))]
+        lines += [
+            f"# mapping_set_id: https://example.org/{one}-{other}",
+            "# license: https://example.org/free",
+        ]
         lines.append("subject_id\tpredicate_id\tobject_id\tmapping_justification\tconfidence")
         for n in generator.sample(range(size), mappings // 10):
             partner, least = (generator.randrange(size), 0.5) if generator.random() < 0.01 else (n, 0.7)
-            ends = f"{one}:{n:07}\tskos:exactMatch\t{other}:{partner:07}"
+            ends = f"{one.lower()}:{n:07}\tskos:exactMatch\t{other.lower()}:{partner:07}"
             lines.append(f"{ends}\tsemapv:LexicalMatching\t{generator.uniform(least, least + 0.3):.3f}")
         (folder / f"{one}-{other}.sssom.tsv").write_text("\n".join(lines) + "\n")
     return size
@@ -77,9 +82,7 @@ def scale(workspace, folder, mappings, semra):
     for one, other in combinations(NAMES, 2):
         if f"{one}-{other}".lower() not in stored:
             files = f"{one}.obo", f"{other}.obo", f"{one}-{other}.sssom.tsv"
-            imports.append(
-                timed(workspace, "import", *(folder / name for name in files), "--repair", "none")[1:]
-            )
+            imports.append(timed(workspace, "import", *(folder / name for name in files))[1:])
     if imports:
         report("ingest and import", sum(own for own, _ in imports), max(peak for _, peak in imports))
     if workspace.query("MATCH (n:Network) RETURN n.name").rows:
@@ -88,13 +91,16 @@ def scale(workspace, folder, mappings, semra):
     mixed = sum(len({iri[-7:] for iri in own["members"]}) > 1 for own in result["clusters"])
     counts = ", ".join(f"{len(result[key]):,} {key}" for key in ("clusters", "cut", "proposed"))
     report("cluster", *cost, f"{counts}; {mixed:,} clusters are mixed. {stages(result['seconds'])}")
-    cut = result["cut"][0]
+    cuts = [own for own in result["cut"] if own["alignment"] == result["cut"][0]["alignment"]][:9]
     del result
-    session = workspace.review_session(cut["alignment"])
-    for verdict in (Verdict.UNSURE, Verdict.ACCEPT):
+    session, times = workspace.review_session(cuts[0]["alignment"]), []
+    for cut in cuts:
         started = time.perf_counter()
-        session.decide([Decision(cut["subject"], cut["object"], verdict)], reviewer="benchmark")
-    print(f"one decision, with its clusters: {time.perf_counter() - started:.2f} s", flush=True)
+        session.decide([Decision(cut["subject"], cut["object"], Verdict.REJECT)], reviewer="benchmark")
+        times.append(time.perf_counter() - started)
+    print(f"one decision, with its clusters: a median of {median(times):.2f} s", flush=True)
+    for _ in cuts:
+        session.undo(reviewer="benchmark")
     del session
     generator = random.Random(1)
     ids = (f"{generator.choice(NAMES[:4])}:{generator.randrange(size):07}\n" for _ in range(1_000_000))

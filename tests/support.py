@@ -11,6 +11,7 @@ KITCHEN, SHOP = ROOT / "examples" / "kitchen.ttl", ROOT / "examples" / "shop.obo
 BENCHMARKS = Path(os.environ.get("ONTOLACE_BENCHMARKS", ROOT.parent / "shared" / "benchmarks")).resolve()
 
 A, B = "http://example.org/a#", "http://example.org/b#"
+E = "http://example.org/"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -100,3 +101,49 @@ def valid_sssom(path):
         r.message for report in validate(parsed, DEFAULT_VALIDATION_TYPES).values() for r in report.results
     ] == []
     return parsed
+
+
+def joining(workspace, folder, name, *lines):
+    """Import lines such as ``Leaf = Blade .9`` as the alignment of two stored ontologies."""
+    one, other = name.split("-")
+    rows = (
+        f"{E}{one}#{s}\t{E}{other}#{o}\t{relation}\t{score}\n"
+        for s, relation, o, score in map(str.split, lines)
+    )
+    (file := folder / f"{name}.tsv").write_text("subject\tobject\trelation\tscore\n" + "".join(rows))
+    workspace.import_mappings(one, other, file, name=name, repair="none")
+
+
+OBSOLETE = ":Old a owl:Class ; owl:deprecated true ; <http://purl.obolibrary.org/obo/IAO_0100001> :Oboe ."
+BODIES = {
+    "a": classes("Violin < String", "Viola < String", "Fiddle < Violin", "String", "Oboe", "Horn", "Drum")
+    + OBSOLETE,
+    "b": classes("Geige", "Streicher", "Hoboe", "Blech", "Trommel"),
+    "c": classes("Violon", "Cordes", "Hautbois", "Cor", "Tambour") + ':Cordes rdfs:label "=cordes <b>*" .',
+}
+
+
+def orchestra(workspace, folder):
+    """Violin = Geige = Violon = Fiddle would join a class with its own subclass."""
+    for name, body in BODIES.items():
+        workspace.ingest(turtle(folder, name, body))
+    joining(
+        workspace,
+        folder,
+        "a-b",
+        "Violin = Geige .9",
+        "String = Streicher .8",
+        "Oboe = Hoboe .9",
+        "Horn < Blech .9",
+    )
+    joining(
+        workspace,
+        folder,
+        "b-c",
+        "Geige = Violon .8",
+        "Streicher = Cordes .5",
+        "Hoboe = Hautbois 1",
+        "Blech > Cor .9",
+    )
+    joining(workspace, folder, "a-c", "Fiddle = Violon .7", "Oboe = Hautbois .9")
+    return workspace

@@ -71,7 +71,7 @@ def test_a_later_format_and_a_damaged_backup_are_refused_untouched(workspace, tm
         Workspace(later).list()
     assert [path.name for path in later.iterdir()] == ["format"]
     with zipfile.ZipFile(file := tmp_path / "later.zip", "w") as archive:
-        archive.writestr("ontolace.json", '{"workspace": 1, "graph": 3}')
+        archive.writestr("ontolace.json", '{"workspace": 1, "graph": 4}')
         archive.writestr("graph.jsonl", "")
     with pytest.raises(InputError, match="upgrade"):
         workspace.db_restore(file)

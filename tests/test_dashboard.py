@@ -1,7 +1,7 @@
 import pytest
-from dashboard import click, dashboard, settled, upload, visit
+from dashboard import click, dashboard, enter, press, settled, shows, upload, visit
 from playwright.sync_api import expect
-from support import KITCHEN, SHOP, classes, mapping_file, turtle
+from support import KITCHEN, SHOP, classes, mapping_file, orchestra, turtle
 
 from ontolace.model.iri import OBO
 
@@ -130,3 +130,23 @@ def test_pasted_strings_are_looked_up_picked_and_downloaded(page, workspace):
 
 def test_a_public_address_needs_a_guard(cli):
     assert "--guarded" in cli("ui", "--host", "0.0.0.0").error
+
+
+def test_a_cut_link_is_found_on_the_network_page_and_reviewed(page, workspace, tmp_path):
+    orchestra(workspace, tmp_path)
+    page.goto("/network")
+    click(page, "Find the clusters")
+    shows(page, "3 clusters. Links that were cut: 1.")
+    with page.expect_download() as download:
+        click(page, "Download as SSSOM")
+    assert "semapv:MappingChaining" in download.value.path().read_text()
+    page.get_by_text("Clusters", exact=True).click()
+    enter(page, "Search", "geige")
+    expect(page.get_by_test_id("stGraphVizChart")).to_contain_text("Fiddle (a)")
+    page.get_by_text("Cut links", exact=True).click()
+    click(page, "Review")
+    shows(page, "where it is the weakest link between two entities of a: Fiddle (a:Fiddle) = Violon")
+    press(page, "x")
+    shows(page, "1 decided by you")
+    visit(page, "Network")
+    shows(page, "Links that were cut: 0.")

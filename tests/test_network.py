@@ -6,11 +6,9 @@ from itertools import combinations
 
 import pandas
 import pytest
-from support import classes, turtle, valid_sssom
+from support import BODIES, E, classes, joining, orchestra, turtle, valid_sssom
 
 from ontolace import Decision, InputError, Verdict, Workspace
-
-E = "http://example.org/"
 
 
 def iri(short):
@@ -26,17 +24,6 @@ def say(workspace, verdict, one, other="", alignment=None, reviewer="ann"):
     workspace.review(alignment or f"{one[0]}-{other[0]}", [decision], reviewer=reviewer)
 
 
-def joining(workspace, folder, name, *lines):
-    """Import lines such as ``Leaf = Blade .9`` as the alignment of two stored ontologies."""
-    one, other = name.split("-")
-    rows = (
-        f"{E}{one}#{s}\t{E}{other}#{o}\t{relation}\t{score}\n"
-        for s, relation, o, score in map(str.split, lines)
-    )
-    (file := folder / f"{name}.tsv").write_text("subject\tobject\trelation\tscore\n" + "".join(rows))
-    workspace.import_mappings(one, other, file, name=name, repair="none")
-
-
 def stored(workspace):
     """The clusters and the findings, as a user's own query sees them."""
     clusters = (
@@ -46,40 +33,9 @@ def stored(workspace):
     return [sorted(row["own"] for row in workspace.query(text).rows) for text in (clusters, findings)]
 
 
-OBSOLETE = ":Old a owl:Class ; owl:deprecated true ; <http://purl.obolibrary.org/obo/IAO_0100001> :Oboe ."
-BODIES = {
-    "a": classes("Violin < String", "Viola < String", "Fiddle < Violin", "String", "Oboe", "Horn", "Drum")
-    + OBSOLETE,
-    "b": classes("Geige", "Streicher", "Hoboe", "Blech", "Trommel"),
-    "c": classes("Violon", "Cordes", "Hautbois", "Cor", "Tambour") + ':Cordes rdfs:label "=cordes <b>*" .',
-}
-
-
 @pytest.fixture
 def band(workspace, tmp_path):
-    """Violin = Geige = Violon = Fiddle would join a class with its own subclass."""
-    for name, body in BODIES.items():
-        workspace.ingest(turtle(tmp_path, name, body))
-    joining(
-        workspace,
-        tmp_path,
-        "a-b",
-        "Violin = Geige .9",
-        "String = Streicher .8",
-        "Oboe = Hoboe .9",
-        "Horn < Blech .9",
-    )
-    joining(
-        workspace,
-        tmp_path,
-        "b-c",
-        "Geige = Violon .8",
-        "Streicher = Cordes .5",
-        "Hoboe = Hautbois 1",
-        "Blech > Cor .9",
-    )
-    joining(workspace, tmp_path, "a-c", "Fiddle = Violon .7", "Oboe = Hautbois .9")
-    return workspace
+    return orchestra(workspace, tmp_path)
 
 
 def test_clusters_are_exported_with_their_chains_and_the_cut_link_waits_in_the_queue(band, cli, tmp_path):

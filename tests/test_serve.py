@@ -69,9 +69,15 @@ def test_strings_are_looked_up_in_stored_ontologies_and_never_in_files(server, w
     assert requests.get(f"{server}/lookup", {"text": "x", "top": 0}).status_code == 400
 
 
-def test_an_alignment_s_mappings_are_read_in_pages(server, workspace):
+def test_an_alignment_s_mappings_are_read_in_pages_and_followed(server, workspace):
     workspace.import_mappings(KITCHEN, SHOP, KITCHEN.with_name("kitchen-shop.sssom.tsv"))
     assert [own["name"] for own in requests.get(f"{server}/alignments").json()] == ["kitchen-shop"]
+    first = workspace.mappings("kitchen-shop")[0]
+    found = requests.get(f"{server}/translate", {"id": [first.object, "x"], "to": "kitchen"}).json()
+    assert [(own["iri"], own["via"]) for own in found] == [(first.subject, ["kitchen-shop"]), (None, [])]
+    asked = {"ids": [first.subject], "to": "shop", "from": "kitchen"}
+    assert requests.post(f"{server}/translate", json=asked).json()[0]["iri"] == first.object
+    assert requests.post(f"{server}/translate", json=asked | {"to": str(SHOP)}).status_code == 404
     page = requests.get(f"{server}/alignments/kitchen-shop/mappings", {"offset": 4}).json()
     assert (page["total"], [m["subject_label"] for m in page["mappings"]]) == (5, ["Yoghurt"])
     assert requests.get(f"{server}/alignments/none/mappings").status_code == 404

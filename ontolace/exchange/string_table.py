@@ -6,7 +6,7 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -22,6 +22,7 @@ MAX_WORKBOOK = 1 << 30
 _TITLE_LINES = 20
 #: A signed number or word, such as -80 or +ve, calls nothing in a spreadsheet, and so stays as it is.
 _HARMLESS = re.compile(r"\s*[+\-][\w\s.,%/°\-]*")
+_GUARD = re.compile(r"^'(?=[=+\-@])")
 
 Rows = list[list[Any]]
 
@@ -53,32 +54,30 @@ class StringTable:
         for name in added:
             own = _place(self.rows[self.header], name)
             places[name], width = (width, width + 1) if own in (None, self.column) else (own, width)
-        cells = [
-            (row, places[name], value)
-            for name, values in added.items()
-            for row, value in enumerate((name, *values), self.header)
-        ]
+        columns = [(places[name], (name, *values)) for name, values in added.items()]
         with replacing(path) as scratch:
             if path.suffix.lower() == ".xlsx":
+                cells = ((row, at, cell) for at, own in columns for row, cell in enumerate(own, self.header))
                 self._write_workbook(scratch, cells)
                 return
-            rows = [
-                row + [""] * (width - len(row)) * (number >= self.header)
-                for number, row in enumerate(self.rows)
-            ]
-            for row, place, value in cells:
-                rows[row][place] = value
+            rows = [row + [""] * (width - len(row)) for row in self.rows[self.header :]]
+            for place, values in columns:
+                for row, value in zip(rows, values, strict=True):
+                    row[place] = value
+            text = io.StringIO(newline="")
             delimiter = "\t" if path.suffix.lower() == ".tsv" else ";" if self.delimiter == ";" else ","
+            csv.writer(text, delimiter=delimiter).writerows(map(_as_text, (*self.rows[: self.header], *rows)))
+            content = text.getvalue()
             # Excel needs the byte order mark to read a CSV file as UTF-8.
-            needs_mark = delimiter != "\t" and not all(str(cell).isascii() for row in rows for cell in row)
-            with scratch.open("w", encoding="utf-8-sig" if needs_mark else "utf-8", newline="") as out:
-                csv.writer(out, delimiter=delimiter).writerows(map(_as_text, row) for row in rows)
+            scratch.write_bytes(
+                content.encode("utf-8" if delimiter == "\t" or content.isascii() else "utf-8-sig")
+            )
 
     def _cells(self, place: int) -> list[str]:
         cells = (row[place] if place < len(row) else None for row in self.rows[self.header + 1 :])
-        return [re.sub(r"^'(?=[=+\-@])", "", _text(cell)) for cell in cells]
+        return [_GUARD.sub("", _text(cell)) for cell in cells]
 
-    def _write_workbook(self, path: Path, added: list[tuple[int, int, Any]]) -> None:
+    def _write_workbook(self, path: Path, added: Iterable[tuple[int, int, Any]]) -> None:
         """A workbook keeps its other sheets, its styles and its own formulas."""
         import openpyxl
         from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
@@ -211,5 +210,10 @@ def _text(cell: Any) -> str:
     return "" if cell is None else str(cell)
 
 
-def _as_text(cell: Any) -> Any:
-    return cell if isinstance(cell, str) and _HARMLESS.fullmatch(cell) else as_text(cell)
+def _as_text(row: list[Any]) -> list[Any]:
+    return [
+        as_text(cell)
+        if isinstance(cell, str) and not (cell[:1].isalnum() or _HARMLESS.fullmatch(cell))
+        else cell
+        for cell in row
+    ]

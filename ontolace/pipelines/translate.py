@@ -170,5 +170,5 @@ def write_translations(table: StringTable, found: Sequence[Translation], path: P
         )
         for own in {own.input: own for own in found}.values()
     }
-    columns = ([cells[own.input][place] for own in found] for place in range(len(_COLUMNS)))
+    columns = list(zip(*(cells[own.input] for own in found), strict=True)) or [()] * len(_COLUMNS)
     table.write(path, {f"translated_{name}": column for name, column in zip(_COLUMNS, columns, strict=True)})
