@@ -24,6 +24,5 @@ started = time.perf_counter()
 mappings = [mapping for file in sys.argv[1:] for mapping in io.from_sssom(file)]
 report(f"read {len(mappings):,} mappings")
 mappings = inference.infer_reversible(api.filter_many_to_many(mappings, progress=False), progress=False)
-mappings = inference.infer_chains(mappings, progress=False)
-report(f"chained to {len(mappings):,}")
+# infer_chains is left out: it lists every path, and had not ended after ten minutes on 100,000 mappings.
 report(f"gave {len(api.prioritize(mappings, NAMES, progress=False)):,} a canonical id")

@@ -66,7 +66,8 @@ def workspace(home, driver):
     """An empty workspace on the one real server."""
     driver.execute_query("MATCH (n) WHERE NOT n:OntolaceSchema DETACH DELETE n")
     (home / "settings.json").unlink(missing_ok=True)
-    shutil.rmtree(home / "corrections", ignore_errors=True)
+    for folder in ("corrections", "replies"):
+        shutil.rmtree(home / folder, ignore_errors=True)
     with Workspace(home) as opened:
         yield opened
 

@@ -1,4 +1,5 @@
 import pytest
+from chat_endpoint import chat_endpoint, says
 from dashboard import click, dashboard, enter, press, settled, shows, upload, visit
 from playwright.sync_api import expect
 from support import KITCHEN, SHOP, classes, mapping_file, orchestra, turtle
@@ -147,6 +148,27 @@ def test_a_cut_link_is_found_on_the_network_page_and_reviewed(page, workspace, t
     click(page, "Review")
     shows(page, "where it is the weakest link between two entities of a: Fiddle (a:Fiddle) = Violon")
     press(page, "x")
-    shows(page, "1 decided by you")
+    expect(page.get_by_text("Fiddle (a:Fiddle)")).to_have_count(0)
     visit(page, "Network")
     shows(page, "Links that were cut: 0.")
+
+
+def test_a_language_model_s_pass_is_started_read_and_taken_back(page, workspace, tmp_path):
+    orchestra(workspace, tmp_path)
+    page.goto("/overview?alignment=a-c")
+    with chat_endpoint(lambda *_: says("reject", "<img src=x> **no**")) as server:
+        enter(page, "Model", "m")
+        enter(page, "Endpoint", server.url)
+        click(page, "Show what would be sent")
+        shows(page, "2 call(s) would send")
+        assert server.calls == []
+        click(page, "Judge the queue")
+        shows(page, "m answered 2 pair(s): 0 accepted, 2 rejected")
+    visit(page, "Review")
+    shows(page, "The machine m says reject: <img src=x> **no**")
+    press(page, "a")
+    shows(page, "It agrees with people on 0 of 1 pair(s)")
+    visit(page, "Overview")
+    click(page, "Take back the last pass")
+    shows(page, "Verdicts taken back: 2")
+    assert len(workspace.mappings("a-c")) == 2

@@ -88,17 +88,25 @@ def test_clusters_follow_decisions_releases_backups_and_removals(band, home, dri
     assert session.queue()[0].reason.startswith("Cut from the network")
     band.undo("a-c", reviewer="ann")
     assert stored(band) == before
-    twins = BODIES["a"] + ":Violin rdfs:subClassOf :Fiddle ."
+    twins = BODIES["a"] + ":Violin rdfs:subClassOf :Fiddle . :Snare a owl:Class ."
     band.update("a-b", source=turtle(tmp_path, "a", twins))
+    say(band, "accept", "a:Snare", "b:Trommel")
+    say(band, "accept", "b:Trommel", "c:Tambour")
+    assert "Snare" not in {item.subject_label for item in band.queue("a-c")}
     assert "a-c stands on a@1, and another alignment on a@2: run `update`" in band.cluster().warnings
     band.update("a-c")
+    assert "Snare" in {item.subject_label for item in band.queue("a-c")}
     assert ["a:Fiddle", "a:Violin", "b:Geige", "c:Violon"] in stored(band)[0]
     now = stored(band)
     band.db_backup(tmp_path / "all.zip")
     driver.execute_query("MATCH (n) WHERE NOT n:OntolaceSchema DETACH DELETE n")
     band.db_restore(tmp_path / "all.zip")
     assert stored(band) == now
-    band.remove("b-c")
+    band.remove("b-c", force=True)
+    band.cluster(name="a-b")
+    with pytest.raises(InputError, match="both an alignment and a network"):
+        band.remove("a-b")
+    band.remove("a-b", kind="network")
     assert ["a:String", "b:Streicher"] in stored(band)[0]
     assert band.remove("network") == "network"
     assert stored(band) == [[], []]
@@ -114,6 +122,10 @@ def test_a_rejection_holds_against_chains_from_any_alignment(band, tmp_path):
     say(band, "no_match", "a:Violin", alignment="a-c")
     assert stored(band)[1] == ["cut Geige Violon", "cut Streicher =cordes <b>*"]
     assert reached("a:String", "a:Violin") == [None, None]
+    assert "A reviewer has rejected" in band.translate("a:String", "c")[0].reason
+    assert band.translate("a:Viola", "b", ancestors=True)[0].fit == "broader"
+    band.review("a-b", [Decision(iri("a:Viola"), iri("b:Streicher"), Verdict.REJECT, "<")], reviewer="ann")
+    assert band.translate("a:Viola", "b", ancestors=True)[0].iri is None
     walk = {
         row["from_id"]: row["warning"]
         for row in band.named_query("crosswalk", {"alignment": "a-b", "other": "b-c"}).rows
@@ -215,3 +227,13 @@ def test_every_row_comes_back_with_its_route_or_a_reason(band, cli, tmp_path):
     assert band.translate("a:Fiddle", "c")[0].reason.startswith("Cut from the network")
     with pytest.raises(InputError, match="1 to 6 hops"):
         band.translate("a:Oboe", "b", hops=99)
+
+
+def test_a_rejection_in_a_second_alignment_of_two_ontologies_holds_too(band, tmp_path):
+    band.import_mappings("a", "b", tmp_path / "a-b.tsv", name="again", repair="none")
+    say(band, "reject", "a:String", "b:Streicher", alignment="again")
+    assert [band.translate("a:String", to)[0].iri for to in "bc"] == [None, None]
+    joining(band, tmp_path, "a-c", "Drum = Tambour .9", "Drum related Tambour 1")
+    result = band.cluster()
+    assert [own.subject_label for own in result.cut] == ["String"]
+    assert [iri("a:Drum"), iri("c:Tambour")] in [own.members for own in result.clusters]

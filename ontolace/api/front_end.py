@@ -11,6 +11,9 @@ from ontolace.exchange.spreadsheet import write_rows
 from ontolace.review.hierarchy import Hierarchy
 from ontolace.system.files import path_of, scratch_folder
 
+#: This is set in the environment of a dashboard that other people than its owner can reach.
+IS_SHARED = "ONTOLACE_UI_IS_SHARED"
+
 
 def has_login() -> bool:
     """Say whether Streamlit's login is configured for the dashboard."""

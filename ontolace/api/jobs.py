@@ -43,10 +43,10 @@ class Job:
     def __init__(self, home: Path) -> None:
         self._home, self._folder = home, home / "job"
 
-    def start(self, verb: Literal["match", "suggest", "update"], **arguments: Any) -> None:
+    def start(self, verb: Literal["match", "suggest", "update", "judge"], **arguments: Any) -> None:
         """Call a workspace's method in the background. An open binary file, such as an upload, is copied."""
-        if verb not in ("match", "suggest", "update"):
-            raise InputError(f"A job is match, suggest or update, not {verb!r}")
+        if verb not in ("match", "suggest", "update", "judge"):
+            raise InputError(f"A job is match, suggest, update or judge, not {verb!r}")
         Home(self._home).prepare()
         with FileLock(self._home / "job.lock"):
             if self._process():

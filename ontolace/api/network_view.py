@@ -53,4 +53,6 @@ class NetworkView:
         links = sorted({link for own in found for link in own if link.equates})
         iris = {end for link in links for end in link[:2]}
         others = {member.iri: member for v in versions for member, _ in self._store.members(v, iris)}
-        return links, others | {member.iri: member for member in cluster.entities[::-1]}
+        return [link for link in links if others.keys() >= {*link[:2]}], others | {
+            member.iri: member for member in cluster.entities[::-1]
+        }

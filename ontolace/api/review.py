@@ -1,5 +1,6 @@
 """A workspace's verbs for review: the queue, decisions, and learning from them."""
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ from ontolace.model.errors import InputError
 from ontolace.model.results import LearnResult, QueueItem, ReviewResult
 from ontolace.model.standing import Standing
 from ontolace.workspace.context import Context
-from ontolace.workspace.outputs import File, output_file
+from ontolace.workspace.outputs import File, output_file, path_of
 from ontolace.workspace.overwriting import overwriting
 
 if TYPE_CHECKING:
@@ -73,11 +74,21 @@ class Reviewing:
         *,
         reviewer: str | None = None,
         settle: bool = False,
+        machine: str | None = None,
     ) -> ReviewResult:
         """Record decisions, or those of a file. ``reviewer`` signs the ones that name nobody.
 
         With ``settle``, they overrule what others have said, and each needs a comment.
+        With ``machine``, they are the verdicts of the model of that name, and count as those of ``judge`` do.
         """
+        if machine is not None:
+            if settle or reviewer or not machine.strip():
+                raise InputError("A machine needs a name, is no reviewer, and cannot settle a dispute")
+            from ontolace.pipelines.judge import record_sheet
+            from ontolace.review.state import RunState
+
+            given = path_of(decisions) if isinstance(decisions, str | os.PathLike) else decisions
+            return record_sheet(RunState(self._context, self._context.run(alignment)), given, machine.strip())
         return self.review_session(alignment).decide(decisions, reviewer=reviewer or None, settle=settle)
 
     def undo(self, alignment: str, *, reviewer: str | None = None) -> tuple[Decision, ...]:

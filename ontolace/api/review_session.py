@@ -101,6 +101,17 @@ class ReviewSession:
         """Give each reviewer's verdict on a mapping, and the decision that it follows from."""
         return self._state.standing().opinions(mapping.claim)
 
+    def verdicts(self, mapping: Mapping) -> list[Decision]:
+        """List what machines have said about a mapping.
+
+        The ``reviewer`` is the model, the ``comment`` its reason.
+        """
+        return [own for _, own in self._state.verdicts.of_each(mapping.claim).values()]
+
+    def machines(self) -> dict[str, tuple[int, int]]:
+        """Count, for each machine, its pairs that people have decided too, and those on which it agrees."""
+        return self._state.verdicts.agreement(self._state.standing())
+
     def weights(self, candidate: Candidate) -> dict[str, float]:
         """Tell what each piece of evidence adds to the log-odds of a pair's score."""
         return weighed(candidate, self._fitted).weights

@@ -7,6 +7,7 @@ from ontolace.api.curating import Curating
 from ontolace.api.database import Administering
 from ontolace.api.evaluation import Evaluating
 from ontolace.api.jobs import Job
+from ontolace.api.judging import Judging
 from ontolace.api.lookup import LookingUp
 from ontolace.api.mapping_files import Exchanging
 from ontolace.api.matching import Matching
@@ -35,7 +36,16 @@ from ontolace.workspace.outputs import File
 
 
 class Workspace(
-    Matching, Exchanging, Curating, LookingUp, Networking, Evaluating, Reviewing, Versioning, Administering
+    Matching,
+    Exchanging,
+    Curating,
+    LookingUp,
+    Networking,
+    Evaluating,
+    Reviewing,
+    Judging,
+    Versioning,
+    Administering,
 ):
     """A folder with its Neo4j. Nothing is started or created until a method needs it.
 

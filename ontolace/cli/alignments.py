@@ -28,6 +28,7 @@ _ORIGINS: dict[str, str] = {
     Origin.SUBSUMPTION: "to a broader or close class",
     Origin.KNOWN: "given",
     Origin.REVIEW: "by reviewers",
+    Origin.JUDGE: "by a judge",
 }
 
 

@@ -35,7 +35,7 @@ def ui(
     ] = False,
 ) -> None:
     """Open the review dashboard."""
-    from ontolace.api.front_end import has_login
+    from ontolace.api.front_end import IS_SHARED, has_login
 
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
@@ -47,6 +47,8 @@ def ui(
         socket.create_server(address, family=family).close()
     except OSError as error:
         raise InputError(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port") from error
+    if guarded or has_login():
+        os.environ[IS_SHARED] = "1"
     options = _OPTIONS | {"server.address": str(address[0]), "server.port": str(port)}
     print(f"The dashboard is at http://{host}:{port}. Ctrl-C stops it", file=sys.stderr, flush=True)
     command = ["-P", "-m", "streamlit", "run", str(Path(__file__).parents[1] / "ui" / "app.py")]

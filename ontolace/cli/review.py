@@ -58,18 +58,27 @@ def review(
     settle: Annotated[
         bool, Option("--settle", help="Overrule what others have said. Each row needs a comment.")
     ] = False,
+    machine: Annotated[
+        str | None, Option(metavar="MODEL", help="The verdicts are this model's, and count as `judge`'s do.")
+    ] = None,
 ) -> Steps:
     """Record decisions."""
     if undo == (file is not None):
         raise InputError("Give either --from FILE or --undo")
+    what = "verdict" if machine else "decision"
     if file is None:
-        yield {"undone": (undone := len(workspace.undo(alignment, reviewer=reviewer)))}
-        say(f"Took back {count(undone, 'decision')}")
+        undone = (
+            workspace.undo_judge(alignment, model=machine)
+            if machine
+            else workspace.undo(alignment, reviewer=reviewer)
+        )
+        yield {"undone": len(undone)}
+        say(f"Took back {count(len(undone), what)}")
         return
-    yield (result := workspace.review(alignment, file, reviewer=reviewer, settle=settle))
+    yield (result := workspace.review(alignment, file, reviewer=reviewer, settle=settle, machine=machine))
     verdicts = ", ".join(f"{n:,} {v}" for v, n in Counter(d.verdict for d in result.recorded).items())
     say(
-        f"Recorded {count(len(result.recorded), 'decision')}"
+        f"Recorded {count(len(result.recorded), what)}"
         + f" ({verdicts})" * bool(verdicts)
         + f"; {result.unchanged:,} had been made before" * bool(result.unchanged)
         + f"; reviewers disagree on {count(result.disputed, 'pair')}" * bool(result.disputed)

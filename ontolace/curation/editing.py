@@ -104,6 +104,9 @@ class Editor:
                 if key_of(self._conventions.cells(claim)) not in had:
                     # Without this column, a tool's row would pass for a curator's.
                     self._table.add_column("mapping_justification")
+                    if mapping.status == Status.JUDGED:
+                        # The comment names the model.
+                        self._table.add_column("comment")
                     self._edit(None, (), self._conventions.sources() | claim | slots)
 
     def _follow(self, is_wanted: Callable[[Decision], bool]) -> None:

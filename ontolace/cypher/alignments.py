@@ -3,10 +3,9 @@
 import json
 import zlib
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
-from typing import Any
 
 from ontolace.cypher.connection import Connection, Row, Transaction
+from ontolace.cypher.decisions import decisions_in, node_of
 from ontolace.cypher.edges import (
     as_proposed,
     candidate_from,
@@ -19,9 +18,9 @@ from ontolace.cypher.edges import (
 from ontolace.cypher.ontologies import batches
 from ontolace.cypher.schema import exclusively
 from ontolace.model.curated import CuratedSet, Intake
-from ontolace.model.decision import Decision, Verdict
+from ontolace.model.decision import Decision
 from ontolace.model.errors import InputError
-from ontolace.model.mapping import Candidate, Mapping, Relation, mapped
+from ontolace.model.mapping import Candidate, Mapping, mapped
 from ontolace.model.meaning import Present
 from ontolace.model.ontology import Version
 from ontolace.model.run import Run, RunRecord
@@ -68,7 +67,7 @@ class AlignmentStore:
             ids = list({version.id for version in versions})
             if transaction.run("count_published", ids=ids)[0]["found"] < len(ids):
                 raise InputError(f"{versions[0]} or {versions[1]} was removed by another command")
-            history = _decisions(transaction.run("read_decisions", name=name, after=0))
+            history = decisions_in(transaction.run("read_decisions", name=name, after=0))
             standing = Standing(record.applied_to([*history, *intake.decisions]), present)
             pairs = standing.apply(proposed)
             mappings = mapped(pairs)
@@ -106,7 +105,7 @@ class AlignmentStore:
             touched = iris.union(*(candidate.mapping.pair for candidate in stored))
             about = dict.fromkeys(touched, True)
             standing = Standing(
-                _decisions(transaction.run("read_decisions", name=name, after=0, about=about))
+                decisions_in(transaction.run("read_decisions", name=name, after=0, about=about))
             )
             transaction.run("delete_pairs", iris=list(iris), **ends)
             pairs = standing.apply(as_proposed(stored))
@@ -119,7 +118,7 @@ class AlignmentStore:
     def decisions(self, name: str, after: int = 0, about: Iterable[str] | None = None) -> list[Decision]:
         """Read the history of decisions, without its first ``after`` entries, or only ``about`` some IRIs."""
         iris = None if about is None else dict.fromkeys(about, True)
-        return _decisions(self._connection.read_whole("read_decisions", name=name, after=after, about=iris))
+        return decisions_in(self._connection.read_whole("read_decisions", name=name, after=after, about=iris))
 
     def curated(self, name: str) -> CuratedSet | None:
         """Read what an alignment keeps of the mapping file that it was last given."""
@@ -179,6 +178,7 @@ class AlignmentStore:
                 )
             transaction.run("touch_networks", name=name, iris=None)
             transaction.run("delete_decisions", name=name)
+            transaction.run("delete_judgements", name=name)
             transaction.run("delete_set", name=name)
             _delete_edges(transaction, name)
             transaction.run("delete_alignment", name=name)
@@ -193,14 +193,7 @@ def _create_edges(transaction: Transaction, pairs: Sequence[Candidate], ends: Ro
 
 
 def _create_decisions(transaction: Transaction, name: str, decisions: Sequence[Decision]) -> None:
-    for batch in batches(
-        {
-            key: value if isinstance(value, int) else str(value)
-            for key, value in asdict(d).items()
-            if value and key != "held_back"
-        }
-        for d in decisions
-    ):
+    for batch in batches(map(node_of, decisions)):
         transaction.run("create_decisions", name=name, rows=batch)
 
 
@@ -210,13 +203,6 @@ def _write_set(transaction: Transaction, name: str, kept: CuratedSet) -> None:
 
 def _curated(rows: list[Row]) -> CuratedSet | None:
     return CuratedSet.from_stored(rows[0]["state"], zlib.decompress(rows[0]["content"])) if rows else None
-
-
-def _decisions(rows: list[Row]) -> list[Decision]:
-    def decision(number: int, verdict: str, predicate: str, object: str = "", **plain: Any) -> Decision:
-        return Decision(object=object, verdict=Verdict(verdict), predicate=Relation(predicate), **plain)
-
-    return [decision(**row["decision"]) for row in rows]
 
 
 def _delete_edges(transaction: Transaction, name: str) -> None:

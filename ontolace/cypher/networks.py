@@ -46,7 +46,7 @@ class NetworkStore:
         return list(map(Link._make, self._at("links_at", version, iris, names=list(alignments))))
 
     def members(self, version: Version, iris: Iterable[str]) -> Iterator[tuple[Member, list[str]]]:
-        """Read some entities, each with the IRIs that its own ontology calls equivalent to it."""
+        """Read some live entities, each with the IRIs that its own ontology calls equivalent to it."""
         for iri, curie, label, kind, twins in self._at("members_at", version, iris):
             yield Member(iri, curie, label, kind, version.ontology, version.id), twins
 

@@ -19,7 +19,7 @@ from ontolace.model.prefixes import STANDARD_PREFIXES, Prefixes
 
 _SEMAPV = STANDARD_PREFIXES["semapv"]
 MANUAL = _SEMAPV + "ManualMappingCuration"
-CHAINING = _SEMAPV + "MappingChaining"
+CHAINING, COMPOSITE = _SEMAPV + "MappingChaining", _SEMAPV + "CompositeMatching"
 _JUSTIFICATIONS = {
     Origin.REVIEW: MANUAL,
     Origin.EXACT: _SEMAPV + "LexicalMatching",
@@ -88,7 +88,7 @@ def found_slots(mapping: Mapping, mappings: MappingSet) -> Slots:
     """Say how a mapping that no reviewer has signed was found."""
     # A given mapping has the score 1 only so that repair spares it.
     score = "" if mapping.score is None or mapping.origin == Origin.KNOWN else str(mapping.score)
-    justification = _JUSTIFICATIONS.get(mapping.origin, _SEMAPV + "CompositeMatching")
+    justification = _JUSTIFICATIONS.get(mapping.origin, COMPOSITE)
     own: Slots = {
         "mapping_justification": (justification,),
         "confidence": score,

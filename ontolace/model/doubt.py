@@ -12,6 +12,10 @@ CORRECTIONS = SECOND_READING, "rivals"
 LESSONS = "curated_set"
 #: In a pair's evidence: 1 if a reviewer's rule for its wording has mapped it, and -1 if one has unmapped it.
 BY_RULE = "by_rule"
+#: In a pair's evidence: what a machine's verdict adds to its log-odds.
+JUDGED = "judged"
+#: In the evidence of a pair that verdicts have changed: its score without them, and 1 if it was then mapped.
+UNJUDGED_SCORE, UNJUDGED_MAPPED = "unjudged_score", "unjudged_mapped"
 
 
 class Doubt(StrEnum):

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any, Literal, NamedTuple, Self
 
 from ontolace.model.conflict import Conflict
-from ontolace.model.doubt import BY_RULE, EQUIVALENT, doubts_in
+from ontolace.model.doubt import BY_RULE, EQUIVALENT, JUDGED, doubts_in
 from ontolace.model.ontology import EntityKind
 from ontolace.model.rules import LearntRule
 from ontolace.model.serialising import as_frame, as_json
@@ -53,6 +53,7 @@ class Origin(StrEnum):
     IMPORTED = "imported"
     REVIEW = "review"
     REPLACEMENT = "replacement"
+    JUDGE = "judge"
     #: Only in the queue: a network proposes the pair.
     CHAIN = "chain"
 
@@ -63,6 +64,8 @@ class Status(StrEnum):
     PREDICTED = "predicted"
     IMPORTED = "imported"
     GIVEN = "given"
+    #: Predicted, and accepted by a machine.
+    JUDGED = "judged"
     ACCEPTED = "accepted"
     REJECTED = "rejected"
     UNSURE = "unsure"
@@ -89,6 +92,8 @@ Claim = tuple[str, str, Relation]
 #: With these statuses, the reviewers' word decides whether a pair is a mapping.
 DECIDED = (Status.ACCEPTED, Status.REJECTED, Status.REOPENED)
 REVIEWS = (Status.ACCEPTED, Status.REJECTED, Status.UNSURE, Status.DISPUTED, Status.REOPENED)
+#: No person has had a hand in a mapping with one of these statuses.
+UNVOUCHED = (Status.PREDICTED, Status.JUDGED)
 #: The kind of warning on an undecided mapping whose class has changed its meaning, or replaces another.
 CHANGED = "changed"
 _COLUMNS = ("subject", "subject_label", "relation", "object", "object_label", "score", "status", "origin")
@@ -97,6 +102,7 @@ _UNREVIEWED = {Origin.KNOWN: Status.GIVEN, Origin.IMPORTED: Status.IMPORTED}
 _REASONS: dict[Origin | Outcome, str] = {
     Origin.REPLACEMENT: "It takes the place of a mapping to a class that has gone",
     Origin.REVIEW: "A reviewer proposed it",
+    Origin.JUDGE: "Only a machine's verdict brought it up",
     Origin.EXACT: "The two have an equal label",
     Origin.MODEL: "The evidence gives a score above the threshold",
     Origin.EXTENSION: "The pair was reached from a neighbouring mapping, and scores above the threshold",
@@ -149,7 +155,8 @@ class Mapping:
 
     @property
     def status(self) -> Status:
-        return self.review or _UNREVIEWED.get(self.origin, Status.PREDICTED)
+        own = Status.JUDGED if self.evidence.get(JUDGED, 0) > 0 else Status.PREDICTED
+        return self.review or _UNREVIEWED.get(self.origin, own)
 
     @property
     def is_waiting(self) -> bool:
@@ -231,6 +238,8 @@ class Candidate:
         if BY_RULE in self.mapping.evidence:
             return "A reviewer has made a rule for pairs that differ in these words"
         reason = _REASONS[self.mapping.origin if self.is_mapped else self.outcome]
+        if verdict := self.mapping.evidence.get(JUDGED):
+            reason += f". A machine has {'accepted' if verdict > 0 else 'rejected'} it, which is in the score"
         return ". ".join([reason, *doubts_in(self.mapping.evidence)])
 
     def to_json(self) -> dict[str, Any]:

@@ -72,17 +72,12 @@ class Standing:
             for claim in self._equated.get(decision.subject, ())
         )
 
-    def denials(self) -> list[Decision]:
-        """List the decisions by which two classes are not equivalent, or one class has no equivalent."""
-        return [
-            d
-            for d in self.current()
-            if (
-                self._agreed((*d.claim[:2], Relation.EQUIVALENT)) == Status.REJECTED
-                if d.object
-                else not self.is_contested(d)
-            )
-        ]
+    def denials(self) -> list[Claim]:
+        """List the claims that are rejected. One with no object says that its subject has no equivalent."""
+        current = self.current()
+        claims = {own for d in current if d.object for own in (d.claim, (*d.claim[:2], Relation.EQUIVALENT))}
+        alone = (d.claim for d in current if not (d.object or self.is_contested(d)))
+        return sorted({*(claim for claim in claims if self._agreed(claim) == Status.REJECTED), *alone})
 
     def unrejected(self, mappings: Iterable[Mapping]) -> tuple[Mapping, ...]:
         return tuple(mapping for mapping in mappings if self._agreed(mapping.claim) != Status.REJECTED)

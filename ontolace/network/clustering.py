@@ -52,7 +52,9 @@ class Clustering:
         self.findings = list(self._contradictions())
         for link in _strongest_first(equal):
             one, other = self._group(link.subject), self._group(link.object)
-            if one is not other and (breach := self._breach(one, other)):
+            if own := self._apart.get(link.subject, {}).get(link.object):
+                self.findings.append(self._cut(link, _Breach(*link[:2], *own)))
+            elif one is not other and (breach := self._breach(one, other)):
                 self.findings.append(self._cut(link, breach))
             else:
                 self._join(link, link.score)
@@ -128,16 +130,15 @@ class Clustering:
 
     def unlinked(self, cluster: Cluster) -> Iterator[tuple[Member, Member, Chain]]:
         """List a cluster's pairs, both ways round, that only a chain joins, and that nobody has denied."""
-        alone = self._web.denials.alone
         for one in cluster.entities if len(cluster.entities) > 2 else ():
             chains, near = None, self.chains.neighbours[one.iri]
             for other in cluster.entities:
                 if other.ontology == one.ontology or other.iri == one.iri or other.iri in near:
                     continue
+                places = (one.ontology, one.iri), (other.ontology, other.iri)
                 if not (
                     other.iri in self._apart.get(one.iri, ())
-                    or other.ontology in alone.get(one.iri, ())
-                    or one.ontology in alone.get(other.iri, ())
+                    or self._web.denials.denies(*places, Relation.EQUIVALENT)
                 ):
                     chains = chains or self.chains.starting(one.iri)
                     yield one, other, chains[other.iri]
@@ -152,6 +153,8 @@ class Clustering:
             for one, other, (path, score) in self.unlinked(cluster):
                 for name in alignments.get((one.ontology, other.ontology), ()):
                     pair = one.iri, other.iri
+                    if not self._web.lacking.isdisjoint(zip((name, name), pair, strict=True)):
+                        continue
                     reason = REPAIR_OBJECTS if (name, pair) in removed else "Other alignments join the two"
                     yield self._finding(FindingKind.PROPOSED, name, pair, score, reason, path)
 
@@ -189,12 +192,19 @@ def _kept_apart(web: Web) -> dict[str, dict[str, tuple[str, str]]]:
     Repair's removals are not among them: on Conference, most of those that a chain restores are right.
     """
     found: dict[str, dict[str, tuple[str, str]]] = defaultdict(dict)
-    for link in sorted(link for link in web.links if link.relation != "=" and link.status != REMOVED):
-        if link.relation != Relation.CLOSE:
+    others = sorted(link for link in web.links if link.relation != "=" and link.status != REMOVED)
+    ends = {link.subject for link in others}
+    equated = {frozenset(own[:2]) for own in web.links if own.equates and (own[0] in ends or own[1] in ends)}
+    for link in others:
+        # Sets often have a pair twice, as an exact match and as an xref. Only a reviewer's word parts those.
+        is_weak = link.relation == Relation.CLOSE or frozenset(link[:2]) in equated
+        if link.status in VOUCHED - {Status.GIVEN} or not is_weak:
             what = f"two entities that {link.alignment} maps with another relation", link.alignment
             found[link.subject][link.object] = found[link.object][link.subject] = what
-    for one, others in web.denials.apart.items():
-        found[one] |= {other: ("a pair that a reviewer has rejected", name) for other, name in others.items()}
+    for one, partners in web.denials.apart.items():
+        found[one] |= {
+            other: ("a pair that a reviewer has rejected", name) for other, name in partners.items()
+        }
     return {one: {other: why for other, why in own.items() if other != one} for one, own in found.items()}
 
 

@@ -5,10 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ontolace.model.mapping import Claim, Relation
 from ontolace.model.ontology import Version
 from ontolace.model.standing import Standing
 from ontolace.workspace.database import Store
 from ontolace.workspace.names import run_versions
+
+#: An ontology's name, and an IRI in it.
+Place = tuple[str, str]
 
 
 class Leg(NamedTuple):
@@ -41,17 +45,29 @@ class Denials:
     apart: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     #: By an IRI: the ontologies in which it has no equivalent. Its own is among them, and means nothing.
     alone: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    #: The claims of other relations than equivalence, both ways round.
+    others: set[Claim] = field(default_factory=set)
 
     @classmethod
     def of(cls, legs: Iterable[Leg], store: Store, about: Iterable[str] | None = None) -> "Denials":
         found = cls()
         for leg in legs:
-            for decision in Standing(store.alignments.decisions(leg.alignment, about=about)).denials():
-                if decision.object:
-                    found.part(decision.subject, decision.object, leg.alignment)
+            for one, other, relation in Standing(
+                store.alignments.decisions(leg.alignment, about=about)
+            ).denials():
+                if not other:
+                    found.alone[one] |= dict.fromkeys(leg.ontologies, leg.alignment)
+                elif relation is Relation.EQUIVALENT:
+                    found.part(one, other, leg.alignment)
                 else:
-                    found.alone[decision.subject] |= dict.fromkeys(leg.ontologies, leg.alignment)
+                    found.others |= {(one, other, relation), (other, one, relation.turned)}
         return found
 
     def part(self, one: str, other: str, alignment: str) -> None:
         self.apart[one][other] = self.apart[other][one] = alignment
+
+    def denies(self, one: Place, other: Place, relation: Relation) -> bool:
+        if relation is not Relation.EQUIVALENT:
+            return (one[1], other[1], relation) in self.others
+        is_alone = other[0] in self.alone.get(one[1], ()) or one[0] in self.alone.get(other[1], ())
+        return other[1] in self.apart.get(one[1], ()) or (is_alone and one[0] != other[0])

@@ -11,11 +11,9 @@ from typing import NamedTuple
 from ontolace.model.mapping import Relation, Status
 from ontolace.model.network import REMOVED, FindingKind
 from ontolace.model.translation import FITS
-from ontolace.network.legs import Denials, Leg, versions_in
+from ontolace.network.legs import Denials, Leg, Place, versions_in
 from ontolace.workspace.database import Store
 
-#: An ontology's name, and an IRI in it.
-Place = tuple[str, str]
 _THEN = {(one, other): one.then(other) for one in Relation for other in Relation}
 _ORDER = {relation: place for place, relation in enumerate(FITS)}
 _RELATIONS = {relation.value: relation for relation in Relation}
@@ -72,8 +70,11 @@ class Router:
     ) -> None:
         self._goal, self._hops, self._statuses, self._store = goal, hops, statuses, store
         self._distances, self._legs = distances(legs, goal, hops), {leg.alignment: leg for leg in legs}
+        #: By the place that they set out from: why some routes had to end.
+        self.obstacles: dict[Place, str] = {}
         self._ends = {leg.alignment: leg.ontologies for leg in legs}
-        self._denials, self._steps = Denials.of(denying, store), dict[Place, list[Step]]()
+        self.denials, self._steps = Denials.of(denying, store), dict[Place, list[Step]]()
+        self._has_denials = any(vars(self.denials).values())
         self._cut = {
             (own.alignment, own.subject, own.object): own.reason
             for own in store.networks.findings(self._legs, [FindingKind.CUT])
@@ -93,7 +94,10 @@ class Router:
         So a direct mapping has the last word on its two classes. No route enters an ontology twice.
         """
         level = [Route((start,), (), Relation.EQUIVALENT, 1.0) for start in starts]
-        found = {route.places[0]: route for route in level if route.places[0][0] == self._goal}
+        # An IRI that the goal has too stands for itself, unless a reviewer says that it does not.
+        found = {own.places[0]: own for own in level if own.places[0][0] == self._goal}
+        if len(found) < len(level) and any(iri in self.denials.apart.get(iri, ()) for _, iri in found):
+            level, found = [own for own in level if own.places[0] not in found], {}
         seen = {(route.places[0], route.relation) for route in level}
         for left in range(self._hops - 1, -1, -1) if not found else ():
             further: dict[tuple[Place, Relation], Route] = {}
@@ -117,17 +121,18 @@ class Router:
         ontology, iri = step.to
         if self._distances.get(ontology, left + 1) > left or any(own == ontology for own, _ in route.places):
             return False
-        if step.caveat and (route.steps or ontology != self._goal):
-            return False
-        apart, alone = self._denials.apart.get(iri, ()), self._denials.alone
-        if step.relation is Relation.EQUIVALENT and (apart or alone):
-            # Each stretch of equivalences that ends with this step is a claim that may have been denied.
-            for (before, other), earlier in zip(route.places[-2::-1], route.steps[::-1], strict=True):
-                if earlier.relation is not Relation.EQUIVALENT:
-                    break
-                if other in apart or ontology in alone.get(other, ()) or before in alone.get(iri, ()):
-                    return False
-        return True
+        obstacle = step.caveat if route.steps or ontology != self._goal else ""
+        if self._has_denials:
+            # Each stretch that ends with this step is a claim that a reviewer may have denied.
+            relation: Relation | None = Relation.EQUIVALENT
+            for start, own in zip(route.places[::-1], (step, *route.steps[::-1]), strict=True):
+                if (relation := relation and own.relation.then(relation)) and self.denials.denies(
+                    start, step.to, relation
+                ):
+                    obstacle = f"A reviewer has rejected {start[1]} {relation} {iri}"
+        if obstacle:
+            self.obstacles.setdefault(route.places[0], obstacle)
+        return not obstacle
 
     def _read(self, places: Collection[Place]) -> None:
         iris = defaultdict(set)

@@ -100,14 +100,17 @@ class Vocabulary:
         before = (text,) * (finder is Terms.absorbing)
         # An alignment that has not been updated yet still maps the obsolete id.
         paths = dict.fromkeys([path, (iri,)])
-        return [Start((*before, *own), self.ontologies_of(own[-1])) for own in paths], obstacle
+        homes = [self.ontologies_of(own[-1]) for own in paths]
+        homes = [(only,) if only and only in own else own for own in homes]
+        return [Start((*before, *own), home) for own, home in zip(paths, homes, strict=True)], obstacle
 
     def replaced(self, iri: str) -> tuple[tuple[str, ...], str]:
         """Follow an entity's replacements for as long as there is just one, and say if that ends badly."""
         path = [iri]
         while True:
             now = [self._newest[ontology].by_iri.get(path[-1]) for ontology in self.ontologies_of(path[-1])]
-            if any(term and not term.is_obsolete for term in now):
+            # Another ontology may still hold a copy of a class that its own has made obsolete.
+            if any(now) and not any(term and term.is_obsolete for term in now):
                 return tuple(path), ""
             curie = self.term(path[-1]).curie
             heirs = {own for term in now if term for own in term.replaced_by or ()}

@@ -20,6 +20,8 @@ class Web:
     links: list[Link] = field(default_factory=list)
     members: dict[str, dict[str, Member]] = field(default_factory=lambda: defaultdict(dict))
     denials: Denials = field(default_factory=Denials)
+    #: An alignment and an IRI that its own version of the ontology does not have, or has as obsolete.
+    lacking: set[tuple[str, str]] = field(default_factory=set)
 
 
 def legs_of(network: Network, store: Store) -> tuple[list[Leg], list[Leg]]:
@@ -58,22 +60,27 @@ def _add_connected(web: Web, seeds: Iterable[str], legs: list[Leg], store: Store
 
 def _add(web: Web, links: list[Link], legs: list[Leg], store: Store) -> None:
     """Add links with their entities, and with all that the entities' own ontologies call equivalent."""
-    by_name, wanted = {leg.alignment: leg for leg in legs}, defaultdict[str, set[str]](set)
-    for link in links:
-        leg = by_name[link.alignment]
-        wanted[leg.source.id].add(link.subject)
-        wanted[leg.target.id].add(link.object)
-    stated = set[Link]()
-    for version in versions_in(legs):
-        frontier = wanted[version.id]
+    wanted, stated = defaultdict[str, set[str]](set), set[Link]()
+    for link in (link for link in links if link.equates):
+        source, target = web.ends[link.alignment]
+        wanted[source].add(link.subject)
+        wanted[target].add(link.object)
+    for ontology, iris in wanted.items():
+        versions, frontier = [v for v in versions_in(legs) if v.ontology == ontology], set(iris)
         while frontier:
-            found = list(store.networks.members(version, frontier))
-            for member, _ in found:
-                web.members[member.iri][member.ontology] = member
-            stated.update(own := _stated(found))
-            frontier = {end for link in own for end in link[:2]} - wanted[version.id]
-            wanted[version.id] |= frontier
-    # A link lacks its ends only if its run was replaced meanwhile, and then all this is read again.
+            twins = list[Link]()
+            for version in versions:
+                found = list(store.networks.members(version, frontier))
+                for member, _ in found:
+                    web.members[member.iri][ontology] = member
+                absent, twins = frontier - {member.iri for member, _ in found}, twins + _stated(found)
+                web.lacking.update(
+                    (leg.alignment, iri) for leg in legs if version in leg[1:] for iri in absent
+                )
+            stated.update(twins)
+            frontier = {end for link in twins for end in link[:2]} - iris
+            iris |= frontier
+    # A link of another relation matters only between two entities that may come into one cluster.
     web.links = [link for link in (*links, *stated) if link[0] in web.members and link[1] in web.members]
 
 

@@ -44,12 +44,10 @@ def write_clusters(found: Clustering, network: Network, path: Path, context: Con
 
 
 def _kept(alignment: MappingSet, found: Clustering) -> Iterator[Slots]:
-    """Give an alignment's own rows, with all their provenance, for the links that hold."""
+    """Give an alignment's own rows, with all their provenance, for the links that hold. A dispute has two."""
     shared = {slot: value for slot, value in alignment.about.items() if slot in _OF_A_SET}
     for row in rows_of(alignment):
-        is_equal = row["predicate_id"] == SKOS_PREDICATES[Relation.EQUIVALENT] and not row.get(
-            "predicate_modifier"
-        )
+        is_equal = row["predicate_id"] == SKOS_PREDICATES[Relation.EQUIVALENT]
         if is_equal and row["object_id"][0] in found.chains.neighbours.get(row["subject_id"][0], ()):
             yield shared | row
 

@@ -135,7 +135,7 @@ def edited(
         ]:
             whole = published(state.context, state.run)
             editor.propose(
-                (m, found_slots(m, whole) | ({} if is_curated(m) else tool_slots())) for m in unreviewed
+                (m, ({} if is_curated(m) else tool_slots()) | found_slots(m, whole)) for m in unreviewed
             )
     notes = [
         f"{path}: {len(outcome[1]):,} row(s) of undone decisions stay, because someone has edited them"

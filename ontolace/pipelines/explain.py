@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ontolace.matcher.registry import is_registered
-from ontolace.model.doubt import CORRECTIONS, LESSONS
+from ontolace.model.doubt import CORRECTIONS, JUDGED, LESSONS
 from ontolace.model.errors import InputError
 from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome
 from ontolace.model.ontology import Version
@@ -52,7 +52,7 @@ def weighed(candidate: Candidate, state: dict[str, Any]) -> Candidate:
     if not (calibrator := state.get("calibrator")):
         return candidate
     weights = {**calibrator["weights"], "start": calibrator["intercept"], **state["property_weights"]}
-    weights |= dict.fromkeys((*CORRECTIONS, LESSONS), 1.0)
+    weights |= dict.fromkeys((*CORRECTIONS, LESSONS, JUDGED), 1.0)
     values = candidate.mapping.evidence | (
         {"start": 1.0} if "embedding" in candidate.mapping.evidence else {}
     )

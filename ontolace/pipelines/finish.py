@@ -7,6 +7,7 @@ from ontolace.matcher.selection import equated, give_way
 from ontolace.model.coherence import Repair
 from ontolace.model.curated import Intake
 from ontolace.model.doubt import Doubt
+from ontolace.model.judgement import Verdicts
 from ontolace.model.mapping import (
     DECIDED,
     Candidate,
@@ -28,6 +29,7 @@ from ontolace.pipelines.coherence import repair_mappings
 from ontolace.repair.merge import Merge
 from ontolace.repair.weaken import weaker_relations
 from ontolace.review.groups import with_rules
+from ontolace.review.machine import with_verdicts, without_verdicts
 from ontolace.workspace.context import Context
 from ontolace.workspace.journal import Journal
 from ontolace.workspace.ontology_inputs import Sides, present_in
@@ -138,11 +140,13 @@ class Finish:
         context = {e.iri for side in draft.sides for e in side.ontology.entities if not e.use_in_alignment}
         found = [
             c
-            for c in draft.pairs
+            for c in without_verdicts(draft.pairs, self._record.threshold)
             if c.mapping.pair not in given
             and (context.isdisjoint(c.mapping.pair) or c.mapping.origin not in _PREDICTED)
         ]
         found = with_rules(found, standing, self._record.threshold)
+        verdicts = Verdicts(self._context.store().judgements.history(draft.alignment), self._present)
+        found = with_verdicts(found, verdicts, standing, self._present, self._record.threshold)
         proposed = [*as_mapped(draft.known), *give_way(found, standing.unrejected(draft.known))]
         reviewed = standing.apply(proposed)
         decided = {c.mapping.claim for c in reviewed if c.mapping.review in DECIDED}

@@ -8,11 +8,13 @@ from itertools import product
 
 from ontolace.exchange.formats import read_kept
 from ontolace.exchange.slots import PROVENANCE, REFERENCES
+from ontolace.exchange.sssom import COMPOSITE
 from ontolace.exchange.sssom_table import SssomTable
 from ontolace.ingest.annotations import label_properties
 from ontolace.matcher.lace.words import words
 from ontolace.model.decision import Decision, Verdict
-from ontolace.model.mapping import Claim, Mapping, Origin
+from ontolace.model.judgement import told
+from ontolace.model.mapping import Claim, Mapping, Origin, Status
 from ontolace.model.mapping_set import MappingSet, Slots
 from ontolace.model.ontology import Version
 from ontolace.model.publication import as_slots
@@ -48,6 +50,7 @@ def published(context: Context, run: Run, is_record: bool = False) -> MappingSet
         own |= {(d.claim, d.verdict is not Verdict.REJECT) for d in found.decisions if d.file}
         slots |= {key: value for key, value in _curated(table).items() if key in own}
     about |= as_slots(preferences.of(run.alignment))
+    slots |= _judged(found.mappings, run, is_record, context)
     return replace(
         found, decisions=with_orcid(found.decisions, context), about=about, slots=slots, prefixes=prefixes
     )
@@ -89,6 +92,28 @@ def _matched(mappings: Iterable[Mapping], versions: tuple[Version, Version], con
         for end, version, (_, kind) in zip(_ENDS, versions, best, strict=True):
             slots[f"{end}_match_field"] = label_properties(version, kind)
     return found
+
+
+def _judged(mappings: Iterable[Mapping], run: Run, is_record: bool, context: Context) -> RowSlots:
+    """Name the machine that accepted a mapping as its tool.
+
+    As a reviewer, it would be read back as a person.
+    """
+    if not (judged := {m.claim for m in mappings if m.status == Status.JUDGED}):
+        return {}
+    history = context.store().judgements.history(run.alignment)
+    undone = {own.supersedes for own in history if not is_record}
+    accepted = (own for own in history if own.verdict is Verdict.ACCEPT and own.claim in judged)
+    accepted = (own for own in accepted if own.run < run.number or not is_record)
+    # After a restore, a mapping may rest on a verdict that has since been taken back.
+    return {
+        (own.claim, True): {
+            "mapping_justification": (COMPOSITE,),
+            "mapping_tool": f"Ontolace with {own.reviewer}",
+            "comment": told(own),
+        }
+        for own in sorted(accepted, key=lambda own: own.id not in undone)
+    }
 
 
 def _agreement(one: str, other: str) -> tuple[bool, float]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ontolace.curation.judgements import Judgements
-from ontolace.model.mapping import Status, mapped
+from ontolace.model.mapping import UNVOUCHED, mapped
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
 from ontolace.model.results import Suggestions
@@ -40,9 +40,7 @@ def suggest(
     state = RunState(context, context.run(name, result.run))
     pairs, judged = state.snapshot().pairs, Judgements(guidance.known.within(sides), state.present)
     scope = scope.unmapped(pairs, has_set=True) if unmapped else scope
-    fresh = (
-        m for m in mapped(pairs) if m.status == Status.PREDICTED and m in scope and not judged.covers(*m.pair)
-    )
+    fresh = (m for m in mapped(pairs) if m.status in UNVOUCHED and m in scope and not judged.covers(*m.pair))
     mappings = tuple(sorted(fresh, key=lambda mapping: (-mapping.weight, mapping.claim)))
     if output:
         whole = published(context, state.run)

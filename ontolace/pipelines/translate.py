@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from ontolace.exchange.string_table import StringTable
@@ -10,8 +11,8 @@ from ontolace.model.errors import InputError
 from ontolace.model.mapping import Relation, Status
 from ontolace.model.translation import FITS, MOST_HOPS, Translation
 from ontolace.network.keeping import catch_up
-from ontolace.network.legs import legs_in, versions_in
-from ontolace.network.routes import Place, Route, Router, Step, distances, rank
+from ontolace.network.legs import Place, legs_in, versions_in
+from ontolace.network.routes import Route, Router, Step, distances, rank
 from ontolace.network.terms import Start, Terms, Vocabulary
 from ontolace.workspace.context import Context
 from ontolace.workspace.names import among
@@ -73,7 +74,9 @@ class Translator:
         # An obsolete class of the goal itself is no answer, though it is reached in no hops.
         start = next((own for own in starts if routes[own] and (routes[own][0].steps or not obstacle)), None)
         if not start:
-            reason = obstacle or (self._unmapped if starts else self._unknown)
+            ended = (self._router.obstacles.get(place) for own in starts for place in _places(own))
+            unmapped = ". A route ends here. ".join([self._unmapped, *islice(filter(None, ended), 1)])
+            reason = obstacle or (unmapped if starts else self._unknown)
             return Translation(text, path=starts[0].path if starts else (), reason=reason)
         best, *others = routes[start]
         after, fate = self._terms.replaced(best.places[-1][1])
@@ -113,7 +116,11 @@ class Translator:
         self._router.prepare(self._parents)
         # A close match of an ancestor need not be broader than the class.
         upward = cache(
-            lambda at: [own for own in self._router.routes([at]) if Relation.NARROWER.then(own.relation)]
+            lambda at: [
+                own
+                for own in self._router.routes([at])
+                if Relation.NARROWER.then(own.relation) and not own.caveat
+            ]
         )
         found = {}
         for start, own in failed.items():
@@ -127,7 +134,12 @@ class Translator:
                     if up not in seen
                 }
                 seen.update(level)
-                above = [_lifted(path, route) for at, path in level.items() for route in upward(at)]
+                lifted = (_lifted(path, route) for at, path in level.items() for route in upward(at))
+                above = [
+                    r
+                    for r in lifted
+                    if not self._router.denials.denies(r.places[0], r.places[-1], r.relation)
+                ]
             # What a class's own mapping says of a class is better known than what its ancestors imply.
             best = {route.places[-1]: route for route in (*sorted(above, key=rank)[::-1], *own)}
             found[start] = sorted(best.values(), key=rank)

@@ -71,6 +71,13 @@ def decide_from(state: RunState, file: Path, reviewer: str, settles: bool = Fals
     """Store a file's decisions. One that has none accepts each of its mappings."""
     if journal := read_journal(file):
         return _restored(state, file, *journal)
+    fitting, warnings = decisions_in(file, state)
+    result = decide(state, [replace(d, settles=settles) for d in fitting], reviewer)
+    return replace(result, warnings=tuple(warnings))
+
+
+def decisions_in(file: Path, state: RunState) -> tuple[list[Decision], list[str]]:
+    """Read those of a file's decisions that are on a run's classes, and warn of the others."""
     if (found := read_mappings(file, for_review=True)).guessed:
         found = read_mappings(file, True, [side.ontology for side in state.sides])
     given = list(found.decisions) or [
@@ -89,9 +96,7 @@ def decide_from(state: RunState, file: Path, reviewer: str, settles: bool = Fals
             f"{file}: left out {len(strange):,} decision(s) on a class that is obsolete or unknown, "
             f"such as that on {' and '.join(filter(None, strange[0].claim[:2]))}"
         )
-    return replace(
-        decide(state, [replace(d, settles=settles) for d in fitting], reviewer), warnings=tuple(warnings)
-    )
+    return fitting, warnings
 
 
 def undo(state: RunState, reviewer: str) -> list[Decision]:

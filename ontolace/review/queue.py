@@ -9,7 +9,7 @@ from scipy.special import expit
 from ontolace.matcher.arrays import log_odds
 from ontolace.matcher.selection import equated
 from ontolace.model.doubt import EQUIVALENT, doubts_in
-from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, Relation, Status
+from ontolace.model.mapping import UNVOUCHED, Candidate, Mapping, Origin, Outcome, Relation, Status
 from ontolace.model.network import Finding, FindingKind
 from ontolace.model.results import DISPUTE, Question
 from ontolace.model.standing import Standing
@@ -74,7 +74,7 @@ def questions(
             taken = sum(partners[end] > 0 for end in enumerate(mapping.pair))
             own = chance if EQUIVALENT in mapping.evidence else 0
             doubt, reason = max(own, OFFERED * mapping.weight) * TAKEN**taken, _OFFERS[mapping.relation]
-        elif candidate.is_mapped and suggests and mapping.status == Status.PREDICTED:
+        elif candidate.is_mapped and suggests and mapping.status in UNVOUCHED:
             doubt, reason = (
                 chance,
                 "Suggested for the set" + (f". {mapping.warning.text}" if mapping.warning else ""),

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ontolace.model.decision import Decision
+from ontolace.model.judgement import Verdicts, told
 from ontolace.model.mapping import Candidate
 from ontolace.model.meaning import Present
 from ontolace.model.network import Finding, Network
@@ -42,6 +43,14 @@ class RunState:
         self._networks: list[Network] = []
         self._branches: dict[str, Scope] = {}
 
+    def following(self) -> "RunState":
+        """Give the state of the alignment's current run. Ontologies that are in memory are not read again."""
+        if (run := self.context.run(self.run.alignment)).number == self.run.number:
+            return self
+        state = RunState(self.context, run)
+        state.sides = self.context.sides(self.context.versions(run))
+        return state
+
     @property
     def threshold(self) -> float:
         """An imported run has no threshold of its own, and gets one that keeps all its mappings."""
@@ -70,6 +79,12 @@ class RunState:
     def proposed(self) -> list[Candidate]:
         return self.context.store().alignments.proposed(self.run.alignment)
 
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        """A pass ends with a new run, so the verdicts of this one are read once."""
+        history = self.context.store().judgements.history(self.run.alignment)
+        return Verdicts(history, self.present if history else None)
+
     def standing(self) -> Standing:
         with self._lock:
             if new := self.context.store().alignments.decisions(self.run.alignment, after=len(self.history)):
@@ -89,5 +104,10 @@ class RunState:
                     findings[finding.subject, finding.object].append(finding)
                 pairs = standing.apply(self.proposed)
                 queue = questions(pairs, self.threshold, standing, self.run.record.suggests, findings)
+                queue = list(map(self._with_verdicts, queue)) if self.verdicts.live else queue
                 self._seen, self._networks = Snapshot(standing, pairs, queue, findings), networks
             return self._seen
+
+    def _with_verdicts(self, question: Question) -> Question:
+        said = (told(own) for _, own in self.verdicts.of_each(question.candidate.mapping.claim).values())
+        return question._replace(reason=". ".join([question.reason, *said]))

@@ -12,6 +12,7 @@ from ontolace.model.results import Progress
 from ontolace.model.text import markdown_text
 from ontolace.ui import asking
 from ontolace.ui.coherence import show_repair, warn_if_incoherent
+from ontolace.ui.judge import show_judge
 
 
 def show(session: ReviewSession) -> None:
@@ -32,6 +33,7 @@ def show(session: ReviewSession) -> None:
     kinds = Counter((mapping.origin, mapping.status) for mapping in mappings).most_common()
     right.dataframe([{"Origin": o, "Status": s, "Mappings": n} for (o, s), n in kinds], hide_index=True)
     _team(session)
+    show_judge(session)
     coverage, coherence = st.container(), st.container()
     _wording(session)
     with st.expander("Settings and timings"):

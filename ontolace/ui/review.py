@@ -9,6 +9,7 @@ import streamlit as st
 from ontolace.api.review_session import ReviewSession
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.errors import caught_warnings
+from ontolace.model.judgement import agreement_told, told
 from ontolace.model.mapping import Candidate, Claim, Mapping, Relation, Status, mapped
 from ontolace.model.results import DISPUTE, Question
 from ontolace.model.text import markdown_text
@@ -179,6 +180,9 @@ def _opinions(session: ReviewSession, asked: Asked, mapping: Mapping, rivals: Se
     for reviewer, (verdict, decision) in session.opinions(mapping).items():
         said = f"settled it: {verdict}" if decision.settles else verdict
         st.info(markdown_text(f"{reviewer}, {decision.at[:10]}: {said}. {decision.comment}"))
+    for own in session.verdicts(mapping):
+        record = agreement_told(*session.machines()[own.reviewer])
+        st.html(f'<div class="card">{escape(told(own))}<br><small>{record}</small></div>')
     if mapping.review == Status.DISPUTED:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.write(

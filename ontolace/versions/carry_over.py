@@ -7,6 +7,7 @@ from itertools import product
 from ontolace.model.doubt import Doubt
 from ontolace.model.mapping import (
     CHANGED,
+    UNVOUCHED,
     Candidate,
     Claim,
     Flag,
@@ -45,7 +46,7 @@ def with_replacements(
         for c in still_there([c for c in earlier if c.mapping.origin == Origin.REPLACEMENT], present)
     ]
     for mapping, moved in _moves(before, present):
-        weak = mapping.status == Status.PREDICTED and not held.isdisjoint(enumerate(moved.pair))
+        weak = mapping.status in UNVOUCHED and not held.isdisjoint(enumerate(moved.pair))
         proposals.append(Candidate(moved, Outcome.OUTRANKED if weak else Outcome.MAPPED))
     found = {mapping.claim for mapping in kept}
     fresh = {c.mapping.claim: c for c in proposals if c.mapping.claim not in found}

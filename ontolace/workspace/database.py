@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ontolace.cypher.address import Address
 from ontolace.cypher.alignments import AlignmentStore
 from ontolace.cypher.connection import Connection, DatabaseFailed
+from ontolace.cypher.judgements import JudgementStore
 from ontolace.cypher.networks import NetworkStore
 from ontolace.cypher.ontologies import OntologyStore
 from ontolace.cypher.schema import ensure_schema, is_restoring
@@ -23,6 +24,7 @@ class Store:
     ontologies: OntologyStore
     alignments: AlignmentStore
     networks: NetworkStore
+    judgements: JudgementStore
 
 
 class Database:
@@ -69,7 +71,13 @@ class Database:
             connection.close()
             raise
         ontologies = OntologyStore(connection, self._home.id)
-        self._store = Store(connection, ontologies, AlignmentStore(connection), NetworkStore(connection))
+        self._store = Store(
+            connection,
+            ontologies,
+            AlignmentStore(connection),
+            NetworkStore(connection),
+            JudgementStore(connection),
+        )
         return self._store
 
     def close(self) -> None:

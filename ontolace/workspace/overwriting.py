@@ -72,9 +72,12 @@ def check_overwriting(path: Path | None, context: Context) -> bool:
         and _SHEET.search(header[:4000])
         and (answers := _answers_in(path))
     ):
-        alignments = context.store().alignments
-        names = {run.alignment for run in alignments.runs()}
-        if answers - {(d.claim, d.verdict) for name in names for d in alignments.decisions(name)}:
+        store = context.store()
+        names = {run.alignment for run in store.alignments.runs()}
+        kept = (
+            d for name in names for d in (*store.alignments.decisions(name), *store.judgements.history(name))
+        )
+        if answers - {(d.claim, d.verdict) for d in kept}:
             raise InputError(f"{path} has verdicts that are not recorded: give it to `review`, or delete it")
     return True
 

@@ -21,11 +21,16 @@ def remove(name: str, kind: Kind | None, force: bool, store: Store, home: Home) 
         runs = [run for run in all_runs if run.alignment == name and kind in (None, "alignment")]
         versions = find_versions(all_versions, name) if kind in (None, "ontology") else []
         is_network = kind in (None, "network") and any(own.name == name for own in store.networks.networks())
-        if is_network and not (runs or versions):
+        named = [
+            text
+            for text, own in (("an alignment", runs), ("an ontology", versions), ("a network", is_network))
+            if own
+        ]
+        if len(named) > 1:
+            raise InputError(f"{name} names both {' and '.join(named)}: say which with --kind")
+        if is_network:
             store.networks.remove(name)
             return "network"
-        if runs and versions:
-            raise InputError(f"{name} names both an alignment and an ontology: say which with --kind")
         if runs:
             Journal(home, name).catch_up(store.alignments)
             store.alignments.remove(name, force)

@@ -42,7 +42,8 @@ CALL () {
   MATCH (subject)-[edge:CANDIDATE {alignment: $name, outcome: 'removed'}]->(object:OntolaceEntity)
   RETURN subject, edge, object
 }
-WITH collect([subject.iri, object.iri, edge.relation, coalesce(edge.score, 1.0), coalesce(edge.outcome, edge.status),
+WITH collect([subject.iri, object.iri, edge.relation, coalesce(edge.score, 1.0),
+              coalesce(edge.outcome, CASE [edge.origin, edge.status] WHEN ['known', 'unsure'] THEN 'given' END, edge.status),
               edge.alignment]) AS links
 UNWIND range(0, size(links), 5000) AS start
 RETURN links[start..start + 5000] AS rows
@@ -52,12 +53,13 @@ UNWIND $iris AS iri
 MATCH (:OntolaceEntity {version_id: $id, iri: iri})-[edge:MAPS_TO|CANDIDATE]-()
 WHERE edge.alignment IN $names AND coalesce(edge.outcome, 'removed') = 'removed'
 RETURN collect([startNode(edge).iri, endNode(edge).iri, edge.relation, coalesce(edge.score, 1.0),
-                coalesce(edge.outcome, edge.status), edge.alignment]) AS rows
+                coalesce(edge.outcome, CASE [edge.origin, edge.status] WHEN ['known', 'unsure'] THEN 'given' END, edge.status),
+                edge.alignment]) AS rows
 
 // name: members_at
 UNWIND $iris AS iri
 MATCH (entity:OntolaceEntity {version_id: $id, iri: iri})
-WHERE entity.kind <> 'external'
+WHERE NOT entity.deprecated
 RETURN collect([iri, entity.curie, entity.label, entity.kind, [
   (entity)-[:SUBCLASS_OF|SUBPROPERTY_OF {logical: true}]->(twin)-[:SUBCLASS_OF|SUBPROPERTY_OF {logical: true}]->(entity)
   WHERE NOT twin.deprecated | twin.iri

@@ -62,6 +62,11 @@ def send(values: torch.Tensor, device: torch.device) -> torch.Tensor:
     return values.to(device)
 
 
+def is_out_of_memory(error: RuntimeError) -> bool:
+    """Only CUDA has an error of its own for this. MPS raises a plain one."""
+    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)
+
+
 def _has_int8(device: torch.device) -> bool:
     return device.type == "cpu" and support.has_integer_kernels()
 

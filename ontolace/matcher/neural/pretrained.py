@@ -5,6 +5,7 @@ import json
 import logging
 import shutil
 from contextlib import suppress
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -90,6 +91,19 @@ def load_classifier(model: str) -> tuple[Any, Any]:
     from transformers import AutoModelForSequenceClassification
 
     return _load(AutoModelForSequenceClassification.from_pretrained, model), load_tokenizer(model)
+
+
+def load_generator(model: str, dtype: object) -> tuple[Any, Any]:
+    """Load a model that writes text, and its tokenizer."""
+    from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
+
+    config = _load(AutoConfig.from_pretrained, model)
+    if not any(
+        name.endswith(("CausalLM", "LMHeadModel", "Generation")) for name in config.architectures or ()
+    ):
+        raise InputError(f"--model {model}: this model does not write text")
+    kind = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
+    return _load(partial(kind.from_pretrained, dtype=dtype), model), load_tokenizer(model)
 
 
 def load_sentence_transformer(model: str) -> tuple[Any, Any, list[Any]]:

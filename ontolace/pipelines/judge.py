@@ -1,0 +1,185 @@
+"""A machine's pass through an alignment's queue, in rounds, and taking a pass back."""
+
+import uuid
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ontolace.judge.answers import UNREADABLE, read_answer
+from ontolace.judge.prompt import Prompts
+from ontolace.judge.replies import Cached
+from ontolace.model.decision import Decision, Verdict
+from ontolace.model.errors import InputError, OntolaceError
+from ontolace.model.judgement import JudgeResult
+from ontolace.model.mapping import Claim, Mapping, Relation
+from ontolace.model.progress import Advance, Tracker
+from ontolace.model.results import ReviewResult
+from ontolace.model.standing import Standing
+from ontolace.pipelines.learn import settled_anew
+from ontolace.review.decisions import decisions_in, placed, undoing
+from ontolace.review.state import RunState
+from ontolace.versions.carry_over import still_there
+from ontolace.workspace.context import Context
+
+#: After so many answers the scores are refitted, and the queue is ordered anew.
+ROUND = 50
+
+
+class Pass:
+    """Each answer is stored as it arrives. A pass that was interrupted goes on where it stopped."""
+
+    def __init__(self, alignment: str, name: str, limit: int, under: str | None, context: Context) -> None:
+        self._name, self._limit, self._under, self._context = name, limit, under, context
+        self._state, self._store = RunState(context, context.run(alignment)), context.store().judgements
+        batch = self._store.open_pass(alignment)
+        self._answers = [
+            own for own in self._state.verdicts.live if (own.batch, own.reviewer) == (batch, name)
+        ]
+        self._batch = self._answers[0].batch if self._answers else uuid.uuid4().hex
+        self._failures: dict[tuple[str, str], str] = {}
+        self._counts = Counter[str]()
+
+    def dry_run(self, model: Cached) -> JudgeResult:
+        """List the prompts of the queue as it is now. After each round, some other pairs would move up."""
+        prompts, run = Prompts(self._state), self._state.run
+        sent = tuple(own for own in map(prompts.about, self._next(self._limit)) if not model.has(own))
+        characters = sum(len(message["content"]) for prompt in sent for message in prompt)
+        return JudgeResult(run.alignment, self._name, run.number, prompts=sent, characters=characters)
+
+    def through(self, model: Cached, tracker: Tracker) -> JudgeResult:
+        alignment, warnings = self._state.run.alignment, list[str]()
+        before, shown = _mapped(alignment, self._context), 0
+        self._store.mark_open(alignment, self._batch)
+        try:
+            with tracker.stage("judge", f"Asking {self._name}", self._limit) as advance:
+                advance(min(len(self._answers), self._limit))
+                while True:
+                    try:
+                        self._ask(pairs := self._next(ROUND), model, advance)
+                    finally:
+                        if any(own.verdict is not Verdict.UNSURE for own in self._answers[shown:]):
+                            warnings = apply_verdicts(self._state)
+                        shown = len(self._answers)
+                    if not pairs or len(self._answers) >= self._limit:
+                        break
+                    self._state = self._state.following()
+        except OntolaceError as error:
+            kept = f". The {len(self._answers):,} answer(s) so far are kept: run the command again to go on"
+            raise type(error)(f"{error}{kept * bool(self._answers)}") from None
+        if self._failures and not self._answers:
+            raise OntolaceError(next(iter(self._failures.values())))
+        self._store.mark_open(alignment, None)
+        return self._result(before, warnings)
+
+    def _next(self, most: int) -> list[Mapping]:
+        """Take the first pairs that no person has spoken on, and that this model has not been asked about."""
+        scope, seen = self._state.scope(self._under, False), self._state.snapshot()
+        own = (d for d in (*self._state.verdicts.live, *self._answers) if d.reviewer == self._name)
+        done = {d.claim[:2] for d in (*own, *seen.standing.live)} | self._failures.keys()
+        found: dict[tuple[str, str], Mapping] = {}
+        for mapping in (question.candidate.mapping for question in seen.queue):
+            is_open = (
+                mapping.pair not in done and not mapping.review and mapping.relation is not Relation.UNKNOWN
+            )
+            if is_open and mapping in scope:
+                found.setdefault(mapping.pair, mapping.as_equivalence())
+        return list(found.values())[: max(0, min(most, self._limit - len(self._answers)))]
+
+    def _ask(self, pairs: Sequence[Mapping], model: Cached, advance: Advance) -> None:
+        prompts = list(map(Prompts(self._state).about, pairs))
+        for place, reply in model.replies(prompts):
+            mapping = pairs[place]
+            if reply.failure:
+                self._failures[mapping.pair] = reply.failure
+                continue
+            verdict, relation, reason = read_answer(reply.text, prompts[place][-1]["content"])
+            said = Decision(*mapping.pair, verdict, relation or mapping.relation, comment=reason)
+            self._answers += _stored([said], self._name, self._batch, self._state)
+            self._counts.update(calls=int(not reply.is_cached), tokens=reply.tokens)
+            advance(1)
+
+    def _result(self, before: set[Claim], warnings: list[str]) -> JudgeResult:
+        alignment, said = self._state.run.alignment, Counter(own.verdict for own in self._answers)
+        after, asked = _mapped(alignment, self._context), len(self._answers)
+        if unreadable := sum(own.comment.startswith(UNREADABLE) for own in self._answers):
+            warnings.append(
+                f"{unreadable:,} answer(s) could not be read, and count as unsure. A model "
+                "that thinks first may need more --max-tokens"
+            )
+        if self._failures:
+            warnings.append(
+                f"{len(self._failures):,} pair(s) got no answer: {next(iter(self._failures.values()))}"
+            )
+        if asked >= 20 and max(said[Verdict.ACCEPT], said[Verdict.REJECT]) > 0.9 * asked:
+            warnings.append(
+                "The model gave nearly every pair the same verdict. Check "
+                "some, or take the pass back with --undo"
+            )
+        return JudgeResult(
+            alignment,
+            self._name,
+            self._context.run(alignment).number,
+            asked,
+            said[Verdict.ACCEPT],
+            said[Verdict.REJECT],
+            said[Verdict.UNSURE],
+            unreadable,
+            self._counts["calls"],
+            len(self._failures),
+            self._counts["tokens"],
+            len(after - before),
+            len(before - after),
+            warnings=tuple(warnings),
+        )
+
+
+def apply_verdicts(state: RunState) -> list[str]:
+    """Publish a run in which the stored verdicts count, and give repair's warnings."""
+    state = state.following()
+    finish = settled_anew(state, still_there(state.proposed, state.present), state.run.record, Tracker())
+    finish.publish(state.context.versions(state.run))
+    return list(finish.repair.warnings)
+
+
+def record_sheet(state: RunState, given: Path | Sequence[Decision], name: str) -> ReviewResult:
+    """Store a file's verdicts, or the given ones, as one pass of a machine, whoever has signed them."""
+    decisions, warnings = decisions_in(given, state) if isinstance(given, Path) else (list(given), [])
+    said = {own.claim: own.verdict for own in state.verdicts.live if own.reviewer == name}
+    fresh = [own for own in decisions if said.get(placed(state.present, own).claim) != own.verdict]
+    if stored := _stored(fresh, name, uuid.uuid4().hex, state):
+        warnings += apply_verdicts(state)
+    return ReviewResult(tuple(stored), len(decisions) - len(stored), 0, tuple(warnings))
+
+
+def take_back(alignment: str, name: str | None, context: Context) -> list[Decision]:
+    """Undo the latest pass, of any machine or of the named one, and all that was learnt from it."""
+    run, store = context.run(alignment), context.store().judgements
+    live = [own for own in Standing(store.history(alignment)).live if name in (None, own.reviewer)]
+    if not live:
+        raise InputError(f"{alignment} has no pass{f' of {name}' if name else ''} to take back")
+    last = [own for own in live if own.batch == live[-1].batch]
+    store.add(run.alignment, list(map(undoing, last)))
+    apply_verdicts(RunState(context, run))
+    return last
+
+
+def _stored(verdicts: Sequence[Decision], name: str, batch: str, state: RunState) -> list[Decision]:
+    signed = [
+        replace(
+            placed(state.present, own),
+            reviewer=name,
+            reviewer_id="",
+            id=uuid.uuid4().hex,
+            batch=batch,
+            run=state.run.number,
+            at="",
+        )
+        for own in verdicts
+    ]
+    state.context.store().judgements.add(state.run.alignment, signed)
+    return signed
+
+
+def _mapped(alignment: str, context: Context) -> set[Claim]:
+    return {mapping.claim for mapping in context.store().alignments.current(alignment)}

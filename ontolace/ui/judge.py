@@ -1,0 +1,99 @@
+"""The part of Overview that has a language model answer the queue."""
+
+import os
+from typing import Any
+
+import streamlit as st
+
+from ontolace.api.front_end import IS_SHARED
+from ontolace.api.review_session import ReviewSession
+from ontolace.model.judgement import KEY_VARIABLES, agreement_told
+from ontolace.model.text import markdown_text
+from ontolace.ui import context, desk
+from ontolace.ui.start import show_failure, show_progress
+from ontolace.ui.text import told
+
+_MODEL, _ENDPOINT = "ONTOLACE_JUDGE_MODEL", "ONTOLACE_JUDGE_ENDPOINT"
+
+
+def show_judge(session: ReviewSession) -> None:
+    alignment, job = session.run.alignment, context.workspace().job
+    st.subheader("A language model's first pass", anchor=False)
+    state, is_running = job.state(), show_progress(job)
+    if (state.verb, state.alignment) == ("judge", alignment):
+        show_failure(state)
+        if state.run == session.run.number:
+            st.success(markdown_text(state.text))
+            for warning in state.warnings:
+                st.warning(told(warning))
+    for name, counts in (machines := session.machines()).items():
+        st.text(f"{name}: {agreement_told(*counts)}.")
+    # Whoever may choose the address could have the owner's key sent to it.
+    is_shared, chosen = (
+        bool(os.environ.get(IS_SHARED)),
+        {name: os.environ.get(name, "") for name in (_MODEL, _ENDPOINT)},
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        hints = {
+            _MODEL: ("Model", "Its name at the endpoint, or on huggingface.co"),
+            _ENDPOINT: ("Endpoint", "None: run it on this machine"),
+        }
+        for name, (label, hint) in hints.items():
+            typed = desk.kept(
+                st.text_input, label, name, chosen[name], desk.whole(), placeholder=hint, disabled=is_shared
+            )
+            chosen[name] = chosen[name] if is_shared else typed.strip()
+        limit = desk.kept(
+            st.number_input,
+            "Pairs",
+            "judge limit",
+            100,
+            desk.whole(),
+            min_value=1,
+            max_value=10_000,
+            width=140,
+        )
+    asked: dict[str, Any] = {
+        "alignment": alignment,
+        "model": chosen[_MODEL],
+        "endpoint": chosen[_ENDPOINT] or None,
+        "limit": limit,
+        "under": context.scope()["under"],
+    }
+    with st.container(horizontal=True):
+        st.button(
+            "Judge the queue",
+            type="primary",
+            disabled=is_running or not asked["model"],
+            on_click=_start,
+            args=(asked,),
+        )
+        is_dry = st.button("Show what would be sent", disabled=not asked["model"])
+        st.button(
+            "Take back the last pass", disabled=is_running or not machines, on_click=_undo, args=(alignment,)
+        )
+    st.caption(
+        "Its verdicts are evidence, and any person overrules them. "
+        + (
+            f"On a shared dashboard, {_MODEL} and {_ENDPOINT} in the server's environment choose the model."
+            if is_shared
+            else f"The key is read from {' or '.join(KEY_VARIABLES)}."
+        )
+    )
+    if is_dry:
+        result = context.workspace().judge(**asked, dry_run=True)
+        st.write(result.cost + " This is the first:" * bool(result.prompts))
+        for prompt in result.prompts[:1]:
+            st.code("\n\n".join(message["content"] for message in prompt), language=None, wrap_lines=True)
+
+
+@context.action
+def _start(asked: dict[str, Any]) -> None:
+    # A bad address is refused here, before a job writes it into its task.
+    context.workspace().judge(**asked, dry_run=True)
+    context.workspace().job.start("judge", **asked)
+
+
+@context.action
+def _undo(alignment: str) -> str:
+    return f"Verdicts taken back: {len(context.workspace().undo_judge(alignment)):,}"
