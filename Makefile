@@ -1,19 +1,28 @@
 PYTHON ?= python3
+# TORCH=cpu takes PyTorch's own build for CPUs, which spares the CUDA libraries.
+TORCH ?=
 BIN := .venv/bin
 
 .PHONY: install demo test lock
 
-install: .venv/installed
+install: .venv/runs
 
-.venv/installed: pyproject.toml
+$(BIN)/python:
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+
+.venv/runs: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet uv
+	UV_HTTP_TIMEOUT=180 $(BIN)/uv pip install --quiet --python $(BIN)/python $(if $(TORCH),--torch-backend $(TORCH)) --editable .
 	touch $@
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@ .venv/runs
 
 demo: install
 	$(BIN)/ontolace match examples/kitchen.ttl examples/shop.obo -o demo.sssom.tsv
 
-test: install
+test: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -1,5 +1,6 @@
 """Starts the ``ontolace`` program."""
 
+import gc
 import os
 import signal
 
@@ -9,7 +10,11 @@ def run() -> None:
         signal.signal(signal.SIGINT, _end)
     from ontolace.cli.main import main
 
-    main()
+    try:
+        main()
+    finally:
+        # At the exit the collector would go through millions of objects, only to free what the system frees.
+        gc.freeze()
 
 
 def _end(*_: object) -> None:

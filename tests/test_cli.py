@@ -73,3 +73,14 @@ def test_the_plain_listings(cli):
     assert "Aubergine; Eggplant" in cli("show", "kitchen@1").out
     assert "running at bolt://127.0.0.1:" in cli("db", "status").out
     assert cli("remove", "kitchen-shop").out == "Removed the alignment kitchen-shop\n"
+
+
+def test_the_doctor_names_a_problem_and_what_to_do_and_changes_nothing(cli, monkeypatch, tmp_path):
+    checks = {own["name"]: own for own in cli("doctor", "--json").json["checks"]}
+    assert list(checks) == ["device", "java", "neo4j", "model", "reader", "space", "memory"]
+    assert checks["neo4j"]["found"].startswith("Running at")
+    monkeypatch.setenv("ONTOLACE_HOME", str(tmp_path / "new"))
+    monkeypatch.setenv("ONTOLACE_JARS", str(tmp_path / "jars"))
+    told = cli("doctor")
+    assert (told.status, "PROBLEM neo4j" in told.out, "unset ONTOLACE_JARS" in told.out) == (3, True, True)
+    assert list(tmp_path.iterdir()) == []

@@ -24,6 +24,7 @@ from ontolace.model.judgement import Verdicts
 from ontolace.model.meaning import Present
 from ontolace.model.ontology import Entity, Label, Ontology
 from ontolace.model.standing import Standing
+from ontolace.review.groups import wording_of
 from ontolace.review.machine import with_verdicts, without_verdicts
 
 SMOL, KEY = "HuggingFaceTB/SmolLM2-135M-Instruct", "sk-not-a-real-key-123"
@@ -111,7 +112,9 @@ def test_verdicts_are_evidence_that_any_person_overrules_and_one_command_takes_b
         assert held(law)["Lease = Tenancy"] == "accepted"
         assert law.review_session("a-b").machines() == {"m1": (1, 0)}
         law.undo("a-b", reviewer="bo")
+        law.learn("a-b")
         assert "Lease = Tenancy" not in held(law)
+        law.restore("a-b", result["run"])
         assert "Took back 3 verdicts of m1" in cli("judge", "a-b", "--undo").out
         assert [m.claim for m in law.mappings("a-b")] == [m.claim for m in before]
         assert "no pass to take back" in cli("judge", "a-b", "--undo").error
@@ -134,8 +137,12 @@ def test_a_machine_s_sheet_is_repaired_and_does_not_outlast_a_change_of_meaning(
     assert "Theft = Robbery" not in held(law)
     law.update("a-b", source=turtle(tmp_path, "a", ONE + ":Tort a owl:Class ."))
     assert "Theft = Robbery" not in held(law)
-    law.update("a-b", source=turtle(tmp_path, "a", ONE + ':Theft rdfs:label "Mugging" .'))
-    assert "Mugging = Robbery" in held(law)
+    law.review("a-b", [Decision(A + "Loan", B + "Credit", Verdict.ACCEPT)], machine="m2")
+    assert held(law)["Loan = Credit"] == "judged"
+    changes = ':Theft rdfs:label "Mugging" . :Debt a owl:Class . :Loan owl:deprecated true ; '
+    changes += "<http://purl.obolibrary.org/obo/IAO_0100001> :Debt ."
+    law.update("a-b", source=turtle(tmp_path, "a", ONE + changes))
+    assert {"Mugging = Robbery", "Debt = Credit"} & held(law).keys() == {"Mugging = Robbery"}
 
 
 def test_calls_overlap_wait_as_told_and_are_not_paid_for_twice(law, monkeypatch):
@@ -265,3 +272,19 @@ def test_the_verdicts_come_off_exactly_and_never_give_a_class_two_equivalents(sc
         holds = verdicts.holds(old.mapping.claim)
         assert holds is None or (new.mapping.score > old.mapping.score) == holds
         assert not (holds is False and new.is_mapped and old.mapping.score < 0.97)
+
+
+def test_a_person_s_rule_holds_against_a_machine_and_a_rejection_covers_an_offered_relation():
+    present = Present(
+        *(Ontology("", tuple(Entity(iri, (Label(iri),)) for iri in own)) for own in ("ab", "xy"))
+    )
+    ruled = Mapping("a", "x", score=0.3, origin=Origin.MODEL, subject_label="left oar", object_label="oar")
+    pairs = select(
+        [ruled, Mapping("b", "y", Relation.NARROWER, 0.7, Origin.SUBSUMPTION)], 0.45, lambda _: False
+    )
+    people = Standing([Decision("c", "z", Verdict.REJECT, reviewer="ann", id="1", rule=wording_of(ruled))])
+    verdicts = Verdicts(
+        [Decision("a", "x", Verdict.ACCEPT, id="1"), Decision("b", "y", Verdict.REJECT, id="2")]
+    )
+    assert [c.is_mapped for c in with_verdicts(pairs, verdicts, Standing(), present, 0.45)] == [False, True]
+    assert [c.is_mapped for c in with_verdicts(pairs, verdicts, people, present, 0.45)] == [False, False]

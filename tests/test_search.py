@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
 import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support import MINILM, workshop
 
 from ontolace.matcher.arrays import unit_rows
 from ontolace.matcher.nearest import approximate, nearest
 from ontolace.matcher.neural import tokens
 from ontolace.matcher.neural.batches import in_batches
+from ontolace.matcher.search_again import search_again
 
 
 def test_batches_shrink_to_what_fits_and_skip_nothing():
@@ -51,3 +54,28 @@ def test_the_fast_effort_learns_without_the_transformer_and_updates(workspace, t
     assert workspace._context.home.learnt(workspace.list().runs[0]).networks.keys() == {"tokens", "adapter"}
     again = workspace.update("a-b", full=True)
     assert (again.added, again.removed) == ((), ())
+
+
+@given(st.integers(0, 10**6), st.booleans())
+@settings(max_examples=30)
+def test_searching_again_after_random_edits_gives_what_a_whole_search_gives(seed, in_cells):
+    generator, asked = np.random.default_rng(seed), []
+    vectors = unit_rows(generator.normal(size=(900, 8)).astype(np.float32))
+    before, (queries, keys) = None, np.split(np.arange(600), 2)
+
+    def search(ones, others, floor):
+        asked.append(len(ones) * len(others))
+        given = vectors[queries[ones]], vectors[keys[others]], 4
+        return approximate(*given, vectors[-40:], floor) if in_cells else nearest(*given)
+
+    for first in range(600, 660, 20):
+        asked.clear()
+        again = search_again(before, queries, keys, 4, search)
+        assert before is None or sum(asked) < len(queries) * len(keys) / 3
+        whole = search_again(None, queries, keys, 4, search)
+        assert {*zip(again.rows, again.columns, strict=True)} == {
+            *zip(whole.rows, whole.columns, strict=True)
+        }
+        before, sizes = again, generator.integers(0, 10, 4)
+        queries = generator.permutation(np.r_[queries[sizes[0] :], first : first + sizes[1]])
+        keys = generator.permutation(np.r_[keys[sizes[2] :], first + 10 : first + 10 + sizes[3]])

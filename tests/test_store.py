@@ -73,7 +73,7 @@ def test_an_interrupted_ingest_shows_nothing_and_is_cleared(workspace, monkeypat
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(ontologies, "_publish", interrupt)
+        patch.setattr(ontologies, "publish_version", interrupt)
         workspace.ingest(KITCHEN)
     assert workspace.list().versions == ()
     assert column(workspace, "MATCH (c:Class) RETURN c") == []

@@ -9,6 +9,7 @@ from ontolace.exchange.filters import check_filters
 from ontolace.exchange.formats import read_mappings
 from ontolace.model.problem import LintResult
 from ontolace.model.results import IntoResult, Suggestions
+from ontolace.workspace.arrival import arriving
 from ontolace.workspace.context import Context
 from ontolace.workspace.ontology_inputs import OntologyInput
 from ontolace.workspace.outputs import File, file_to_edit, output_file, path_of
@@ -48,10 +49,10 @@ class Curating:
         check_overwriting(path, context)
         guidance = context.guidance(curated, None, background, rules, tracker)
         guidance = replace(guidance, known=guidance.known and replace(guidance.known, may_be_empty=True))
-        name, versions = context.alignment(name, source, target, tracker, *matching_modules(chosen))
-        from ontolace.pipelines.suggest import suggest
+        with arriving(name, source, target, context, tracker, *matching_modules(chosen)) as arrival:
+            from ontolace.pipelines.suggest import suggest
 
-        return suggest(name, versions, guidance, under, unmapped, path, chosen, context, tracker)
+            return suggest(arrival, guidance, under, unmapped, path, chosen, context, tracker)
 
     def export_into(
         self,

@@ -1,5 +1,6 @@
 """A workspace's verbs for its database."""
 
+from ontolace.model.checkup import Checkup
 from ontolace.model.errors import InputError
 from ontolace.model.results import DatabaseStatus
 from ontolace.workspace import backup
@@ -10,6 +11,12 @@ from ontolace.workspace.overwriting import overwriting
 
 class Administering:
     _context: Context
+
+    def doctor(self) -> Checkup:
+        """Report on the device, Java, Neo4j, the models and the free space, with what to do about each."""
+        from ontolace.pipelines.doctor import check_up
+
+        return check_up(self._context)
 
     def db_start(self) -> DatabaseStatus:
         """Start the local Neo4j, or check that the external one answers."""

@@ -8,6 +8,7 @@ from ontolace.exchange.filters import check_filters
 from ontolace.exchange.formats import NOT_HELD, held_by, read_mappings, write_subset
 from ontolace.model.mapping_set import Refusal
 from ontolace.model.results import CheckResult, ConvertResult, ImportResult, RepairResult
+from ontolace.workspace.arrival import arriving
 from ontolace.workspace.context import Context
 from ontolace.workspace.mapping_inputs import MappingFile
 from ontolace.workspace.ontology_inputs import OntologyInput
@@ -71,8 +72,8 @@ class Exchanging:
         chosen, file = Settings(repair=repair), MappingFile.read(mappings)
         from ontolace.pipelines.mapping_files import import_file
 
-        name, versions = self._context.alignment(name, source, target, self._context.tracker())
-        return import_file(name, versions, file, chosen, self._context)
+        with arriving(name, source, target, self._context, self._context.tracker()) as arrival:
+            return import_file(arrival, file, chosen, self._context)
 
     def export(
         self,

@@ -16,6 +16,7 @@ from ontolace.model.results import MatchResult, PairResult, RankResult, TrainRes
 from ontolace.model.settings import Settings as BaseSettings
 from ontolace.pipelines.explain import explain
 from ontolace.pipelines.match_all import match_all
+from ontolace.workspace.arrival import arriving
 from ontolace.workspace.context import Context
 from ontolace.workspace.home import read_learnt
 from ontolace.workspace.ontology_inputs import OntologyInput, is_name
@@ -63,19 +64,19 @@ class Matching:
         if learnt and given is None:
             given = context.methods.get((str(trained), learnt.method))
         guidance = context.guidance(known, validation, background, rules, tracker)
-        name, versions = context.alignment(name, source, target, tracker, *matching_modules(chosen))
-        from ontolace.pipelines.export import export
-        from ontolace.pipelines.match import run_match
+        with arriving(name, source, target, context, tracker, *matching_modules(chosen)) as arrival:
+            from ontolace.pipelines.export import export
+            from ontolace.pipelines.match import run_match
 
-        if learnt and folder:
-            adopt(learnt, folder, context.home)
-        if given is not None:
-            context.methods[name, chosen.method] = given
-        networks = learnt.networks if learnt else None
-        result = run_match(name, versions, guidance, networks, chosen, context, tracker)
+            if learnt and folder:
+                adopt(learnt, folder, context.home)
+            if given is not None:
+                context.methods[arrival.alignment, chosen.method] = given
+            networks = learnt.networks if learnt else None
+            result = run_match(arrival, guidance, networks, chosen, context, tracker)
         if path:
             with tracker.stage("write", f"Writing {path.name}"), overwriting(path, context):
-                export(context, context.run(name), path)
+                export(context, context.run(result.alignment), path)
         return replace(result, output=path)
 
     def match_all(

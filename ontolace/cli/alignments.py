@@ -66,6 +66,7 @@ def match(
     seed: options.Seed = None,
     config: options.Config = None,
     assignments: options.Assignments = None,
+    verbose: Annotated[bool, Option("--verbose", help="Also print the seconds of each stage.")] = False,
 ) -> Steps:
     """Align two ontologies."""
     settings = options.settings_from(
@@ -105,7 +106,7 @@ def match(
         + "".join(f", {k.replace('_', ' ')} {v}" for k, v in result.chosen.items()),
         *_learnt_lines(result.learnt),
         f"  Repair   {repair_summary(result.repair)}",
-        f"  Seconds  {sum(result.seconds.values()):.1f}: {stages}",
+        f"  Seconds  {sum(result.seconds.values()):.1f}" + f": {stages}" * verbose,
         f"  Output   {result.output.resolve() if result.output else 'in Neo4j only'}",
     )
     if result.mappings:

@@ -14,6 +14,7 @@ from ontolace.cli import (
     curating,
     dashboard,
     database,
+    doctor,
     evaluation,
     explanations,
     files,
@@ -47,7 +48,7 @@ for command in (
         versions.restore,
     ),
     *(versions.prune, coherence.check, coherence.repair, coherence.import_, ontologies.ingest),
-    *(ontologies.show, ontologies.list_, ontologies.remove, database.query),
+    *(ontologies.show, ontologies.list_, ontologies.remove, database.query, doctor.doctor),
 ):
     app.command(command.__name__.strip("_").replace("_", "-"))(framed(command))
 for verb in (database.start, database.stop, database.status, database.backup, database.restore):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from ontolace.cypher.connection import Connection, Row, Transaction
 from ontolace.cypher.decisions import decisions_in, node_of
 from ontolace.cypher.edges import (
+    Edge,
     as_proposed,
     candidate_from,
     edge_of,
@@ -16,6 +17,7 @@ from ontolace.cypher.edges import (
     removals_of,
 )
 from ontolace.cypher.ontologies import batches
+from ontolace.cypher.patches import Patch
 from ontolace.cypher.schema import exclusively
 from ontolace.model.curated import CuratedSet, Intake
 from ontolace.model.decision import Decision
@@ -38,7 +40,7 @@ class AlignmentStore:
     def publish(
         self,
         name: str,
-        versions: tuple[Version, Version],
+        versions: Sequence[Version | Patch],
         proposed: Sequence[Candidate],
         *,
         present: Present,
@@ -51,7 +53,7 @@ class AlignmentStore:
         """Make a new run the alignment's current one, in one transaction, and return its number.
 
         Decisions are applied here, so that one made during the run counts too.
-        ``replaces`` is the run that has to be current still.
+        ``replaces`` is the run that has to be current still. Only the edges that differ are written.
         """
         ends = {"name": name, "source": versions[0].id, "target": versions[1].id}
         settings = record.to_stored()
@@ -64,15 +66,19 @@ class AlignmentStore:
         }
 
         def replace(transaction: Transaction) -> int:
+            for patch in (own for own in versions if isinstance(own, Patch)):
+                patch.apply(transaction, name)
             ids = list({version.id for version in versions})
             if transaction.run("count_published", ids=ids)[0]["found"] < len(ids):
-                raise InputError(f"{versions[0]} or {versions[1]} was removed by another command")
+                raise InputError(f"A version of {name} was removed or superseded by another command")
             history = decisions_in(transaction.run("read_decisions", name=name, after=0))
             standing = Standing(record.applied_to([*history, *intake.decisions]), present)
             pairs = standing.apply(proposed)
             mappings = mapped(pairs)
-            _delete_edges(transaction, name)
-            _create_edges(transaction, pairs, ends)
+            edges = list(map(edge_of, pairs))
+            digests = {edge[2]["digest"]: True for edge in edges}
+            kept = set(transaction.run("keep_edges", digests=digests, **ends)[0]["digests"])
+            _create_edges(transaction, [edge for edge in edges if edge[2]["digest"] not in kept], ends)
             run = {
                 "properties": properties | {"mappings": len(mappings)},
                 "record": record_of(mappings),
@@ -109,7 +115,7 @@ class AlignmentStore:
             )
             transaction.run("delete_pairs", iris=list(iris), **ends)
             pairs = standing.apply(as_proposed(stored))
-            _create_edges(transaction, [c for c in pairs if iris & set(c.mapping.pair)], ends)
+            _create_edges(transaction, [edge_of(c) for c in pairs if iris & set(c.mapping.pair)], ends)
             transaction.run("touch_networks", name=name, iris=list(touched))
 
         if decisions:
@@ -141,6 +147,11 @@ class AlignmentStore:
         """Count the ``mappings``, and the pairs that updates have left ``waiting`` for review."""
         return self._connection.read_whole("count_edges", name=name)[0]
 
+    def tally(self, name: str) -> Row:
+        """Count the ``decisions`` ever made, undos included, and the ``disputes`` that they leave."""
+        rows = self._connection.read_whole("count_disputes", name=name)
+        return rows[0] if rows else {"decisions": 0, "disputes": 0}
+
     def proposed(self, name: str) -> list[Candidate]:
         """Read the current run's mappings and near misses, before review."""
         pairs = as_proposed(
@@ -156,7 +167,7 @@ class AlignmentStore:
         return mappings_in(rows[0]["record"])
 
     def removed(self, run: Run) -> list[Candidate]:
-        """Read what repair removed in a run. A run of storage format 1 has no record of that."""
+        """Read what repair or a verdict removed in a run. A run of storage format 1 has no record of that."""
         rows = self._connection.read("read_record", name=run.alignment, number=run.number)
         return removals_in(rows[0]["removed"]) if rows and rows[0]["removed"] else []
 
@@ -180,15 +191,15 @@ class AlignmentStore:
             transaction.run("delete_decisions", name=name)
             transaction.run("delete_judgements", name=name)
             transaction.run("delete_set", name=name)
-            _delete_edges(transaction, name)
+            transaction.run("keep_edges", name=name, digests={})
             transaction.run("delete_alignment", name=name)
 
         exclusively(self._connection, delete)
 
 
-def _create_edges(transaction: Transaction, pairs: Sequence[Candidate], ends: Row) -> None:
+def _create_edges(transaction: Transaction, edges: Sequence[Edge], ends: Row) -> None:
     for kind, is_mapped in (("MAPS_TO", True), ("CANDIDATE", False)):
-        for batch in batches(edge_of(c) for c in pairs if c.is_mapped == is_mapped):
+        for batch in batches(edge for edge in edges if (edge[2]["outcome"] is None) == is_mapped):
             transaction.run("create_edges", type=kind, rows=batch, **ends)
 
 
@@ -203,11 +214,6 @@ def _write_set(transaction: Transaction, name: str, kept: CuratedSet) -> None:
 
 def _curated(rows: list[Row]) -> CuratedSet | None:
     return CuratedSet.from_stored(rows[0]["state"], zlib.decompress(rows[0]["content"])) if rows else None
-
-
-def _delete_edges(transaction: Transaction, name: str) -> None:
-    transaction.run("delete_mappings", name=name)
-    transaction.run("delete_candidates", name=name)
 
 
 def _run(row: Row) -> Run:

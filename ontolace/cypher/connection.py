@@ -120,7 +120,7 @@ class Connection:
 
     def plans(self) -> dict[str, Any]:
         """The plan of each statement of daily use, which the server then has ready."""
-        texts = statements("ingest", "ontologies", "alignments", "decisions")
+        texts = statements("ingest", "releases", "ontologies", "alignments", "decisions")
         with self.session(neo4j.WRITE_ACCESS) as session:
             return {name: session.run(f"EXPLAIN {texts[name]}", given={}).consume().plan for name in texts}
 

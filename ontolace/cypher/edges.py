@@ -1,5 +1,6 @@
 """Mappings and near misses as the properties of edges, and as a run's record."""
 
+import hashlib
 import json
 import zlib
 from collections.abc import Iterable
@@ -7,6 +8,7 @@ from dataclasses import asdict, replace
 
 from ontolace.cypher.connection import Row
 from ontolace.model.conflict import Conflict
+from ontolace.model.doubt import UNJUDGED_MAPPED
 from ontolace.model.mapping import REVIEWS, Candidate, Flag, Mapping, Origin, Outcome, Relation, Status
 from ontolace.model.ontology import EntityKind
 
@@ -14,7 +16,10 @@ Edge = tuple[str, str, Row]
 
 
 def edge_of(candidate: Candidate) -> Edge:
-    """Make a pair's edge. Its ``proposed`` is the outcome before review, to which undo returns."""
+    """Make a pair's edge. Its ``proposed`` is the outcome before review, to which undo returns.
+
+    By its ``digest``, the next run knows an edge that can stay.
+    """
     mapping, mapped = candidate.mapping, candidate.is_mapped
     warning, warning_reason = mapping.warning or (None, None)
     properties: Row = {
@@ -35,7 +40,10 @@ def edge_of(candidate: Candidate) -> Edge:
             "steps": [step.text for step in conflict.steps],
             "conflict": json.dumps(asdict(conflict)),
         }
-    return mapping.subject, mapping.object, properties
+    digest = hashlib.blake2b(
+        json.dumps([mapping.pair, properties], sort_keys=True).encode(), digest_size=9
+    ).hexdigest()
+    return mapping.subject, mapping.object, properties | {"digest": digest}
 
 
 def as_proposed(pairs: Iterable[Candidate]) -> list[Candidate]:
@@ -83,7 +91,7 @@ def mappings_in(record: bytes) -> list[Mapping]:
 
 
 def removals_of(pairs: Iterable[Candidate]) -> bytes:
-    """Record the pairs that repair removed, each as its edge is."""
+    """Record the pairs that repair or a machine's verdict removed, each as its edge is."""
     rows = [
         {
             key: getattr(c.mapping, key)
@@ -91,7 +99,7 @@ def removals_of(pairs: Iterable[Candidate]) -> bytes:
         }
         | {"edge": {key: value for key, value in edge_of(c)[2].items() if value is not None}}
         for c in pairs
-        if c.outcome == Outcome.REMOVED
+        if c.outcome == Outcome.REMOVED or (c.mapping.evidence.get(UNJUDGED_MAPPED) and not c.is_mapped)
     ]
     return zlib.compress(json.dumps(rows).encode())
 

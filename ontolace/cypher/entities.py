@@ -1,7 +1,8 @@
 """Entities as the rows that the statements write and read."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from itertools import islice
 from typing import Any
 
 from ontolace.cypher.connection import Row
@@ -49,13 +50,19 @@ def links_by_type(ontology: Ontology) -> dict[str, list[Link]]:
     return links
 
 
-def node_rows(ontology: Ontology, links: dict[str, list[Link]]) -> Iterator[Row]:
-    """A row for each entity, and one for each IRI that is only linked to."""
-    prefixes = Prefixes(ontology.prefixes.items())
-    for entity in ontology.entities:
+def curies_of(ontology: Ontology, links: dict[str, list[Link]]) -> dict[str, str]:
+    """Give each node its CURIE: the entities, and then the IRIs that are only linked to."""
+    prefixes, own = Prefixes(ontology.prefixes.items()), [entity.iri for entity in ontology.entities]
+    linked = {link[1] for group in links.values() for link in group}.difference(own)
+    return {iri: prefixes.curie(iri) for iri in (*own, *sorted(linked))}
+
+
+def node_rows(ontology: Ontology, curies: dict[str, str], only: Container[str]) -> Iterator[Row]:
+    """Make the rows of some nodes."""
+    for entity in (entity for entity in ontology.entities if entity.iri in only):
         properties = {
             "kind": entity.kind.value,
-            "curie": prefixes.curie(entity.iri),
+            "curie": curies[entity.iri],
             "label": entity.label,
             "definition": entity.definition or None,
             "deprecated": entity.deprecated,
@@ -67,9 +74,8 @@ def node_rows(ontology: Ontology, links: dict[str, list[Link]]) -> Iterator[Row]
             for rank, label in enumerate(entity.labels)
         ]
         yield {"iri": entity.iri, "properties": properties, "labels": labels}
-    linked = {link[1] for group in links.values() for link in group}
-    for iri in sorted(linked - {entity.iri for entity in ontology.entities}):
-        yield {"iri": iri, "properties": {"kind": "external", "curie": prefixes.curie(iri)}, "labels": []}
+    for iri in (iri for iri in islice(curies, len(ontology.entities), None) if iri in only):
+        yield {"iri": iri, "properties": {"kind": "external", "curie": curies[iri]}, "labels": []}
 
 
 def entity_from(row: Row) -> Entity:

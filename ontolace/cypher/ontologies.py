@@ -1,40 +1,29 @@
 """Ontologies and their versions in the graph."""
 
-import json
 import uuid
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import astuple, dataclass
+from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from typing import TypeVar
 
-from ontolace.cypher.connection import Connection, Row, Transaction
-from ontolace.cypher.entities import entity_from, links_by_type, node_rows
+from ontolace.cypher.connection import Connection, Transaction
+from ontolace.cypher.entities import curies_of, entity_from, links_by_type, node_rows
+from ontolace.cypher.packing import packed, unpacked
 from ontolace.cypher.schema import exclusively
-from ontolace.model.errors import InputError
-from ontolace.model.ontology import LabelChoice, LabelKind, Ontology, Version
+from ontolace.cypher.version_rows import Provenance, find_in, publish_version, version_from
+from ontolace.model.errors import InputError, OntolaceError
+from ontolace.model.ontology import Entity, LabelKind, Ontology, Version
 from ontolace.model.progress import Tracker
 from ontolace.model.text import normalise
+from ontolace.system.files import replacing
 
 BATCH = 5000
+#: Reading more entities than this from the graph takes long enough to be worth a copy.
+COPIED_FROM = 2000
 
 Item = TypeVar("Item")
-
-
-@dataclass(frozen=True)
-class Provenance:
-    """Where a version came from, and what it is to be called."""
-
-    name: str
-    #: False for a name that Ontolace derived, which gives way to another ontology's.
-    name_is_given: bool
-    #: What makes two files versions of one ontology: its IRI, or else its main namespace.
-    identity: str
-    #: Covers the bytes and how they were read.
-    fingerprint: str
-    sha256: str
-    file_name: str
-    label_choice: LabelChoice
 
 
 def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
@@ -44,14 +33,18 @@ def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
 
 
 class OntologyStore:
-    """``workspace`` marks what this workspace stages. It must run one ``add`` or ``remove`` at a time."""
+    """``workspace`` marks what this workspace stages. It must run one ``add``, ``unpack`` or ``remove`` at a
+    time.
 
-    def __init__(self, connection: Connection, workspace: str) -> None:
-        self._connection, self._workspace = connection, workspace
+    A version never changes, so a large one is read from the graph once, and then from the folder ``copies``.
+    """
+
+    def __init__(self, connection: Connection, workspace: str, copies: Path) -> None:
+        self._connection, self._workspace, self._copies = connection, workspace, copies
 
     def versions(self) -> list[Version]:
         """Every version, by ontology and then by number."""
-        return [_version(row) for row in self._connection.read_whole("list_versions")]
+        return [version_from(row) for row in self._connection.read_whole("list_versions")]
 
     def identities(self) -> dict[str, str]:
         """Give each ontology's identity, by its name."""
@@ -63,29 +56,41 @@ class OntologyStore:
 
     def find(self, fingerprint: str, name: str | None) -> Version | None:
         """The version with this content: of the named ontology, or of any."""
-        return _find(self._connection.read_whole("list_versions"), fingerprint, name)
+        return find_in(self._connection.read_whole("list_versions"), fingerprint, name)
 
     def add(self, ontology: Ontology, provenance: Provenance, tracker: Tracker) -> Version:
         """Store a version. Nothing of it is visible until all of it is."""
         self._clear_debris()
         version_id = self._stage(ontology, provenance.name, tracker)
         with tracker.stage("ingest", f"Publishing {provenance.name}"):
-            return exclusively(self._connection, lambda tx: _publish(tx, version_id, ontology, provenance))
+            version = exclusively(
+                self._connection, lambda tx: publish_version(tx, version_id, ontology, provenance)
+            )
+        self.keep_copy(version.id, ontology.entities)
+        return version
 
-    @contextmanager
-    def on_trial(self, ontologies: Sequence[Ontology], tracker: Tracker) -> Iterator[list[str]]:
-        """The ids of versions that can be traversed within the block, and never become visible."""
-        try:
-            yield [self._stage(ontology, "a trial copy", tracker) for ontology in ontologies]
-        finally:
-            self._clear_debris()
+    def unpack(self, version: Version, tracker: Tracker) -> None:
+        """Give a version that is kept as a difference its own nodes again, so that a run can stand on it."""
+        if not self._base_of(version.id):
+            return
+        self._clear_debris()
+        staged = self._stage(self.load(version), str(version), tracker)
+
+        def adopt(transaction: Transaction) -> None:
+            # If another workspace was quicker, what was staged is debris.
+            if transaction.run("read_difference", id=version.id)[0]["base"]:
+                transaction.run("move_runs", old=version.id, new=staged)
+                transaction.run("adopt_nodes", id=version.id, staged=staged)
+
+        exclusively(self._connection, adopt)
 
     def _stage(self, ontology: Ontology, name: str, tracker: Tracker) -> str:
         version_id, links = uuid.uuid4().hex, links_by_type(ontology)
         total = len(ontology.entities) + sum(map(len, links.values())) // 4
         with tracker.stage("ingest", f"Storing {name}", total) as advance:
             self._connection.write("stage_version", id=version_id, workspace=self._workspace)
-            for nodes in batches(node_rows(ontology, links)):
+            curies = curies_of(ontology, links)
+            for nodes in batches(node_rows(ontology, curies, curies)):
                 self._connection.write("stage_entities", id=version_id, rows=nodes)
                 advance(len(nodes))
             for kind, rows in links.items():
@@ -95,14 +100,58 @@ class OntologyStore:
         return version_id
 
     def load(self, version: Version) -> Ontology:
-        """A version's labels and neighbourhoods, in one read."""
-        rows = [row for part in self._connection.read("read_entities", id=version.id) for row in part["rows"]]
-        if len(rows) != version.classes + version.properties:
+        """Read a version's labels and neighbourhoods."""
+        entities = self._entities(version.id)
+        if len(entities) != version.classes + version.properties:
             raise InputError(f"{version} was removed by another command")
-        entities = sorted(map(entity_from, rows), key=lambda entity: entity.iri)
         return Ontology(
             version.iri, tuple(entities), version.prefixes, version.warnings, release=version.release
         )
+
+    def _entities(self, version_id: str) -> list[Entity]:
+        differences: list[tuple[list[Entity], list[str]]] = []
+        while (entities := self._copy(version_id)) is None:
+            if not self._base_of(version_id):
+                parts = self._connection.read("read_entities", id=version_id)
+                entities = sorted(
+                    (entity_from(row) for part in parts for row in part["rows"]), key=lambda e: e.iri
+                )
+            # An update may have taken the nodes over while they were being read.
+            rows = self._connection.read_whole("read_difference", id=version_id)
+            if not rows:
+                return []
+            if rows[0]["base"]:
+                differences.append(unpacked(rows[0]["difference"]))
+                version_id = rows[0]["base"]
+            elif entities is not None:
+                self.keep_copy(version_id, entities)
+                break
+        by_iri = {entity.iri: entity for entity in entities}
+        for own, absent in reversed(differences):
+            by_iri |= {entity.iri: entity for entity in own}
+            for iri in absent:
+                del by_iri[iri]
+        return [by_iri[iri] for iri in sorted(by_iri)]
+
+    def _base_of(self, version_id: str) -> str:
+        return next((version.base for version in self.versions() if version.id == version_id), "")
+
+    def keep_copy(self, version_id: str, entities: Sequence[Entity]) -> None:
+        """A copy is only a cache, so one that cannot be written or read is done without."""
+        if len(entities) >= COPIED_FROM:
+            with suppress(OSError, OntolaceError):
+                self._copies.mkdir(parents=True, exist_ok=True)
+                with replacing(self._copies / version_id) as scratch:
+                    scratch.write_bytes(packed(entities))
+
+    def drop_copy(self, version_id: str) -> None:
+        (self._copies / version_id).unlink(missing_ok=True)
+
+    def _copy(self, version_id: str) -> list[Entity] | None:
+        try:
+            return unpacked((self._copies / version_id).read_bytes())[0]
+        except (OSError, zlib.error):
+            return None
 
     def look_up(self, version: Version, term: str) -> dict[str, str]:
         """IRI to label, for the entities that have the term as their IRI, their CURIE or a label."""
@@ -112,6 +161,10 @@ class OntologyStore:
 
     def labels(self, version: Version, iris: Iterable[str]) -> dict[str, list[tuple[str, LabelKind]]]:
         """Read some entities' labels, the most trusted first, in the form that the graph shares."""
+        if version.base:
+            wanted = set(iris)
+            entities = (entity for entity in self.load(version).entities if entity.iri in wanted)
+            return {e.iri: [(normalise(label.written), label.kind) for label in e.labels] for e in entities}
         rows = (
             row
             for part in batches(iris)
@@ -124,14 +177,27 @@ class OntologyStore:
     def remove(self, versions: Sequence[Version]) -> None:
         ids = [version.id for version in versions]
 
-        def withdraw(transaction: Transaction) -> None:
+        def dependants(stored: Iterable[Version]) -> list[Version]:
+            return [version for version in stored if version.base in ids and version.id not in ids]
+
+        def refuse_if_used(transaction: Transaction) -> None:
             if users := [row["name"] for row in transaction.run("alignments_on_versions", ids=ids)]:
                 raise InputError(
                     f"{versions[0].ontology} is in use: first remove the alignment {', '.join(users)}"
                 )
+
+        def withdraw(transaction: Transaction) -> None:
+            refuse_if_used(transaction)
+            if dependants(map(version_from, transaction.run("list_versions"))):
+                raise InputError(f"{versions[0].ontology} got a new version meanwhile. Try again")
             transaction.run("withdraw_versions", ids=ids)
 
+        self._connection.atomically(refuse_if_used)
+        for version in dependants(self.versions()):
+            self.unpack(version, Tracker())
         exclusively(self._connection, withdraw)
+        for version in versions:
+            self.drop_copy(version.id)
         self._clear_debris()
 
     def expand(
@@ -152,6 +218,9 @@ class OntologyStore:
             mapped_objects={other: True for _, other in mapped},
             limit=limit,
         )
+        for version in self.versions():
+            if version.base and version.id in (source, target):
+                raise InputError(f"An update has superseded {version} meanwhile. Try again")
         return [(row["subject"], other) for row in rows for other in row["objects"]]
 
     def _clear_debris(self) -> None:
@@ -160,63 +229,3 @@ class OntologyStore:
             while self._connection.write("delete_entities", id=row["id"], limit=BATCH)[0]["deleted"]:
                 pass
             self._connection.write("delete_version", id=row["id"])
-
-
-def _publish(
-    transaction: Transaction, version_id: str, ontology: Ontology, provenance: Provenance
-) -> Version:
-    stored = transaction.run("list_versions")
-    name = provenance.name if provenance.name_is_given else _free_name(stored, provenance)
-    if twin := _find(stored, provenance.fingerprint, name):
-        # Another workspace stored the same file meanwhile. Ours stays staged, as debris.
-        return twin
-    classes = len(ontology.classes)
-    properties = {
-        "iri": ontology.iri,
-        "release": ontology.release,
-        "sha256": provenance.sha256,
-        "fingerprint": provenance.fingerprint,
-        "file_name": provenance.file_name,
-        "classes": classes,
-        "properties": len(ontology.entities) - classes,
-        "prefixes": json.dumps(ontology.prefixes),
-        "report": json.dumps(ontology.report),
-        "label_choice": json.dumps(astuple(provenance.label_choice)),
-        "warnings": list(ontology.warnings),
-    }
-    transaction.run(
-        "publish_version", id=version_id, name=name, identity=provenance.identity, properties=properties
-    )
-    return next(
-        _version(row) for row in transaction.run("list_versions") if row["version"]["id"] == version_id
-    )
-
-
-def _free_name(stored: list[Row], provenance: Provenance) -> str:
-    """The derived name, numbered if a different ontology has it."""
-    taken = {row["ontology"] for row in stored if row["identity"] != provenance.identity}
-    name, number = provenance.name, 1
-    while name in taken:
-        number += 1
-        name = f"{provenance.name}-{number}"
-    return name
-
-
-def _find(stored: list[Row], fingerprint: str, name: str | None) -> Version | None:
-    same = (row for row in stored if row["version"]["fingerprint"] == fingerprint)
-    return next((_version(row) for row in same if name in (None, row["ontology"])), None)
-
-
-def _version(row: Row) -> Version:
-    node = row["version"]
-    plain = ("id", "number", "iri", "sha256", "file_name", "ingested_at", "classes", "properties")
-    return Version(
-        ontology=row["ontology"],
-        prefixes=json.loads(node["prefixes"]),
-        report=json.loads(node["report"]),
-        label_choice=LabelChoice.from_list(json.loads(node["label_choice"])),
-        warnings=tuple(node["warnings"]),
-        release=node.get("release", ""),
-        reader=int(node["fingerprint"].split("/")[1]),
-        **{key: node[key] for key in plain},
-    )

@@ -20,7 +20,7 @@ from ontolace.cypher.torn_log import cut_back
 from ontolace.model.errors import DatabaseError, InputError, OntolaceWarning, one_line
 from ontolace.model.progress import Tracker
 from ontolace.system.files import lack_of_room, replacing
-from ontolace.system.java import DETACHED, fetch_jars, java_program, read_lock
+from ontolace.system.java import DETACHED, Jar, fetch_jars, java_program, read_lock
 
 START_SECONDS = 180
 STOP_SECONDS = 120
@@ -104,8 +104,7 @@ class LocalServer:
             self._stop(gently=not recover)
             if problem := self.lack_of_room(0):
                 raise DatabaseError(problem)
-            lock = resources.files(__package__).joinpath("neo4j.lock").read_text()
-            jars = fetch_jars(read_lock(lock), "Neo4j", tracker)
+            jars = fetch_jars(neo4j_jars(), "Neo4j", tracker)
             with tracker.stage("database", "Starting Neo4j"):
                 self._set_password(jars)
                 started = not recover and self._started(jars)
@@ -259,6 +258,10 @@ class LocalServer:
             "NEO4J_HOME": str(self._home),
             "NEO4J_CONF": str(self._configuration.parent),
         }
+
+
+def neo4j_jars() -> list[Jar]:
+    return read_lock(resources.files(__package__).joinpath("neo4j.lock").read_text())
 
 
 def _heap_bytes() -> int:

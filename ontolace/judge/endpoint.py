@@ -19,6 +19,7 @@ from ontolace.model.judgement import KEY_VARIABLES
 RETRIES = 4
 #: After so many pairs in a row have failed, the fault is taken to be the server's.
 MOST_FAILURES = 4
+_REFUSALS = (openai.BadRequestError, openai.UnprocessableEntityError)
 _SCHEMA = {
     "type": "object",
     "properties": {"verdict": {"type": "string", "enum": list(WORDS)}, "reason": {"type": "string"}},
@@ -87,7 +88,7 @@ class Endpoint:
                         fatal = fatal or error
                         continue
                     yield place, (reply := future.result())
-                    failures = failures + 1 if reply.failure else 0
+                    failures = failures + (not reply.is_refused) if reply.failure else 0
                     if failures >= MOST_FAILURES:
                         fatal = fatal or OntolaceError(reply.failure)
         if fatal:
@@ -109,7 +110,8 @@ class Endpoint:
         except openai.APIConnectionError:
             return Reply(failure=f"{self._address} cannot be reached")
         except openai.APIError as error:
-            return Reply(failure=f"{self._address} says: {self._told(error.message)}")
+            failure = f"{self._address} says: {self._told(error.message)}"
+            return Reply(failure=failure, is_refused=isinstance(error, _REFUSALS))
         except (AttributeError, LookupError, TypeError, ValueError):
             return Reply(failure=f"{self._address} did not answer as a chat endpoint does")
 
@@ -121,11 +123,15 @@ class Endpoint:
                     model=self._model, messages=prompt, **self._dialects[dialect]
                 )
                 break
-            except (openai.BadRequestError, openai.UnprocessableEntityError):
+            except _REFUSALS:
                 if (dialect := dialect + 1) == len(self._dialects):
                     raise
         self._dialect = dialect
-        text = self._hidden(found.choices[0].message.content or "")
+        content = found.choices[0].message.content or ""
+        # Some servers send a list of parts, of which only some are the reply's text.
+        text = self._hidden(
+            content if isinstance(content, str) else "".join(own.get("text", "") for own in content)
+        )
         return Reply(text, int(getattr(found.usage, "total_tokens", None) or 0))
 
     def _told(self, message: str) -> str:

@@ -11,12 +11,13 @@ from ontolace.system.files import replacing
 
 
 class Reply(NamedTuple):
-    """With a ``failure``, the model gave no reply."""
+    """With a ``failure``, the model gave no reply. If it ``is_refused``, this one prompt was the cause."""
 
     text: str = ""
     tokens: int = 0
     failure: str = ""
     is_cached: bool = False
+    is_refused: bool = False
 
 
 class Model(Protocol):

@@ -1,10 +1,13 @@
 """Nearest neighbours in blocks: no step holds a full similarity matrix."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 import torch
 from scipy import sparse
 
-from ontolace.matcher.approximate_search import nearest_in_cells
+from ontolace.matcher.approximate_search import centres_of, nearest_in_cells
 from ontolace.matcher.arrays import Floats, Ints, Vectors, rank_in_group
 from ontolace.matcher.neural.batches import in_batches
 from ontolace.matcher.neural.hardware import Hardware
@@ -26,20 +29,43 @@ def nearest(queries: Vectors, keys: Vectors, k: int, hardware: Hardware | None =
 
 
 def _dense(queries: Floats, keys: Floats, k: int, hardware: Hardware | None) -> list[Neighbours]:
-    ones, others, k = torch.from_numpy(queries), torch.from_numpy(keys), min(k, len(keys))
-    cells = BLOCK_CELLS
     if hardware and hardware.device.type != "cpu":
-        ones, others = (side.to(hardware.device, hardware.dtype) for side in (ones, others))
-        cells = _DEVICE_CELLS
-    elif min(len(queries), len(keys)) > EXACT_ROWS:
+        return [on_device(queries, keys, k, hardware)]
+    if min(len(queries), len(keys)) > EXACT_ROWS:
         return [approximate(queries, keys, k)]
-    blocks = in_batches(len(ones), max(256, cells // len(keys)), lambda rows: (ones[rows] @ others.T).topk(k))
-    scores, columns = (torch.cat(parts).ravel().cpu() for parts in zip(*blocks, strict=True))
-    return [(np.repeat(np.arange(len(queries)), k), columns.numpy(), scores.float().numpy())]
+    ones, others, k = torch.from_numpy(queries), torch.from_numpy(keys), min(k, len(keys))
+    size = max(256, BLOCK_CELLS // len(keys))
+    return [_joined(in_batches(len(ones), size, lambda rows: (ones[rows] @ others.T).topk(k)))]
 
 
-def approximate(queries: Floats, keys: Floats, k: int) -> Neighbours:
-    parts = nearest_in_cells(torch.from_numpy(queries), torch.from_numpy(keys), k)
+def on_device(queries: Floats, keys: Floats, k: int, hardware: Hardware) -> Neighbours:
+    """Search in the device's precision, and score what was found in fp32: bf16 has only two digits."""
+    ones, others = (torch.from_numpy(side).to(hardware.device) for side in (queries, keys))
+    rounded = others.to(hardware.dtype).T
+
+    def best(rows: slice) -> tuple[torch.Tensor, torch.Tensor]:
+        near = (ones[rows].to(hardware.dtype) @ rounded).topk(min(2 * k, len(keys))).indices
+        scores, places = (others[near] @ ones[rows, :, None])[..., 0].topk(min(k, len(keys)))
+        return scores, near.gather(1, places)
+
+    return _joined(
+        in_batches(len(ones), max(256, _DEVICE_CELLS // (len(keys) + 2 * k * keys.shape[1])), best)
+    )
+
+
+def _joined(blocks: Iterable[Any]) -> Neighbours:
+    scores, columns = (torch.cat(parts).cpu() for parts in zip(*blocks, strict=True))
+    return np.repeat(np.arange(len(scores)), scores.shape[1]), columns.ravel().numpy(), scores.ravel().numpy()
+
+
+def approximate(
+    queries: Floats, keys: Floats, k: int, centres: Floats | None = None, floor: Floats | None = None
+) -> Neighbours:
+    """Search the cells round some ``centres``. A query's result depends on no key outside its own cells."""
+    ones, others = torch.from_numpy(queries), torch.from_numpy(keys)
+    cells = centres_of(others) if centres is None else torch.from_numpy(centres)
+    least = torch.full((len(queries),), -2.0) if floor is None else torch.from_numpy(floor)
+    parts = nearest_in_cells(ones, others, k, cells, least)
     rows, columns, scores = (torch.cat(part).numpy() for part in zip(*parts, strict=True))
     best = rank_in_group(rows, scores) < k
     return rows[best], columns[best], scores[best]

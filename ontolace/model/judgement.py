@@ -17,6 +17,8 @@ from ontolace.model.translation import FITS
 #: The environment variables that may hold an endpoint's key. The first that is set counts.
 KEY_VARIABLES = ("ONTOLACE_API_KEY", "OPENAI_API_KEY")
 
+_SUBSUMPTIONS = (Relation.NARROWER, Relation.BROADER)
+
 
 class Verdicts:
     """The verdicts that count: not those that were taken back, nor those on a class that has
@@ -30,7 +32,12 @@ class Verdicts:
 
     def of_each(self, claim: Claim) -> dict[str, tuple[Verdict, Decision]]:
         """Give each machine's verdict on a claim, and the answer that it follows from."""
-        return {} if self._ends.isdisjoint(claim[:2]) else self._standing.opinions(claim)
+        if self._ends.isdisjoint(claim[:2]):
+            return {}
+        found = self._standing.opinions(claim)
+        # Whoever says that two classes are not the same, and offers no other relation, rejects those too.
+        same = self._standing.opinions((*claim[:2], Relation.EQUIVALENT)) if claim[2] in _SUBSUMPTIONS else {}
+        return {who: own for who, own in same.items() if own[1].verdict is Verdict.REJECT} | found
 
     def holds(self, claim: Claim) -> bool | None:
         """Say whether the last machine that was sure of a claim accepted it."""

@@ -34,6 +34,10 @@ class Tuning:
     def outputs_file(self, folder: Path) -> Path:
         return folder / "outputs" / f"{self.key}.sqlite"
 
+    def neighbours_files(self, folder: Path) -> list[Path]:
+        """These cache the nearest labels by this network, from the source and from the target."""
+        return [folder / "outputs" / f"{self.key}.{side}.npz" for side in ("source", "target")]
+
 
 #: A method's networks, by the part that each plays.
 Networks = dict[str, Tuning]

@@ -125,6 +125,8 @@ class Version:
     reader: int = field(default=1, compare=False)
     #: The version IRI or the version that the file states.
     release: str = field(default="", compare=False)
+    #: If the version has no nodes of its own: the id of the later one from which its difference is kept.
+    base: str = field(default="", compare=False)
 
     def __str__(self) -> str:
         return f"{self.ontology}@{self.number}"

@@ -28,7 +28,7 @@ class Settings(BaseModel):
     model: str | None = Field(None, min_length=1)
     reader: str | None = Field(None, min_length=1)
     device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
-    precision: Literal["auto", "fp32", "bf16", "int8"] = "auto"
+    precision: Literal["auto", "fp32", "bf16", "fp16", "int8"] = "auto"
     seed: int = Field(0, ge=0, lt=2**32)
     threshold: float | None = Field(None, gt=0, le=1)
     cardinality: Literal["auto", "one-to-one", "one-to-many"] = "auto"

@@ -9,6 +9,7 @@ from ontolace.exchange.filters import filtered
 from ontolace.exchange.formats import is_sheet, is_sssom, read_kept, write_mappings, write_table
 from ontolace.exchange.sssom_table import SssomTable
 from ontolace.model.curated import CuratedSet
+from ontolace.model.doubt import UNJUDGED_MAPPED
 from ontolace.model.errors import OntolaceWarning
 from ontolace.model.mapping import Status
 from ontolace.model.mapping_set import MappingSet
@@ -73,11 +74,13 @@ def _as_imported(state: RunState, kept: CuratedSet) -> SssomTable | None:
         d.file and d.id not in ours for d in state.standing().current()
     ):
         return None
-    new = edited(state, Path(kept.name), file, replace(kept, edits=()), list(Status), 0, Scope())
+    new = edited(
+        state, Path(kept.name), file, replace(kept, edits=()), set(Status) - {Status.JUDGED}, 0, Scope()
+    )
     held = {
         claim
         for c in state.snapshot().pairs
-        if c.is_mapped or c.mapping.review
+        if c.is_mapped or c.mapping.review or c.mapping.evidence.get(UNJUDGED_MAPPED)
         for claim in c.mapping.both_ways
     }
     placed, touched, gone = set(kept.placed), {tuple(edit.after.values()) for edit in new.edits}, 0
@@ -86,6 +89,9 @@ def _as_imported(state: RunState, kept: CuratedSet) -> SssomTable | None:
             row.is_removed |= tuple(new.table.cells(row).values()) not in touched
             gone += row.is_removed
     note = f"Left out {gone:,} row(s) of {kept.name} that repair or a release has taken away"
-    for text in (*new.warnings, *[note] * bool(gone)):
+    unused = (
+        f"A machine's verdicts do not change {kept.name}. For them, give --status imported --status judged"
+    )
+    for text in (*new.warnings, *[note] * bool(gone), *[unused] * bool(state.verdicts.live)):
         warn(text, OntolaceWarning, stacklevel=1)
     return new.table

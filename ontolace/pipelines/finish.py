@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 
+from ontolace.cypher.patches import Patch
 from ontolace.matcher.selection import equated, give_way
 from ontolace.model.coherence import Repair
 from ontolace.model.curated import Intake
-from ontolace.model.doubt import Doubt
+from ontolace.model.doubt import UNJUDGED_MAPPED, Doubt
 from ontolace.model.judgement import Verdicts
 from ontolace.model.mapping import (
     DECIDED,
@@ -32,7 +33,7 @@ from ontolace.review.groups import with_rules
 from ontolace.review.machine import with_verdicts, without_verdicts
 from ontolace.workspace.context import Context
 from ontolace.workspace.journal import Journal
-from ontolace.workspace.ontology_inputs import Sides, present_in
+from ontolace.workspace.ontology_inputs import Sides, present_in, unpack
 
 #: A run keeps so many of the conflicts that repair could not resolve.
 _KEPT = 50
@@ -107,9 +108,10 @@ class Finish:
                 for c in settled
             ]
 
-    def publish(self, versions: tuple[Version, Version]) -> int:
-        """Make the run current, and return its number."""
-        draft = self._draft
+    def publish(self, versions: Sequence[Version | Patch]) -> int:
+        """Make the run current, and return its number. A patch becomes a version together with it."""
+        draft, stored = self._draft, [own for own in versions if isinstance(own, Version)]
+        unpack(stored, self._context.store(), self._context.home, self._tracker)
         with self._tracker.stage("write", "Writing edges to Neo4j"):
             number = self._store.publish(
                 draft.alignment,
@@ -181,7 +183,12 @@ class Finish:
         repair = repair_mappings(sides, free, pinned, settings, self._tracker)
         with self._tracker.stage("repair", "Looking for weaker relations"):
             kept = Merge(sides[0].ontology, sides[1].ontology, repair.kept)
-            removed = [candidate.mapping for candidate in repair.removed if candidate.conflict]
+            # What only a machine's verdict had mapped leaves nothing behind, so that --undo is exact.
+            removed = [
+                c.mapping
+                for c in repair.removed
+                if c.conflict and c.mapping.evidence.get(UNJUDGED_MAPPED) != 0
+            ]
             offers = [offer for offer in weaker_relations(kept, removed) if offer.claim not in claimed]
         least = self._draft.record.threshold or 0
         written = [m for m in offers if settings.subsumption and m.weight >= least and m.claim not in decided]

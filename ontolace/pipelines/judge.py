@@ -55,13 +55,14 @@ class Pass:
             with tracker.stage("judge", f"Asking {self._name}", self._limit) as advance:
                 advance(min(len(self._answers), self._limit))
                 while True:
+                    done = len(self._answers)
                     try:
-                        self._ask(pairs := self._next(ROUND), model, advance)
+                        self._ask(self._next(ROUND), model, advance)
                     finally:
                         if any(own.verdict is not Verdict.UNSURE for own in self._answers[shown:]):
                             warnings = apply_verdicts(self._state)
                         shown = len(self._answers)
-                    if not pairs or len(self._answers) >= self._limit:
+                    if len(self._answers) in (done, self._limit):
                         break
                     self._state = self._state.following()
         except OntolaceError as error:
@@ -105,7 +106,7 @@ class Pass:
         if unreadable := sum(own.comment.startswith(UNREADABLE) for own in self._answers):
             warnings.append(
                 f"{unreadable:,} answer(s) could not be read, and count as unsure. A model "
-                "that thinks first may need more --max-tokens"
+                "that thinks first may need more --max-tokens, after --undo"
             )
         if self._failures:
             warnings.append(

@@ -6,7 +6,6 @@ from pathlib import Path
 from ontolace.exchange.formats import write_subset
 from ontolace.model.mapping import Mapping, as_mapped
 from ontolace.model.mapping_set import MappingSet
-from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
 from ontolace.model.results import CheckResult, ImportResult, RepairResult
 from ontolace.model.run import RunRecord
@@ -14,6 +13,7 @@ from ontolace.model.settings import Settings
 from ontolace.pipelines.coherence import check_mappings, repair_mappings
 from ontolace.pipelines.curated import as_taken_in, take_in
 from ontolace.pipelines.finish import Draft, Finish
+from ontolace.workspace.arrival import Arrival
 from ontolace.workspace.context import Context
 from ontolace.workspace.mapping_inputs import MappingFile, as_known
 from ontolace.workspace.ontology_inputs import Sides
@@ -71,16 +71,14 @@ def repair_file(
     )
 
 
-def import_file(
-    name: str, versions: tuple[Version, Version], file: MappingFile, settings: Settings, context: Context
-) -> ImportResult:
+def import_file(arrival: Arrival, file: MappingFile, settings: Settings, context: Context) -> ImportResult:
     """Publish a file's mappings as a run, and record the decisions that it holds."""
-    sides = context.sides(versions)
+    name, sides = arrival.alignment, arrival.sides()
     placed, record = file.placed(sides), RunRecord(settings, file=file.path.name)
     pairs = as_mapped({m.claim: m for m in placed.between}.values())
     taken = take_in(name, file, placed.between, sides, context)
     finish = Finish(Draft(name, sides, pairs, record, intake=taken), context, context.tracker())
-    number = finish.publish(versions)
+    number = finish.publish(arrival.versions())
     return ImportResult(
         alignment=name,
         run=number,

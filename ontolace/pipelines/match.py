@@ -1,12 +1,12 @@
 """The main job, from two stored versions to a published run."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from ontolace.matcher.base import Matcher, Task, hardware_for
 from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.extension import Expand, IriPair
 from ontolace.matcher.lessons import lessons_from, with_lessons
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.models import Models
@@ -25,14 +25,14 @@ from ontolace.model.standing import Standing
 from ontolace.pipelines.curated import as_taken_in, take_in
 from ontolace.pipelines.finish import Draft, Finish
 from ontolace.pipelines.train import for_languages, task_of
+from ontolace.workspace.arrival import Arrival
 from ontolace.workspace.context import Context
 from ontolace.workspace.database import Store
 from ontolace.workspace.guidance import Background, Guidance
 
 
 def run_match(
-    name: str,
-    versions: tuple[Version, Version],
+    arrival: Arrival,
     guidance: Guidance,
     networks: Networks | None,
     settings: Settings,
@@ -44,30 +44,27 @@ def run_match(
 
     A run that ``suggests`` rows for a curated set also learns from the set's rejections.
     """
-    store, asked = context.store(), settings.model_dump(mode="json")
+    name, store, asked = arrival.alignment, context.store(), settings.model_dump(mode="json")
     kind = matcher_named(settings.method, context.methods.get((name, settings.method)))
     with tracker.stage("graph", "Reading labels and neighbourhoods"):
-        sides = context.sides(versions)
+        sides = arrival.sides()
         given, notes = task_of(sides, guidance, kind)
         taken = take_in(name, guidance.known, given.known, sides, context) if guidance.known else Intake()
         standing = Standing([*store.alignments.decisions(name), *taken.decisions])
         task = replace(given, known=standing.unrejected(given.known))
         pair, hardware = task.pair, hardware_for([task], settings)
-    warnings = [
-        *dict.fromkeys(f"{v}: {warning}" for v in versions for warning in v.warnings),
-        *as_taken_in(notes, taken),
-    ]
+    warnings = as_taken_in(notes, taken)
     if networks is None:
         settings, notes = for_languages(settings, [task])
         warnings += notes
-    barren = [version for version, side in zip(versions, pair.sides, strict=True) if not len(side)]
+    barren = [number for number, side in enumerate(pair.sides) if not len(side)]
     pairs: list[Candidate] = []
     learnt, chosen, state = "", {}, {}
     if not barren:
         models = Models(context.home.path, hardware, tracker, loaded=context.networks)
         networks = kind.train([task], settings, models) if networks is None else networks
         matcher = kind(task, networks, settings, models)
-        pairs = propose(matcher, [version.id for version in versions], store)
+        pairs = matcher.match(traversing(arrival.versions, matcher, store))
         chosen, state = matcher.summary(), matcher.state
         learnt = context.home.keep_learnt(Learnt.of(matcher.networks, settings, state))
         warnings += [*matcher.unused(), *models.warnings.values()]
@@ -91,9 +88,14 @@ def run_match(
         warnings.append("The last run had --rules, and this one has none")
     finish = Finish(Draft(name, sides, pairs, record, learnt, given.known, intake=taken), context, tracker)
     misses = [c for c in finish.proposed if c.outcome not in (Outcome.MAPPED, Outcome.REMOVED)]
-    warnings += finish.repair.warnings
+    versions = arrival.versions()
+    warnings = [
+        *dict.fromkeys(f"{v}: {own}" for v in versions for own in v.warnings),
+        *warnings,
+        *finish.repair.warnings,
+    ]
     if not (mapped(finish.proposed) or mapped(pairs)):
-        reason = f"every class of {barren[0]} is deprecated" if barren else _why_empty(pair, misses)
+        reason = f"every class of {versions[barren[0]]} is deprecated" if barren else _why_empty(pair, misses)
         warnings.append(f"No mappings were found: {reason}")
     return MatchResult(
         alignment=name,
@@ -113,12 +115,14 @@ def run_match(
     )
 
 
-def propose(matcher: Matcher, version_ids: Sequence[str], store: Store) -> list[Candidate]:
-    """Have a method find its mappings and near misses, with the graph to extend them along."""
-    source, target = version_ids
-    return matcher.match(
-        partial(store.ontologies.expand, source, target, limit=matcher.settings.extension_limit)
-    )
+def traversing(versions: Callable[[], Sequence[Version]], matcher: Matcher, store: Store) -> Expand:
+    """Extend mappings by Cypher traversal. The versions need only be stored by the time of the first."""
+
+    def expand(frontier: Sequence[IriPair], mapped: Sequence[IriPair]) -> list[IriPair]:
+        source, target = (version.id for version in versions())
+        return store.ontologies.expand(source, target, frontier, mapped, matcher.settings.extension_limit)
+
+    return expand
 
 
 def resumed(

@@ -40,7 +40,7 @@ def match_all(
     jobs = list(zip(names, combinations(versions, 2), strict=True))
     runs = store.alignments.runs()
     for name, pair in jobs:
-        check_alignment(name, *pair, runs)
+        check_alignment(name, pair[0].ontology, pair[1].ontology, runs)
     done = {
         (run.alignment, run.source, run.target)
         for run in runs

@@ -12,6 +12,7 @@ from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
 from ontolace.model.settings import Settings
 from ontolace.system.files import replacing, scratch_folder
+from ontolace.workspace.arrival import Arrival
 from ontolace.workspace.context import Context
 from ontolace.workspace.guidance import Guidance
 
@@ -24,7 +25,7 @@ def match_pair(job: PairJob, settings: Settings, context: Context) -> tuple[str,
     """Match one pair in this process, and return the warnings."""
     from ontolace.pipelines.match import run_match
 
-    return run_match(*job, Guidance(), None, settings, context, Tracker()).warnings
+    return run_match(Arrival.of(*job, context), Guidance(), None, settings, context, Tracker()).warnings
 
 
 def on_cluster(

@@ -99,7 +99,7 @@ def _judged(mappings: Iterable[Mapping], run: Run, is_record: bool, context: Con
 
     As a reviewer, it would be read back as a person.
     """
-    if not (judged := {m.claim for m in mappings if m.status == Status.JUDGED}):
+    if not (judged := {m.claim for m in mappings if replace(m, review="").status == Status.JUDGED}):
         return {}
     history = context.store().judgements.history(run.alignment)
     undone = {own.supersedes for own in history if not is_record}

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from ontolace.curation.judgements import Judgements
 from ontolace.model.mapping import UNVOUCHED, mapped
-from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
 from ontolace.model.results import Suggestions
 from ontolace.model.settings import Settings
@@ -15,14 +14,14 @@ from ontolace.pipelines.provenance import published
 from ontolace.review.hierarchy import Hierarchy
 from ontolace.review.scope import Scope, scope_under
 from ontolace.review.state import RunState
+from ontolace.workspace.arrival import Arrival
 from ontolace.workspace.context import Context
 from ontolace.workspace.guidance import Guidance
 from ontolace.workspace.overwriting import overwriting
 
 
 def suggest(
-    name: str,
-    versions: tuple[Version, Version],
+    arrival: Arrival,
     guidance: Guidance,
     under: str | None,
     unmapped: bool,
@@ -34,9 +33,9 @@ def suggest(
     """Match the whole ontologies with the set as known, and keep the new mappings that were asked for."""
     assert guidance.known
     with tracker.stage("graph", "Reading labels and neighbourhoods"):
-        sides = context.sides(versions)
+        name, sides = arrival.alignment, arrival.sides()
     scope = Scope() if under is None else scope_under(under, [Hierarchy(side.ontology) for side in sides])
-    result = run_match(name, versions, guidance, None, settings, context, tracker, suggests=True)
+    result = run_match(arrival, guidance, None, settings, context, tracker, suggests=True)
     state = RunState(context, context.run(name, result.run))
     pairs, judged = state.snapshot().pairs, Judgements(guidance.known.within(sides), state.present)
     scope = scope.unmapped(pairs, has_set=True) if unmapped else scope

@@ -1,10 +1,13 @@
 """Takes an alignment to new versions with all that its run learnt."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
 
+from ontolace.cypher.patches import Patch, PatchRefused
 from ontolace.ingest.changes import diff
+from ontolace.matcher.extension import expanding
 from ontolace.matcher.registry import matcher_named
 from ontolace.model.change import Change
 from ontolace.model.errors import InputError
@@ -25,8 +28,11 @@ from ontolace.versions.carry_over import (
 from ontolace.versions.causes import Causes
 from ontolace.workspace.context import Context
 from ontolace.workspace.lineage import LEAST_SHARED
-from ontolace.workspace.ontology_inputs import Incoming, Loaded, present_in
+from ontolace.workspace.ontology_inputs import Incoming, Loaded, present_in, unpack
 from ontolace.workspace.preloading import importing, matching_modules
+
+if TYPE_CHECKING:
+    from ontolace.pipelines.finish import Finish
 
 #: Training again is advised once this share of all labels is new to the model.
 RETRAIN_SHARE = 0.2
@@ -59,18 +65,15 @@ class Update:
         ]
         if not self._full and all(version == new for version, new in steps):
             return self._unchanged()
-        if self._run.learnt:
-            # A workspace that lacks the model or the method says so before anything is read or stored.
-            name = self._context.home.whole_learnt(self._run).method
+        # A workspace that lacks the model or the method says so before anything is stored.
+        name = self._context.home.whole_learnt(self._run).method if self._run.learnt else None
+        with importing(matching_modules(self._run.record.settings) if name else (), self._tracker):
+            releases = [self._release(*step) for step in steps]
+        if name:
             matcher_named(name, self._context.methods.get((self._run.alignment, name)))
-        with ExitStack() as stack:
-            modules = matching_modules(self._run.record.settings) if self._run.learnt else ()
-            with importing(modules, self._tracker):
-                releases = [self._release(*step) for step in steps]
-                if not (self._full or any(release.changes for release in releases)):
-                    return self._unchanged()
-                versions, ids = stack.enter_context(self._stored(releases))
-            return self._rematch(releases, versions, ids)
+        if not (self._full or any(release.changes for release in releases)):
+            return self._unchanged()
+        return self._rematch(releases)
 
     def _unchanged(self) -> UpdateResult:
         name, alignments = self._run.alignment, self._store.alignments
@@ -101,24 +104,44 @@ class Update:
             Release(version, given, old, new, changes) if changes else Release(version, version, old, old, [])
         )
 
-    @contextmanager
-    def _stored(self, releases: Sequence[Release]) -> Iterator[tuple[list[Version], list[str]]]:
-        """Store the releases, and yield their versions and ids. A dry run only has ids of passing copies."""
-        if not self._dry_run:
-            versions = [
-                r.given if isinstance(r.given, Version) else r.given.store(self._store, r.version.ontology)[0]
-                for r in releases
-            ]
-            yield versions, [version.id for version in versions]
-            return
-        files = [release.new.ontology for release in releases if isinstance(release.given, Incoming)]
-        with self._context.home.writing(), self._store.ontologies.on_trial(files, self._tracker) as ids:
-            yield [], [r.given.id if isinstance(r.given, Version) else ids.pop(0) for r in releases]
+    def _stored(self, releases: Sequence[Release]) -> list[Version]:
+        """Store the releases whole."""
+        versions = [
+            r.given if isinstance(r.given, Version) else r.given.store(self._store, r.version.ontology)[0]
+            for r in releases
+        ]
+        unpack(versions, self._store, self._context.home, self._tracker)
+        return versions
 
-    def _rematch(self, releases: Sequence[Release], versions: list[Version], ids: list[str]) -> UpdateResult:
+    def _publish(self, finish: "Finish", releases: Sequence[Release]) -> int:
+        """Store each release as its difference, together with the run.
+
+        Where that cannot be, store it whole.
+        """
+        with self._tracker.stage("ingest", "Working out what to store"):
+            versions = [self._patch(own) or self._stored([own])[0] for own in releases]
+        try:
+            number = finish.publish(versions)
+        except PatchRefused:
+            return finish.publish(self._stored(releases))
+        for patch in (own for own in versions if isinstance(own, Patch)):
+            self._store.ontologies.keep_copy(patch.id, patch.ontology.entities)
+            self._store.ontologies.drop_copy(patch.base.id)
+        return number
+
+    def _patch(self, release: Release) -> Patch | None:
+        users = [
+            own for run in self._store.alignments.runs() if run.current for own in (run.source, run.target)
+        ]
+        if isinstance(release.given, Version) or users.count(str(release.version)) > 1:
+            return None
+        return release.given.patch(release.version, release.old.ontology, self._store)
+
+    def _rematch(self, releases: Sequence[Release]) -> UpdateResult:
         from ontolace.matcher.lessons import with_lessons
         from ontolace.matcher.relearning import relearn
         from ontolace.pipelines.finish import Draft, Finish, still_held_back
+        from ontolace.review.machine import without_verdicts
 
         run, record, tracker = self._run, self._run.record, self._tracker
         sides = releases[0].new, releases[1].new
@@ -130,15 +153,17 @@ class Update:
         then, now = Standing(history, past), Standing(record.applied_to(history), present)
         reviewed, carried = then.apply(earlier), still_there(earlier, present)
         before, known = mapped(reviewed), [c.mapping for c in carried if c.mapping.origin == Origin.KNOWN]
-        pairs = self._proposed(releases, now.unrejected(known), ids) if run.learnt else carried
+        pairs = self._proposed(releases, now.unrejected(known)) if run.learnt else carried
         if run.learnt and record.lessons is not None and record.threshold:
             pairs = with_lessons(now.apply(pairs), record.lessons, record.threshold)
         if run.learnt:
             pairs = with_weakened(pairs, carried, reviewed)
         if run.learnt and record.learnt_from and record.threshold:
             pairs = relearn(now.apply(pairs), record.threshold, now.is_answered)
-        pairs = with_replacements(pairs, earlier, before, present)
-        opened = list(to_review(before, (then, now), (past, present)))
+        # What a machine has said of a class says nothing of the one that replaces it.
+        unjudged = mapped(then.apply(without_verdicts(earlier, record.threshold)))
+        pairs = with_replacements(without_verdicts(pairs, record.threshold), earlier, unjudged, present)
+        opened = list(to_review(unjudged, (then, now), (past, present)))
         new_labels = (record.new_labels or 0) + _new_labels(releases)
         record, flags = replace(record, new_labels=round(new_labels, 4)), change_flags(earlier, opened)
         draft = Draft(run.alignment, sides, pairs, record, run.learnt, known, flags, run.number)
@@ -153,7 +178,7 @@ class Update:
                 m.claim: causes.explained(m, Mapping(*was) if (was := moves.get(m.pair)) else None, lead)
                 for m, lead in opened
             }
-        number = run.number if self._dry_run else finish.publish((versions[0], versions[1]))
+        number = run.number if self._dry_run else self._publish(finish, releases)
         retrain = bool(run.learnt) and new_labels >= RETRAIN_SHARE
         advice = f"{new_labels:.0%} of the labels are new since training. Run match again: decisions stay"
         state = self._context.home.learnt(run).state if run.learnt else {}
@@ -174,18 +199,19 @@ class Update:
             warnings=(*skipped, *finish.repair.warnings, *[advice] * retrain, *[_OLD_RUN] * is_old),
         )
 
-    def _proposed(
-        self, releases: Sequence[Release], known: Sequence[Mapping], ids: list[str]
-    ) -> list[Candidate]:
+    def _proposed(self, releases: Sequence[Release], known: Sequence[Mapping]) -> list[Candidate]:
         from ontolace.matcher.base import Task
-        from ontolace.pipelines.match import propose, resumed
+        from ontolace.matcher.class_arrays import matchable
+        from ontolace.pipelines.match import resumed, traversing
 
         task = Task(releases[0].new.ontology, releases[1].new.ontology, tuple(known))
-        if not all(map(len, task.pair.sides)):
+        if not (matchable(task.source) and matchable(task.target)):
             return []
         with scratch_folder() as empty:
             method = resumed(self._run, self._context, self._tracker, task, empty if self._full else None)
-            return propose(method, ids, self._store)
+            if self._full and not self._dry_run:
+                return method.match(traversing(partial(self._stored, releases), method, self._store))
+            return method.match(expanding(task.source, task.target, method.settings.extension_limit))
 
     def _conflicts(
         self, releases: Sequence[Release], before: list[Mapping], after: list[Mapping]

@@ -9,10 +9,11 @@ from warnings import warn
 from ontolace.exchange.formats import read_mappings
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.errors import InputError, OntolaceWarning
-from ontolace.model.mapping import Mapping, Relation, Status
+from ontolace.model.mapping import Mapping, Relation
 from ontolace.model.meaning import Present
 from ontolace.model.people import Person
 from ontolace.model.results import ReviewResult
+from ontolace.model.standing import Standing
 from ontolace.review.state import RunState
 from ontolace.workspace.journal import Journal, read_journal
 from ontolace.workspace.preferences import Preferences
@@ -21,7 +22,11 @@ from ontolace.workspace.preferences import Preferences
 def decide(state: RunState, decisions: Sequence[Decision], reviewer: str) -> ReviewResult:
     """Store decisions as one batch, without those that their reviewer has made already."""
     batch, fresh = uuid.uuid4().hex, []
-    standing, own = state.standing(), Preferences(state.context.home).reviewer()
+    decisions, own = [placed(state.present, d) for d in decisions], Preferences(state.context.home).reviewer()
+    # Only what was said about these classes matters, however much else has been decided.
+    about = {end for decision in decisions for end in decision.ends}
+    history = state.context.store().alignments.decisions(state.run.alignment, about=about)
+    standing = Standing(history, state.present if any(d.reopened for d in history) else None)
     current = standing.current()
     # To repeat a decision that a file has since contradicted is to overrule the file.
     since = max((number for number, d in enumerate(current) if d.file), default=0)
@@ -31,7 +36,7 @@ def decide(state: RunState, decisions: Sequence[Decision], reviewer: str) -> Rev
     said = {(d.reviewer, d.claim): (d.verdict, d.comment) for d in current if not d.reopened}
     # An export that is read again repeats a reopened decision with its date, and is no new look.
     dated = {(d.reviewer, d.claim, d.verdict, d.at[:10]) for d in current if d.reopened}
-    for decision in [placed(state.present, decision) for decision in decisions]:
+    for decision in decisions:
         signed = replace(decision, reviewer=decision.reviewer.strip() or reviewer.strip(), batch=batch)
         if not signed.reviewer:
             raise InputError("A decision needs the name of its reviewer")
@@ -50,11 +55,11 @@ def decide(state: RunState, decisions: Sequence[Decision], reviewer: str) -> Rev
 
 
 def _recorded(state: RunState, fresh: Sequence[Decision], given: int) -> ReviewResult:
-    state.context.store().alignments.decide(state.run.alignment, fresh)
-    standing = state.standing()
-    Journal(state.context.home, state.run.alignment).add(state.history)
-    disputed = {d.claim for d in standing.live if d.object and standing.review(d.claim) == Status.DISPUTED}
-    return ReviewResult(tuple(fresh), given - len(fresh), len(disputed), ())
+    store, name = state.context.store().alignments, state.run.alignment
+    store.decide(name, fresh)
+    tally = store.tally(name)
+    Journal(state.context.home, name).follow(store, tally["decisions"], len(fresh))
+    return ReviewResult(tuple(fresh), given - len(fresh), tally["disputes"], ())
 
 
 def _restored(state: RunState, file: Path, journal: list[Decision], damaged: int) -> ReviewResult:

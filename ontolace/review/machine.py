@@ -19,6 +19,7 @@ from ontolace.model.judgement import Verdicts
 from ontolace.model.mapping import Candidate, Claim, Mapping, Origin, Outcome, Relation, Status
 from ontolace.model.meaning import Present
 from ontolace.model.standing import Standing
+from ontolace.review.groups import rules_in, wording_of
 
 #: A verdict multiplies or divides a pair's odds by 55. So it turns all but the surest pairs.
 WEIGHT = 4.0
@@ -54,22 +55,26 @@ def with_verdicts(
     """Learn from the verdicts as `learn` does from decisions, add each to its own pair, and select anew."""
     if not verdicts.live:
         return list(pairs)
-    pairs = [*pairs, *_brought_up(pairs, verdicts, present)]
+    pairs = [*pairs, *_brought_up(pairs, verdicts, people, present)]
+    rules = rules_in(people)
+    # A person's rule for a wording, and a person's decision, are not for a machine to change.
     said = {
-        c.mapping.claim: verdicts.holds(c.mapping.claim) for c in pairs if BY_RULE not in c.mapping.evidence
+        m.claim: verdicts.holds(m.claim)
+        for m in (candidate.mapping for candidate in pairs)
+        if not (rules and wording_of(m) in rules)
     }
     learnt = _learnt(pairs, said, people) if threshold and threshold < 1 else {}
     scored = {}
     for mapping in (candidate.mapping for candidate in pairs):
         holds, evidence = said.get(mapping.claim), mapping.evidence
-        if holds is not None:
+        if holds is not None and people.review(mapping.claim) in ("", Status.UNSURE):
             prior = (
                 min(mapping.weight, SUREST_IMPORTED) if mapping.origin == Origin.IMPORTED else mapping.weight
             )
             shift = WEIGHT if holds else -WEIGHT
             score = round(float(expit(log_odds([prior])[0] + shift)), 4)
             scored[mapping.claim] = replace(mapping, score=score, evidence=evidence | {JUDGED: shift})
-        elif mapping.claim in learnt:
+        elif holds is None and mapping.claim in learnt:
             scored[mapping.claim] = replace(mapping, score=learnt[mapping.claim])
     least = min(threshold or 0.5, SUREST_IMPORTED)
     chosen = _selected(pairs, scored, people, least)
@@ -95,14 +100,17 @@ def _missed(mapping: Mapping, threshold: float) -> Outcome:
     return Outcome.OUTRANKED if mapping.weight >= threshold else Outcome.BELOW_THRESHOLD
 
 
-def _brought_up(pairs: Sequence[Candidate], verdicts: Verdicts, present: Present) -> Iterator[Candidate]:
+def _brought_up(
+    pairs: Sequence[Candidate], verdicts: Verdicts, people: Standing, present: Present
+) -> Iterator[Candidate]:
     """Make a candidate of each accepted claim that the run does not have."""
     claims = {candidate.mapping.claim for candidate in pairs}
     offers = {
         c.mapping.pair: c.mapping.evidence[EQUIVALENT] for c in pairs if EQUIVALENT in c.mapping.evidence
     }
     for own in {own.claim: own for own in verdicts.live if own.verdict is Verdict.ACCEPT}.values():
-        if own.claim not in claims and verdicts.holds(own.claim) and present.is_live(own.mapping.pair):
+        is_open = people.review(own.claim) in ("", Status.UNSURE) and present.is_live(own.mapping.pair)
+        if own.claim not in claims and verdicts.holds(own.claim) and is_open:
             score = (
                 offers.get(own.mapping.pair, UNSCORED) if own.predicate is Relation.EQUIVALENT else UNSCORED
             )

@@ -41,6 +41,8 @@ class RunState:
         self.history: list[Decision] = []
         self._seen: Snapshot | None = None
         self._networks: list[Network] = []
+        self._judged: list[Decision] = []
+        self._verdicts = Verdicts()
         self._branches: dict[str, Scope] = {}
 
     def following(self) -> "RunState":
@@ -79,11 +81,14 @@ class RunState:
     def proposed(self) -> list[Candidate]:
         return self.context.store().alignments.proposed(self.run.alignment)
 
-    @cached_property
+    @property
     def verdicts(self) -> Verdicts:
-        """A pass ends with a new run, so the verdicts of this one are read once."""
-        history = self.context.store().judgements.history(self.run.alignment)
-        return Verdicts(history, self.present if history else None)
+        """What machines have said so far, also in a pass that is under way or was interrupted."""
+        with self._lock:
+            if new := self.context.store().judgements.history(self.run.alignment, len(self._judged)):
+                self._judged = self._judged + new
+                self._verdicts, self._seen = Verdicts(self._judged, self.present), None
+            return self._verdicts
 
     def standing(self) -> Standing:
         with self._lock:
@@ -96,7 +101,7 @@ class RunState:
 
     def snapshot(self) -> Snapshot:
         with self._lock:
-            standing, store = self.standing(), self.context.store().networks
+            verdicts, standing, store = self.verdicts, self.standing(), self.context.store().networks
             networks = [own for own in store.networks() if self.run.alignment in own.alignments]
             if not self._seen or networks != self._networks:
                 findings = defaultdict(list)
@@ -104,10 +109,10 @@ class RunState:
                     findings[finding.subject, finding.object].append(finding)
                 pairs = standing.apply(self.proposed)
                 queue = questions(pairs, self.threshold, standing, self.run.record.suggests, findings)
-                queue = list(map(self._with_verdicts, queue)) if self.verdicts.live else queue
+                queue = list(map(self._with_verdicts, queue)) if verdicts.live else queue
                 self._seen, self._networks = Snapshot(standing, pairs, queue, findings), networks
             return self._seen
 
     def _with_verdicts(self, question: Question) -> Question:
-        said = (told(own) for _, own in self.verdicts.of_each(question.candidate.mapping.claim).values())
+        said = (told(own) for _, own in self._verdicts.of_each(question.candidate.mapping.claim).values())
         return question._replace(reason=". ".join([question.reason, *said]))

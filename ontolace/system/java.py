@@ -48,12 +48,16 @@ def read_lock(text: str) -> list[Jar]:
     return [Jar(*line.split()) for line in text.splitlines() if line and not line.startswith("#")]
 
 
-def fetch_jars(jars: list[Jar], what: str, tracker: Tracker) -> list[Path]:
-    """The paths of verified jars. Those that are missing or damaged are downloaded."""
+def jar_folder() -> Path:
     import platformdirs
 
-    offline = os.environ.get("ONTOLACE_JARS")
-    folder = Path(offline or platformdirs.user_cache_path("ontolace") / "jars").expanduser().resolve()
+    usual = platformdirs.user_cache_path("ontolace") / "jars"
+    return Path(os.environ.get("ONTOLACE_JARS") or usual).expanduser().resolve()
+
+
+def fetch_jars(jars: list[Jar], what: str, tracker: Tracker) -> list[Path]:
+    """The paths of verified jars. Those that are missing or damaged are downloaded."""
+    offline, folder = os.environ.get("ONTOLACE_JARS"), jar_folder()
     missing = [jar for jar in jars if not jar.is_in(folder)]
     if missing and offline:
         raise OntolaceError(

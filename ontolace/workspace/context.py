@@ -18,7 +18,7 @@ from ontolace.workspace.database import Database, Store
 from ontolace.workspace.guidance import Background, Guidance
 from ontolace.workspace.home import Home
 from ontolace.workspace.mapping_inputs import MappingFile
-from ontolace.workspace.names import check_alignment, check_name, find_run, find_version, run_versions
+from ontolace.workspace.names import find_run, find_version, run_versions
 from ontolace.workspace.ontology_inputs import (
     Incoming,
     Loaded,
@@ -27,10 +27,8 @@ from ontolace.workspace.ontology_inputs import (
     is_name,
     read_again,
     receiving,
-    versions_of,
 )
 from ontolace.workspace.outputs import File, path_of
-from ontolace.workspace.preloading import importing
 
 
 class Context:
@@ -65,18 +63,6 @@ class Context:
         if not (loaded := self._loaded.get(version.id)):
             loaded = self._loaded[version.id] = Loaded.from_store(version, self.store(), self.home)
         return loaded
-
-    def alignment(
-        self, name: str | None, source: OntologyInput, target: OntologyInput, tracker: Tracker, *modules: str
-    ) -> tuple[str, tuple[Version, Version]]:
-        """Settle a new run's name and store its versions. Both files are read before either is stored."""
-        check_name(name)
-        with receiving((source, target), self.home, tracker) as inputs, importing(modules, tracker):
-            store = self.database.open(tracker)
-            one, other = versions_of(inputs, store, self.home, tracker)
-            name = name or f"{one.ontology}-{other.ontology}"
-            check_alignment(name, one, other, store.alignments.runs())
-        return name, (one, other)
 
     @contextmanager
     def loaded(

@@ -70,7 +70,7 @@ class Database:
         except BaseException:
             connection.close()
             raise
-        ontologies = OntologyStore(connection, self._home.id)
+        ontologies = OntologyStore(connection, self._home.id, self._home.path / "versions")
         self._store = Store(
             connection,
             ontologies,

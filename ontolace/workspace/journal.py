@@ -28,18 +28,29 @@ class Journal:
         self._alignment, self._path = alignment, home.journal_file(alignment)
 
     def catch_up(self, store: AlignmentStore) -> None:
-        self.add(store.decisions(self._alignment))
-
-    def add(self, history: Iterable[Decision]) -> None:
         """Append the decisions that the file lacks, be they new or from another workspace."""
-        if not (history := list(history)):
+        self._add(store.decisions(self._alignment), 0)
+
+    def follow(self, store: AlignmentStore, total: int, new: int) -> None:
+        """Append the ``new`` last of ``total`` decisions.
+
+        If the file has a line for each other one, those are not read.
+        """
+        try:
+            is_whole = self._path.read_bytes().count(b"\n") == total - new
+        except OSError:
+            is_whole = False
+        self._add(store.decisions(self._alignment, after := (total - new) * is_whole), after)
+
+    def _add(self, history: list[Decision], skipped: int) -> None:
+        if not history:
             return
         try:
             self._path.parent.mkdir(exist_ok=True)
             with FileLock(self._path.parent / ".lock"), self._path.open("a+b") as file:
                 file.seek(0)
                 lines = file.readlines()
-                held = {decision.id for decision in _decisions(lines)}
+                held = {decision.id for decision in _decisions(lines[skipped:])}
                 # A write that was cut short has left its line open.
                 file.write(b"\n" * (bool(lines) and not lines[-1].endswith(b"\n")))
                 file.writelines(_line(decision) for decision in history if decision.id not in held)

@@ -3,7 +3,8 @@
 from itertools import count
 from warnings import warn
 
-from ontolace.cypher.ontologies import OntologyStore, Provenance
+from ontolace.cypher.ontologies import OntologyStore
+from ontolace.cypher.version_rows import Provenance
 from ontolace.model.errors import OntolaceWarning
 from ontolace.model.ontology import Ontology
 from ontolace.model.text import normalise

@@ -59,11 +59,11 @@ def among(names: Iterable[str]) -> str:
     return f"; the workspace has {', '.join(known[:8])}{' …' if known[8:] else ''}" if known else ""
 
 
-def check_alignment(name: str, source: Version, target: Version, runs: Sequence[Run]) -> None:
+def check_alignment(name: str, source: str, target: str, runs: Sequence[Run]) -> None:
     """An alignment stays with its two ontologies, so that a reused name cannot bury another one."""
     for run in runs:
         ontologies = [version.rpartition("@")[0] for version in (run.source, run.target)]
-        if run.alignment == name and ontologies != [source.ontology, target.ontology]:
+        if run.alignment == name and ontologies != [source, target]:
             raise InputError(
                 f"The alignment {name} is of {' and '.join(ontologies)}: remove it, or give another --name"
             )

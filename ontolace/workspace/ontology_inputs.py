@@ -12,7 +12,8 @@ from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
-from ontolace.cypher.ontologies import Provenance
+from ontolace.cypher.patches import Patch
+from ontolace.cypher.version_rows import Provenance
 from ontolace.ingest.imports import join_imports
 from ontolace.ingest.reader import READER_VERSION, read_ontology
 from ontolace.model.errors import InputError
@@ -114,13 +115,12 @@ class Incoming:
         """Two files with the same recipe are read alike."""
         return self._fingerprint, self._choice.first_file
 
-    def store(self, store: Store, name: str | None = None) -> tuple[Version, bool]:
+    def store(
+        self, store: Store, name: str | None = None, tracker: Tracker | None = None
+    ) -> tuple[Version, bool]:
         """Store the ontology unless it is there already. Returns its version, and whether that is new."""
         with self._home.writing():
-            kept = self._home.ontology_file(self._sha256)
-            if not (kept.exists() and filecmp.cmp(kept, self._snapshot, shallow=False)):
-                with replacing(kept) as scratch:
-                    shutil.copyfile(self._snapshot, scratch)
+            self._keep_file()
             if version := store.ontologies.find(self._fingerprint, name):
                 return version, False
             ontology, self._ontology = self._read(), None
@@ -133,19 +133,44 @@ class Incoming:
                     # Stored anew, an old release would become the newest version.
                     return earlier, False
                 name = earlier.ontology
-            spaces = Counter(namespace_of(entity.iri) for entity in ontology.classes)
-            provenance = Provenance(
-                name=name or short_name(ontology.iri) or short_name(self._file_name) or "ontology",
-                name_is_given=name is not None,
-                identity=ontology.iri or spaces.most_common(1)[0][0],
-                fingerprint=self._fingerprint,
-                sha256=self._sha256,
-                file_name=self._file_name,
-                label_choice=self._choice,
-            )
+            provenance = self._provenance(ontology, name)
             if name is None:
                 provenance = replace(provenance, name=name_for(ontology, provenance, store.ontologies))
-            return store.ontologies.add(ontology, provenance, self._tracker), True
+            return store.ontologies.add(ontology, provenance, tracker or self._tracker), True
+
+    def patch(self, base: Version, old: Ontology, store: Store) -> Patch | None:
+        """Work out how to store this as its difference from ``base``, unless some version has these bytes."""
+        if base.reader < READER_VERSION or any(v.sha256 == self._sha256 for v in store.ontologies.versions()):
+            return None
+        with self._home.writing():
+            self._keep_file()
+        return Patch.between(base, old, self._read(), self._provenance(self._read(), base.ontology))
+
+    def fresh_name(self, store: Store) -> str | None:
+        """Give the name that this will be stored under, if it is certain to be a new ontology."""
+        stored = store.ontologies.versions()
+        if any(version.sha256 == self._sha256 for version in stored):
+            return None
+        name = self._provenance(self._read(), None).name
+        return None if any(version.ontology == name for version in stored) else name
+
+    def _keep_file(self) -> None:
+        kept = self._home.ontology_file(self._sha256)
+        if not (kept.exists() and filecmp.cmp(kept, self._snapshot, shallow=False)):
+            with replacing(kept) as scratch:
+                shutil.copyfile(self._snapshot, scratch)
+
+    def _provenance(self, ontology: Ontology, name: str | None) -> Provenance:
+        spaces = Counter(() if ontology.iri else (namespace_of(entity.iri) for entity in ontology.classes))
+        return Provenance(
+            name=name or short_name(ontology.iri) or short_name(self._file_name) or "ontology",
+            name_is_given=name is not None,
+            identity=ontology.iri or spaces.most_common(1)[0][0],
+            fingerprint=self._fingerprint,
+            sha256=self._sha256,
+            file_name=self._file_name,
+            label_choice=self._choice,
+        )
 
     def _read_before(self, store: Store, name: str | None) -> Version | None:
         """Find the version that an earlier reader made of the same file, with the same choice of labels."""
@@ -215,4 +240,14 @@ def versions_of(inputs: list[Incoming | str], store: Store, home: Home, tracker:
             is_latest = version == find_version(stored, version.ontology)
             if is_latest and (again := read_again(version, folder / "again", home, tracker)):
                 named[given] = again.store(store, version.ontology)[0]
-    return [named[given] if isinstance(given, str) else given.store(store)[0] for given in inputs]
+    versions = [named[given] if isinstance(given, str) else given.store(store)[0] for given in inputs]
+    unpack(versions, store, home, tracker)
+    return versions
+
+
+def unpack(versions: Sequence[Version], store: Store, home: Home, tracker: Tracker) -> None:
+    """Give those of some versions that are kept as differences their nodes again."""
+    for version in store.ontologies.versions():
+        if version.base and version in versions:
+            with home.writing():
+                store.ontologies.unpack(version, tracker)

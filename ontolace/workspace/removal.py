@@ -80,5 +80,13 @@ def _files(runs: list[Run], home: Home) -> set[Path]:
         # A damaged model must not keep its alignment from being removed.
         with suppress(InputError):
             trained = [tuning for tuning in read_learnt(path).networks.values() if tuning.steps]
-            files |= {f for t in trained for f in (t.weights_file(home.path), t.outputs_file(home.path))}
+            files |= {
+                f
+                for t in trained
+                for f in (
+                    t.weights_file(home.path),
+                    t.outputs_file(home.path),
+                    *t.neighbours_files(home.path),
+                )
+            }
     return files

@@ -1,11 +1,18 @@
 // name: count_published
-MATCH (version:OntolaceVersion:Version) WHERE version.id IN $ids RETURN count(version) AS found
+MATCH (version:OntolaceVersion:Version) WHERE version.id IN $ids AND version.base IS NULL RETURN count(version) AS found
 
-// name: delete_mappings
-MATCH (:OntolaceEntity)-[edge:MAPS_TO {alignment: $name}]->() DELETE edge
-
-// name: delete_candidates
-MATCH (:OntolaceEntity)-[edge:CANDIDATE {alignment: $name}]->() DELETE edge
+// name: keep_edges
+// Deletes all of an alignment's edges but those that a new run has just so, and gives the digests of those.
+CALL () {
+  MATCH (subject)-[edge:MAPS_TO {alignment: $name}]->(object) RETURN subject, edge, object
+  UNION ALL
+  MATCH (subject)-[edge:CANDIDATE {alignment: $name}]->(object) RETURN subject, edge, object
+}
+WITH subject, edge, object WHERE subject:OntolaceEntity
+WITH edge, edge.digest AS digest,
+     coalesce($digests[coalesce(edge.digest, '')] AND subject.version_id = $source AND object.version_id = $target, false) AS stays
+CALL (edge, stays) { WITH edge WHERE NOT stays DELETE edge }
+RETURN collect(CASE WHEN stays THEN digest END) AS digests
 
 // name: create_run
 MATCH (source:OntolaceVersion {id: $source}), (target:OntolaceVersion {id: $target})

@@ -8,7 +8,7 @@ WHERE NOT (n:OntolaceVersion AND NOT n:Version)
 RETURN elementId(n), labels(n), properties(n)
 
 // name: dump_edges
-MATCH (n:OntolaceOntology|OntolaceEntity|OntolaceAlignment|OntolaceRun|OntolaceNetwork)-[edge]->(other)
+MATCH (n:OntolaceOntology|OntolaceVersion|OntolaceEntity|OntolaceAlignment|OntolaceRun|OntolaceNetwork)-[edge]->(other)
 RETURN elementId(n), type(edge), elementId(other), properties(edge)
 
 // name: begin_restore

@@ -1,5 +1,6 @@
 // name: read_decisions
-MATCH (alignment:OntolaceAlignment {name: $name})-[:HAS_DECISION]->(decision)
+MATCH (alignment:OntolaceAlignment {name: $name}) WHERE alignment.last_decision > $after
+MATCH (alignment)-[:HAS_DECISION]->(decision)
 WHERE decision.number > $after
   AND ($about IS NULL OR $about[decision.subject] OR $about[coalesce(decision.object, '')])
 OPTIONAL MATCH (alignment)-[:CURRENT_RUN]->(run)
@@ -52,6 +53,12 @@ WITH edge
 WHERE edge.status = 'reopened' OR (edge.origin = 'replacement' OR edge.warning = 'changed') AND edge.proposed IS NULL
 WITH count(edge) AS waiting
 RETURN COUNT { ()-[:MAPS_TO {alignment: $name}]->() } AS mappings, waiting
+
+// name: count_disputes
+MATCH (alignment:OntolaceAlignment {name: $name})
+RETURN coalesce(alignment.last_decision, 0) AS decisions,
+       COUNT { ()-[:MAPS_TO {alignment: $name, status: 'disputed'}]->() }
+       + COUNT { ()-[:CANDIDATE {alignment: $name, status: 'disputed'}]->() } AS disputes
 
 // name: read_edges
 CALL () {

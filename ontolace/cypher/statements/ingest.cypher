@@ -93,4 +93,6 @@ CALL (texts) {
 RETURN deleted
 
 // name: delete_version
-MATCH (version:OntolaceVersion {id: $id}) DETACH DELETE version
+MATCH (version:OntolaceVersion {id: $id})
+OPTIONAL MATCH (version)-[:HAS_RECORD]->(record)
+DETACH DELETE version, record

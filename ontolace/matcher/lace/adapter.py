@@ -9,6 +9,7 @@ from scipy import sparse
 
 from ontolace.matcher.arrays import Floats
 from ontolace.matcher.lace.words import words
+from ontolace.matcher.neural.batches import in_batches
 from ontolace.matcher.neural.hardware import send
 
 HIDDEN = 512
@@ -30,22 +31,35 @@ class Adapter(torch.nn.Module):
             torch.nn.init.zeros_(parameter)
 
     def forward(self, embeddings: torch.Tensor, bags: sparse.csr_array) -> torch.Tensor:
-        parts = bags.indices.astype(np.int64), bags.indptr.astype(np.int64), bags.data
-        worded = self.from_words(
-            self.words(*(send(torch.from_numpy(part), embeddings.device) for part in parts))
-        )
+        summed = sum_by_rows if embeddings.device.type == "mps" else _sum_by_bags
+        worded = self.from_words(summed(self.words, bags))
         scale = embeddings.shape[1] ** 0.5
         start = embeddings + worded
         correction = self.outer(torch.nn.functional.gelu(self.inner(start * scale))) / scale
         return torch.nn.functional.normalize(start + correction)
 
     def adapt(self, embeddings: Floats, texts: Sequence[str]) -> Floats:
-        bags = hashed_words(texts)
+        bags, device = hashed_words(texts), self.inner.weight.device
+
+        def block(rows: slice) -> torch.Tensor:
+            return self.forward(send(torch.from_numpy(embeddings[rows]), device), bags[rows]).cpu()
+
         with torch.inference_mode():
-            blocks = (slice(start, start + _BLOCK) for start in range(0, len(texts), _BLOCK))
-            return torch.cat(
-                [self(torch.from_numpy(embeddings[block]), bags[block]) for block in blocks]
-            ).numpy()
+            return torch.cat([*in_batches(len(texts), _BLOCK, block)]).numpy()
+
+
+def _sum_by_bags(table: torch.nn.EmbeddingBag, bags: sparse.csr_array) -> torch.Tensor:
+    parts = bags.indices.astype(np.int64), bags.indptr.astype(np.int64), bags.data
+    sums: torch.Tensor = table(*(send(torch.from_numpy(part), table.weight.device) for part in parts))
+    return sums
+
+
+def sum_by_rows(table: torch.nn.EmbeddingBag, bags: sparse.csr_array) -> torch.Tensor:
+    """Give what the table itself would. Older versions of torch have no EmbeddingBag on MPS."""
+    cells, device = bags.tocoo(), table.weight.device
+    rows, columns = (send(torch.from_numpy(own.astype(np.int64)), device) for own in cells.coords)
+    vectors = table.weight[columns] * send(torch.from_numpy(cells.data), device)[:, None]
+    return vectors.new_zeros(bags.shape[0], table.embedding_dim).index_add(0, rows, vectors)
 
 
 def hashed_words(texts: Sequence[str]) -> sparse.csr_array:

@@ -14,6 +14,7 @@ from ontolace.matcher.class_arrays import Pair, Side
 from ontolace.matcher.lace.evidence import profiles
 from ontolace.matcher.lace.label_pairs import Views
 from ontolace.matcher.nearest import nearest
+from ontolace.matcher.neural.hardware import Hardware
 
 #: Where fitting starts. docs/matching.md describes the evidence.
 PRIOR = {
@@ -41,7 +42,8 @@ _BLOCK = 2000
 class Upward:
     """Scores the target's classes as broader than the source's, given the ``equivalent`` ones."""
 
-    def __init__(self, pair: Pair, views: Views, equivalent: Ints) -> None:
+    def __init__(self, pair: Pair, views: Views, equivalent: Ints, hardware: Hardware | None = None) -> None:
+        self._hardware = hardware
         self._pair, self._views, self._equivalent = pair, views, equivalent
         own, other = pair.sides
         self._profiles = [profiles(side, views.embeddings) for side in pair.sides]
@@ -55,8 +57,10 @@ class Upward:
         self._beneath = _closure(own).T.tocsr() @ mapped
 
     @classmethod
-    def turned(cls, pair: Pair, views: Views, equivalent: Ints) -> Self:
-        return cls(Pair(pair.target, pair.source, pair.texts, pair.languages), views, equivalent[:, ::-1])
+    def turned(cls, pair: Pair, views: Views, equivalent: Ints, hardware: Hardware | None = None) -> Self:
+        return cls(
+            Pair(pair.target, pair.source, pair.texts, pair.languages), views, equivalent[:, ::-1], hardware
+        )
 
     def fit(self, seed: int) -> dict[str, float]:
         """A conditional logit over each exercise's candidates."""
@@ -171,7 +175,7 @@ class Upward:
 
     def _candidates(self, classes: Ints) -> tuple[Ints, Ints]:
         """The nearest classes with their parents, and what mapped ancestors and children point to."""
-        rows, columns, _ = nearest(self._profiles[0][classes], self._profiles[1], NEAREST)
+        rows, columns, _ = nearest(self._profiles[0][classes], self._profiles[1], NEAREST, self._hardware)
         near = _matrix(rows, columns, (len(classes), len(self._pair.target)))
         pointed = self._implied[classes] + self._children_under[classes]
         rows, columns = (near + near @ self._pair.target.parents + pointed).tocoo().coords

@@ -8,23 +8,26 @@ import numpy as np
 from ontolace.matcher.arrays import Ints, Vectors, group_max, rank_in_group
 from ontolace.matcher.class_arrays import Pair, Side
 from ontolace.matcher.lace.label_pairs import Views
+from ontolace.matcher.lace.label_search import LabelSearch
 from ontolace.matcher.lace.words import words
-from ontolace.matcher.nearest import nearest
-from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.nearest import Neighbours, nearest
 from ontolace.model.text import is_symbol
 
 BY_EMBEDDING = 8
 BY_TERMS = 3
+#: One class's synonyms can fill several places, so this many labels are fetched for each class that is kept.
+_LABELS = 2
 
 
-def retrieve(pair: Pair, views: Views, hinted: Ints, hardware: Hardware) -> tuple[Ints, Ints]:
+def retrieve(pair: Pair, views: Views, hinted: Ints, search: LabelSearch) -> tuple[Ints, Ints]:
     """Collect equal labels, ``hinted`` pairs, and each class's nearest by embedding, words and trigrams."""
     source, target = pair.sides
     left, right = pair.equal_mentions(views.keys)
     found = [(source.owner[left], target.owner[right]), (hinted[:, 0], hinted[:, 1])]
-    for vectors, k in ((views.embeddings, BY_EMBEDDING), (views.words, BY_TERMS), (views.trigrams, BY_TERMS)):
-        found.append(nearest_classes(source, target, vectors, k, hardware))
-        found.append(nearest_classes(target, source, vectors, k, hardware)[::-1])
+    for own, (side, other) in enumerate(permutations(pair.sides)):
+        near = [_classes_of(side, other, search.nearest(own, _LABELS * BY_EMBEDDING), BY_EMBEDDING)]
+        near += [nearest_classes(side, other, terms, BY_TERMS) for terms in (views.words, views.trigrams)]
+        found += [(columns, rows) if own else (rows, columns) for rows, columns in near]
     return np.divmod(np.unique(np.concatenate([s * len(target) + t for s, t in found])), len(target))
 
 
@@ -43,11 +46,12 @@ def spelt_out(pair: Pair) -> Ints:
     return np.array(found, dtype=np.int64).reshape(-1, 2)
 
 
-def nearest_classes(
-    side: Side, other: Side, vectors: Vectors, k: int, hardware: Hardware | None = None
-) -> tuple[Ints, Ints]:
-    # One class's synonyms can fill several places, so more labels are fetched than classes are kept.
-    rows, columns, scores = nearest(vectors[side.text], vectors[other.text], 2 * k, hardware)
+def nearest_classes(side: Side, other: Side, vectors: Vectors, k: int) -> tuple[Ints, Ints]:
+    return _classes_of(side, other, nearest(vectors[side.text], vectors[other.text], _LABELS * k), k)
+
+
+def _classes_of(side: Side, other: Side, labels: Neighbours, k: int) -> tuple[Ints, Ints]:
+    rows, columns, scores = labels
     codes, which = np.unique(side.owner[rows] * len(other) + other.owner[columns], return_inverse=True)
     ranks = rank_in_group(codes // len(other), group_max(which, scores, len(codes)))
     return np.divmod(codes[ranks < k], len(other))

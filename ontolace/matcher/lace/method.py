@@ -19,6 +19,7 @@ from ontolace.matcher.lace.entailment import Entailment
 from ontolace.matcher.lace.field import Field
 from ontolace.matcher.lace.judge import Judge
 from ontolace.matcher.lace.label_pairs import Table, Views
+from ontolace.matcher.lace.label_search import LabelSearch
 from ontolace.matcher.lace.label_statistics import Reading, Study, study
 from ontolace.matcher.lace.networks import embed, train_networks, unadapted
 from ontolace.matcher.lace.outside_evidence import Hints
@@ -72,14 +73,13 @@ class Lace(Matcher):
             anchors = find_anchors(pair, views.keys, known)
             bridges = find_bridges(task, reading.lexicon, bags, anchors, settings.xrefs)
             hints = Hints.of(pair, known, bridges, reading.definition_idf)
-            table = Table.of(
-                pair,
-                views,
-                *retrieve(pair, views, np.concatenate([hints.pairs, spelt_out(pair)]), models.hardware),
-            )
+            files = networks["adapter"].neighbours_files(models.cache) if "adapter" in networks else []
+            search = LabelSearch(pair, embeddings, models.hardware, self.state.get("centres"), files)
+            hinted = np.concatenate([hints.pairs, spelt_out(pair)])
+            table = Table.of(pair, views, *retrieve(pair, views, hinted, search))
         self.field = Field(pair, views, hints, Differences(task, reading.lexicon, bags), table)
         if not state:
-            self.state = self._fitted(study(task, settings, models))
+            self.state = self._fitted(study(task, settings, models)) | {"centres": search.centres}
             reads = settings.effort != "fast" and Entailment.of(task, settings, models).reader
             self.networks = {part: own for part, own in networks.items() if part != "reader"}
             self.networks |= {"reader": reads} if reads else {}
@@ -135,14 +135,21 @@ class Lace(Matcher):
         if self.settings.subsumption:
             with self.tracker.stage("subsumption", "Finding broader classes"):
                 equivalent, seed = self.task.positions(classes), self.settings.seed
-                broader = broader_mappings(self.pair, field.views, equivalent, self.state, seed, threshold)
+                broader = broader_mappings(
+                    self.pair, field.views, equivalent, self.state, seed, threshold, self.models.hardware
+                )
                 pairs = with_subsumptions(pairs, broader, classes, threshold)
         return pairs
 
     def subsumption(self, source: Ints, target: Ints) -> Floats:
         scored = self._scored(self.field, self.THRESHOLD)
         found = select(scored, self.THRESHOLD, lambda _: False, self.task.known)
-        upward = Upward(self.pair, self.field.views, self.task.positions([*mapped(found), *self.task.known]))
+        upward = Upward(
+            self.pair,
+            self.field.views,
+            self.task.positions([*mapped(found), *self.task.known]),
+            self.models.hardware,
+        )
         return upward.odds(source, target, upward.fit(self.settings.seed))
 
     def summary(self) -> dict[str, Any]:

@@ -75,7 +75,7 @@ def embed(texts: list[str], networks: Networks, models: Models) -> Floats:
     with models.tracker.stage("embed", "Adapting embeddings"):
         adapter = Adapter(embeddings.shape[1])
         adapter.load_state_dict(models.weights(networks["adapter"]))
-        return adapter.adapt(embeddings, texts)
+        return adapter.to(models.hardware.device).adapt(embeddings, texts)
 
 
 def _encoder(corpus: list[Concept], settings: "Settings", models: Models) -> Tuning:

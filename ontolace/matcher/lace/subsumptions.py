@@ -13,6 +13,7 @@ from ontolace.matcher.lace.contrasts import contrast
 from ontolace.matcher.lace.judge import HALF_OVERLAP
 from ontolace.matcher.lace.label_pairs import Views
 from ontolace.matcher.lace.words import head_of, words
+from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.selection import equated, seekers
 from ontolace.model.doubt import EXCLUSIVE
 from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, Relation, as_mapped
@@ -25,11 +26,19 @@ _BY_WORDS = 0.7
 
 
 def broader_mappings(
-    pair: Pair, views: Views, equivalent: Ints, state: dict[str, Any], seed: int, threshold: float
+    pair: Pair,
+    views: Views,
+    equivalent: Ints,
+    state: dict[str, Any],
+    seed: int,
+    threshold: float,
+    hardware: Hardware,
 ) -> list[Mapping]:
     """Find them in both directions. Weights that ``state`` lacks are fitted, and kept there."""
     found: dict[tuple[str, str], Mapping] = {}
-    for side, upward in enumerate((Upward(pair, views, equivalent), Upward.turned(pair, views, equivalent))):
+    for side, upward in enumerate(
+        kind(pair, views, equivalent, hardware) for kind in (Upward, Upward.turned)
+    ):
         if (key := f"broader_than_{('source', 'target')[side]}") not in state:
             state[key] = upward.fit(seed)
         alone = np.setdiff1d(np.arange(len(pair.sides[side])), equivalent[:, side])

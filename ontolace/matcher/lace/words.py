@@ -61,6 +61,7 @@ _SPELLINGS = [
 ]
 
 
+@lru_cache(maxsize=1 << 18)
 def words(text: str) -> Words:
     """Find the words that carry a lower-case label's meaning, in their plain forms."""
     found = all_words(text)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-import torch
+from ontolace.matcher.neural.hardware import is_out_of_memory
 
 Result = TypeVar("Result")
 
@@ -15,8 +15,8 @@ def in_batches(count: int, size: int, work: Callable[[slice], Result]) -> Iterat
         size = min(size, count - start)
         try:
             result = work(slice(start, start + size))
-        except torch.OutOfMemoryError:
-            if size == 1:
+        except RuntimeError as error:
+            if size == 1 or not is_out_of_memory(error):
                 raise
             size //= 2
             continue

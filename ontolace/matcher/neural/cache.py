@@ -12,6 +12,8 @@ from ontolace.model.errors import InputError, OntolaceError
 from ontolace.model.progress import Advance
 
 _CHUNK = 20_000
+#: Every build of SQLite takes this many texts in one query.
+_ASKED = 999
 
 
 def cached_outputs(
@@ -42,10 +44,11 @@ def _outputs(
     path: Path, texts: Sequence[str], compute: Callable[[list[str]], Floats], advance: Advance
 ) -> Floats:
     with closing(_open(path)) as database:
-        found = {}
-        for text in set(texts):
-            if row := database.execute("SELECT vector FROM output WHERE text = ?", (text,)).fetchone():
-                found[text] = row[0]
+        found, wanted = dict[str, bytes](), sorted(set(texts))
+        for start in range(0, len(wanted), _ASKED):
+            part = wanted[start : start + _ASKED]
+            query = f"SELECT text, vector FROM output WHERE text IN ({','.join('?' * len(part))})"
+            found.update(database.execute(query, part))
         # Sorted, a chunk holds few different lengths, and so makes full batches.
         missing = sorted(set(texts) - found.keys(), key=lambda text: (len(text), text))
         advance(len(texts) - len(missing))

@@ -10,11 +10,12 @@ from ontolace.model.errors import InputError
 
 #: On no more labels than this, int8 saves less than a second, and is not worth its rounding.
 FEW_LABELS = 2000
+_HALVES = {"bf16": torch.bfloat16, "fp16": torch.float16}
 
 
 @dataclass(frozen=True)
 class Hardware:
-    """``precision`` is fp32, bf16 or int8. The last is for inference alone, and trains in fp32."""
+    """``precision`` is fp32, bf16, fp16 or int8. The last is for inference alone, and trains in fp32."""
 
     device: torch.device
     precision: str
@@ -22,14 +23,16 @@ class Hardware:
     @classmethod
     def choose(cls, device: str = "auto", precision: str = "auto", labels: float = math.inf) -> "Hardware":
         """CUDA, else MPS, else the CPU; in the fastest precision for a task with so many ``labels``."""
-        present = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available()), "cpu": 1}
+        # A card whose driver does not fit is counted, but is not available.
+        cards = torch.cuda.device_count() if torch.cuda.is_available() else 0
+        present = {"cuda": cards, "mps": int(torch.backends.mps.is_available()), "cpu": 1}
         chosen = torch.device(next(kind for kind in present if present[kind]) if device == "auto" else device)
         if (chosen.index or 0) >= present[chosen.type]:
             raise InputError(f"--device {device}: this machine has no such device")
         integers = _has_int8(chosen)
         if precision == "int8" and not integers:
             raise InputError("The precision int8 needs --device cpu, and an x86 processor with AVX2")
-        fastest = "bf16" if _has_bfloat16(chosen) else "int8" if integers and labels > FEW_LABELS else "fp32"
+        fastest = _half_precision(chosen) or ("int8" if integers and labels > FEW_LABELS else "fp32")
         return cls(chosen, fastest if precision == "auto" else precision)
 
     @classmethod
@@ -45,11 +48,17 @@ class Hardware:
 
     @property
     def dtype(self) -> torch.dtype:
-        return torch.bfloat16 if self.precision == "bf16" else torch.float32
+        return _HALVES.get(self.precision, torch.float32)
 
     def autocast(self) -> torch.autocast:
         """Mixed precision, for training on weights that stay in float32."""
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == "bf16")
+        return torch.autocast(
+            self.device.type, _HALVES.get(self.precision), enabled=self.precision in _HALVES
+        )
+
+    def scaler(self) -> torch.GradScaler:
+        """In fp16, small gradients would become 0 unless the loss is scaled up."""
+        return torch.GradScaler(self.device.type, enabled=self.precision == "fp16")
 
     def __str__(self) -> str:
         return f"{self.device} {self.precision}"
@@ -71,8 +80,9 @@ def _has_int8(device: torch.device) -> bool:
     return device.type == "cpu" and support.has_integer_kernels()
 
 
-def _has_bfloat16(device: torch.device) -> bool:
-    # Emulated bfloat16 is several times slower than float32.
+def _half_precision(device: torch.device) -> str:
+    """Emulated bfloat16 is several times slower than float32. A V100 or a T4 is fast in fp16 alone."""
     if device.type == "cuda":
-        return torch.cuda.get_device_capability(device)[0] >= 8
-    return device.type == "cpu" and support.has_bfloat16()
+        generation = torch.cuda.get_device_capability(device)[0]
+        return "bf16" if generation >= 8 else "fp16" if generation == 7 else ""
+    return "bf16" if device.type == "cpu" and support.has_bfloat16() else ""

@@ -94,7 +94,7 @@ class Models:
         if not is_whole(path):
             prepared, verb = course(), "Resuming training" if checkpoint.exists() else "Training"
             with self.tracker.stage("train", f"{verb} on {self.hardware.device}", plan.steps) as advance:
-                weights, steps = train(prepared, plan, checkpoint, advance)
+                weights, steps = train(prepared, plan, checkpoint, advance, self.hardware.scaler())
             with replacing(path) as scratch:
                 scratch.write_bytes(save(weights, {"steps": str(steps)}))
             checkpoint.unlink(missing_ok=True)

@@ -12,6 +12,7 @@ from typing import Any
 
 import torch
 
+from ontolace.matcher.neural.hardware import is_out_of_memory
 from ontolace.model.progress import Advance
 from ontolace.system.files import replacing
 
@@ -47,9 +48,11 @@ class Course:
     shrink: Callable[[], bool] = lambda: False
 
 
-def train(course: Course, plan: Plan, checkpoint: Path, advance: Advance) -> tuple[Weights, int]:
+def train(
+    course: Course, plan: Plan, checkpoint: Path, advance: Advance, scaler: torch.GradScaler | None = None
+) -> tuple[Weights, int]:
     """The best validated weights, or else the last, and the number of steps taken."""
-    parameters = course.parameters
+    parameters, scaler = course.parameters, scaler or torch.GradScaler("cpu", enabled=False)
     for parameter in parameters.values():
         parameter.requires_grad_(True)
     optimiser = torch.optim.AdamW(parameters.values(), plan.rate, fused=True)
@@ -57,6 +60,8 @@ def train(course: Course, plan: Plan, checkpoint: Path, advance: Advance) -> tup
     if _is_whole(checkpoint):
         state, weights, moments = torch.load(checkpoint, map_location="cpu", weights_only=True)
         optimiser.load_state_dict(moments)
+        if state.get("scaler"):
+            scaler.load_state_dict(state["scaler"])
         for name, parameter in parameters.items():
             parameter.data.copy_(weights[name])
     started, saved, shown = time.monotonic() - state["seconds"], time.monotonic(), 0
@@ -68,10 +73,12 @@ def train(course: Course, plan: Plan, checkpoint: Path, advance: Advance) -> tup
         while (done := progress()) < 1:
             for group in optimiser.param_groups:
                 group["lr"] = plan.rate * min((done + 1 / plan.steps) / WARM_UP, 1 - done)
-            while not _has_gradient(course, state["step"], plan.seed):
+            while not _has_gradient(course, state["step"], plan.seed, scaler):
                 optimiser.zero_grad()
+            scaler.unscale_(optimiser)
             torch.nn.utils.clip_grad_norm_(parameters.values(), 1.0)
-            optimiser.step()
+            scaler.step(optimiser)
+            scaler.update()
             optimiser.zero_grad()
             state |= {"step": state["step"] + 1, "seconds": time.monotonic() - started}
             due = int(min(progress(), 1) * plan.validations)
@@ -80,6 +87,7 @@ def train(course: Course, plan: Plan, checkpoint: Path, advance: Advance) -> tup
                 if (loss := course.validation_loss()) < state["best_loss"]:
                     state |= {"best": _copy(parameters), "best_loss": loss}
             if time.monotonic() - saved > CHECKPOINT_SECONDS:
+                state["scaler"] = scaler.state_dict()
                 # Writing to a file itself, torch would report a full disk as an iostream error.
                 torch.save((state, _copy(parameters), optimiser.state_dict()), content := io.BytesIO())
                 with replacing(checkpoint) as scratch:
@@ -99,13 +107,13 @@ def _is_whole(checkpoint: Path) -> bool:
         return False
 
 
-def _has_gradient(course: Course, step: int, seed: int) -> bool:
+def _has_gradient(course: Course, step: int, seed: int, scaler: torch.GradScaler) -> bool:
     generator = random.Random(f"{seed}/{step}")
     torch.manual_seed(generator.getrandbits(32))
     try:
-        course.loss(step, generator).backward()
-    except torch.OutOfMemoryError:
-        if not course.shrink():
+        scaler.scale(course.loss(step, generator)).backward()
+    except RuntimeError as error:
+        if not (is_out_of_memory(error) and course.shrink()):
             raise
         return False
     return True

@@ -1,0 +1,92 @@
+"""Finds each label's nearest by embedding, and remembers them so that an update searches only what
+changed.
+"""
+
+import base64
+import hashlib
+import io
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ontolace.matcher.approximate_search import centres_of
+from ontolace.matcher.arrays import Floats, Ints
+from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.nearest import EXACT_ROWS, Neighbours, approximate, nearest
+from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.search_again import Found, search_again
+from ontolace.model.errors import OntolaceError
+from ontolace.system.files import replacing
+
+
+class LabelSearch:
+    """``centres`` are those of the approximate search, for each direction, as a run's state keeps them.
+
+    A first match fits them, and later runs keep them, so a label's cell never changes. ``files`` cache the
+    results.
+    """
+
+    def __init__(
+        self, pair: Pair, embeddings: Floats, hardware: Hardware, centres: list[str] | None, files: list[Path]
+    ) -> None:
+        self._pair, self._embeddings, self._hardware, self._files = pair, embeddings, hardware, files
+        self.centres = centres or []
+        is_large = min(len(side.text) for side in pair.sides) > EXACT_ROWS
+        if is_large and not centres and hardware.device.type == "cpu":
+            fitted = (centres_of(torch.from_numpy(embeddings[side.text])) for side in pair.sides[::-1])
+            self.centres = [base64.b64encode(own.half().numpy().tobytes()).decode() for own in fitted]
+
+    def nearest(self, side: int, k: int) -> Neighbours:
+        """Find the ``k`` nearest of the other side's labels for each label of one side."""
+        queries, keys = (own.text for own in (self._pair.sides[side], self._pair.sides[1 - side]))
+        vectors = self._embeddings
+        if self._hardware.device.type != "cpu":
+            return nearest(vectors[queries], vectors[keys], k, self._hardware)
+        stored = self.centres[side] if self.centres else ""
+        centres = (
+            np.frombuffer(base64.b64decode(stored), np.float16)
+            .reshape(-1, vectors.shape[1])
+            .astype(np.float32)
+        )
+
+        def search(ones: Ints, others: Ints, floor: Floats | None) -> Neighbours:
+            asked = vectors[queries[ones]], vectors[keys[others]], k
+            return approximate(*asked, centres, floor) if stored else nearest(*asked)
+
+        # The ids cover all that a result depends on, so one from another search is never taken for this
+        # one's.
+        ids = (self._ids(own, f"{k} {stored}") for own in (side, 1 - side))
+        found = search_again(self._recalled(side), next(ids), next(ids), k, search)
+        self._remember(side, found)
+        return found.rows, found.columns, found.scores
+
+    def _ids(self, side: int, recipe: str) -> Ints:
+        own, texts, key = self._pair.sides[side], self._pair.texts, hashlib.blake2b(recipe.encode()).digest()
+        names = (
+            f"{own.entities[o].iri} {texts[t]}"
+            for o, t in zip(own.owner.tolist(), own.text.tolist(), strict=True)
+        )
+        digests = (
+            hashlib.blake2b(name.encode(errors="replace"), digest_size=8, key=key).digest() for name in names
+        )
+        return np.frombuffer(b"".join(digests), np.int64)
+
+    def _recalled(self, side: int) -> Found | None:
+        with (
+            suppress(OSError, ValueError, LookupError, EOFError, zipfile.BadZipFile),
+            np.load(self._files[side]) as saved,
+        ):
+            return Found(**saved)
+        return None
+
+    def _remember(self, side: int, found: Found) -> None:
+        if self._files:
+            small = found._replace(rows=found.rows.astype(np.int32), columns=found.columns.astype(np.int32))
+            np.savez(content := io.BytesIO(), **small._asdict())
+            with suppress(OSError, OntolaceError):
+                self._files[side].parent.mkdir(parents=True, exist_ok=True)
+                with replacing(self._files[side]) as scratch:
+                    scratch.write_bytes(content.getbuffer())

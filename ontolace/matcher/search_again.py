@@ -1,0 +1,60 @@
+"""Repeats a search for nearest neighbours after some queries and keys have come or gone, at the
+cost of those.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ontolace.matcher.arrays import Floats, Ints, rank_in_group
+from ontolace.matcher.nearest import Neighbours
+
+#: Searches some queries among some keys, both given by their places. It may leave out what is below a floor.
+Search = Callable[[Ints, Ints, Floats | None], Neighbours]
+
+
+class Found(NamedTuple):
+    """A search's result, with a lasting id for each of its queries and keys."""
+
+    queries: Ints
+    keys: Ints
+    rows: Ints
+    columns: Ints
+    scores: Floats
+
+
+def search_again(before: Found | None, queries: Ints, keys: Ints, k: int, search: Search) -> Found:
+    """Give what a whole search would. ``queries`` and ``keys`` are ids, each of which stands for one vector.
+
+    Only a query that is new, or has lost a neighbour, is searched among all keys. The others try the new
+    keys.
+    """
+    every = np.arange(len(queries)), np.arange(len(keys))
+    if before is None:
+        return Found(queries, keys, *search(*every, None))
+    query_now, key_now = _places(before.queries, queries), _places(before.keys, keys)
+    rows, columns = query_now[before.rows], key_now[before.columns]
+    settled = np.setdiff1d(query_now[query_now >= 0], rows[columns < 0])
+    stays = np.isin(rows, settled)
+    parts = [(rows[stays], columns[stays], before.scores[stays])]
+    floor = np.full(len(queries), np.inf, dtype=np.float32)
+    np.minimum.at(floor, parts[0][0], parts[0][2])
+    floor[np.bincount(parts[0][0], minlength=len(queries)) < k] = -2
+    for ones, others, least in (
+        (np.setdiff1d(every[0], settled), every[1], None),
+        (settled, np.setdiff1d(every[1], key_now), floor[settled]),
+    ):
+        if len(ones) and len(others):
+            row, column, scores = search(ones, others, least)
+            parts.append((ones[row], others[column], scores))
+    rows, columns, scores = (np.concatenate(own) for own in zip(*parts, strict=True))
+    best = rank_in_group(rows, scores) < k
+    return Found(queries, keys, rows[best], columns[best], scores[best])
+
+
+def _places(old: Ints, new: Ints) -> Ints:
+    """Find where each old id stands among the new ones, or give -1."""
+    order = np.argsort(new)
+    places = order[np.searchsorted(new, old, sorter=order).clip(max=len(new) - 1)]
+    return np.where(new[places] == old, places, -1)

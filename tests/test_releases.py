@@ -1,0 +1,188 @@
+"""A release that is stored as its difference leaves the graph as a whole one would."""
+
+import random
+
+import pytest
+from support import classes, mapping_file, turtle, workshop
+
+from ontolace import Workspace
+from ontolace.cypher import ontologies, patches
+from ontolace.ingest.reader import read_ontology
+from ontolace.matcher.extension import expanding
+from ontolace.matcher.lace import label_search
+
+NAMES = [f"K{number}" for number in range(9)]
+SHAPES = (
+    ':{} rdfs:label "{}" .',
+    ':{} skos:altLabel "{}"@en .',
+    ':{} skos:definition "Like {}" .',
+    ":{} rdfs:subClassOf :{} .",
+    ":{} skos:broader :{} .",
+    ":{} rdfs:subClassOf <http://elsewhere.org/{}> .",
+    ":{} owl:disjointWith :{} .",
+    ":{} rdfs:subClassOf [ owl:onProperty :p ; owl:someValuesFrom :{} ] .",
+    ':p rdfs:label "{} {}" .',
+    ":p rdfs:domain :{} ; rdfs:range :{} .",
+    ":{} owl:deprecated true ; <http://purl.obolibrary.org/obo/IAO_0100001> :{} .",
+)
+
+
+def releases(folder, seed, count):
+    """Write releases of b, each with some statements and classes fewer and some more."""
+    generator, lines = random.Random(seed), []
+    for number in range(count):
+        names = generator.sample(NAMES[1:], 6)
+        lines = [line for line in generator.sample(lines, max(len(lines) - 4, 0)) if line[1] in names]
+        for pair in (generator.sample(names, 2) for _ in range(12 - len(lines))):
+            lines.append((generator.choice(SHAPES).format(*pair), pair[0]))
+        body = [classes(NAMES[0], *names), ":p a owl:ObjectProperty .", *(line for line, _ in lines)]
+        yield turtle(folder, "b", "\n".join(body), file=f"b{number}.ttl")
+
+
+def nodes_of(driver, ontology):
+    """All that the graph holds of an ontology's version in use, without what names that version."""
+    text = """
+        MATCH (:Ontology {name: $name})-[:HAS_VERSION]->(v {in_use: true})<-[:IN_VERSION]-(e)
+        RETURN labels(e), e {.*, version_id: e.version_id = v.id, version: e.version = v.number, ontology:
+        e.ontology = $name}, [(e)-[r]->(to) WHERE NOT r:IN_VERSION | [type(r), properties(r), coalesce(to.iri,
+        to.text)]]
+        ORDER BY e.iri"""
+    rows = driver.execute_query(text, name=ontology).records
+    return [
+        (sorted(kinds), own, sorted(str([k, sorted(p.items()), to]) for k, p, to in out))
+        for kinds, own, out in rows
+    ]
+
+
+def count(driver, pattern):
+    return driver.execute_query(f"MATCH {pattern} RETURN count(*)").records[0][0]
+
+
+@pytest.fixture
+def first(workspace, tmp_path):
+    """Starts the alignment a-b on a release of b."""
+
+    def start(release, name="a-b"):
+        source, lines = turtle(tmp_path, "a", classes(*NAMES)), (f"{own} = {own}" for own in NAMES)
+        workspace.import_mappings(source, release, mapping_file(tmp_path, *lines), name=name, repair="none")
+
+    return start
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_random_edits_leave_the_graph_of_a_whole_release_and_every_version_can_be_read(
+    workspace, driver, first, tmp_path, seed
+):
+    files = list(releases(tmp_path, seed, 5))
+    first(files[0])
+    for file in files[1:]:
+        workspace.update("a-b", target=file)
+        workspace.ingest(file, name="whole")
+        assert nodes_of(driver, "b") == nodes_of(driver, "whole")
+        workspace.remove("whole")
+        assert count(driver, "(e:OntolaceEntity {ontology: 'b'})") == len(nodes_of(driver, "b"))
+        assert count(driver, "(l:Label) WHERE NOT (l)--()") == 0
+        assert count(driver, "()-[:MAPS_TO]->(o:Class) WHERE NOT o.deprecated") == len(
+            workspace.mappings("a-b")
+        )
+    workspace.db_backup(tmp_path / "all.zip")
+    driver.execute_query("MATCH (n) WHERE NOT n:OntolaceSchema DETACH DELETE n")
+    workspace.db_restore(tmp_path / "all.zip")
+    assert [workspace.show(f"b@{n}")[1] for n in range(1, 6)] == list(map(read_ontology, files))
+    assert [run.target for run in workspace.list().runs] == [f"b@{n}" for n in range(1, 6)]
+
+
+def test_an_old_version_gets_its_nodes_back_when_a_run_or_a_removal_needs_them(
+    workspace, driver, first, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(ontologies, "COPIED_FROM", 0)
+    files = list(releases(tmp_path, 2, 4))
+    first(files[0])
+    before = nodes_of(driver, "b"), workspace.mappings("a-b")
+    for file in files[1:]:
+        workspace.update("a-b", target=file)
+    for copy in (workspace._context.home.path / "versions").iterdir():
+        copy.write_bytes(copy.read_bytes()[:-3])
+    workspace.restore("a-b", 1)
+    assert workspace.mappings("a-b") == before[1]
+    workspace.prune("a-b")
+    workspace.remove("b@4")
+    assert nodes_of(driver, "b") == before[0]
+    workspace.update("a-b", target=files[2])
+    workspace.remove("a-b")
+    workspace.remove("b@5")
+    assert nodes_of(driver, "b") == before[0]
+    assert count(driver, "(:OntolaceRecord)") == 0
+
+
+def test_a_version_that_another_alignment_takes_up_meanwhile_keeps_its_nodes(
+    workspace, driver, first, home, tmp_path, monkeypatch
+):
+    old, new = releases(tmp_path, 3, 2)
+    first(old)
+    between, before = patches.Patch.between, workspace.mappings("a-b")
+
+    def meanwhile(*arguments):
+        with Workspace(home) as other:
+            other.import_mappings("a", "b@1", tmp_path / "mappings.tsv", name="other", repair="none")
+        return between(*arguments)
+
+    monkeypatch.setattr(patches.Patch, "between", meanwhile)
+    workspace.update("a-b", target=new)
+    assert workspace.mappings("other") == before
+    assert count(driver, "(:Class {curie: 'b:K0'})") == 2
+
+
+def test_an_update_that_fails_while_it_is_published_changes_nothing(
+    workspace, driver, first, tmp_path, monkeypatch
+):
+    old, new = releases(tmp_path, 4, 2)
+    first(old)
+    before = nodes_of(driver, "b"), workspace.list(), workspace.mappings("a-b")
+    monkeypatch.setattr("ontolace.cypher.alignments.record_of", lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        workspace.update("a-b", target=new)
+    assert (nodes_of(driver, "b"), workspace.list(), workspace.mappings("a-b")) == before
+
+
+def test_extension_in_memory_is_the_graph_s_traversal(workspace, tmp_path):
+    files, store = list(releases(tmp_path, 5, 2)), workspace._context.store().ontologies
+    for name, file in zip("xy", files, strict=True):
+        workspace.ingest(file, name=name)
+    sides, ids = list(map(read_ontology, files)), [version.id for version in store.versions()]
+    pairs = [(one.iri, other.iri) for one in sides[0].classes for other in sides[1].classes]
+    for limit, mapped in ((100, pairs[:1]), (1, pairs[:1]), (1, pairs[::8][:3])):
+        assert (
+            set(expanding(*sides, limit)(pairs, mapped))
+            == set(store.expand(*ids, pairs, mapped, limit))
+            != set()
+        )
+
+
+def test_an_update_that_searches_only_what_changed_gives_the_scores_of_a_full_one(
+    workspace, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(label_search, "EXACT_ROWS", 0)
+    source, target, _ = workshop(tmp_path)
+    name, generator = (
+        workspace.match(source, target, effort="fast", repair="horn").alignment,
+        random.Random(0),
+    )
+    lines, searched, search = target.read_text().splitlines(), [], label_search.approximate
+    monkeypatch.setattr(
+        label_search,
+        "approximate",
+        lambda q, k, *more: searched.append(len(q) * len(k)) or search(q, k, *more),
+    )
+    for word in ("red", "old"):
+        for place in generator.sample(range(30, len(lines)), 2):
+            lines[place] = lines[place].replace(" item", f" {word} item")
+        del lines[generator.randrange(30, len(lines))]
+        target.write_text("\n".join(lines))
+        work = []
+        for how in ({"target": target}, {"full": True}):
+            searched.clear()
+            workspace.update(name, **how)
+            work.append((sum(searched), {m.claim: m.score for m in workspace.mappings(name)}))
+        assert work[0][1] == pytest.approx(work[1][1], abs=1e-3)
+        assert 0 < work[0][0] < work[1][0] * 0.7
