@@ -2,6 +2,7 @@
 
     python benchmarks/review.py gain anatomy [--seed N]
     python benchmarks/review.py latency fma-snomed
+    python benchmarks/review.py cost anatomy
 
 For the gain, the reference gives 200 answers in rounds of 50, with `learn` after each: in the queue's order
 with groups, in that order pair by pair, and drawn at random from the mappings and near misses.
@@ -10,8 +11,10 @@ with groups, in that order pair by pair, and drawn at random from the mappings a
 import random
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
+from timeit import repeat
 
 from harness import class_reference, class_scores, parser_for, temporary_workspace
 from tasks import tracks
@@ -61,6 +64,28 @@ def answers(queue, group_of, right):
     return list(decided.values())
 
 
+def cost(task, workspace, seed):
+    """Time one more decision with none stored, and with 10,000."""
+    name = workspace.match(task.source, task.target, name="cost", effort="fast", seed=seed).alignment
+    session, generator = workspace.review_session(name), random.Random(seed)
+    ones, others = ([entity.iri for entity in own.classes] for own in session.hierarchies)
+
+    def rejections(count):
+        return [
+            Decision(generator.choice(ones), generator.choice(others), Verdict.REJECT) for _ in range(count)
+        ]
+
+    for stored in (0, 10_000):
+        session.decide(rejections(stored), reviewer="benchmark")
+        works = {"in a session": session.decide, "by `review`": partial(workspace.review, name)}
+        for title, work in works.items():
+            seconds = median(
+                repeat(lambda work=work: work(rejections(1), reviewer="benchmark"), number=1, repeat=15)
+            )
+            print(f"{stored:,} stored, {title}: {seconds:.2f} s", flush=True)
+    workspace.remove(name, force=True)
+
+
 def latency(task, workspace, seed):
     sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
     from dashboard import dashboard, settled
@@ -94,13 +119,13 @@ def latency(task, workspace, seed):
 
 def main():
     parser = parser_for(__doc__)
-    parser.add_argument("measure", choices=("gain", "latency"))
+    parser.add_argument("measure", choices=("gain", "latency", "cost"))
     parser.add_argument("task", choices=tracks(), metavar="TASK")
     parser.add_argument("--home", help="a workspace to keep, so that a later run embeds nothing")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     with temporary_workspace(arguments.home) as (workspace, _):
-        {"gain": gain, "latency": latency}[arguments.measure](
+        {"gain": gain, "latency": latency, "cost": cost}[arguments.measure](
             tracks()[arguments.task][0], workspace, arguments.seed
         )
 

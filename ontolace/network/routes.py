@@ -74,21 +74,37 @@ class Router:
         self.obstacles: dict[Place, str] = {}
         self._ends = {leg.alignment: leg.ontologies for leg in legs}
         self.denials, self._steps = Denials.of(denying, store), dict[Place, list[Step]]()
+        self._read_whole: set[Place] = set()
         self._has_denials = any(vars(self.denials).values())
         self._cut = {
             (own.alignment, own.subject, own.object): own.reason
             for own in store.networks.findings(self._legs, [FindingKind.CUT])
         }
 
-    def prepare(self, places: Iterable[Place]) -> None:
-        """Read all the steps that routes from some places may take."""
-        frontier = set(places)
-        for left in range(self._hops, 0, -1):
-            frontier = {place for place in frontier if 0 < self._distances.get(place[0], left + 1) <= left}
-            self._read(frontier - self._steps.keys())
-            frontier = {step.to for place in frontier for step in self._steps[place]}
+    def best(self, starts: Collection[tuple[Place, ...]]) -> dict[tuple[Place, ...], list[Route]]:
+        """Find the routes from each set of places.
 
-    def routes(self, starts: Iterable[Place]) -> list[Route]:
+        Longer ones are only tried where no equivalent was found.
+        """
+        found, pending = dict[tuple[Place, ...], list[Route]](), list(starts)
+        for hops in range(1, self._hops + 1):
+            self._prepare({place for own in pending for place in own}, hops)
+            found |= {own: self._routes(own, hops) for own in pending}
+            pending = [own for own in pending if not found[own] or rank(found[own][0])[:2] != (0, False)]
+        return found
+
+    def _prepare(self, frontier: set[Place], hops: int) -> None:
+        """Read the steps that routes of so many hops may take. The last hop needs only those to the goal."""
+        for left in range(hops, 0, -1):
+            frontier = {place for place in frontier if 0 < self._distances.get(place[0], left + 1) <= left}
+            if left == 1:
+                self._read(frontier - self._steps.keys(), to_goal=True)
+            else:
+                self._read(frontier - self._read_whole, to_goal=False)
+                self._read_whole |= frontier
+                frontier = {step.to for place in frontier for step in self._steps[place]}
+
+    def _routes(self, starts: Iterable[Place], hops: int) -> list[Route]:
         """List the classes of the goal that can be reached, best first, each by its shortest route.
 
         So a direct mapping has the last word on its two classes. No route enters an ontology twice.
@@ -99,7 +115,7 @@ class Router:
         if len(found) < len(level) and any(iri in self.denials.apart.get(iri, ()) for _, iri in found):
             level, found = [own for own in level if own.places[0] not in found], {}
         seen = {(route.places[0], route.relation) for route in level}
-        for left in range(self._hops - 1, -1, -1) if not found else ():
+        for left in range(hops - 1, -1, -1) if not found else ():
             further: dict[tuple[Place, Relation], Route] = {}
             for route in level:
                 for step in self._steps.get(route.places[-1], ()):
@@ -134,18 +150,15 @@ class Router:
             self.obstacles.setdefault(route.places[0], obstacle)
         return not obstacle
 
-    def _read(self, places: Collection[Place]) -> None:
+    def _read(self, places: Collection[Place], to_goal: bool) -> None:
         iris = defaultdict(set)
         for place in places:
             iris[place[0]].add(place[1])
             self._steps[place] = []
         for version in versions_in(self._legs.values()):
             name, own = version.ontology, iris[version.ontology]
-            names = [
-                leg.alignment
-                for leg in self._legs.values()
-                if version in leg[1:] and len({*leg.ontologies}) > 1
-            ]
+            legs = (leg for leg in self._legs.values() if version in leg[1:] and len({*leg.ontologies}) > 1)
+            names = [leg.alignment for leg in legs if self._goal in leg.ontologies or not to_goal]
             for subject, other, said, score, status, alignment in sorted(
                 self._store.networks.links_at(version, own, names)
             ):

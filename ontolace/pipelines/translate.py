@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -59,8 +58,8 @@ class Translator:
     def translate(self, texts: Sequence[str], ancestors: bool) -> list[Translation]:
         resolved = {text: self._terms.resolve(text, self._origin) for text in set(texts) if text.strip()}
         starts = {start for own, _ in resolved.values() for start in own}
-        self._router.prepare(place for start in starts for place in _places(start))
-        routes = {start: self._router.routes(_places(start)) for start in starts}
+        reached = self._router.best({_places(start) for start in starts})
+        routes = {start: reached[_places(start)] for start in starts}
         if ancestors:
             routes |= self._by_ancestors(
                 {s: own for s, own in routes.items() if not any(r.relation in _SAFE for r in own)}
@@ -113,15 +112,12 @@ class Translator:
     def _by_ancestors(self, failed: dict[Start, list[Route]]) -> dict[Start, list[Route]]:
         """Put the routes of each class's nearest mapped ancestors before those that it has itself."""
         self._read_ancestors({place for start in failed for place in _places(start)})
-        self._router.prepare(self._parents)
+        reached = self._router.best({(parent,) for own in self._parents.values() for parent in own})
         # A close match of an ancestor need not be broader than the class.
-        upward = cache(
-            lambda at: [
-                own
-                for own in self._router.routes([at])
-                if Relation.NARROWER.then(own.relation) and not own.caveat
-            ]
-        )
+        upward = {
+            at: [r for r in own if Relation.NARROWER.then(r.relation) and not r.caveat]
+            for (at,), own in reached.items()
+        }
         found = {}
         for start, own in failed.items():
             level: dict[Place, tuple[Place, ...]] = {place: (place,) for place in _places(start)}
@@ -134,7 +130,7 @@ class Translator:
                     if up not in seen
                 }
                 seen.update(level)
-                lifted = (_lifted(path, route) for at, path in level.items() for route in upward(at))
+                lifted = (_lifted(path, route) for at, path in level.items() for route in upward[at])
                 above = [
                     r
                     for r in lifted
@@ -158,8 +154,8 @@ class Translator:
             frontier = {parent for place in frontier for parent in self._parents[place]}
 
 
-def _places(start: Start) -> list[Place]:
-    return [(ontology, start.path[-1]) for ontology in start.ontologies]
+def _places(start: Start) -> tuple[Place, ...]:
+    return tuple((ontology, start.path[-1]) for ontology in start.ontologies)
 
 
 def _lifted(climb: tuple[Place, ...], route: Route) -> Route:

@@ -247,7 +247,7 @@ def versions_of(inputs: list[Incoming | str], store: Store, home: Home, tracker:
 
 def unpack(versions: Sequence[Version], store: Store, home: Home, tracker: Tracker) -> None:
     """Give those of some versions that are kept as differences their nodes again."""
-    for version in store.ontologies.versions():
+    for version in store.ontologies.versions() if versions else ():
         if version.base and version in versions:
             with home.writing():
                 store.ontologies.unpack(version, tracker)

@@ -29,10 +29,9 @@ class Hardware:
         chosen = torch.device(next(kind for kind in present if present[kind]) if device == "auto" else device)
         if (chosen.index or 0) >= present[chosen.type]:
             raise InputError(f"--device {device}: this machine has no such device")
-        integers = _has_int8(chosen)
-        if precision == "int8" and not integers:
+        if precision == "int8" and not _has_int8(chosen):
             raise InputError("The precision int8 needs --device cpu, and an x86 processor with AVX2")
-        fastest = _half_precision(chosen) or ("int8" if integers and labels > FEW_LABELS else "fp32")
+        fastest = _half_precision(chosen) or ("int8" if labels > FEW_LABELS and _has_int8(chosen) else "fp32")
         return cls(chosen, fastest if precision == "auto" else precision)
 
     @classmethod
