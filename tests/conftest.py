@@ -21,6 +21,8 @@ settings.load_profile("seeded")
 # The tests empty their database, so they must never find the developer's own.
 for variable in ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE", "ONTOLACE_DEBUG"):
     os.environ.pop(variable, None)
+# Servers that hold so little, for so short a time, lose more to Java's optimising compiler than they gain.
+os.environ["JDK_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1"
 
 
 @pytest.fixture(scope="session")

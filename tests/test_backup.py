@@ -7,6 +7,7 @@ from support import CASES, KITCHEN, SHOP
 
 from ontolace import DatabaseError, Decision, InputError, Verdict, Workspace
 from ontolace.cypher import dump
+from ontolace.ingest.reader import read_ontology
 
 STORED = CASES / "workspaces"
 
@@ -60,6 +61,14 @@ def test_a_workspace_of_each_format_opens_whole(workspace, file):
     )
     updated = workspace.update("kitchen-shop", full=True)
     is_older = file.stem == "format-1"
+    if "verdicts" in expected:
+        assert (
+            workspace.query("MATCH (c:Cluster) RETURN count(c) AS n").rows[0]["n"]
+            == len(workspace.cluster().clusters)
+            > 0
+        )
+        assert [[*d.claim, d.verdict] for d in workspace.undo_judge("kitchen-shop")] == expected["verdicts"]
+        assert workspace.show("shop@1")[1] == read_ontology(SHOP)
     assert updated.new_run or not is_older
     assert any("Run match again" in warning for warning in updated.warnings) == is_older
 

@@ -15,8 +15,9 @@ from ontolace.model.progress import Tracker
 from ontolace.system.java import Jar, fetch_jars
 
 
-def test_killed_commands_and_a_killed_server_lose_nothing(workspace, tmp_path):
-    blows = ("ingest", "kill"), ("review", "kill"), ("update", "interrupt"), ("ingest", "server")
+def test_killed_commands_lose_nothing(workspace, tmp_path):
+    """test_server.py kills the server, and benchmarks/faults.py does so in the middle of commands."""
+    blows = ("ingest", "kill"), ("review", "kill"), ("update", "interrupt")
     drill, generator = Drill(workspace, tmp_path), random.Random(0)
     assert any([drill.strike(verb, blow, generator) for verb, blow in blows])  # noqa: C419
     drill.recover()

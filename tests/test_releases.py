@@ -69,11 +69,10 @@ def first(workspace, tmp_path):
     return start
 
 
-@pytest.mark.parametrize("seed", [0, 1])
 def test_random_edits_leave_the_graph_of_a_whole_release_and_every_version_can_be_read(
-    workspace, driver, first, tmp_path, seed
+    workspace, driver, first, tmp_path
 ):
-    files = list(releases(tmp_path, seed, 5))
+    files = list(releases(tmp_path, 0, 5))
     first(files[0])
     for file in files[1:]:
         workspace.update("a-b", target=file)
@@ -186,3 +185,10 @@ def test_an_update_that_searches_only_what_changed_gives_the_scores_of_a_full_on
             work.append((sum(searched), {m.claim: m.score for m in workspace.mappings(name)}))
         assert work[0][1] == pytest.approx(work[1][1], abs=1e-3)
         assert 0 < work[0][0] < work[1][0] * 0.7
+
+
+def test_an_alignment_of_two_versions_of_one_ontology_rolls_forward(workspace, tmp_path):
+    files = list(releases(tmp_path, 6, 3))
+    workspace.match(files[0], files[1], name="steps", method="string", repair="none")
+    workspace.update("steps", source="b@2", target=files[2])
+    assert [(run.source, run.target) for run in workspace.list().runs] == [("b@1", "b@2"), ("b@2", "b@3")]

@@ -28,7 +28,8 @@ class NetworkStore:
 
     def define(self, name: str, alignments: Sequence[str], ontologies: Sequence[str]) -> None:
         """Create a network, or give it other alignments. Its clusters are then pending."""
-        ensure_indexes(self._connection)
+        if not self.networks():
+            ensure_indexes(self._connection)
         given = {"name": name, "alignments": list(alignments), "ontologies": list(ontologies)}
         exclusively(self._connection, lambda transaction: transaction.run("define_network", **given))
 

@@ -218,9 +218,6 @@ class OntologyStore:
             mapped_objects={other: True for _, other in mapped},
             limit=limit,
         )
-        for version in self.versions():
-            if version.base and version.id in (source, target):
-                raise InputError(f"An update has superseded {version} meanwhile. Try again")
         return [(row["subject"], other) for row in rows for other in row["objects"]]
 
     def _clear_debris(self) -> None:

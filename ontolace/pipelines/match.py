@@ -1,12 +1,12 @@
 """The main job, from two stored versions to a published run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ontolace.matcher.base import Matcher, Task, hardware_for
 from ontolace.matcher.class_arrays import Pair
-from ontolace.matcher.extension import Expand, IriPair
+from ontolace.matcher.extension import Expand, IriPair, expanding
 from ontolace.matcher.lessons import lessons_from, with_lessons
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.models import Models
@@ -118,9 +118,13 @@ def run_match(
 def traversing(versions: Callable[[], Sequence[Version]], matcher: Matcher, store: Store) -> Expand:
     """Extend mappings by Cypher traversal. The versions need only be stored by the time of the first."""
 
-    def expand(frontier: Sequence[IriPair], mapped: Sequence[IriPair]) -> list[IriPair]:
-        source, target = (version.id for version in versions())
-        return store.ontologies.expand(source, target, frontier, mapped, matcher.settings.extension_limit)
+    def expand(frontier: Sequence[IriPair], mapped: Sequence[IriPair]) -> Iterable[IriPair]:
+        ids, limit = [version.id for version in versions()], matcher.settings.extension_limit
+        found = store.ontologies.expand(ids[0], ids[1], frontier, mapped, limit)
+        if any(version.base and version.id in ids for version in store.ontologies.versions()):
+            # Another command's update has taken the nodes over meanwhile.
+            return expanding(matcher.task.source, matcher.task.target, limit)(frontier, mapped)
+        return found
 
     return expand
 

@@ -10,7 +10,7 @@ from ontolace.ingest.changes import diff
 from ontolace.matcher.extension import expanding
 from ontolace.matcher.registry import matcher_named
 from ontolace.model.change import Change
-from ontolace.model.errors import InputError
+from ontolace.model.errors import DatabaseError, InputError
 from ontolace.model.mapping import Candidate, Mapping, Origin, Status, mapped
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
@@ -119,10 +119,15 @@ class Update:
         Where that cannot be, store it whole.
         """
         with self._tracker.stage("ingest", "Working out what to store"):
-            versions = [self._patch(own) or self._stored([own])[0] for own in releases]
+            # Between two versions of one ontology, one side's old version may be the other's new one.
+            is_one = releases[0].version.ontology == releases[1].version.ontology
+            versions = [(None if is_one else self._patch(own)) or self._stored([own])[0] for own in releases]
         try:
             number = finish.publish(versions)
-        except PatchRefused:
+        except (PatchRefused, DatabaseError) as error:
+            # A server with a small heap may have no room for so large a transaction.
+            if isinstance(error, DatabaseError) and "memory" not in str(error):
+                raise
             return finish.publish(self._stored(releases))
         for patch in (own for own in versions if isinstance(own, Patch)):
             self._store.ontologies.keep_copy(patch.id, patch.ontology.entities)

@@ -43,7 +43,7 @@ def arriving(
     check_name(name)
     with ExitStack() as stack:
         inputs = stack.enter_context(receiving((source, target), context.home, tracker))
-        pool = stack.enter_context(ThreadPoolExecutor(1))
+        stack.callback((pool := ThreadPoolExecutor(1)).shutdown, cancel_futures=True)
         with importing(modules, tracker):
             store = context.database.open(tracker)
             fresh = [own.fresh_name(store) if isinstance(own, Incoming) else None for own in inputs]

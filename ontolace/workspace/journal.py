@@ -34,13 +34,17 @@ class Journal:
     def follow(self, store: AlignmentStore, total: int, new: int) -> None:
         """Append the ``new`` last of ``total`` decisions.
 
-        If the file has a line for each other one, those are not read.
+        If the file ends with the one before, no others are read.
         """
+        last = store.decisions(self._alignment, max(total - new - 1, 0))
         try:
-            is_whole = self._path.read_bytes().count(b"\n") == total - new
+            lines = self._path.read_bytes().splitlines()
         except OSError:
-            is_whole = False
-        self._add(store.decisions(self._alignment, after := (total - new) * is_whole), after)
+            lines = []
+        if total > new and [own.id for own in _decisions(lines[-1:])] == [own.id for own in last[:1]]:
+            self._add(last[1:], len(lines))
+        else:
+            self.catch_up(store)
 
     def _add(self, history: list[Decision], skipped: int) -> None:
         if not history:

@@ -30,7 +30,9 @@ RETURN run.number AS number
 // name: create_edges
 UNWIND $rows AS row
 MATCH (subject:OntolaceEntity {version_id: $source, iri: row[0]})
+USING INDEX SEEK subject:OntolaceEntity(version_id, iri)
 MATCH (object:OntolaceEntity {version_id: $target, iri: row[1]})
+USING INDEX SEEK object:OntolaceEntity(version_id, iri)
 // A decision outlives its classes, but its pair does not.
 WHERE row[2].origin <> 'review' OR NOT (subject.deprecated OR object.deprecated)
 CREATE (subject)-[edge:$($type)]->(object)
@@ -63,7 +65,9 @@ DETACH DELETE record, run
 // name: read_pairs
 MATCH (:OntolaceAlignment {name: $name})-[:CURRENT_RUN]->()-[:SOURCE|TARGET]->(version)
 UNWIND $iris AS iri
-MATCH (:OntolaceEntity {version_id: version.id, iri: iri})-[edge:MAPS_TO|CANDIDATE]-()
+// A plan is kept, so one that was made for a nearly empty graph must not scan.
+MATCH (entity:OntolaceEntity {version_id: version.id, iri: iri})-[edge:MAPS_TO|CANDIDATE]-()
+USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
 WHERE edge.alignment = $name
 WITH DISTINCT edge
 WITH edge, startNode(edge) AS subject, endNode(edge) AS object

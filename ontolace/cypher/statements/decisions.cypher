@@ -37,7 +37,8 @@ RETURN source.id AS source, target.id AS target
 // name: delete_pairs
 UNWIND $iris AS iri
 UNWIND [$source, $target] AS id
-MATCH (:OntolaceEntity {version_id: id, iri: iri})-[edge:MAPS_TO|CANDIDATE]-()
+MATCH (entity:OntolaceEntity {version_id: id, iri: iri})-[edge:MAPS_TO|CANDIDATE]-()
+USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
 WHERE edge.alignment = $name
 WITH DISTINCT edge
 DELETE edge

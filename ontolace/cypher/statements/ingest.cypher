@@ -17,7 +17,9 @@ CREATE (entity)-[:HAS_LABEL {written: label[1], kind: label[2], language: label[
 // name: stage_links
 UNWIND $rows AS row
 MATCH (from:OntolaceEntity {version_id: $id, iri: row[0]})
+USING INDEX SEEK from:OntolaceEntity(version_id, iri)
 MATCH (to:OntolaceEntity {version_id: $id, iri: row[1]})
+USING INDEX SEEK to:OntolaceEntity(version_id, iri)
 CREATE (from)-[link:$($type)]->(to)
 SET link = row[2]
 

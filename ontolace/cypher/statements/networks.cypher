@@ -50,7 +50,8 @@ RETURN links[start..start + 5000] AS rows
 
 // name: links_at
 UNWIND $iris AS iri
-MATCH (:OntolaceEntity {version_id: $id, iri: iri})-[edge:MAPS_TO|CANDIDATE]-()
+MATCH (entity:OntolaceEntity {version_id: $id, iri: iri})-[edge:MAPS_TO|CANDIDATE]-()
+USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
 WHERE edge.alignment IN $names AND coalesce(edge.outcome, 'removed') = 'removed'
 RETURN collect([startNode(edge).iri, endNode(edge).iri, edge.relation, coalesce(edge.score, 1.0),
                 coalesce(edge.outcome, CASE [edge.origin, edge.status] WHEN ['known', 'unsure'] THEN 'given' END, edge.status),
@@ -59,6 +60,7 @@ RETURN collect([startNode(edge).iri, endNode(edge).iri, edge.relation, coalesce(
 // name: members_at
 UNWIND $iris AS iri
 MATCH (entity:OntolaceEntity {version_id: $id, iri: iri})
+USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
 WHERE NOT entity.deprecated
 RETURN collect([iri, entity.curie, entity.label, entity.kind, [
   (entity)-[:SUBCLASS_OF|SUBPROPERTY_OF {logical: true}]->(twin)-[:SUBCLASS_OF|SUBPROPERTY_OF {logical: true}]->(entity)
@@ -68,6 +70,7 @@ RETURN collect([iri, entity.curie, entity.label, entity.kind, [
 // name: parents_at
 UNWIND $iris AS iri
 MATCH (entity:OntolaceEntity {version_id: $id, iri: iri})
+USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
 RETURN collect([iri, [(entity)-[:SUBCLASS_OF|SUBPROPERTY_OF]->(parent) WHERE NOT parent.deprecated | parent.iri]]) AS rows
 
 // name: terms_of_version
@@ -82,7 +85,8 @@ MATCH (derived:OntolaceDerived {network: $name}) RETURN collect(derived.key) AS 
 
 // name: derived_keys_at
 UNWIND $iris AS iri
-MATCH (:OntolaceEntity {version_id: $id, iri: iri})-[:IN_CLUSTER|HAS_FINDING]->(derived {network: $name})
+MATCH (entity:OntolaceEntity {version_id: $id, iri: iri})-[:IN_CLUSTER|HAS_FINDING]->(derived {network: $name})
+USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
 RETURN collect(DISTINCT derived.key) AS rows
 
 // name: delete_derived
@@ -97,6 +101,7 @@ SET derived += row[1]
 WITH derived, row
 UNWIND row[2] AS end
 MATCH (entity:OntolaceEntity {version_id: end[0], iri: end[1]})
+USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
 CREATE (entity)-[:$($type)]->(derived)
 
 // name: read_findings

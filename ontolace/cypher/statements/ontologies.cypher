@@ -32,7 +32,9 @@ RETURN [entity IN members[start..start + 1000] | {
 // A product above $limit is narrowed to the classes that have no mapping yet, and skipped if still too large.
 UNWIND $frontier AS pair
 MATCH (subject:OntolaceEntity {version_id: $source, iri: pair[0]})
+USING INDEX SEEK subject:OntolaceEntity(version_id, iri)
 MATCH (object:OntolaceEntity {version_id: $target, iri: pair[1]})
+USING INDEX SEEK object:OntolaceEntity(version_id, iri)
 UNWIND [
   [[(subject)-[:SUBCLASS_OF]->(up) | up.iri], [(object)-[:SUBCLASS_OF]->(up) | up.iri]],
   [[(subject)<-[:SUBCLASS_OF]-(down) | down.iri], [(object)<-[:SUBCLASS_OF]-(down) | down.iri]]
@@ -59,4 +61,5 @@ RETURN entity.iri AS iri, entity.label AS label ORDER BY iri
 // name: read_labels
 UNWIND $iris AS iri
 MATCH (entity:OntolaceEntity {version_id: $id, iri: iri})
+USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
 RETURN iri, [(entity)-[has:HAS_LABEL]->(label) | [has.rank, label.text, has.kind]] AS labels

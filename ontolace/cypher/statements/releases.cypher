@@ -9,16 +9,19 @@ RETURN version.id AS id
 
 // name: unlink_entities
 UNWIND $rows AS iri
-MATCH (:OntolaceEntity {version_id: $id, iri: iri})
+MATCH (entity:OntolaceEntity {version_id: $id, iri: iri})
       -[link:HAS_LABEL|SUBCLASS_OF|SUBPROPERTY_OF|DISJOINT_WITH|RELATED_TO|IMPLIED_BY|INVERSE_OF
         |DOMAIN|RANGE|DOMAIN_INCLUDES|RANGE_INCLUDES]->(to)
+USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
 WITH link, to.text AS text
 DELETE link
 RETURN collect(DISTINCT text) AS texts
 
 // name: drop_entities
 UNWIND $rows AS iri
-MATCH (entity:OntolaceEntity {version_id: $id, iri: iri}) DETACH DELETE entity
+MATCH (entity:OntolaceEntity {version_id: $id, iri: iri})
+USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
+DETACH DELETE entity
 
 // name: patch_entities
 MATCH (version:OntolaceVersion {id: $id})
