@@ -1,20 +1,35 @@
 """Starts the ``ontolace`` program."""
 
-import gc
+import atexit
 import os
 import signal
+import sys
+from contextlib import suppress
 
 
 def run() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _end)
+    status: list[int] = []
+    # Registered first, this runs after every other handler.
+    atexit.register(_leave, status)
     from ontolace.cli.main import main
 
     try:
         main()
-    finally:
-        # At the exit the collector would go through millions of objects, only to free what the system frees.
-        gc.freeze()
+    except SystemExit as ended:
+        if isinstance(ended.code, int | None):
+            status.append(ended.code or 0)
+        raise
+
+
+def _leave(status: list[int]) -> None:
+    """Python would spend seconds on freeing millions of objects, which the system frees at once."""
+    if status:
+        with suppress(OSError, ValueError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(status[0])
 
 
 def _end(*_: object) -> None:

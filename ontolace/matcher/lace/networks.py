@@ -1,4 +1,7 @@
-"""Trains Lace's networks on the ontologies' own synonyms and anchors, and embeds labels with them."""
+"""Trains Lace's networks on the ontologies' own synonyms and anchors, and embeds labels with them.
+
+There is no cross-encoder among them: one took minutes to train, and gained .002 of F1 at best.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

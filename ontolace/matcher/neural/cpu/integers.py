@@ -1,7 +1,8 @@
 """Linear layers in 8-bit integers, for a CPU without bfloat16.
 
 Each token and each row of weights has a scale of its own. So one large value costs only its own token's
-precision, and a text's output does not depend on the other texts in its batch.
+precision, and a text's output does not depend on the other texts in its batch. The int8 of ONNX Runtime and
+of PyTorch itself has one scale for a whole batch, and changes the vectors more.
 """
 
 import copy
