@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from ontolace.cypher.connection import Connection, Row, Transaction
@@ -112,7 +113,7 @@ class NetworkStore:
         gone = old.difference(*new.values())
         writes = _writes(network.name, gone, old, new)
         while True:
-            part = [write for _, write in zip(range(_BATCHES), writes, strict=False)]
+            part = list(islice(writes, _BATCHES))
             if not exclusively(self._connection, partial(_write, network, part)):
                 return False
             if len(part) < _BATCHES:

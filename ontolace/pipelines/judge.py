@@ -76,7 +76,7 @@ class Pass:
     def _next(self, most: int) -> list[Mapping]:
         """Take the first pairs that no person has spoken on, and that this model has not been asked about."""
         scope, seen = self._state.scope(self._under, False), self._state.snapshot()
-        own = (d for d in (*self._state.verdicts.live, *self._answers) if d.reviewer == self._name)
+        own = (d for d in self._state.verdicts.live if d.reviewer == self._name)
         done = {d.claim[:2] for d in (*own, *seen.standing.live)} | self._failures.keys()
         found: dict[tuple[str, str], Mapping] = {}
         for mapping in (question.candidate.mapping for question in seen.queue):
