@@ -60,8 +60,8 @@ def shapes(scratch):
 
 
 def recall(scratch):
+    from ontolace.matcher.approximate_search import Rows, approximate
     from ontolace.matcher.class_arrays import Pair
-    from ontolace.matcher.nearest import approximate
     from ontolace.matcher.neural.encoder import Encoder
     from ontolace.matcher.neural.hardware import Hardware
 
@@ -72,7 +72,7 @@ def recall(scratch):
     queries, keys = (
         encoder.infer([pair.texts[t] for t in own]) for own in (sample, np.unique(pair.target.text))
     )
-    rows, columns, _ = approximate(queries, keys, k)
+    rows, columns, _ = approximate(Rows.all_of(queries), Rows.all_of(keys), k)
     exact = np.argsort(-queries @ keys.T, axis=1)[:, :k] + len(keys) * np.arange(len(queries))[:, None]
     found = np.isin(exact, rows * len(keys) + columns)
     print(f"Among {len(keys):,} labels: recall at 1 {found[:, 0].mean():.3f}, at {k} {found.mean():.3f}")

@@ -47,6 +47,7 @@ class Stages:
         self.hardware, self.shape = hardware, shape | {"vocab_size": len(vocabulary)}
         self.tokenizer = BertTokenizer(vocab={token: number for number, token in enumerate(vocabulary)})
         self.labels = [" ".join(generator.choices(WORDS, k=generator.randint(2, 9))) for _ in range(count)]
+        self.split = [tuple(label.split()) for label in self.labels]
         self.pairs = list(zip(self.labels, self.labels[::-1], strict=True))
         numbers = np.random.default_rng(0).normal(size=(count, shape["hidden_size"]))
         self.vectors = unit_rows(numbers.astype(np.float32))
@@ -87,10 +88,10 @@ class Stages:
             for rows in self._slices():
                 adapter(
                     torch.from_numpy(self.vectors[rows]).to(self.hardware.device),
-                    hashed_words(self.labels[rows]),
+                    hashed_words(self.split[rows]),
                 ).cpu()
 
-        return partial(adapter.adapt, self.vectors, self.labels), plain
+        return partial(adapter.adapt, self.vectors.copy(), self.split), plain
 
     def search(self):
         queries = unit_rows(self.vectors + self.vectors[::-1] / 2)

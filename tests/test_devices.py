@@ -55,7 +55,7 @@ def test_batches_shrink_when_mps_runs_out_of_memory_and_for_no_other_error():
 
 
 def test_the_adapter_s_words_are_summed_alike_without_an_embedding_bag():
-    table, bags = Adapter(8).words, hashed_words(Stages(EXACT, 20).labels)
+    table, bags = Adapter(8).words, hashed_words(Stages(EXACT, 20).split)
     torch.nn.init.normal_(table.weight)
     np.testing.assert_allclose(
         sum_by_rows(table, bags).detach(), bags @ table.weight.detach().numpy(), atol=1e-5

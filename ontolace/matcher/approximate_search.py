@@ -2,56 +2,102 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
 
+import numpy as np
 import torch
 
-PROBES = 20
-_ROUNDS, _SAMPLE_PER_CELL, _BLOCK = 4, 32, 1 << 13
+from ontolace.matcher.arrays import Floats, Ints, Neighbours, best_in_group
+
+#: A query tries its nearest cell, then up to the next number of cells, and so on. The best keys so far are
+#: what those of the next round have to beat, so that few are kept.
+_ROUNDS = 0, 1, 4, 20
+_FITS, _SAMPLE_PER_CELL, _BLOCK = 4, 32, 1 << 13
 
 
-def nearest_in_cells(
-    queries: torch.Tensor, keys: torch.Tensor, k: int, centres: torch.Tensor, floor: torch.Tensor
-) -> Iterator[tuple[torch.Tensor, ...]]:
-    """Yield parts of (query, key, similarity) that hold each query's ``k`` best among its cells, and a few
-    more.
+@dataclass(frozen=True)
+class Rows:
+    """Some rows of a matrix. They are fetched as they are needed, since a copy may take gigabytes."""
 
-    Keys that are no more similar than a query's ``floor`` may be left out.
+    vectors: Floats
+    places: Ints
+
+    @classmethod
+    def all_of(cls, vectors: Floats) -> "Rows":
+        return cls(vectors, np.arange(len(vectors)))
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def __getitem__(self, rows: Ints | slice) -> torch.Tensor:
+        return torch.from_numpy(self.vectors).index_select(0, torch.from_numpy(self.places[rows]))
+
+
+def approximate(
+    queries: Rows, keys: Rows, k: int, centres: Floats | None = None, floor: Floats | None = None
+) -> Neighbours:
+    """Search the cells round some ``centres``. A query's result depends on no key outside its own cells.
+
+    Keys that are no more similar than a query's ``floor`` are left out.
     """
-    members = _grouped(_closest(keys, centres, 1)[:, 0], len(centres))
-    probes = _closest(queries, centres, min(PROBES, len(centres)))
-    # The k-th best in a query's own cell is what a key in any other cell has to beat.
-    bound = floor.clone()
-    for own, inside in zip(_grouped(probes[:, 0], len(centres)), members, strict=True):
-        for rows in own.split(_BLOCK):
-            scores, places = (queries[rows] @ keys[inside].T).topk(min(k, len(inside)))
-            if len(inside) >= k:
-                bound[rows] = torch.maximum(bound[rows], scores[:, -1])
-            row, place = (scores > floor[rows, None]).nonzero(as_tuple=True)
-            yield rows[row], inside[places[row, place]], scores[row, place]
-    further = probes[:, 1:]
-    for visits, inside in zip(_grouped(further.ravel(), len(centres)), members, strict=True):
-        for rows in (visits // further.shape[1]).split(_BLOCK):
+    cells = torch.from_numpy(centres_of(keys) if centres is None else centres)
+    members = _grouped(_closest(keys, cells, 1)[:, 0], len(cells))
+    probes = _closest(queries, cells, min(_ROUNDS[-1], len(cells)))
+    bound = np.full(len(queries), -2, np.float32) if floor is None else floor.copy()
+    found: Neighbours = np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.float32)
+    for first, last in pairwise(_ROUNDS):
+        parts = _above(queries, keys, k, members, probes[:, first:last], bound)
+        rows, columns, scores = map(np.concatenate, zip(found, *parts, strict=True))
+        best = best_in_group(rows, scores, k)
+        found = rows, _, scores = rows[best], columns[best], scores[best]
+        least = np.full(len(queries), np.inf, np.float32)
+        np.minimum.at(least, rows, scores)
+        bound = np.where(np.bincount(rows, minlength=len(queries)) == k, least, bound)
+    return found
+
+
+def _above(
+    queries: Rows, keys: Rows, k: int, members: list[Ints], probes: Ints, bound: Floats
+) -> Iterator[Neighbours]:
+    """Yield, from each cell that a query ``probes``, those of the ``k`` best keys that beat its ``bound``."""
+    for visits, inside in zip(_grouped(probes.ravel(), len(members)), members, strict=True):
+        for start in range(0, len(visits) if len(inside) else 0, _BLOCK):
+            rows = visits[start : start + _BLOCK] // probes.shape[1]
             scores = queries[rows] @ keys[inside].T
-            row, column = (scores > bound[rows, None]).nonzero(as_tuple=True)
-            yield rows[row], inside[column], scores[row, column]
+            hopeful = np.flatnonzero(scores.amax(dim=1).numpy() > bound[rows])
+            rows, own = rows[hopeful], scores.numpy()[hopeful]
+            row, column = np.divmod(np.flatnonzero(own > bound[rows, None]), len(inside))
+            if len(row) > k * len(rows):
+                least = np.partition(own, -k)[:, -k]
+                kept = own[row, column] >= least[row]
+                row, column = row[kept], column[kept]
+            yield rows[row], inside[column], own[row, column]
 
 
-def centres_of(keys: torch.Tensor) -> torch.Tensor:
+def centres_of(keys: Rows) -> Floats:
     """A few rounds of spherical k-means on a sample."""
     cells = 2 * math.isqrt(len(keys))
-    order = torch.randperm(len(keys), generator=torch.Generator().manual_seed(0))
+    order = torch.randperm(len(keys), generator=torch.Generator().manual_seed(0)).numpy()
     sample = keys[order[: cells * _SAMPLE_PER_CELL]]
     centres = sample[:cells]
-    for _ in range(_ROUNDS):
-        sums = (centres / 100).index_add_(0, _closest(sample, centres, 1)[:, 0], sample)
-        centres = torch.nn.functional.normalize(sums)
-    return centres
+    for _ in range(_FITS):
+        nearest = torch.from_numpy(_closest(Rows.all_of(sample.numpy()), centres, 1)[:, 0])
+        centres = torch.nn.functional.normalize((centres / 100).index_add_(0, nearest, sample))
+    return centres.numpy()
 
 
-def _closest(vectors: torch.Tensor, centres: torch.Tensor, count: int) -> torch.Tensor:
-    return torch.cat([(block @ centres.T).topk(count).indices for block in vectors.split(_BLOCK)])
+def _closest(vectors: Rows, centres: torch.Tensor, count: int) -> Ints:
+    found = np.empty((len(vectors), count), np.int64)
+    for start in range(0, len(vectors), 1024):
+        rows = slice(start, start + 1024)
+        found[rows] = (vectors[rows] @ centres.T).topk(count).indices.numpy()
+    return found
 
 
-def _grouped(cells: torch.Tensor, count: int) -> tuple[torch.Tensor, ...]:
+def _grouped(cells: Ints, count: int) -> list[Ints]:
     """List for each cell the places at which it occurs."""
-    return cells.argsort(stable=True).split(cells.bincount(minlength=count).tolist())  # type: ignore[no-any-return]
+    return np.split(
+        np.argsort(cells.astype(np.min_scalar_type(count)), kind="stable"),
+        np.cumsum(np.bincount(cells, minlength=count))[:-1],
+    )

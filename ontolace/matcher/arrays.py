@@ -1,7 +1,9 @@
 """Array types, and the vectorised steps that several stages need."""
 
-from collections.abc import Hashable, Sequence
-from typing import TypeAlias
+import os
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +15,15 @@ Floats = NDArray[np.float32]
 Flags = NDArray[np.bool_]
 #: One row for each text, of unit length: dense embeddings or sparse term weights.
 Vectors: TypeAlias = Floats | sparse.csr_array
+#: What a search finds, as (query, key, similarity).
+Neighbours = tuple[Ints, Ints, Floats]
 
 # Gathered dense rows should stay in the processor's cache. A sparse gather has a high fixed cost.
 _DENSE_BLOCK, _SPARSE_BLOCK = 1 << 8, 1 << 15
+# More would wait for each other's turn in the interpreter.
+_MOST_THREADS = 4
+
+Result = TypeVar("Result")
 
 
 def log_odds(scores: Sequence[float]) -> NDArray[np.float64]:
@@ -43,12 +51,27 @@ def unit_rows(vectors: Floats) -> Floats:
 
 def rank_in_group(groups: Ints, scores: Floats) -> Ints:
     """0 for the best score of each group, 1 for the next. Ties keep their order."""
-    # One sort by a packed key is several times faster than lexsort. The bits of a float32 order as it does.
-    bits = (0 - scores.astype(np.float32)).view(np.int32).astype(np.int64)
-    order = np.argsort((groups << 32) + np.where(bits < 0, bits ^ 0x7FFFFFFF, bits), kind="stable")
+    order = np.argsort(_sort_keys(groups, scores), kind="stable")
     ranks, sizes = np.empty(len(groups), dtype=np.int64), np.bincount(groups)
     ranks[order] = np.arange(len(groups)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     return ranks
+
+
+def best_in_group(groups: Ints, scores: Floats, k: int) -> Ints:
+    """Find the places whose ``rank_in_group`` is below ``k``, without ranking the many others."""
+    keys, sizes = _sort_keys(groups, scores), np.bincount(groups)
+    last = np.sort(keys)[(np.cumsum(sizes) - sizes + np.minimum(sizes, k) - 1).clip(0)]
+    places = np.flatnonzero(keys <= last[groups])
+    return places[rank_in_group(groups[places], scores[places]) < k]
+
+
+def _sort_keys(groups: Ints, scores: Floats) -> Ints:
+    """One sort by a packed key is several times faster than lexsort.
+
+    The bits of a float32 order as it does.
+    """
+    bits = (0 - scores.astype(np.float32, copy=False)).view(np.int32)
+    return np.asarray((groups.astype(np.int64) << 32) + np.where(bits < 0, bits ^ 0x7FFFFFFF, bits))
 
 
 def group_max(groups: Ints, values: Floats, size: int) -> Floats:
@@ -60,17 +83,30 @@ def group_max(groups: Ints, values: Floats, size: int) -> Floats:
 
 def best_rival(groups: Ints, scores: Floats, size: int) -> Floats:
     """Give each item the best score among the other items of its group."""
-    first = rank_in_group(groups, scores) == 0
-    runner_up = group_max(groups[~first], scores[~first], size)
-    return np.where(first, runner_up[groups], group_max(groups, scores, size)[groups])
+    best = group_max(groups, scores, size)[groups]
+    first = scores == best
+    first &= np.bincount(groups[first], minlength=size)[groups] == 1
+    return np.where(first, group_max(groups, scores * ~first, size)[groups], best)
 
 
 def row_dots(left: Vectors, rows: Ints, right: Vectors, columns: Ints) -> Floats:
     """The dot products of chosen rows, pair by pair."""
     dots = np.empty(len(rows), dtype=np.float32)
     step = _DENSE_BLOCK if isinstance(left, np.ndarray) else _SPARSE_BLOCK
-    for start in range(0, len(rows), step):
-        block = slice(start, start + step)
-        a, b = left[rows[block]], right[columns[block]]
-        dots[block] = np.vecdot(a, b) if isinstance(a, np.ndarray) else a.multiply(b).sum(axis=1)
+
+    def fill(first: int) -> None:
+        for start in range(first, min(first + _SPARSE_BLOCK, len(rows)), step):
+            block = slice(start, start + step)
+            a, b = left[rows[block]], right[columns[block]]
+            dots[block] = np.vecdot(a, b) if isinstance(a, np.ndarray) else a.multiply(b).sum(axis=1)
+
+    on_all_cores(fill, range(0, len(rows), _SPARSE_BLOCK))
     return dots
+
+
+def on_all_cores(work: Callable[[int], Result], starts: range) -> list[Result]:
+    """Work on some blocks side by side. numpy and scipy let other threads run, but start none themselves."""
+    if len(starts) < 2:
+        return list(map(work, starts))
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        return list(pool.map(work, starts))

@@ -152,9 +152,12 @@ def side_of(
     count = np.bincount(owner, minlength=len(entities))
 
     def matrix(links: Iterable[Iterable[str]]) -> sparse.csr_array:
-        cells = {(row, position[iri]) for row, iris in enumerate(links) for iri in iris if iri in position}
-        rows, columns = np.array(sorted(cells), dtype=np.int64).reshape(-1, 2).T
-        return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=(len(entities),) * 2)
+        size = len(entities)
+        cells = {
+            row * size + position[iri] for row, iris in enumerate(links) for iri in iris if iri in position
+        }
+        rows, columns = np.divmod(np.sort(np.fromiter(cells, np.int64)), max(size, 1))
+        return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=(size, size))
 
     return Side(
         entities=entities,

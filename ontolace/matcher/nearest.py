@@ -7,12 +7,10 @@ import numpy as np
 import torch
 from scipy import sparse
 
-from ontolace.matcher.approximate_search import centres_of, nearest_in_cells
-from ontolace.matcher.arrays import Floats, Ints, Vectors, rank_in_group
+from ontolace.matcher.approximate_search import Rows, approximate
+from ontolace.matcher.arrays import Floats, Ints, Neighbours, Vectors, best_in_group, on_all_cores
 from ontolace.matcher.neural.batches import in_batches
 from ontolace.matcher.neural.hardware import Hardware
-
-Neighbours = tuple[Ints, Ints, Floats]
 
 BLOCK_CELLS, _DEVICE_CELLS = 1 << 22, 1 << 28
 #: A CPU searches exactly unless both sides have more rows than this.
@@ -32,10 +30,12 @@ def _dense(queries: Floats, keys: Floats, k: int, hardware: Hardware | None) -> 
     if hardware and hardware.device.type != "cpu":
         return [on_device(queries, keys, k, hardware)]
     if min(len(queries), len(keys)) > EXACT_ROWS:
-        return [approximate(queries, keys, k)]
+        return [approximate(Rows.all_of(queries), Rows.all_of(keys), k)]
     ones, others, k = torch.from_numpy(queries), torch.from_numpy(keys), min(k, len(keys))
-    size = max(256, BLOCK_CELLS // len(keys))
-    return [_joined(in_batches(len(ones), size, lambda rows: (ones[rows] @ others.T).topk(k)))]
+    # One block serves all. With a new one between each two small results, none is given back to the system.
+    block = torch.empty(min(max(256, BLOCK_CELLS // len(keys)), len(ones)), len(keys), dtype=ones.dtype)
+    parts = ones.split(len(block))
+    return [_joined(torch.mm(part, others.T, out=block[: len(part)]).topk(k) for part in parts)]
 
 
 def on_device(queries: Floats, keys: Floats, k: int, hardware: Hardware) -> Neighbours:
@@ -58,32 +58,20 @@ def _joined(blocks: Iterable[Any]) -> Neighbours:
     return np.repeat(np.arange(len(scores)), scores.shape[1]), columns.ravel().numpy(), scores.ravel().numpy()
 
 
-def approximate(
-    queries: Floats, keys: Floats, k: int, centres: Floats | None = None, floor: Floats | None = None
-) -> Neighbours:
-    """Search the cells round some ``centres``. A query's result depends on no key outside its own cells."""
-    ones, others = torch.from_numpy(queries), torch.from_numpy(keys)
-    cells = centres_of(others) if centres is None else torch.from_numpy(centres)
-    least = torch.full((len(queries),), -2.0) if floor is None else torch.from_numpy(floor)
-    parts = nearest_in_cells(ones, others, k, cells, least)
-    rows, columns, scores = (torch.cat(part).numpy() for part in zip(*parts, strict=True))
-    best = rank_in_group(rows, scores) < k
-    return rows[best], columns[best], scores[best]
-
-
 def _sparse(queries: sparse.csr_array, keys: sparse.csr_array, k: int) -> list[Neighbours]:
     postings = keys.T.tocsr()
     pruned, step = _rare_terms(queries, np.diff(postings.indptr)), BLOCK_CELLS // (2 * POSTINGS)
-    blocks = []
-    for start in range(0, queries.shape[0], step):
+
+    def block(start: int) -> Neighbours:
         found = (pruned[start : start + step] @ postings).tocoo()
         rows, columns = found.coords
         best = np.zeros(step, dtype=np.float32)
         np.maximum.at(best, rows, found.data)
         near = np.flatnonzero(found.data >= best[rows] / 2)
-        top = near[rank_in_group(rows[near], found.data[near]) < k]
-        blocks.append((rows[top] + start, columns[top], found.data[top]))
-    return blocks
+        top = near[best_in_group(rows[near], found.data[near], k)]
+        return rows[top] + start, columns[top], found.data[top]
+
+    return on_all_cores(block, range(0, queries.shape[0], step))
 
 
 def _rare_terms(queries: sparse.csr_array, lengths: Ints) -> sparse.csr_array:

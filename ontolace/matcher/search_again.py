@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ontolace.matcher.arrays import Floats, Ints, rank_in_group
-from ontolace.matcher.nearest import Neighbours
+from ontolace.matcher.arrays import Floats, Ints, Neighbours, best_in_group
 
 #: Searches some queries among some keys, both given by their places. It may leave out what is below a floor.
 Search = Callable[[Ints, Ints, Floats | None], Neighbours]
@@ -49,7 +48,7 @@ def search_again(before: Found | None, queries: Ints, keys: Ints, k: int, search
             row, column, scores = search(ones, others, least)
             parts.append((ones[row], others[column], scores))
     rows, columns, scores = (np.concatenate(own) for own in zip(*parts, strict=True))
-    best = rank_in_group(rows, scores) < k
+    best = best_in_group(rows, scores, k)
     return Found(queries, keys, rows[best], columns[best], scores[best])
 
 

@@ -8,7 +8,7 @@ import torch
 from scipy import sparse
 
 from ontolace.matcher.arrays import Floats
-from ontolace.matcher.lace.words import words
+from ontolace.matcher.lace.words import Words
 from ontolace.matcher.neural.batches import in_batches
 from ontolace.matcher.neural.hardware import send
 
@@ -38,14 +38,17 @@ class Adapter(torch.nn.Module):
         correction = self.outer(torch.nn.functional.gelu(self.inner(start * scale))) / scale
         return torch.nn.functional.normalize(start + correction)
 
-    def adapt(self, embeddings: Floats, texts: Sequence[str]) -> Floats:
-        bags, device = hashed_words(texts), self.inner.weight.device
+    @torch.inference_mode()
+    def adapt(self, embeddings: Floats, split: Sequence[Words]) -> Floats:
+        """Correct some labels' embeddings in place, since they may take gigabytes."""
+        bags, device = hashed_words(split), self.inner.weight.device
 
-        def block(rows: slice) -> torch.Tensor:
-            return self.forward(send(torch.from_numpy(embeddings[rows]), device), bags[rows]).cpu()
+        def correct(rows: slice) -> None:
+            own = torch.from_numpy(embeddings[rows])
+            own.copy_(self.forward(send(own, device), bags[rows]))
 
-        with torch.inference_mode():
-            return torch.cat([*in_batches(len(texts), _BLOCK, block)]).numpy()
+        list(in_batches(len(split), _BLOCK, correct))
+        return embeddings
 
 
 def _sum_by_bags(table: torch.nn.EmbeddingBag, bags: sparse.csr_array) -> torch.Tensor:
@@ -62,10 +65,9 @@ def sum_by_rows(table: torch.nn.EmbeddingBag, bags: sparse.csr_array) -> torch.T
     return vectors.new_zeros(bags.shape[0], table.embedding_dim).index_add(0, rows, vectors)
 
 
-def hashed_words(texts: Sequence[str]) -> sparse.csr_array:
+def hashed_words(bags: Sequence[Words]) -> sparse.csr_array:
     """A word's column comes from a hash, so that the adapter needs no vocabulary."""
-    bags = [words(text) for text in texts]
     sizes = np.array(list(map(len, bags)))
     columns = [zlib.crc32(word.encode(errors="replace")) % BUCKETS for bag in bags for word in bag]
     weights = np.repeat(1 / np.sqrt(sizes), sizes).astype(np.float32)
-    return sparse.csr_array((weights, columns, np.r_[0, np.cumsum(sizes)]), shape=(len(texts), BUCKETS))
+    return sparse.csr_array((weights, columns, np.r_[0, np.cumsum(sizes)]), shape=(len(bags), BUCKETS))

@@ -13,7 +13,7 @@ from ontolace.matcher.arrays import Ints
 from ontolace.matcher.base import Task
 from ontolace.matcher.class_arrays import Side, side_of
 from ontolace.matcher.lace.lexicon import Lexicon
-from ontolace.matcher.lace.words import Words
+from ontolace.matcher.lace.words import Words, words
 
 #: Classes of an input, by the class or the identifier that they are linked to.
 Links = dict[object, set[int]]
@@ -37,7 +37,7 @@ def find_bridges(
     for name, ontology in task.background:
         texts: dict[str, int] = {}
         middle = side_of(ontology, texts)
-        own = lexicon.bags(list(texts))
+        own = lexicon.bags(map(words, texts))
         ones, others = (
             [_by_reference(side, bags, middle, own), *_by_label(side, bags, middle, own)]
             for side in (source, target)

@@ -6,7 +6,6 @@ no match. A logistic model learns to tell the two apart. How many of the real do
 then estimated by expectation-maximisation (Saerens, Latinne and Decaestecker's prior adjustment).
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,11 +15,11 @@ from scipy.special import expit, logit
 
 from ontolace.matcher.arrays import Flags, Floats, Ints
 from ontolace.matcher.class_arrays import Pair
-from ontolace.matcher.lace.evidence import Evidence, contenders
+from ontolace.matcher.lace.evidence import Evidence, Visible, contenders
+from ontolace.matcher.lace.field import Field
 from ontolace.matcher.lace.label_pairs import Table
 
 Doubles = NDArray[np.float64]
-Visible = tuple[Flags, Flags]
 
 #: Where fitting starts, and so where it stays when there are few exercises.
 PRIOR = {
@@ -74,29 +73,21 @@ def withhold(anchors: Ints, seed: int) -> Ints:
     return anchors[np.random.default_rng(seed).permutation(len(anchors))[:count]]
 
 
-def calibrate(
-    pair: Pair,
-    keys: Ints,
-    table: Table,
-    withheld: Ints,
-    gather: Callable[[Visible | None], Evidence],
-    seed: int,
-) -> Calibrator:
-    generator = np.random.default_rng(seed)
+def calibrate(field: Field, withheld: Ints, seed: int) -> Calibrator:
+    pair, generator = field.pair, np.random.default_rng(seed)
     examples, answers = [], []
     for _ in range(ROUNDS):
-        visible, matches, known = _exercises(pair, keys, table, withheld, generator)
-        evidence = gather(visible)
-        rows = known & contenders(evidence)
-        examples.append(_matrix(evidence)[rows])
+        visible, matches, known = _exercises(pair, field.views.keys, field.table, withheld, generator)
+        rows, evidence = field.exercise(visible, known)
+        examples.append(_matrix(evidence))
         answers.append(matches[rows])
     # Across languages the wording says nothing, and the model has to speak for it.
     prior = PRIOR if pair.languages.shared else PRIOR | {"embedding": PRIOR["embedding"] + PRIOR["wording"]}
     weights = _fit(
         np.concatenate(examples), np.concatenate(answers), np.array([*prior.values(), PRIOR_INTERCEPT])
     )
-    evidence = gather(None)
-    ratios, exact = _matrix(evidence)[contenders(evidence)] @ weights, evidence["exact"].sum() + PRIOR_EXACT
+    doubtful, exact = contenders(field.evidence), field.evidence["exact"].sum() + PRIOR_EXACT
+    ratios = _matrix({name: values[doubtful] for name, values in field.evidence.items()}) @ weights
     # Ontologies that have few labels in common have few matches of any kind.
     expected = INEXACT_PER_EXACT * exact / max(len(ratios), 1) if pair.languages.shared else 1
     share = _share_of_matches(ratios, min(PRIOR_SHARE, expected))

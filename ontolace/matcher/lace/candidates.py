@@ -5,12 +5,11 @@ from itertools import permutations
 
 import numpy as np
 
-from ontolace.matcher.arrays import Ints, Vectors, group_max, rank_in_group
+from ontolace.matcher.arrays import Ints, Neighbours, Vectors, best_in_group, group_max
 from ontolace.matcher.class_arrays import Pair, Side
 from ontolace.matcher.lace.label_pairs import Views
 from ontolace.matcher.lace.label_search import LabelSearch
-from ontolace.matcher.lace.words import words
-from ontolace.matcher.nearest import Neighbours, nearest
+from ontolace.matcher.nearest import nearest
 from ontolace.model.text import is_symbol
 
 BY_EMBEDDING = 8
@@ -31,7 +30,7 @@ def retrieve(pair: Pair, views: Views, hinted: Ints, search: LabelSearch) -> tup
     return np.divmod(np.unique(np.concatenate([s * len(target) + t for s, t in found])), len(target))
 
 
-def spelt_out(pair: Pair) -> Ints:
+def spelt_out(pair: Pair, views: Views) -> Ints:
     """Find the rows of (source class, target class) in which one is named by the other's unique initials."""
     found = []
     for s, (short, long) in enumerate(permutations(pair.sides)):
@@ -40,7 +39,7 @@ def spelt_out(pair: Pair) -> Ints:
         }
         spellers = defaultdict(list)
         for place, text in enumerate(long.text[long.first].tolist() if symbols else ()):
-            spellers["".join(word[0] for word in words(pair.texts[text]))].append(place)
+            spellers["".join(word[0] for word in views.split[text])].append(place)
         rows = ((symbols[key], own[0]) for key, own in spellers.items() if key in symbols and len(own) == 1)
         found += [row[::-1] if s else row for row in rows]
     return np.array(found, dtype=np.int64).reshape(-1, 2)
@@ -53,5 +52,5 @@ def nearest_classes(side: Side, other: Side, vectors: Vectors, k: int) -> tuple[
 def _classes_of(side: Side, other: Side, labels: Neighbours, k: int) -> tuple[Ints, Ints]:
     rows, columns, scores = labels
     codes, which = np.unique(side.owner[rows] * len(other) + other.owner[columns], return_inverse=True)
-    ranks = rank_in_group(codes // len(other), group_max(which, scores, len(codes)))
-    return np.divmod(codes[ranks < k], len(other))
+    best = best_in_group(codes // len(other), group_max(which, scores, len(codes)), k)
+    return np.divmod(codes[best], len(other))

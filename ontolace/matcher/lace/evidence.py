@@ -1,14 +1,28 @@
 """What speaks for and against each pair of classes. docs/matching.md describes every piece."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
-from ontolace.matcher.arrays import Flags, Floats, best_rival, group_max, rank_in_group, row_dots, unit_rows
+from ontolace.matcher.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    best_rival,
+    group_max,
+    rank_in_group,
+    row_dots,
+    unit_rows,
+)
 from ontolace.matcher.class_arrays import Pair, Side
 from ontolace.matcher.lace.label_pairs import Table, Views
 from ontolace.matcher.lace.word_differences import Differences
 
 Evidence = dict[str, Floats]
+#: For each side, which of its mentions an exercise has left.
+Visible = tuple[Flags, Flags]
 
 #: Below this similarity of their labels, two classes are not looked at further.
 PLAUSIBLE = 0.45
@@ -16,26 +30,20 @@ PLAUSIBLE = 0.45
 CONTENDER_GAP = 0.05
 PROFILE_SHARE = 0.15
 COMPARED_LABELS = 3
+# The profiles of so many pairs are in memory at once.
+_BLOCK = 1 << 20
 
 
-def gather(
-    pair: Pair,
-    views: Views,
-    table: Table,
-    differences: Differences,
-    known: Flags,
-    visible: tuple[Flags, Flags] | None = None,
-) -> Evidence:
-    """One value of each kind for every pair of the table. Mentions that are not ``visible`` do not exist."""
+def likeness(pair: Pair, views: Views, table: Table, visible: Visible | None = None) -> Evidence:
+    """Give the evidence that each pair has by itself. Mentions that are not ``visible`` do not exist."""
     source, target = pair.sides
-    visible = visible or (np.ones(len(source.text), dtype=bool), np.ones(len(target.text), dtype=bool))
-    seen = visible[0][table.left] & visible[1][table.right] & pair.comparable(table.left, table.right)
+    seen = _seen(pair, table, visible)
     hinted = seen & table.equal & (source.is_hint[table.left] | target.is_hint[table.right])
     trust = seen * table.trust
-    seen, equal = trust > 0, seen & table.equal & (trust == 1)
+    equal = table.equal & (trust == 1)
 
     def best(values: Floats | Flags) -> Floats:
-        return group_max(table.pair, values.astype(np.float32), len(table))
+        return group_max(table.pair, values.astype(np.float32, copy=False), len(table))
 
     found = {name: best(getattr(table, name) * trust) for name in ("embedding", "words", "trigrams")}
     found["exact"] = best(equal)
@@ -43,27 +51,42 @@ def gather(
         equal & source.is_preferred[table.left] & target.is_preferred[table.right]
     )
     found["hint"] = best(hinted) * (1 - found["exact"])
-    means = [profiles(side, views.embeddings, shown) for side, shown in zip(pair.sides, visible, strict=True)]
-    found["profile"] = row_dots(means[0], table.source, means[1], table.target)
-    contexts = [unit_rows(side.above @ profile) for side, profile in zip(pair.sides, means, strict=True)]
-    found["context"] = row_dots(contexts[0], table.source, contexts[1], table.target)
-    by_label = table.similarity(pair) * trust
-    found["similarity"] = (1 - PROFILE_SHARE) * best(by_label) + PROFILE_SHARE * found["profile"]
-    overruled = np.isin(table.source, table.source[known]) | np.isin(table.target, table.target[known])
-    found |= _competition(
-        pair, table, found["similarity"] * (known | ~overruled), known | (found["exact"] > 0) & ~overruled
+    blocks = zip(
+        *(np.array_split(own, len(own) // _BLOCK + 1) for own in (table.source, table.target)), strict=True
     )
-    found |= _neighbourhood(pair, table, np.maximum(found["similarity"], known), found["lead"] * ~known)
+    dots = [_by_profiles(pair, views, ends, visible or (True, True)) for ends in blocks]
+    found["profile"], found["context"] = np.concatenate(dots, axis=1)
+    by_label = best(table.similarity(pair) * trust)
+    return found | {"similarity": (1 - PROFILE_SHARE) * by_label + PROFILE_SHARE * found["profile"]}
 
-    close = (found["similarity"] > PLAUSIBLE) & (np.maximum(found["best_lead"], found["free_lead"]) > -0.12)
-    rows = np.flatnonzero(close[table.pair] & seen)
-    ranks = rank_in_group(table.pair[rows], by_label[rows])
+
+def among_rivals(pair: Pair, table: Table, own: Evidence, known: Flags) -> Evidence:
+    """Add to the pairs' ``own`` evidence that which depends on the other pairs."""
+    similarity = own["similarity"]
+    overruled = np.isin(table.source, table.source[known]) | np.isin(table.target, table.target[known])
+    found = _competition(
+        pair, table, similarity * (known | ~overruled), known | (own["exact"] > 0) & ~overruled
+    )
+    return own | found | _neighbourhood(pair, table, np.maximum(similarity, known), found["lead"] * ~known)
+
+
+def are_close(evidence: Evidence) -> Flags:
+    """Say which pairs are worth a look at their wording."""
+    lead = np.maximum(evidence["best_lead"], evidence["free_lead"])
+    return np.asarray((evidence["similarity"] > PLAUSIBLE) & (lead > -0.12))
+
+
+def wording(pair: Pair, table: Table, differences: Differences, visible: Visible | None = None) -> Evidence:
+    """Judge the words in which each pair's most similar labels differ."""
+    trust = _seen(pair, table, visible) * table.trust
+    rows = np.flatnonzero(trust)
+    ranks = rank_in_group(table.pair[rows], (table.similarity(pair) * trust)[rows])
     rows, ranks = rows[ranks < COMPARED_LABELS], ranks[ranks < COMPARED_LABELS]
     harmless, opposed = differences(table.left[rows], table.right[rows])
+    found = {}
     if pair.languages.shared:
         found["wording"] = group_max(table.pair[rows], harmless - (1 - trust[rows]) * 1.5, len(table))
-    found["opposites"] = group_max(table.pair[rows], opposed * (ranks == 0), len(table))
-    return found
+    return found | {"opposites": group_max(table.pair[rows], opposed * (ranks == 0), len(table))}
 
 
 def contenders(evidence: Evidence) -> Flags:
@@ -72,12 +95,34 @@ def contenders(evidence: Evidence) -> Flags:
     return open_pairs & (evidence["similarity"] > PLAUSIBLE) & (evidence["free_lead"] > -CONTENDER_GAP)  # type: ignore[no-any-return]
 
 
-def profiles(side: Side, embeddings: Floats, visible: Flags | bool = True) -> Floats:
+def profiles(side: Side, embeddings: Floats) -> Floats:
     """The mean direction of each class's labels."""
+    return unit_rows(_label_weights(side, len(embeddings), True) @ embeddings)
+
+
+def _label_weights(side: Side, texts: int, visible: Flags | bool) -> sparse.csr_array:
     weights = (visible * np.where(side.is_name & ~side.is_hint, 1, 0.3)).astype(np.float32)
-    return unit_rows(
-        sparse.csr_array((weights, (side.owner, side.text)), shape=(len(side), len(embeddings))) @ embeddings
-    )
+    return sparse.csr_array((weights, (side.owner, side.text)), shape=(len(side), texts))
+
+
+def _seen(pair: Pair, table: Table, visible: Visible | None) -> Flags:
+    comparable = pair.comparable(table.left, table.right)
+    return comparable & visible[0][table.left] & visible[1][table.right] if visible else comparable
+
+
+def _by_profiles(
+    pair: Pair, views: Views, ends: Sequence[Ints], visible: Sequence[Flags | bool]
+) -> list[Floats]:
+    """Compare the profiles of each pair's classes, and of their parents. No other class's is computed."""
+    means, contexts = list[Any](), list[Any]()
+    for side, classes, shown in zip(pair.sides, ends, visible, strict=True):
+        own, places = np.unique(classes, return_inverse=True)
+        above = side.above[own]
+        needed = np.union1d(own, above.indices)
+        mean = unit_rows(_label_weights(side, len(views.embeddings), shown)[needed] @ views.embeddings)
+        means += [mean, np.searchsorted(needed, own)[places]]
+        contexts += [unit_rows(above[:, needed] @ mean), places]
+    return [row_dots(*means), row_dots(*contexts)]
 
 
 def _competition(pair: Pair, table: Table, similarity: Floats, exact: Flags) -> Evidence:

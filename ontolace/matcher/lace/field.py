@@ -6,10 +6,18 @@ from typing import Self
 
 import numpy as np
 
-from ontolace.matcher.arrays import Ints, group_max
+from ontolace.matcher.arrays import Flags, Ints, group_max
 from ontolace.matcher.class_arrays import Pair
-from ontolace.matcher.lace.calibration import Visible
-from ontolace.matcher.lace.evidence import PLAUSIBLE, Evidence, gather
+from ontolace.matcher.lace.evidence import (
+    PLAUSIBLE,
+    Evidence,
+    Visible,
+    among_rivals,
+    are_close,
+    contenders,
+    likeness,
+    wording,
+)
 from ontolace.matcher.lace.label_pairs import Table, Views
 from ontolace.matcher.lace.outside_evidence import Hints
 from ontolace.matcher.lace.word_differences import Differences
@@ -24,6 +32,12 @@ class Field:
     hints: Hints
     differences: Differences
     table: Table
+    #: What each pair has for it whatever the others are. It is worked out once, when the pair joins.
+    own: Evidence
+
+    @classmethod
+    def of(cls, pair: Pair, views: Views, hints: Hints, differences: Differences, table: Table) -> Self:
+        return cls(pair, views, hints, differences, table, likeness(pair, views, table))
 
     @cached_property
     def codes(self) -> Ints:
@@ -32,24 +46,44 @@ class Field:
 
     @cached_property
     def evidence(self) -> Evidence:
-        return self.gather(None)
+        pair, table = self.pair, self.table
+        found = among_rivals(pair, table, self.own, self.hints.is_known(table))
+        close = are_close(found)
+        for name, values in wording(pair, table.only(close), self.differences).items():
+            found[name] = np.zeros(len(table), np.float32)
+            found[name][close] = values
+        return found | self.hints.evidence(table)
 
-    def gather(self, visible: Visible | None) -> Evidence:
-        """Compute the evidence. An exercise hides labels, and must not give a known mapping away either."""
-        known = self.hints.is_known(self.table) & (visible is None)
-        found = gather(self.pair, self.views, self.table, self.differences, known, visible)
-        return found | self.hints.evidence(self.table)
+    def exercise(self, visible: Visible, asked: Flags) -> tuple[Flags, Evidence]:
+        """Hide some labels and the known mappings.
+
+        Give the ``asked`` pairs that are then in doubt, with their evidence.
+        """
+        pair, table, touched = self.pair, self.table, np.zeros(len(self.table), bool)
+        for side, shown, classes in zip(pair.sides, visible, (table.source, table.target), strict=True):
+            hidden = np.bincount(side.owner[~shown], minlength=len(side))
+            touched |= (hidden + side.above @ hidden > 0)[classes]
+        own = {name: values.copy() for name, values in self.own.items()}
+        for name, values in likeness(pair, self.views, table.only(touched), visible).items():
+            own[name][touched] = values
+        found = among_rivals(pair, table, own, np.zeros(len(table), bool))
+        rows = asked & contenders(found)
+        found = {name: values[rows] for name, values in (self.evidence | found).items()}
+        return rows, found | wording(pair, table.only(rows), self.differences, visible)
 
     def has(self, name: str, row: int, above: float = 0.0) -> bool:
         """Say whether one pair's evidence of some kind is above a level."""
         return name in self.evidence and bool(self.evidence[name][row] > above)
 
     def including(self, codes: Ints, only_plausible: bool = False) -> Self:
-        new = np.setdiff1d(codes, self.codes)
+        new = self._table_of(np.setdiff1d(np.unique(codes), self.codes, assume_unique=True))
         if only_plausible:
-            table = self._table_of(new)
-            new = new[group_max(table.pair, table.similarity(self.pair), len(table)) > PLAUSIBLE]
-        return replace(self, table=self.table.joined(self._table_of(new))) if len(new) else self
+            new = new.only(group_max(new.pair, new.similarity(self.pair), len(new)) > PLAUSIBLE)
+        if not len(new):
+            return self
+        added = likeness(self.pair, self.views, new)
+        own = {name: np.concatenate([values, added[name]]) for name, values in self.own.items()}
+        return replace(self, table=self.table.joined(new), own=own)
 
     def rows(self, codes: Ints) -> Ints:
         """Find where pairs that the field includes stand in its table."""

@@ -24,6 +24,8 @@ def model_share(pair: Pair) -> float:
 class Views:
     """Each text of a pair, in every form in which it is compared."""
 
+    #: Its words as they were written, and as the lexicon reads them.
+    split: list[Words]
     bags: list[Words]
     keys: Ints
     words: sparse.csr_array
@@ -31,9 +33,11 @@ class Views:
     embeddings: Floats
 
     @classmethod
-    def of(cls, bags: list[Words], word_idf: Idf, trigram_idf: Idf, embeddings: Floats) -> "Views":
+    def of(
+        cls, split: list[Words], bags: list[Words], word_idf: Idf, trigram_idf: Idf, embeddings: Floats
+    ) -> "Views":
         grams = trigram_idf.vectors([trigrams(bag) for bag in bags])
-        return cls(bags, number_keys(bags), word_idf.vectors(bags), grams, embeddings)
+        return cls(split, bags, number_keys(bags), word_idf.vectors(bags), grams, embeddings)
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,13 @@ class Table:
         """Blend each row's three similarities into one."""
         share = model_share(pair)
         return np.asarray(share * self.embedding + (1 - share) / 2 * (self.words + self.trigrams), np.float32)
+
+    def only(self, pairs: Flags) -> "Table":
+        """Keep some pairs of classes."""
+        rows = np.flatnonzero(pairs[self.pair])
+        columns = {f.name: getattr(self, f.name)[rows] for f in fields(self)[2:]}
+        columns["pair"] = (np.cumsum(pairs) - 1)[columns["pair"]]
+        return Table(self.source[pairs], self.target[pairs], **columns)
 
     def joined(self, other: "Table") -> "Table":
         columns = {

@@ -1,6 +1,4 @@
-"""Finds each label's nearest by embedding, and remembers them so that an update searches only what
-changed.
-"""
+"""Finds each label's nearest by embedding, and keeps them so that an update searches only what changed."""
 
 import base64
 import hashlib
@@ -10,12 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import torch
 
-from ontolace.matcher.approximate_search import centres_of
-from ontolace.matcher.arrays import Floats, Ints
+from ontolace.matcher.approximate_search import Rows, approximate, centres_of
+from ontolace.matcher.arrays import Floats, Ints, Neighbours
 from ontolace.matcher.class_arrays import Pair
-from ontolace.matcher.nearest import EXACT_ROWS, Neighbours, approximate, nearest
+from ontolace.matcher.nearest import EXACT_ROWS, nearest
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.search_again import Found, search_again
 from ontolace.model.errors import OntolaceError
@@ -36,8 +33,8 @@ class LabelSearch:
         self.centres = centres or []
         is_large = min(len(side.text) for side in pair.sides) > EXACT_ROWS
         if is_large and not centres and hardware.device.type == "cpu":
-            fitted = (centres_of(torch.from_numpy(embeddings[side.text])) for side in pair.sides[::-1])
-            self.centres = [base64.b64encode(own.half().numpy().tobytes()).decode() for own in fitted]
+            fitted = (centres_of(Rows(embeddings, side.text)) for side in pair.sides[::-1])
+            self.centres = [base64.b64encode(own.astype(np.float16).tobytes()).decode() for own in fitted]
 
     def nearest(self, side: int, k: int) -> Neighbours:
         """Find the ``k`` nearest of the other side's labels for each label of one side."""
@@ -53,11 +50,13 @@ class LabelSearch:
         )
 
         def search(ones: Ints, others: Ints, floor: Floats | None) -> Neighbours:
-            asked = vectors[queries[ones]], vectors[keys[others]], k
-            return approximate(*asked, centres, floor) if stored else nearest(*asked)
+            if stored:
+                return approximate(
+                    Rows(vectors, queries[ones]), Rows(vectors, keys[others]), k, centres, floor
+                )
+            return nearest(vectors[queries[ones]], vectors[keys[others]], k)
 
-        # The ids cover all that a result depends on, so one from another search is never taken for this
-        # one's.
+        # The ids cover all that a result depends on, so another search's result is never taken.
         ids = (self._ids(own, f"{k} {stored}") for own in (side, 1 - side))
         found = search_again(self._recalled(side), next(ids), next(ids), k, search)
         self._remember(side, found)

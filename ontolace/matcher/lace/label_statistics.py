@@ -12,9 +12,9 @@ from ontolace.matcher.lace.calibration import withhold
 from ontolace.matcher.lace.conventions import Conventions
 from ontolace.matcher.lace.entailment import Entailment
 from ontolace.matcher.lace.idf import Idf
-from ontolace.matcher.lace.lexicon import Lexicon, learn_compounds
+from ontolace.matcher.lace.lexicon import Lexicon, learn_compounds, without
 from ontolace.matcher.lace.outside_evidence import definition_words
-from ontolace.matcher.lace.words import Words, trigrams
+from ontolace.matcher.lace.words import Words, trigrams, words
 from ontolace.matcher.neural.models import Models
 from ontolace.model.rules import LearntRule
 
@@ -42,6 +42,8 @@ class Study:
     """``withheld`` are the anchors that nothing learns from, which are left for calibration."""
 
     reading: Reading
+    #: By text: its words as they were written, and as the lexicon reads them.
+    split: list[Words]
     bags: list[Words]
     anchors: Ints
     withheld: Ints
@@ -56,13 +58,15 @@ def study(task: Task, settings: "Settings", models: Models) -> Study:
     pair, known, seed = task.pair, _studies.setdefault(task.pair, {}), settings.seed
     if seed not in known:
         conventions = Conventions(task, Entailment.of(task, settings, models), settings.effort != "fast")
-        compounds = learn_compounds(pair.texts)
-        fillers = conventions.fillers(Lexicon(compounds, [], {}).bags(pair.texts))
-        bags = Lexicon(compounds, fillers, {}).bags(pair.texts)
+        split = list(map(words, pair.texts))
+        compounds = learn_compounds(split)
+        bags = Lexicon(compounds, [], {}).bags(split)
+        fillers = conventions.fillers(bags)
+        bags = [without(bag, fillers) for bag in bags]
         anchors = find_anchors(pair, number_keys(bags), task.positions(task.known))
         withheld = withhold(anchors, seed)
         lexicon = Lexicon(compounds, fillers, conventions.edits(bags, anchors, withheld))
         documents = bags, [trigrams(bag) for bag in bags], list(filter(None, definition_words(pair)))
         reading = Reading(lexicon, *map(Idf.fit, documents))
-        known[seed] = Study(reading, bags, anchors, withheld, conventions.worth_telling)
+        known[seed] = Study(reading, split, bags, anchors, withheld, conventions.worth_telling)
     return known[seed]

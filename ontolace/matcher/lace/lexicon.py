@@ -1,9 +1,10 @@
 """Holds which words do not matter, and which stand for each other, in one pair of ontologies."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ontolace.matcher.lace.words import Words, words
+from ontolace.matcher.lace.words import Words
 
 #: Adding or swapping one word: two words in order, joined by a space. The first is empty for an addition.
 Edit = str
@@ -21,10 +22,10 @@ class Lexicon:
     fillers: list[str]
     edits: dict[Edit, Record]
 
-    def bags(self, texts: list[str]) -> list[Words]:
-        """Give each text's words without fillers, in an order that ignores how they were written."""
+    def bags(self, split: Iterable[Words]) -> list[Words]:
+        """Give each label's words without fillers, in an order that ignores how they were written."""
         compounds = set(self.compounds)
-        return [without(tuple(sorted(_closed_up(words(text), compounds))), self.fillers) for text in texts]
+        return [without(tuple(sorted(_closed_up(row, compounds))), self.fillers) for row in split]
 
     def record(self, a: str, b: str) -> Record:
         """Tell what is known of swapping two words, or of adding ``b`` if ``a`` is empty."""
@@ -36,8 +37,7 @@ class Lexicon:
         return parts >= 5 and parts > 4 * joins
 
 
-def learn_compounds(texts: list[str]) -> list[str]:
-    split = [words(text) for text in texts]
+def learn_compounds(split: list[Words]) -> list[str]:
     known = {word for row in split for word in row}
     neighbours = {
         (a, b)
@@ -63,4 +63,6 @@ def _closed_up(row: Words, compounds: set[str]) -> list[str]:
 
 
 def without(bag: Words, fillers: list[str]) -> Words:
+    if not any(map(bag.__contains__, fillers)):
+        return bag
     return tuple(word for word in bag if word not in fillers) or bag

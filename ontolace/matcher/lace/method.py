@@ -28,6 +28,7 @@ from ontolace.matcher.lace.scores import score
 from ontolace.matcher.lace.second_reading import SecondReading
 from ontolace.matcher.lace.subsumptions import broader_mappings, with_subsumptions
 from ontolace.matcher.lace.word_differences import Differences
+from ontolace.matcher.lace.words import words
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.selection import select
 from ontolace.model.learnt import Networks
@@ -64,22 +65,26 @@ class Lace(Matcher):
         super().__init__(task, networks, settings, models, state)
         pair = self.pair
         with self.tracker.stage("corpus", "Learning from synonyms and equal labels"):
-            reading = Reading.from_state(state) if state else study(task, settings, models).reading
-        embeddings = embed(pair.texts, networks, models)
+            if state:
+                reading, split = Reading.from_state(state), list(map(words, pair.texts))
+                bags = reading.lexicon.bags(split)
+            else:
+                found = study(task, settings, models)
+                reading, split, bags = found.reading, found.split, found.bags
+        embeddings = embed(pair.texts, split, networks, models)
         with self.tracker.stage("candidates", "Finding candidates"):
-            bags = reading.lexicon.bags(pair.texts)
-            views = Views.of(bags, reading.word_idf, reading.trigram_idf, embeddings)
+            views = Views.of(split, bags, reading.word_idf, reading.trigram_idf, embeddings)
             known = task.positions(task.known)
             anchors = find_anchors(pair, views.keys, known)
             bridges = find_bridges(task, reading.lexicon, bags, anchors, settings.xrefs)
             hints = Hints.of(pair, known, bridges, reading.definition_idf)
             files = networks["adapter"].neighbours_files(models.cache) if "adapter" in networks else []
             search = LabelSearch(pair, embeddings, models.hardware, self.state.get("centres"), files)
-            hinted = np.concatenate([hints.pairs, spelt_out(pair)])
+            hinted = np.concatenate([hints.pairs, spelt_out(pair, views)])
             table = Table.of(pair, views, *retrieve(pair, views, hinted, search))
-        self.field = Field(pair, views, hints, Differences(task, reading.lexicon, bags), table)
+            self.field = Field.of(pair, views, hints, Differences(task, reading.lexicon, bags), table)
         if not state:
-            self.state = self._fitted(study(task, settings, models)) | {"centres": search.centres}
+            self.state = self._fitted(found) | {"centres": search.centres}
             reads = settings.effort != "fast" and Entailment.of(task, settings, models).reader
             self.networks = {part: own for part, own in networks.items() if part != "reader"}
             self.networks |= {"reader": reads} if reads else {}
@@ -90,9 +95,7 @@ class Lace(Matcher):
     def _fitted(self, found: Study) -> dict[str, Any]:
         field, keys = self.field, self.field.views.keys
         with self.tracker.stage("score", "Calibrating scores"):
-            calibrator = calibrate(
-                self.pair, keys, field.table, found.withheld, field.gather, self.settings.seed
-            )
+            calibrator = calibrate(field, found.withheld, self.settings.seed)
         return {name: vars(part) for name, part in vars(found.reading).items()} | {
             "calibrator": asdict(calibrator),
             "learnt": list(map(asdict, found.learnt)),
@@ -170,7 +173,10 @@ class Lace(Matcher):
         ends = self.pair.positions(pairs)
         codes = np.where(ends.min(axis=1) < 0, -1, ends[:, 0] * len(self.pair.target) + ends[:, 1])
         field = field.including(codes[codes >= 0], only_plausible=True)
-        scores = dict(zip(field.codes.tolist(), self.calibrator(field.evidence).tolist(), strict=True))
+        rows = np.isin(field.codes, codes)
+        scores = dict(
+            zip(field.codes[rows].tolist(), self.calibrator(field.evidence)[rows].tolist(), strict=True)
+        )
         return [scores.get(code, 0) for code in codes.tolist()], field
 
     def _scored(self, field: Field, least: float = 0.0, rows: Ints | None = None) -> list[Mapping]:

@@ -15,6 +15,7 @@ from ontolace.matcher.lace.adapter import Adapter, hashed_words
 from ontolace.matcher.lace.contrastive_loss import Contrast
 from ontolace.matcher.lace.corpus import Concept, build_corpus
 from ontolace.matcher.lace.label_statistics import Study, study
+from ontolace.matcher.lace.words import Words, words
 from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.hardware import send
 from ontolace.matcher.neural.models import Models
@@ -71,14 +72,15 @@ def unadapted(networks: Networks, models: Models, texts: list[str]) -> Floats:
     return models.embed(networks["encoder"], Encoder, texts)
 
 
-def embed(texts: list[str], networks: Networks, models: Models) -> Floats:
+def embed(texts: list[str], split: list[Words], networks: Networks, models: Models) -> Floats:
+    """Embed texts, whose words are ``split``."""
     embeddings = unadapted(networks, models, texts)
     if "adapter" not in networks:
         return embeddings
     with models.tracker.stage("embed", "Adapting embeddings"):
         adapter = Adapter(embeddings.shape[1])
         adapter.load_state_dict(models.weights(networks["adapter"]))
-        return adapter.to(models.hardware.device).adapt(embeddings, texts)
+        return adapter.to(models.hardware.device).adapt(embeddings, split)
 
 
 def _encoder(corpus: list[Concept], settings: "Settings", models: Models) -> Tuning:
@@ -101,11 +103,11 @@ def _corpus(task: Task, found: Study, seed: int) -> list[Concept]:
 def _adapting(below: Networks, corpus: list[Concept], budget: Budget, plan: Plan, models: Models) -> Course:
     texts = sorted({text for c in corpus for texts in (*c.names, c.lookalikes) for text in texts})
     embeddings = torch.from_numpy(unadapted(below, models, texts)).to(models.hardware.device)
-    place, bags = {text: number for number, text in enumerate(texts)}, hashed_words(texts)
+    place, bags = {text: number for number, text in enumerate(texts)}, hashed_words(list(map(words, texts)))
     adapter = Adapter(embeddings.shape[1], plan.seed).to(embeddings.device)
 
     def encode(batch: list[str]) -> torch.Tensor:
         rows = [place[text] for text in batch]
         return adapter.forward(embeddings[send(torch.tensor(rows), embeddings.device)], bags[rows])
 
-    return Course(dict(adapter.named_parameters()), Contrast(corpus, budget.size, encode))
+    return Course(dict(adapter.named_parameters()), Contrast(corpus, budget.size, encode), is_light=True)

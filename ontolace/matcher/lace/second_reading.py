@@ -51,7 +51,7 @@ class SecondReading:
         best = np.maximum(*(group_max(classes, self.likeness, len(side))[classes] for classes, side in ends))
         free = (best < LIKELY) | (best == self.likeness)
         spelt = free & np.isin(
-            self.field.codes, spelt_out(self.field.pair) @ [len(self.field.pair.target), 1]
+            self.field.codes, spelt_out(self.field.pair, self.field.views) @ [len(self.field.pair.target), 1]
         )
         rows = np.flatnonzero(free & (embedding > LEAST_EMBEDDING))
         ranks = sum(rank_in_group(classes[rows], embedding[rows]) for classes in (table.source, table.target))

@@ -34,7 +34,8 @@ class Surroundings:
 
     def has_kinds_of(self, bag: Words, but: int) -> bool:
         """Say whether any class ``but`` one is named by these words and one more."""
-        return bool(self._longer.get(bag, set()) - {but})
+        holders = min((self._holders.get((word, len(bag) + 1), ()) for word in bag), key=len)
+        return any(place != but and _is_within(bag, self._preferred[place]) for place in holders)
 
     def _parents(self, place: int) -> list[int]:
         starts, links = self._side.above.indptr, self._side.above.indices
@@ -62,11 +63,12 @@ class Surroundings:
         return found
 
     @cached_property
-    def _longer(self) -> dict[Words, set[int]]:
-        found = defaultdict(set)
+    def _holders(self) -> dict[tuple[str, int], list[int]]:
+        """List the classes by each word of their names, and the number of those words."""
+        found = defaultdict(list)
         for place, bag in enumerate(self._preferred):
-            for at in range(len(bag)):
-                found[bag[:at] + bag[at + 1 :]].add(place)
+            for word in bag:
+                found[word, len(bag)].append(place)
         return found
 
     @cached_property
@@ -80,3 +82,9 @@ class Surroundings:
                     found[position[a]].add(position[b])
                     found[position[b]].add(position[a])
         return found
+
+
+def _is_within(bag: Words, longer: Words) -> bool:
+    """Say whether a bag has no word that another lacks. Both are sorted."""
+    rest = iter(longer)
+    return all(word in rest for word in bag)

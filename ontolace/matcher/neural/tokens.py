@@ -11,6 +11,9 @@ from ontolace.matcher.arrays import Floats, unit_rows
 from ontolace.matcher.neural.pretrained import folder_of, load_transformer
 from ontolace.system.weights import is_whole
 
+# The tokenizer keeps a kilobyte or two for each text.
+_BLOCK = 20_000
+
 
 class TokenTable:
     """A label's vector is the direction of the sum of its tokens' vectors."""
@@ -22,10 +25,16 @@ class TokenTable:
         self._table = table - table.mean(axis=0)
 
     def embed(self, texts: Sequence[str]) -> Floats:
+        vectors = np.empty((len(texts), self._table.shape[1]), np.float32)
+        for start in range(0, len(texts), _BLOCK):
+            vectors[start : start + _BLOCK] = self._sums(texts[start : start + _BLOCK])
+        return unit_rows(vectors)
+
+    def _sums(self, texts: Sequence[str]) -> Floats:
         rows = [row.ids for row in self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)]
         tokens = np.array([token for row in rows for token in row], dtype=np.int64)
         cells = np.ones(len(tokens), np.float32), tokens, np.cumsum([0, *map(len, rows)])
-        return unit_rows(sparse.csr_array(cells, shape=(len(rows), len(self._table))) @ self._table)
+        return np.asarray(sparse.csr_array(cells, shape=(len(rows), len(self._table))) @ self._table)
 
 
 def _read(model: str) -> tuple[Tokenizer, Floats]:

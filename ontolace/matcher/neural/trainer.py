@@ -6,12 +6,14 @@ import random
 import time
 import zipfile
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 
+from ontolace.matcher.neural.cpu.threads import on_one_thread
 from ontolace.matcher.neural.hardware import is_out_of_memory
 from ontolace.model.progress import Advance
 from ontolace.system.files import replacing
@@ -46,6 +48,8 @@ class Course:
     loss: Callable[[int, random.Random], torch.Tensor]
     validation_loss: Callable[[], float] | None = None
     shrink: Callable[[], bool] = lambda: False
+    #: Whether a step is so little work that a second core would only hold it up.
+    is_light: bool = False
 
 
 def train(
@@ -69,7 +73,7 @@ def train(
     def progress() -> float:
         return float(max(state["step"] / plan.steps, state["seconds"] / (plan.seconds or math.inf)))
 
-    with torch.random.fork_rng(devices=[]):
+    with torch.random.fork_rng(devices=[]), on_one_thread() if course.is_light else nullcontext():
         while (done := progress()) < 1:
             for group in optimiser.param_groups:
                 group["lr"] = plan.rate * min((done + 1 / plan.steps) / WARM_UP, 1 - done)

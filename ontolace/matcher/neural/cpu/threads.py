@@ -38,3 +38,15 @@ def side_by_side(
         finally:
             pool.shutdown(cancel_futures=True)
             torch.set_num_threads(threads)
+
+
+@contextmanager
+def on_one_thread() -> Iterator[None]:
+    """Run small operations on one core. Shared out, each would wait for the core on which Neo4j works."""
+    with _THREAD_COUNT:
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads)
