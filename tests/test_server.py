@@ -10,8 +10,8 @@ import psutil
 import pytest
 from support import KITCHEN, SHOP, classes, turtle
 
-from ontolace import DatabaseError, Decision, OntolaceError, Verdict, Workspace
-from ontolace.cypher import server
+from ontolace import DatabaseError, Decision, InputError, OntolaceError, Verdict, Workspace
+from ontolace.cypher import launcher
 from ontolace.cypher.torn_log import cut_back
 from ontolace.model.progress import Tracker
 from ontolace.system.java import Jar, fetch_jars
@@ -111,7 +111,7 @@ def test_a_killed_server_starts_again_on_another_port_and_can_be_read_only(secon
     workspace = second[0]
     mappings = workspace.match(KITCHEN, SHOP).mappings
     monkeypatch.setattr(
-        server, "_CONFIGURATION", server._CONFIGURATION + "server.databases.default_to_read_only=true\n"
+        launcher, "_CONFIGURATION", launcher._CONFIGURATION + "server.databases.default_to_read_only=true\n"
     )
     before = workspace.db_status()
     process = psutil.Process(before.pid)
@@ -120,7 +120,13 @@ def test_a_killed_server_starts_again_on_another_port_and_can_be_read_only(secon
         psutil.wait_procs([process], timeout=0.1)
     assert not workspace.db_status().running
     with socket.create_server(("127.0.0.1", int(before.uri.rpartition(":")[2]))):
+        # The server is on its way up while a file is read, and is then found by the next command.
+        (bad := tmp_path / "bad.owl").write_text("no ontology")
+        with pytest.raises(InputError, match="not an ontology"):
+            workspace.ingest(bad)
+        assert (woken := workspace.db_status()).running
         assert workspace.show("kitchen")[0].number == 1
+    assert workspace.db_status().pid == woken.pid
     assert workspace.db_status().uri != before.uri
     assert (
         workspace.list().runs[-1].mappings

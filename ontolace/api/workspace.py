@@ -94,6 +94,7 @@ class Workspace(
         )
         choice = LabelChoice(names, synonyms, tags)
         tracker = self._context.tracker()
+        self._context.database.wake(tracker)
         with scratch_folder() as folder:
             incoming = Incoming(file, folder / "0", self._context.home, tracker, choice)
             version, new = incoming.store(self._context.database.open(tracker), name)

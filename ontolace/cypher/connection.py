@@ -33,6 +33,10 @@ class DatabaseFailed(DatabaseError):
     """The server runs, but has shut its database after a fault."""
 
 
+class TransactionTooLarge(DatabaseError):
+    """The server's heap has no room for a transaction, of which nothing was written."""
+
+
 @functools.cache
 def statements(*files: str) -> dict[str, str]:
     """The statements of some files, or of all, by the ``// name:`` line that each follows.
@@ -166,7 +170,8 @@ class Connection:
                 self.has_failed = True
                 cause = self._lack_of_room(0) or "Its disk may have been full. Run the command again"
                 raise DatabaseFailed(f"{server} has shut its database after a fault. {cause}") from error
-            raise DatabaseError(f"{server} reports: {one_line(error.message)}") from error
+            kind = TransactionTooLarge if "Memory" in (error.code or "") else DatabaseError
+            raise kind(f"{server} reports: {one_line(error.message)}") from error
         except (
             exceptions.ServiceUnavailable,
             exceptions.SessionExpired,

@@ -19,7 +19,7 @@ from ontolace.model.progress import Tracker
 from ontolace.model.text import normalise
 from ontolace.system.files import replacing
 
-BATCH = 5000
+BATCH = 1000
 #: Reading more entities than this from the graph takes long enough to be worth a copy.
 COPIED_FROM = 2000
 
@@ -61,7 +61,8 @@ class OntologyStore:
     def add(self, ontology: Ontology, provenance: Provenance, tracker: Tracker) -> Version:
         """Store a version. Nothing of it is visible until all of it is."""
         self._clear_debris()
-        version_id = self._stage(ontology, provenance.name, tracker)
+        last = max((own.number for own in self.versions() if own.ontology == provenance.name), default=0)
+        version_id = self._stage(ontology, provenance.name, last + 1, tracker)
         with tracker.stage("ingest", f"Publishing {provenance.name}"):
             version = exclusively(
                 self._connection, lambda tx: publish_version(tx, version_id, ontology, provenance)
@@ -74,7 +75,7 @@ class OntologyStore:
         if not self._base_of(version.id):
             return
         self._clear_debris()
-        staged = self._stage(self.load(version), str(version), tracker)
+        staged = self._stage(self.load(version), version.ontology, version.number, tracker)
 
         def adopt(transaction: Transaction) -> None:
             # If another workspace was quicker, what was staged is debris.
@@ -84,14 +85,14 @@ class OntologyStore:
 
         exclusively(self._connection, adopt)
 
-    def _stage(self, ontology: Ontology, name: str, tracker: Tracker) -> str:
+    def _stage(self, ontology: Ontology, name: str, number: int, tracker: Tracker) -> str:
         version_id, links = uuid.uuid4().hex, links_by_type(ontology)
         total = len(ontology.entities) + sum(map(len, links.values())) // 4
         with tracker.stage("ingest", f"Storing {name}", total) as advance:
             self._connection.write("stage_version", id=version_id, workspace=self._workspace)
             curies = curies_of(ontology, links)
             for nodes in batches(node_rows(ontology, curies, curies)):
-                self._connection.write("stage_entities", id=version_id, rows=nodes)
+                self._connection.write("stage_entities", id=version_id, name=name, number=number, rows=nodes)
                 advance(len(nodes))
             for kind, rows in links.items():
                 for batch in batches(rows):

@@ -1,7 +1,6 @@
 """Approximate nearest neighbours by an inverted file: keys are clustered, and a query tries a few cells."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -9,11 +8,13 @@ import numpy as np
 import torch
 
 from ontolace.matcher.arrays import Floats, Ints, Neighbours, best_in_group
+from ontolace.matcher.neural.cpu.threads import side_by_side
 
 #: A query tries its nearest cell, then up to the next number of cells, and so on. The best keys so far are
 #: what those of the next round have to beat, so that few are kept.
 _ROUNDS = 0, 1, 4, 20
-_FITS, _SAMPLE_PER_CELL, _BLOCK = 4, 32, 1 << 13
+_FITS, _SAMPLE_PER_CELL, _BLOCK = 4, 32, 1 << 11
+_CPU = torch.device("cpu")
 
 
 @dataclass(frozen=True)
@@ -59,20 +60,27 @@ def approximate(
 
 def _above(
     queries: Rows, keys: Rows, k: int, members: list[Ints], probes: Ints, bound: Floats
-) -> Iterator[Neighbours]:
-    """Yield, from each cell that a query ``probes``, those of the ``k`` best keys that beat its ``bound``."""
-    for visits, inside in zip(_grouped(probes.ravel(), len(members)), members, strict=True):
-        for start in range(0, len(visits) if len(inside) else 0, _BLOCK):
-            rows = visits[start : start + _BLOCK] // probes.shape[1]
-            scores = queries[rows] @ keys[inside].T
-            hopeful = np.flatnonzero(scores.amax(dim=1).numpy() > bound[rows])
-            rows, own = rows[hopeful], scores.numpy()[hopeful]
-            row, column = np.divmod(np.flatnonzero(own > bound[rows, None]), len(inside))
-            if len(row) > k * len(rows):
-                least = np.partition(own, -k)[:, -k]
-                kept = own[row, column] >= least[row]
-                row, column = row[kept], column[kept]
-            yield rows[row], inside[column], own[row, column]
+) -> list[Neighbours]:
+    """Find, in each cell that a query ``probes``, those of the ``k`` best keys that beat its ``bound``."""
+
+    def search(visit: tuple[Ints, Ints]) -> Neighbours:
+        rows, inside = visit
+        scores = (queries[rows] @ keys[inside].T).numpy()
+        hopeful = np.flatnonzero(scores.max(axis=1) > bound[rows])
+        rows, scores = rows[hopeful], scores[hopeful]
+        kept = scores > bound[rows, None]
+        if np.count_nonzero(kept) > k * len(rows):
+            kept &= scores >= np.partition(scores, -k)[:, -k, None]
+        row, column = np.divmod(np.flatnonzero(kept), len(inside))
+        return rows[row], inside[column], scores[row, column]
+
+    visits = [
+        (places[start : start + _BLOCK] // probes.shape[1], inside)
+        for places, inside in zip(_grouped(probes.ravel(), len(members)), members, strict=True)
+        for start in range(0, len(places) if len(inside) else 0, _BLOCK)
+    ]
+    with side_by_side(search, visits, _CPU) as found:
+        return list(found)
 
 
 def centres_of(keys: Rows) -> Floats:
@@ -88,11 +96,11 @@ def centres_of(keys: Rows) -> Floats:
 
 
 def _closest(vectors: Rows, centres: torch.Tensor, count: int) -> Ints:
-    found = np.empty((len(vectors), count), np.int64)
-    for start in range(0, len(vectors), 1024):
-        rows = slice(start, start + 1024)
-        found[rows] = (vectors[rows] @ centres.T).topk(count).indices.numpy()
-    return found
+    def closest(start: int) -> Ints:
+        return (vectors[start : start + _BLOCK] @ centres.T).topk(count).indices.numpy()
+
+    with side_by_side(closest, range(0, len(vectors), _BLOCK), _CPU) as found:
+        return np.concatenate(list(found))
 
 
 def _grouped(cells: Ints, count: int) -> list[Ints]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import psutil
 
-from ontolace.cypher.server import neo4j_jars
+from ontolace.cypher.launcher import neo4j_jars
 from ontolace.model.checkup import Check, Checkup
 from ontolace.model.errors import one_line
 from ontolace.model.settings import Settings

@@ -17,7 +17,7 @@ from ontolace.model.progress import Advance, Tracker
 from ontolace.model.results import ReviewResult
 from ontolace.model.standing import Standing
 from ontolace.pipelines.learn import settled_anew
-from ontolace.review.decisions import decisions_in, placed, undoing
+from ontolace.review.decisions import decisions_from_file, placed, undoing
 from ontolace.review.state import RunState
 from ontolace.versions.carry_over import still_there
 from ontolace.workspace.context import Context
@@ -145,7 +145,7 @@ def apply_verdicts(state: RunState) -> list[str]:
 
 def record_sheet(state: RunState, given: Path | Sequence[Decision], name: str) -> ReviewResult:
     """Store a file's verdicts, or the given ones, as one pass of a machine, whoever has signed them."""
-    decisions, warnings = decisions_in(given, state) if isinstance(given, Path) else (list(given), [])
+    decisions, warnings = decisions_from_file(given, state) if isinstance(given, Path) else (list(given), [])
     said = {own.claim: own.verdict for own in state.verdicts.live if own.reviewer == name}
     fresh = [own for own in decisions if said.get(placed(state.present, own).claim) != own.verdict]
     if stored := _stored(fresh, name, uuid.uuid4().hex, state):

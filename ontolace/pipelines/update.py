@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from ontolace.cypher.connection import TransactionTooLarge
 from ontolace.cypher.patches import Patch, PatchRefused
 from ontolace.ingest.changes import diff
 from ontolace.matcher.extension import expanding
 from ontolace.matcher.registry import matcher_named
 from ontolace.model.change import Change
-from ontolace.model.errors import DatabaseError, InputError
+from ontolace.model.errors import InputError
 from ontolace.model.mapping import Candidate, Mapping, Origin, Status, mapped
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
@@ -114,20 +115,14 @@ class Update:
         return versions
 
     def _publish(self, finish: "Finish", releases: Sequence[Release]) -> int:
-        """Store each release as its difference, together with the run.
-
-        Where that cannot be, store it whole.
-        """
+        """Store each release as its difference, together with the run, or else whole."""
         with self._tracker.stage("ingest", "Working out what to store"):
             # Between two versions of one ontology, one side's old version may be the other's new one.
             is_one = releases[0].version.ontology == releases[1].version.ontology
             versions = [(None if is_one else self._patch(own)) or self._stored([own])[0] for own in releases]
         try:
             number = finish.publish(versions)
-        except (PatchRefused, DatabaseError) as error:
-            # A server with a small heap may have no room for so large a transaction.
-            if isinstance(error, DatabaseError) and "memory" not in str(error):
-                raise
+        except (PatchRefused, TransactionTooLarge):
             return finish.publish(self._stored(releases))
         for patch in (own for own in versions if isinstance(own, Patch)):
             self._store.ontologies.keep_copy(patch.id, patch.ontology.entities)

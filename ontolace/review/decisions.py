@@ -76,12 +76,12 @@ def decide_from(state: RunState, file: Path, reviewer: str, settles: bool = Fals
     """Store a file's decisions. One that has none accepts each of its mappings."""
     if journal := read_journal(file):
         return _restored(state, file, *journal)
-    fitting, warnings = decisions_in(file, state)
+    fitting, warnings = decisions_from_file(file, state)
     result = decide(state, [replace(d, settles=settles) for d in fitting], reviewer)
     return replace(result, warnings=tuple(warnings))
 
 
-def decisions_in(file: Path, state: RunState) -> tuple[list[Decision], list[str]]:
+def decisions_from_file(file: Path, state: RunState) -> tuple[list[Decision], list[str]]:
     """Read those of a file's decisions that are on a run's classes, and warn of the others."""
     if (found := read_mappings(file, for_review=True)).guessed:
         found = read_mappings(file, True, [side.ontology for side in state.sides])

@@ -1,7 +1,4 @@
-"""The two ontologies of a new run.
-
-One that is new to the workspace is stored while the matcher works on it.
-"""
+"""The two ontologies of a new run. One that is new is stored while the matcher works on it."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -41,6 +38,7 @@ def arriving(
 ) -> Iterator[Arrival]:
     """Settle a new run's name, and have its versions stored. Both files are read before either is stored."""
     check_name(name)
+    context.database.wake(tracker)
     with ExitStack() as stack:
         inputs = stack.enter_context(receiving((source, target), context.home, tracker))
         stack.callback((pool := ThreadPoolExecutor(1)).shutdown, cancel_futures=True)

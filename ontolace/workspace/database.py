@@ -48,6 +48,14 @@ class Database:
             self._whole &= not restoring
             return store
 
+    def wake(self, tracker: Tracker) -> None:
+        """Let the local server come up in the background.
+
+        A new workspace gets none for a file that may be bad.
+        """
+        if not self._external:
+            self._server.wake(tracker)
+
     def _open(self, tracker: Tracker) -> Store:
         self._home.prepare()
         if self._external:

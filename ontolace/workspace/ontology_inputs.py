@@ -107,7 +107,7 @@ class Incoming:
         self._file_name = Path(self._name).name.encode(errors="replace").decode()
         self._choice = replace(choice, first_file=choice.first_file or self._file_name)
         if not (is_lazy or home.ontology_file(self._sha256).exists()):
-            # A bad file is refused before a database is started or anything is stored.
+            # A bad file is refused before a database is set up or anything is stored.
             self._read()
 
     @property

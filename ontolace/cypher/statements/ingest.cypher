@@ -4,9 +4,10 @@
 CREATE (:OntolaceVersion {id: $id, staged_by: $workspace, staged_at: datetime()})
 
 // name: stage_entities
+// The name and the number are those that the version is likely to get, which keeps its publishing small.
 MATCH (version:OntolaceVersion {id: $id})
 UNWIND $rows AS row
-CREATE (entity:OntolaceEntity {version_id: $id, iri: row.iri})-[:IN_VERSION]->(version)
+CREATE (entity:OntolaceEntity {version_id: $id, iri: row.iri, ontology: $name, version: $number})-[:IN_VERSION]->(version)
 SET entity += row.properties
 WITH entity, row
 UNWIND row.labels AS label
@@ -34,6 +35,7 @@ SET version:Version, version += $properties, version.number = ontology.last_vers
 REMOVE version.staged_by, version.staged_at
 WITH version
 MATCH (version)<-[:IN_VERSION]-(entity)
+WHERE NOT coalesce(entity.ontology = $name AND entity.version = version.number, false)
 SET entity.ontology = $name, entity.version = version.number
 
 // name: hide_unused_versions

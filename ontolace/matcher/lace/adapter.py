@@ -10,11 +10,12 @@ from scipy import sparse
 from ontolace.matcher.arrays import Floats
 from ontolace.matcher.lace.words import Words
 from ontolace.matcher.neural.batches import in_batches
+from ontolace.matcher.neural.cpu.threads import side_by_side
 from ontolace.matcher.neural.hardware import send
 
 HIDDEN = 512
 BUCKETS, WORD_WIDTH = 1 << 14, 64
-_BLOCK = 8192
+_BLOCK = 4096
 
 
 class Adapter(torch.nn.Module):
@@ -38,16 +39,18 @@ class Adapter(torch.nn.Module):
         correction = self.outer(torch.nn.functional.gelu(self.inner(start * scale))) / scale
         return torch.nn.functional.normalize(start + correction)
 
-    @torch.inference_mode()
     def adapt(self, embeddings: Floats, split: Sequence[Words]) -> Floats:
         """Correct some labels' embeddings in place, since they may take gigabytes."""
         bags, device = hashed_words(split), self.inner.weight.device
 
-        def correct(rows: slice) -> None:
-            own = torch.from_numpy(embeddings[rows])
-            own.copy_(self.forward(send(own, device), bags[rows]))
+        @torch.inference_mode()
+        def correct(start: int) -> None:
+            own, words = torch.from_numpy(embeddings[start : start + _BLOCK]), bags[start : start + _BLOCK]
+            parts = in_batches(len(own), _BLOCK, lambda rows: self(send(own[rows], device), words[rows]))
+            own.copy_(torch.cat(list(parts)))
 
-        list(in_batches(len(split), _BLOCK, correct))
+        with side_by_side(correct, range(0, len(split), _BLOCK), device) as done:
+            list(done)
         return embeddings
 
 
