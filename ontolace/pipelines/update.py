@@ -70,11 +70,13 @@ class Update:
         name = self._context.home.whole_learnt(self._run).method if self._run.learnt else None
         with importing(matching_modules(self._run.record.settings) if name else (), self._tracker):
             releases = [self._release(*step) for step in steps]
+            with self._tracker.stage("graph", "Reading the mappings"):
+                earlier = self._store.alignments.proposed(self._run.alignment)
         if name:
             matcher_named(name, self._context.methods.get((self._run.alignment, name)))
         if not (self._full or any(release.changes for release in releases)):
             return self._unchanged()
-        return self._rematch(releases)
+        return self._rematch(releases, earlier)
 
     def _unchanged(self) -> UpdateResult:
         name, alignments = self._run.alignment, self._store.alignments
@@ -137,7 +139,7 @@ class Update:
             return None
         return release.given.patch(release.version, release.old.ontology, self._store)
 
-    def _rematch(self, releases: Sequence[Release]) -> UpdateResult:
+    def _rematch(self, releases: Sequence[Release], earlier: list[Candidate]) -> UpdateResult:
         from ontolace.matcher.lessons import with_lessons
         from ontolace.matcher.relearning import relearn
         from ontolace.pipelines.finish import Draft, Finish, still_held_back
@@ -146,8 +148,7 @@ class Update:
         run, record, tracker = self._run, self._run.record, self._tracker
         sides = releases[0].new, releases[1].new
         past, present = present_in((releases[0].old, releases[1].old)), present_in(sides)
-        with tracker.stage("graph", "Reading the mappings and the decisions"):
-            earlier = self._store.alignments.proposed(run.alignment)
+        with tracker.stage("graph", "Reading the decisions"):
             history = self._store.alignments.decisions(run.alignment)
         record = replace(record, held_back=still_held_back(run.alignment, sides, self._context))
         then, now = Standing(history, past), Standing(record.applied_to(history), present)

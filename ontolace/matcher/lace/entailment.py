@@ -4,15 +4,14 @@ import difflib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING, Any, Self
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from ontolace.matcher.arrays import Floats
 from ontolace.matcher.base import Task
 from ontolace.matcher.neural.models import Models
-from ontolace.matcher.neural.pretrained import load_tokenizer, pinned
 from ontolace.matcher.neural.reader import Reader
 from ontolace.model.learnt import Tuning
 
@@ -68,12 +67,7 @@ class Entailment:
         It only guesses at the others, and is sure that Assyrian is Illyrian.
         """
         assert self.reader
-        tokenizer = _tokenizer(self.reader.model, self.reader.revision)
+        tokenizer = self.models.tokenizer(self.reader)
         found = set(re.findall(r"[^\W\d_]+", f"{one} {other}"))
         known = [word for word in found if len(tokenizer.tokenize(f" {word}")) == 1]
         return all(difflib.get_close_matches(word, known, cutoff=0.85) for word in found)
-
-
-@cache
-def _tokenizer(model: str, revision: str) -> Any:
-    return load_tokenizer(pinned(model, revision))

@@ -18,7 +18,13 @@ from ontolace.matcher.neural.cache import cached_outputs
 from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.network import Network
-from ontolace.matcher.neural.pretrained import current_revision, default_prompt, download_weights, pinned
+from ontolace.matcher.neural.pretrained import (
+    current_revision,
+    default_prompt,
+    download_weights,
+    load_tokenizer,
+    pinned,
+)
 from ontolace.matcher.neural.tokens import TokenTable
 from ontolace.matcher.neural.trainer import Course, Plan, Weights, train
 from ontolace.model.errors import InputError
@@ -121,6 +127,14 @@ class Models:
         with self.tracker.stage("embed", "Embedding labels"):
             table: TokenTable = self._pretrained[tuning.key]
             return table.embed(texts)
+
+    def tokenizer(self, tuning: Tuning) -> Any:
+        """Give a pretrained network's tokenizer, without loading the network for its sake."""
+        if network := self._pretrained.get(tuning.key):
+            return network.tokenizer
+        if (name := f"{tuning.key} tokenizer") not in self._pretrained:
+            self._pretrained[name] = load_tokenizer(pinned(tuning.model, tuning.revision))
+        return self._pretrained[name]
 
     def keep_text(self, text: str) -> Tuning:
         """Store what a plug-in learnt as if it were weights, so that it travels wherever those do."""
