@@ -18,7 +18,7 @@ from ontolace.matcher.neural.cpu import support
 from ontolace.matcher.neural.cpu.attention import use_short_attention
 from ontolace.matcher.neural.cpu.integers import in_integers, widen_in_place
 from ontolace.matcher.neural.cpu.support import has_integer_kernels
-from ontolace.matcher.neural.cpu.threads import side_by_side
+from ontolace.matcher.neural.cpu.threads import on_one_thread, side_by_side
 from ontolace.matcher.neural.cross_encoder import CrossEncoder, joined
 from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.hardware import Hardware
@@ -137,6 +137,13 @@ def test_a_caller_that_starts_meanwhile_does_not_keep_a_worker_s_share(threads):
             other = pool.submit(caller)
             time.sleep(0.2)
         assert other.result() == 8
+
+
+def test_light_work_on_one_thread_leaves_other_callers_all_of_theirs(threads):
+    threads(8)
+    with on_one_thread(), ThreadPoolExecutor() as pool:
+        assert (pool.submit(torch.get_num_threads).result(), torch.get_num_threads()) == (8, 1)
+    assert torch.get_num_threads() == 8
 
 
 def test_an_interruption_does_not_wait_for_the_remaining_batches(threads):

@@ -1,8 +1,14 @@
 import math
 from pathlib import Path
 
+import numpy as np
 import pytest
-from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle
+from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle, workshop
+
+from ontolace.matcher.lace.evidence import among_rivals, contenders, likeness, wording
+from ontolace.matcher.lace.field import Field
+from ontolace.model.progress import Tracker
+from ontolace.pipelines.match import resumed
 
 
 def labelled(*labels, extra=""):
@@ -94,3 +100,24 @@ def test_the_weights_add_up_to_the_score_for_any_pair(workspace):
             candidate.mapping.score, abs=0.005
         )
         assert len(candidate.weights) > 10
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_evidence_that_is_worked_out_in_parts_is_that_of_the_whole(workspace, tmp_path, seed):
+    workspace.match(*workshop(tmp_path)[:2], effort="fast", repair="none")
+    field = resumed(workspace._context.run("a-b"), workspace._context, Tracker()).field
+    pair, table, generator = field.pair, field.table, np.random.default_rng(seed)
+    first = generator.random(len(table)) < 0.5
+    grown = Field.of(pair, field.views, field.hints, field.differences, table.only(first)).including(
+        field.codes
+    )
+    for name, values in field.evidence.items():
+        np.testing.assert_allclose(grown.evidence[name][grown.rows(field.codes)], values, atol=1e-5)
+
+    visible = tuple(generator.random(len(side.text)) > 0.2 for side in pair.sides)
+    rows, found = field.exercise(visible, np.ones(len(table), bool))
+    whole = among_rivals(pair, table, likeness(pair, field.views, table, visible), np.zeros(len(table), bool))
+    assert rows.any()
+    assert rows.tolist() == contenders(whole).tolist()
+    for name, values in (whole | wording(pair, table, field.differences, visible)).items():
+        np.testing.assert_allclose(found[name], values[rows], atol=1e-5)

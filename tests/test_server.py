@@ -139,6 +139,22 @@ def test_a_killed_server_starts_again_on_another_port_and_can_be_read_only(secon
     assert not workspace.db_stop().running
 
 
+def test_no_server_is_launched_on_a_workspace_of_a_later_format(tmp_path):
+    (tmp_path / "neo4j/conf").mkdir(parents=True)
+    files = {
+        "format": "99",
+        "neo4j/password": "secret",
+        "neo4j/conf/neo4j.conf": "listen_address=127.0.0.1:1",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    with Workspace(tmp_path) as later:
+        with pytest.raises(InputError, match="upgrade Ontolace"):
+            later.ingest(KITCHEN)
+        assert not later.db_status().running
+    assert {name: (tmp_path / name).read_text() for name in files} == files
+
+
 def test_a_jar_with_another_sum_is_not_used(tmp_path, monkeypatch):
     (tmp_path / "a.jar").write_bytes(b"damaged")
     monkeypatch.setenv("ONTOLACE_JARS", str(tmp_path))

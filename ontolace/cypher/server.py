@@ -61,8 +61,9 @@ class LocalServer:
 
         Nothing waits for it.
         """
-        if self.address() and not self.process() and not self.lack_of_room(0):
-            with suppress(Timeout), self._lock.acquire(blocking=False):
+        if not self.process() and not self.lack_of_room(0):
+            # If this fails, `start` will too, and says why.
+            with suppress(Timeout, OSError), self._lock.acquire(blocking=False):
                 if not self.process():
                     self._launcher.configure()
                     self._launcher.launch(fetch_jars(neo4j_jars(), "Neo4j", tracker))

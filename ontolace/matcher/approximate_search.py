@@ -10,10 +10,10 @@ import torch
 from ontolace.matcher.arrays import Floats, Ints, Neighbours, best_in_group
 from ontolace.matcher.neural.cpu.threads import side_by_side
 
-#: A query tries its nearest cell, then up to the next number of cells, and so on. The best keys so far are
-#: what those of the next round have to beat, so that few are kept.
-_ROUNDS = 0, 1, 4, 20
-_FITS, _SAMPLE_PER_CELL, _BLOCK = 4, 32, 1 << 11
+#: A query tries its nearest cell, then its nearest 4, and then 20. Each time, a key has to beat the best so
+#: far, so that few are kept.
+_PROBES = 0, 1, 4, 20
+_ROUNDS, _SAMPLE_PER_CELL, _BLOCK = 4, 32, 1 << 11
 _CPU = torch.device("cpu")
 
 
@@ -44,10 +44,10 @@ def approximate(
     """
     cells = torch.from_numpy(centres_of(keys) if centres is None else centres)
     members = _grouped(_closest(keys, cells, 1)[:, 0], len(cells))
-    probes = _closest(queries, cells, min(_ROUNDS[-1], len(cells)))
+    probes = _closest(queries, cells, min(_PROBES[-1], len(cells)))
     bound = np.full(len(queries), -2, np.float32) if floor is None else floor.copy()
     found: Neighbours = np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.float32)
-    for first, last in pairwise(_ROUNDS):
+    for first, last in pairwise(_PROBES):
         parts = _above(queries, keys, k, members, probes[:, first:last], bound)
         rows, columns, scores = map(np.concatenate, zip(found, *parts, strict=True))
         best = best_in_group(rows, scores, k)
@@ -89,7 +89,7 @@ def centres_of(keys: Rows) -> Floats:
     order = torch.randperm(len(keys), generator=torch.Generator().manual_seed(0)).numpy()
     sample = keys[order[: cells * _SAMPLE_PER_CELL]]
     centres = sample[:cells]
-    for _ in range(_FITS):
+    for _ in range(_ROUNDS):
         nearest = torch.from_numpy(_closest(Rows.all_of(sample.numpy()), centres, 1)[:, 0])
         centres = torch.nn.functional.normalize((centres / 100).index_add_(0, nearest, sample))
     return centres.numpy()

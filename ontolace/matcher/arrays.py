@@ -84,7 +84,7 @@ def group_max(groups: Ints, values: Floats, size: int) -> Floats:
 def best_rival(groups: Ints, scores: Floats, size: int) -> Floats:
     """Give each item the best score among the other items of its group."""
     best = group_max(groups, scores, size)[groups]
-    first = scores == best
+    first = scores.astype(np.float32) == best
     first &= np.bincount(groups[first], minlength=size)[groups] == 1
     return np.where(first, group_max(groups, scores * ~first, size)[groups], best)
 

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 #: The name of the file that holds a ``Learnt`` in a folder from `train`.
+#: Raise it whenever Lace would find other mappings with what an earlier run learnt. `update` then says so.
+REVISION = 1
 TRAINED = "trained.json.gz"
 
 

@@ -12,6 +12,7 @@ from ontolace.matcher.extension import expanding
 from ontolace.matcher.registry import matcher_named
 from ontolace.model.change import Change
 from ontolace.model.errors import InputError
+from ontolace.model.learnt import REVISION
 from ontolace.model.mapping import Candidate, Mapping, Origin, Status, mapped
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
@@ -38,8 +39,8 @@ if TYPE_CHECKING:
 #: Training again is advised once this share of all labels is new to the model.
 RETRAIN_SHARE = 0.2
 _OLD_RUN = (
-    "An earlier Ontolace trained this alignment. Labels are now read more strictly, which may have moved "
-    "mappings too. Run match again to have its fillers checked and its pairs read twice: decisions stay"
+    "An earlier Ontolace trained this alignment. Labels are now read and searched more strictly, which may "
+    "have moved mappings too. Run match again to train it as a new one would be: decisions stay"
 )
 
 
@@ -183,7 +184,7 @@ class Update:
         retrain = bool(run.learnt) and new_labels >= RETRAIN_SHARE
         advice = f"{new_labels:.0%} of the labels are new since training. Run match again: decisions stay"
         state = self._context.home.learnt(run).state if run.learnt else {}
-        is_old = "calibrator" in state and "learnt" not in state
+        is_old = "calibrator" in state and state.get("revision", 0) < REVISION
         skipped = (
             f"{r.new.file_name}: {text}" for r in releases if r.changes for text in r.new.ontology.warnings
         )

@@ -53,7 +53,8 @@ class Database:
 
         A new workspace gets none for a file that may be bad.
         """
-        if not self._external:
+        if not self._external and self._server.address():
+            self._home.prepare()
             self._server.wake(tracker)
 
     def _open(self, tracker: Tracker) -> Store:

@@ -12,7 +12,7 @@ import numpy as np
 from ontolace.matcher.arrays import Floats
 from ontolace.matcher.base import Task
 from ontolace.matcher.neural.models import Models
-from ontolace.matcher.neural.reader import Reader
+from ontolace.matcher.neural.reader import MAX_TOKENS, Reader
 from ontolace.model.learnt import Tuning
 
 if TYPE_CHECKING:
@@ -69,5 +69,7 @@ class Entailment:
         assert self.reader
         tokenizer = self.models.tokenizer(self.reader)
         found = set(re.findall(r"[^\W\d_]+", f"{one} {other}"))
-        known = [word for word in found if len(tokenizer.tokenize(f" {word}")) == 1]
+        # The reader may be using this tokenizer in another thread, so its truncation has to stay as it is.
+        options = {"add_special_tokens": False, "truncation": True, "max_length": MAX_TOKENS}
+        known = [word for word in found if len(tokenizer(f" {word}", **options).input_ids) == 1]
         return all(difflib.get_close_matches(word, known, cutoff=0.85) for word in found)

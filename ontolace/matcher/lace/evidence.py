@@ -1,7 +1,6 @@
 """What speaks for and against each pair of classes. docs/matching.md describes every piece."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -114,15 +113,19 @@ def _by_profiles(
     pair: Pair, views: Views, ends: Sequence[Ints], visible: Sequence[Flags | bool]
 ) -> list[Floats]:
     """Compare the profiles of each pair's classes, and of their parents. No other class's is computed."""
-    means, contexts = list[Any](), list[Any]()
-    for side, classes, shown in zip(pair.sides, ends, visible, strict=True):
-        own, places = np.unique(classes, return_inverse=True)
-        above = side.above[own]
+
+    def of_side(s: int) -> list[tuple[Floats, Ints]]:
+        """Give the two kinds of vectors, each with the row that belongs to each pair."""
+        own, places = np.unique(ends[s], return_inverse=True)
+        above, weights = (
+            pair.sides[s].above[own],
+            _label_weights(pair.sides[s], len(views.embeddings), visible[s]),
+        )
         needed = np.union1d(own, above.indices)
-        mean = unit_rows(_label_weights(side, len(views.embeddings), shown)[needed] @ views.embeddings)
-        means += [mean, np.searchsorted(needed, own)[places]]
-        contexts += [unit_rows(above[:, needed] @ mean), places]
-    return [row_dots(*means), row_dots(*contexts)]
+        means = unit_rows(weights[needed] @ views.embeddings)
+        return [(means, np.searchsorted(needed, own)[places]), (unit_rows(above[:, needed] @ means), places)]
+
+    return [row_dots(*one, *other) for one, other in zip(of_side(0), of_side(1), strict=True)]
 
 
 def _competition(pair: Pair, table: Table, similarity: Floats, exact: Flags) -> Evidence:

@@ -31,7 +31,7 @@ from ontolace.matcher.lace.word_differences import Differences
 from ontolace.matcher.lace.words import words
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.selection import select
-from ontolace.model.learnt import Networks
+from ontolace.model.learnt import REVISION, Networks
 from ontolace.model.mapping import Candidate, Mapping, Outcome, Relation, mapped, with_offers
 
 if TYPE_CHECKING:
@@ -100,6 +100,7 @@ class Lace(Matcher):
             "calibrator": asdict(calibrator),
             "learnt": list(map(asdict, found.learnt)),
             "property_weights": WEIGHTS,
+            "revision": REVISION,
             "several": share_with_several(self.pair, keys),
         }
 

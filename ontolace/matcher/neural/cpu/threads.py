@@ -43,10 +43,12 @@ def side_by_side(
 @contextmanager
 def on_one_thread() -> Iterator[None]:
     """Run small operations on one core. Shared out, each would wait for the core on which Neo4j works."""
-    with _THREAD_COUNT:
+    with _THREAD_COUNT, ThreadPoolExecutor(1) as other:
         threads = torch.get_num_threads()
         torch.set_num_threads(1)
-        try:
-            yield
-        finally:
-            torch.set_num_threads(threads)
+        # Set from another thread, the number holds for new threads again, and this one keeps its own.
+        other.submit(torch.set_num_threads, threads).result()
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
