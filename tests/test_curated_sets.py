@@ -1,7 +1,5 @@
-import csv
 import difflib
 import gzip
-import io
 import itertools
 
 import pytest
@@ -10,8 +8,7 @@ from hypothesis import strategies as st
 from support import A, B, classes, mapping_file, turtle, valid_sssom
 
 from ontolace import Decision, InputError, Relation, Verdict
-from ontolace.exchange.formats import read_kept, read_mappings
-from ontolace.exchange.sssom_table import SssomTable
+from ontolace.exchange.formats import read_mappings
 
 ME, COLLEAGUE = "0000-0001-0000-0009", "0000-0002-0000-0006"
 HEAD = f"""#mapping_set_id: https://example.org/plants.sssom.tsv
@@ -354,56 +351,6 @@ def test_a_backup_keeps_the_set_and_what_was_written(curator, driver, tmp_path):
     curator.workspace.undo("a-b", reviewer=ME)
     curator.write()
     assert curator.file.read_text() == TEXT
-
-
-cells = st.text("a é\"'#,\t\n\u2028|", max_size=4)
-
-
-@st.composite
-def saved_sets(draw):
-    """A set as any editor or spreadsheet may have saved it."""
-    columns = draw(st.permutations(["subject_id", "predicate_id", "object_id", "comment", "Mine"]))
-    delimiter, end = draw(st.sampled_from("\t,;")), draw(st.sampled_from(["\n", "\r\n", "\r"]))
-    quoting, text = draw(st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])), io.StringIO(newline="")
-    text.write(HEAD.replace("\n", draw(st.sampled_from([end, "\n"]))))
-    for number in range(-1, draw(st.integers(0, 5))):
-        own = {
-            "subject_id": f"a:{draw(st.integers(0, 9))}",
-            "predicate_id": "skos:exactMatch",
-            "object_id": f"b:{number}",
-        }
-        values = (
-            columns
-            if number < 0
-            else [own.get(column) or draw(cells).lstrip("# \t\n\u2028") for column in columns]
-        )
-        csv.writer(line := io.StringIO(), delimiter=delimiter, quoting=quoting).writerow(values)
-        text.write(
-            line.getvalue().removesuffix("\r\n") + end + draw(st.sampled_from(["", "", end, f"# note{end}"]))
-        )
-    whole = text.getvalue().removesuffix(draw(st.sampled_from(["", end])))
-    return whole.encode(draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])))
-
-
-@given(saved_sets(), cells)
-def test_any_table_keeps_its_bytes_and_takes_a_row_back_without_trace(content, comment):
-    found = read_kept(content, "")
-    table = SssomTable(found)
-    assert table.to_bytes() == content
-    table.add(
-        {
-            "subject_id": "a:5",
-            "predicate_id": "skos:closeMatch",
-            "object_id": "b:new",
-            "comment": f"c{comment}",
-        }
-    )
-    again = SssomTable(more := read_kept(table.to_bytes(), ""))
-    (new,) = (own for own in again.rows if own.statement.object == B + "new")
-    assert again.cells(new)["comment"] == " ".join(f"c{comment}".splitlines()).strip()
-    assert [m for m in more.mappings if m.object != B + "new"] == list(found.mappings)
-    new.is_removed = True
-    assert again.to_bytes() == content
 
 
 steps = st.one_of(

@@ -93,6 +93,43 @@ def test_review_carries_over_and_the_report_names_the_causes(reviewed, cli, tmp_
     assert statuses(reviewed)["Root", x(2)] == "accepted"
 
 
+@pytest.mark.parametrize("updates_first", [True, False])
+def test_match_keeps_the_successor_of_an_accepted_mapping_waiting(reviewed, tmp_path, updates_first):
+    if updates_first:
+        reviewed.update("a-x", target=tmp_path / "new.obo")
+    result = reviewed.match("a", tmp_path / "new.obo", repair="horn", output=tmp_path / "o.sssom.tsv")
+    waiting = {(m.subject, m.object) for m in reviewed.mappings("a-x") if m.is_waiting}
+    assert waiting == {(A + "Stem", x(13)), (A + "Bud", x(13)), (A + "Root", x(2))}
+    rows = (tmp_path / "o.sssom.tsv").read_text().splitlines()
+    assert ["caulis" in row for row in rows if "carried over" in row] == [True, True]
+    assert not any("gone back" in warning for warning in result.warnings)
+
+    reviewed.review("a-x", [Decision(A + "Bud", x(13), Verdict.REJECT)], reviewer="one")
+    reviewed.match("a", "x", repair="horn")
+    assert ("Bud", x(13)) not in statuses(reviewed)
+    back = reviewed.match("a", tmp_path / "old.obo", repair="horn")
+    assert any("stood on x@2, and has gone back to x@1" in warning for warning in back.warnings)
+    assert statuses(reviewed)["Stem", x(3)] == "accepted"
+
+
+def test_a_report_names_each_reviewer_and_lists_first_what_is_in_the_queue(reviewed, cli, tmp_path):
+    reviewed.review("a-x", [Decision(A + "Root", x(2), Verdict.ACCEPT)], reviewer="two")
+    assert "nothing was stored" in cli("update", "a-x", "--target", "new.obo", "--dry-run").out
+    listed = reviewed.update("a-x", target=tmp_path / "new.obo").needs_review
+    assert listed[0].reason.startswith("The decision of one and two is reopened. ")
+    queued = {(item.subject, item.object) for item in reviewed.queue("a-x")}
+    absent = [(change.subject, change.object) not in queued for change in listed]
+    assert absent == sorted(absent) == ["not in the queue" in change.reason for change in listed]
+    assert any(absent)
+    assert "Stem = stem" in cli("restore", "a-x", 1, "--dry-run").out
+
+
+def test_an_export_says_that_it_holds_both_sides_of_a_dispute(reviewed, cli):
+    assert "disagree" not in cli("export", "a-x", "-o", "calm.sssom.tsv").err
+    reviewed.review("a-x", [Decision(A + "Leaf", x(1), Verdict.REJECT)], reviewer="two")
+    assert "Reviewers disagree on 1 pair(s)" in cli("export", "a-x", "-o", "torn.sssom.tsv").err
+
+
 def test_the_same_content_makes_no_run_and_another_ontology_is_refused(reviewed, tmp_path):
     assert not reviewed.update("a-x", target=obo(tmp_path / "shuffled.obo", *OLD[::-1])).new_run
     with pytest.raises(InputError, match="Check --source and --target"):

@@ -74,7 +74,7 @@ def start(workspace: "Workspace") -> Steps:
 
 def stop(workspace: "Workspace") -> Steps:
     """Stop Neo4j. Its data stays."""
-    return _report(workspace.db_stop())
+    return _report(workspace.db_stop(), "is stopped")
 
 
 def status(workspace: "Workspace") -> Steps:
@@ -97,10 +97,10 @@ def restore(
     return _report(workspace.db_status())
 
 
-def _report(state: "DatabaseStatus") -> Steps:
+def _report(state: "DatabaseStatus", otherwise: str = "is not running") -> Steps:
     yield state
     kind = "The external Neo4j" if state.external else "The local Neo4j"
-    say(state.problem or (f"{kind} is running at {state.uri}" if state.running else f"{kind} is not running"))
+    say(state.problem or (f"{kind} is running at {state.uri}" if state.running else f"{kind} {otherwise}"))
     if state.password_file:
         say(f"  Login      {state.username}, with the password in {state.password_file}")
     say(f"  Workspace  {state.home}")

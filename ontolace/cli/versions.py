@@ -19,6 +19,7 @@ Release = Annotated[str | None, Option(metavar="FILE", help="Its new release, or
 Compared = Annotated[str, Argument(help="A file, NAME@VERSION, or a run as ALIGNMENT@RUN.")]
 
 _SHOWN = 5
+_DRY = "This was a dry run: nothing was stored"
 
 
 def update(
@@ -28,13 +29,15 @@ def update(
     target: Release = None,
     output: Annotated[Path | None, Option("--output", "-o", help=options.FORMATS)] = None,
     report: Annotated[Path | None, Option(help="A .md file for the change report.")] = None,
-    full: Annotated[bool, Option("--full", help="Score everything again, with no cache.")] = False,
+    full: Annotated[
+        bool, Option("--full", help="Score everything again, with no cache, as a new run.")
+    ] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Report, and store nothing.")] = False,
     fail_on_review: Annotated[
         bool, Option("--fail-on-review", help=f"Exit with {FOUND} if anything needs review.")
     ] = False,
 ) -> Steps:
-    """Re-match an alignment for a new release."""
+    """Re-match an alignment for a new release. With none given, both sides go to their latest version."""
     result = workspace.update(
         alignment, source=source, target=target, full=full, dry_run=dry_run, output=output, report=report
     )
@@ -44,7 +47,9 @@ def update(
         say(f"Alignment {result.alignment}, {stored}. {result.summary}")
         _mappings(result)
         if result.waiting:
-            say("", f"Waiting for review, first in `ontolace queue`: {result.waiting:,}")
+            say("", f"Waiting for review from all updates, first in `ontolace queue`: {result.waiting:,}")
+        if dry_run:
+            say("", _DRY)
 
 
 def diff(workspace: "Workspace", old: Compared, new: Compared) -> Steps:
@@ -69,6 +74,13 @@ def restore(
     if new:
         say(f"Alignment {alignment}, run {new.number}: {new.source} to {new.target}, as in run {run}")
     say(preview.summary)
+    for title, mappings in (("Added", preview.added), ("Removed", preview.removed)):
+        if dry_run and mappings:
+            _list(
+                title, [f"{m.subject_label} {m.relation} {m.object_label}" for m in mappings], len(mappings)
+            )
+    if dry_run:
+        say("", _DRY)
 
 
 def prune(

@@ -97,7 +97,6 @@ class Launcher:
             "-XX:+UseSerialGC",
             # This collector never gives memory back, so one large transaction should not make it take much.
             "-XX:MaxNewSize=96m",
-            "-XX:MinHeapFreeRatio=20",
             "-XX:+ExitOnOutOfMemoryError",
             *_OPENS,
         ]

@@ -14,6 +14,7 @@ from ontolace.model.errors import OntolaceWarning
 from ontolace.model.mapping import Status
 from ontolace.model.mapping_set import MappingSet
 from ontolace.model.run import Run
+from ontolace.model.standing import Standing
 from ontolace.pipelines.curated import edited
 from ontolace.pipelines.provenance import published
 from ontolace.review.scope import Scope
@@ -56,6 +57,10 @@ def export(
     if unmapped and not part.mappings:
         message = "No mapping is of an unmapped class. `queue --unmapped` lists those classes' near misses"
         warn(message, OntolaceWarning, stacklevel=1)
+    standing = Standing(part.decisions)
+    if is_sssom(path) and (disputed := {d.ends for d in part.decisions if standing.is_contested(d)}):
+        message = f"Reviewers disagree on {len(disputed):,} pair(s), and {path} has the rows of both sides"
+        warn(f"{message}. Settle that before you publish it", OntolaceWarning, stacklevel=1)
     return write_part(part, state, path)
 
 

@@ -14,7 +14,7 @@ from ontolace.matcher.registry import matcher_named
 from ontolace.model.curated import Intake
 from ontolace.model.decision import Verdict
 from ontolace.model.learnt import Learnt, Networks
-from ontolace.model.mapping import Candidate, Origin, Outcome, Relation, mapped
+from ontolace.model.mapping import Candidate, Claim, Flag, Origin, Outcome, Relation, Status, mapped
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
 from ontolace.model.results import MatchResult
@@ -25,10 +25,12 @@ from ontolace.model.standing import Standing
 from ontolace.pipelines.curated import as_taken_in, take_in
 from ontolace.pipelines.finish import Draft, Finish
 from ontolace.pipelines.train import for_languages, task_of
+from ontolace.versions.carry_over import change_flags, with_replacements
 from ontolace.workspace.arrival import Arrival
 from ontolace.workspace.context import Context
 from ontolace.workspace.database import Store
 from ontolace.workspace.guidance import Background, Guidance
+from ontolace.workspace.ontology_inputs import Sides, present_in
 
 
 def run_match(
@@ -82,17 +84,25 @@ def run_match(
             with_lessons(standing.apply(pairs), lessons, record.threshold),
             replace(record, lessons=lessons),
         )
-    if not rules and any(
-        r.current and r.alignment == name and r.record.rules for r in store.alignments.runs()
-    ):
+    last = next((run for run in store.alignments.runs() if run.current and run.alignment == name), None)
+    if not rules and last and last.record.rules:
         warnings.append("The last run had --rules, and this one has none")
-    finish = Finish(Draft(name, sides, pairs, record, learnt, given.known, intake=taken), context, tracker)
+    with tracker.stage("graph", "Reading what waits for review"):
+        pairs, flags = _with_open_questions(pairs, last, sides, store)
+    draft = Draft(name, sides, pairs, record, learnt, given.known, flags, intake=taken)
+    finish = Finish(draft, context, tracker)
     misses = [c for c in finish.proposed if c.outcome not in (Outcome.MAPPED, Outcome.REMOVED)]
     versions = arrival.versions()
     warnings = [
         *dict.fromkeys(f"{v}: {own}" for v in versions for own in v.warnings),
         *warnings,
         *finish.repair.warnings,
+        *(
+            f"{name} stood on {old}, and has gone back to {new}. `ontolace "
+            f"restore {name} {last.number}` undoes that"
+            for old, new in zip(context.versions(last) if last else versions, versions, strict=True)
+            if last and new.number < old.number
+        ),
     ]
     if not (mapped(finish.proposed) or mapped(pairs)):
         reason = f"every class of {versions[barren[0]]} is deprecated" if barren else _why_empty(pair, misses)
@@ -113,6 +123,25 @@ def run_match(
         seconds=tracker.seconds,
         warnings=tuple(warnings),
     )
+
+
+def _with_open_questions(
+    pairs: list[Candidate], last: Run | None, sides: Sides, store: Store
+) -> tuple[list[Candidate], dict[Claim, Flag]]:
+    """Keep what updates left for review, and propose a successor where an accepted mapping's class is
+    replaced.
+
+    Nothing else of the ``last`` run counts in a new match.
+    """
+    if not last:
+        return pairs, {}
+    earlier, present = store.alignments.proposed(last.alignment), present_in(sides)
+    before = [
+        mapping
+        for mapping in store.alignments.current(last.alignment)
+        if present.is_live(mapping.pair) or mapping.review in (Status.ACCEPTED, Status.REOPENED)
+    ]
+    return with_replacements(pairs, earlier, before, present), change_flags(earlier)
 
 
 def traversing(versions: Callable[[], Sequence[Version]], matcher: Matcher, store: Store) -> Expand:

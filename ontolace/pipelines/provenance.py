@@ -28,6 +28,7 @@ _ENDS = ("subject", "object")
 _INHERITED = ("license", "creator_id", "creator_label")
 #: A class is compared by so many of its labels.
 _LABELS = 24
+_CARRIED = "Not yet reviewed. It is carried over, with its confidence, from a mapping to a replaced class"
 
 RowSlots = dict[tuple[Claim, bool], Slots]
 
@@ -50,6 +51,8 @@ def published(context: Context, run: Run, is_record: bool = False) -> MappingSet
         own |= {(d.claim, d.verdict is not Verdict.REJECT) for d in found.decisions if d.file}
         slots |= {key: value for key, value in _curated(table).items() if key in own}
     about |= as_slots(preferences.of(run.alignment))
+    carried = (m for m in found.mappings if m.origin == Origin.REPLACEMENT and not m.review)
+    slots |= {(m.claim, True): {"comment": _CARRIED} for m in carried}
     slots |= _judged(found.mappings, run, is_record, context)
     return replace(
         found, decisions=with_orcid(found.decisions, context), about=about, slots=slots, prefixes=prefixes

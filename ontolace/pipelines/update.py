@@ -178,7 +178,8 @@ class Update:
             moves = {(change.subject, change.object): change.previous for change in difference.retargeted}
             needs_review = {
                 m.claim: causes.explained(m, Mapping(*was) if (was := moves.get(m.pair)) else None, lead)
-                for m, lead in opened
+                # What a reviewer can act on comes first.
+                for m, lead in sorted(opened, key=lambda own: not present.is_live(own[0].pair))
             }
         number = run.number if self._dry_run else self._publish(finish, releases)
         retrain = bool(run.learnt) and new_labels >= RETRAIN_SHARE

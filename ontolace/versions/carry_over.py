@@ -1,5 +1,6 @@
 """What one run hands on to the next version: proposals for replaced classes, and what needs a new look."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
@@ -68,9 +69,16 @@ def to_review(
 ) -> Iterator[tuple[Mapping, str]]:
     """Yield the pairs that need a look after the step from the old to the new ``versions``, with reasons."""
     old, new = versions
+    reopened = defaultdict(list)
     for decision in standings[1].current():
         if decision.reopened and decision.id not in standings[0].reopened:
-            yield decision.mapping, f"The decision of {decision.reviewer} is reopened"
+            reopened[decision.claim].append(decision)
+    for decisions in reopened.values():
+        mapping, names = decisions[0].mapping, " and ".join(decision.reviewer for decision in decisions)
+        gone = ", but with a class gone it is not in the queue" * bool(
+            mapping.object and not new.is_live(mapping.pair)
+        )
+        yield mapping, f"The decision of {names} is reopened{gone}"
     claims = {mapping.claim for mapping in before}
     for _, moved in _moves(before, new):
         if moved.claim not in claims and not standings[1].review(moved.claim):
