@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle, workshop
 
-from ontolace.matcher.lace.evidence import among_rivals, contenders, likeness, wording
+from ontolace.matcher.lace.evidence import among_rivals, by_itself, contenders, wording
 from ontolace.matcher.lace.field import Field
 from ontolace.model.progress import Tracker
 from ontolace.pipelines.match import resumed
@@ -116,7 +116,9 @@ def test_evidence_that_is_worked_out_in_parts_is_that_of_the_whole(workspace, tm
 
     visible = tuple(generator.random(len(side.text)) > 0.2 for side in pair.sides)
     rows, found = field.exercise(visible, np.ones(len(table), bool))
-    whole = among_rivals(pair, table, likeness(pair, field.views, table, visible), np.zeros(len(table), bool))
+    whole = among_rivals(
+        pair, table, by_itself(pair, field.views, table, visible), np.zeros(len(table), bool)
+    )
     assert rows.any()
     assert rows.tolist() == contenders(whole).tolist()
     for name, values in (whole | wording(pair, table, field.differences, visible)).items():

@@ -98,8 +98,8 @@ def run_match(
         *warnings,
         *finish.repair.warnings,
         *(
-            f"{name} stood on {old}, and has gone back to {new}. `ontolace "
-            f"restore {name} {last.number}` undoes that"
+            f"{name} stood on {old}, and has gone back to {new}. "
+            f"`ontolace restore {name} {last.number}` undoes that"
             for old, new in zip(context.versions(last) if last else versions, versions, strict=True)
             if last and new.number < old.number
         ),
@@ -128,8 +128,7 @@ def run_match(
 def _with_open_questions(
     pairs: list[Candidate], last: Run | None, sides: Sides, store: Store
 ) -> tuple[list[Candidate], dict[Claim, Flag]]:
-    """Keep what updates left for review, and propose a successor where an accepted mapping's class is
-    replaced.
+    """Keep what updates left for review, and move an accepted mapping to its class's replacement.
 
     Nothing else of the ``last`` run counts in a new match.
     """

@@ -75,9 +75,8 @@ def to_review(
             reopened[decision.claim].append(decision)
     for decisions in reopened.values():
         mapping, names = decisions[0].mapping, " and ".join(decision.reviewer for decision in decisions)
-        gone = ", but with a class gone it is not in the queue" * bool(
-            mapping.object and not new.is_live(mapping.pair)
-        )
+        is_gone = mapping.object and not new.is_live(mapping.pair)
+        gone = ", but with a class gone it is not in the queue" if is_gone else ""
         yield mapping, f"The decision of {names} is reopened{gone}"
     claims = {mapping.claim for mapping in before}
     for _, moved in _moves(before, new):

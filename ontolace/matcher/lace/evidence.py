@@ -33,7 +33,7 @@ COMPARED_LABELS = 3
 _BLOCK = 1 << 20
 
 
-def likeness(pair: Pair, views: Views, table: Table, visible: Visible | None = None) -> Evidence:
+def by_itself(pair: Pair, views: Views, table: Table, visible: Visible | None = None) -> Evidence:
     """Give the evidence that each pair has by itself. Mentions that are not ``visible`` do not exist."""
     source, target = pair.sides
     seen = _seen(pair, table, visible)

@@ -14,8 +14,8 @@ from ontolace.matcher.lace.evidence import (
     Visible,
     among_rivals,
     are_close,
+    by_itself,
     contenders,
-    likeness,
     wording,
 )
 from ontolace.matcher.lace.label_pairs import Table, Views
@@ -37,7 +37,7 @@ class Field:
 
     @classmethod
     def of(cls, pair: Pair, views: Views, hints: Hints, differences: Differences, table: Table) -> Self:
-        return cls(pair, views, hints, differences, table, likeness(pair, views, table))
+        return cls(pair, views, hints, differences, table, by_itself(pair, views, table))
 
     @cached_property
     def codes(self) -> Ints:
@@ -64,7 +64,7 @@ class Field:
             hidden = np.bincount(side.owner[~shown], minlength=len(side))
             touched |= (hidden + side.above @ hidden > 0)[classes]
         own = {name: values.copy() for name, values in self.own.items()}
-        for name, values in likeness(pair, self.views, table.only(touched), visible).items():
+        for name, values in by_itself(pair, self.views, table.only(touched), visible).items():
             own[name][touched] = values
         found = among_rivals(pair, table, own, np.zeros(len(table), bool))
         rows = asked & contenders(found)
@@ -81,7 +81,7 @@ class Field:
             new = new.only(group_max(new.pair, new.similarity(self.pair), len(new)) > PLAUSIBLE)
         if not len(new):
             return self
-        added = likeness(self.pair, self.views, new)
+        added = by_itself(self.pair, self.views, new)
         own = {name: np.concatenate([values, added[name]]) for name, values in self.own.items()}
         return replace(self, table=self.table.joined(new), own=own)
 
