@@ -62,7 +62,8 @@ class Database:
         if self._external:
             return self._connected(self._external)
         # A failed database mostly comes back with a new server, and else once its log is cut back.
-        for _ in range(2):
+        # A start can take half a minute to fail, so a server that is new already is not tried twice.
+        for _ in range(2 if self._server.process() else 1):
             with suppress(DatabaseFailed):
                 return self._connected(self._server.start(tracker))
             self._server.stop(gently=False)
