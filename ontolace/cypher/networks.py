@@ -7,14 +7,14 @@ from itertools import islice
 from typing import Any
 
 from ontolace.cypher.connection import Connection, Row, Transaction
-from ontolace.cypher.ontologies import batches
+from ontolace.cypher.ontologies import BATCH, batches
 from ontolace.cypher.schema import ensure_indexes, exclusively
 from ontolace.model.network import Cluster, Finding, FindingKind, Link, Member, Network
 from ontolace.model.ontology import Version
 from ontolace.model.serialising import as_json
 
 #: One transaction takes so many batches of changes. More would not fit into the server's default heap.
-_BATCHES = 6
+_BATCHES = 25_000 // BATCH + 1
 
 #: A statement that changes clusters or findings, and its parameters.
 _Write = tuple[str, Row]
