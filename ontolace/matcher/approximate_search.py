@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import torch
 
-from ontolace.matcher.arrays import Floats, Ints, Neighbours, best_in_group
+from ontolace.matcher.arrays import Floats, Ints, Neighbours, best_in_group, score_to_beat
 from ontolace.matcher.neural.cpu.threads import side_by_side
 
 #: A query tries its nearest cell, then its nearest 4, and then 20. Each time, a key has to beat the best so
@@ -45,16 +45,14 @@ def approximate(
     cells = torch.from_numpy(centres_of(keys) if centres is None else centres)
     members = _grouped(_closest(keys, cells, 1)[:, 0], len(cells))
     probes = _closest(queries, cells, min(_PROBES[-1], len(cells)))
-    bound = np.full(len(queries), -2, np.float32) if floor is None else floor.copy()
+    bound = np.full(len(queries), -2, np.float32) if floor is None else floor
     found: Neighbours = np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.float32)
     for first, last in pairwise(_PROBES):
         parts = _above(queries, keys, k, members, probes[:, first:last], bound)
         rows, columns, scores = map(np.concatenate, zip(found, *parts, strict=True))
         best = best_in_group(rows, scores, k)
         found = rows, _, scores = rows[best], columns[best], scores[best]
-        least = np.full(len(queries), np.inf, np.float32)
-        np.minimum.at(least, rows, scores)
-        bound = np.where(np.bincount(rows, minlength=len(queries)) == k, least, bound)
+        bound = score_to_beat(rows, scores, k, bound)
     return found
 
 

@@ -65,6 +65,13 @@ def best_in_group(groups: Ints, scores: Floats, k: int) -> Ints:
     return places[rank_in_group(groups[places], scores[places]) < k]
 
 
+def score_to_beat(groups: Ints, scores: Floats, k: int, otherwise: Floats) -> Floats:
+    """Give the least score of each group that has ``k`` already, and for the others their ``otherwise``."""
+    least = np.full(len(otherwise), np.inf, np.float32)
+    np.minimum.at(least, groups, scores)
+    return np.where(np.bincount(groups, minlength=len(otherwise)) < k, otherwise, least)
+
+
 def _sort_keys(groups: Ints, scores: Floats) -> Ints:
     """One sort by a packed key is several times faster than lexsort.
 

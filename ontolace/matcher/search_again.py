@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ontolace.matcher.arrays import Floats, Ints, Neighbours, best_in_group
+from ontolace.matcher.arrays import Floats, Ints, Neighbours, best_in_group, score_to_beat
 
 #: Searches some queries among some keys, both given by their places. It may leave out what is below a floor.
 Search = Callable[[Ints, Ints, Floats | None], Neighbours]
@@ -37,9 +37,7 @@ def search_again(before: Found | None, queries: Ints, keys: Ints, k: int, search
     settled = np.setdiff1d(query_now[query_now >= 0], rows[columns < 0])
     stays = np.isin(rows, settled)
     parts = [(rows[stays], columns[stays], before.scores[stays])]
-    floor = np.full(len(queries), np.inf, dtype=np.float32)
-    np.minimum.at(floor, parts[0][0], parts[0][2])
-    floor[np.bincount(parts[0][0], minlength=len(queries)) < k] = -2
+    floor = score_to_beat(rows[stays], before.scores[stays], k, np.full(len(queries), -2, np.float32))
     for ones, others, least in (
         (np.setdiff1d(every[0], settled), every[1], None),
         (settled, np.setdiff1d(every[1], key_now), floor[settled]),

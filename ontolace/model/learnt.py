@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from ontolace.model.settings import Settings
 
 FORMAT = 1
-#: The name of the file that holds a ``Learnt`` in a folder from `train`.
 #: Raise it whenever Lace would find other mappings with what an earlier run learnt. `update` then says so.
 REVISION = 1
+#: The name of the file that holds a ``Learnt`` in a folder from `train`.
 TRAINED = "trained.json.gz"
 
 
