@@ -77,8 +77,9 @@ def enter(page, name, text):
 
 
 def upload(page, file, number=0):
-    page.locator("input[type=file]").nth(number).set_input_files(file)
-    expect(page.get_by_role("button", name=f"Remove {file.name}")).to_be_visible()
+    uploader = page.get_by_test_id("stFileUploader").nth(number)
+    uploader.locator("input[type=file]").set_input_files(file)
+    expect(uploader.get_by_role("button", name=f"Remove {file.name}")).to_be_visible()
     settled(page)
 
 

@@ -146,9 +146,11 @@ def test_a_cut_link_is_found_on_the_network_page_and_reviewed(page, workspace, t
     expect(page.get_by_test_id("stGraphVizChart")).to_contain_text("Fiddle (a)")
     page.get_by_text("Cut links", exact=True).click()
     click(page, "Review")
+    # The reason is on both pages, so only the count shows that Review is there to take the key.
+    shows(page, "0 decided by you")
     shows(page, "where it is the weakest link between two entities of a: Fiddle (a:Fiddle) = Violon")
     press(page, "x")
-    expect(page.get_by_text("Fiddle (a:Fiddle)")).to_have_count(0)
+    shows(page, "1 decided by you")
     visit(page, "Network")
     shows(page, "Links that were cut: 0.")
 
