@@ -76,8 +76,9 @@ def enter(page, name, text):
     field.press("Enter")
 
 
-def upload(page, file, number=0):
-    uploader = page.get_by_test_id("stFileUploader").nth(number)
+def upload(page, label, file):
+    """A page draws its uploaders in any order, so only the label tells which is which."""
+    uploader = page.get_by_test_id("stFileUploader").filter(has_text=label)
     uploader.locator("input[type=file]").set_input_files(file)
     expect(uploader.get_by_role("button", name=f"Remove {file.name}")).to_be_visible()
     settled(page)

@@ -24,8 +24,8 @@ def page(browser_page, workspace):
 
 def match(page, *files):
     page.goto("/")
-    for number, file in enumerate(files):
-        upload(page, file, number)
+    for label, file in zip(("Source ontology", "Target ontology", "Your curated set"), files, strict=False):
+        upload(page, label, file)
     page.get_by_role("button", name="Match", exact=True).click()
 
 
@@ -86,7 +86,7 @@ def test_a_release_is_uploaded_and_just_its_changes_are_reviewed(page, workspace
     workspace.import_mappings(*sides, mapping_file(tmp_path, "P = U .9", "Q = V .6"))
     replaced = f":U owl:deprecated true ; <{OBO}IAO_0100001> :W ."
     page.goto("/versions")
-    upload(page, turtle(tmp_path, "b", classes("U", "V", "W") + replaced), 1)
+    upload(page, "A release after b@1", turtle(tmp_path, "b", classes("U", "V", "W") + replaced))
     page.get_by_role("button", name="Update", exact=True).click()
     page.get_by_role("button", name="Review just these 1").click()
     expect(page.get_by_text("1 in the queue")).to_be_visible()
@@ -115,7 +115,7 @@ def test_a_curated_set_goes_in_and_comes_back_with_the_decisions(page, workspace
 def test_pasted_strings_are_looked_up_picked_and_downloaded(page, workspace):
     page.goto("/lookup")
     page.get_by_role("textbox", name="Strings, one to a line").fill("lemmons\n<b>onions</b>\nlemmons")
-    upload(page, SHOP, 1)
+    upload(page, "Or a new ontology", SHOP)
     page.get_by_role("button", name="Look up").click()
     expect(page.get_by_text("1 of 2 distinct strings have an answer")).to_be_visible(timeout=120_000)
     settled(page)

@@ -106,7 +106,7 @@ def test_choices_outlast_other_pages_a_reload_and_going_back(one, workspace, tmp
     enter(one, "Labels contain", "keel")
     shows(one, "Shown: 1")
     visit(one, "Evaluate")
-    upload(one, mapping_file(tmp_path, "Sail = Canvas", "Mast = Spar", name="right.tsv"))
+    upload(one, "Reference mappings", mapping_file(tmp_path, "Sail = Canvas", "Mast = Spar", name="right.tsv"))
     visit(one, "Explore")
     click(one, "Part (3 below)")
     asks(one, "Part", "Gear")
@@ -125,7 +125,7 @@ def test_choices_outlast_other_pages_a_reload_and_going_back(one, workspace, tmp
     click(one, "Remove right.tsv")
     shows(one, "Upload a reference")
     (tmp_path / "other.tsv").write_text("subject\tobject\nhttp://example.org/x#1\thttp://example.org/y#1\n")
-    upload(one, tmp_path / "other.tsv")
+    upload(one, "Reference mappings", tmp_path / "other.tsv")
     expect(one.get_by_test_id("stAlertContentWarning")).to_be_visible()
 
 

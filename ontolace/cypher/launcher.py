@@ -31,6 +31,8 @@ internal.dbms.cypher_ip_blocklist=0.0.0.0/0,::/0
 db.tx_log.preallocate=false
 db.tx_log.rotation.retention_policy=keep_none
 db.transaction.monitor.check.interval=500ms
+# Else a stop ends with ten seconds of waiting, when the databases are closed already.
+internal.dbms.bolt.netty_server_shutdown_quiet_period=0
 """
 _RECOVERY = "internal.dbms.tx_log.fail_on_corrupted_log_files=false\n"
 
