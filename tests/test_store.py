@@ -5,6 +5,7 @@ from support import KITCHEN, SHOP, A, B, classes, turtle
 
 from ontolace import InputError
 from ontolace.cypher import ontologies
+from ontolace.cypher.connection import statements
 from ontolace.ingest.reader import read_ontology
 
 
@@ -23,13 +24,21 @@ def test_no_statement_of_daily_use_scans_the_classes_or_their_edges(workspace, d
         return own + [scan for child in plan.get("children", ()) for scan in scans(child)]
 
     workspace.match(KITCHEN, SHOP, method="string", repair="horn")
-    driver.execute_query("CALL db.clearQueryCaches()")
+    # This also waits for fresh statistics, which Neo4j otherwise takes at moments of its own choosing.
+    driver.execute_query("CALL db.prepareForReplanning()")
     few = r"Ontolace(Version|Ontology|Alignment)|:Property|:(HAS_VERSION|HAS_RUN|CURRENT_RUN|SOURCE|TARGET)"
     found = [
         (name, scan) for name, p in workspace._context.store().connection.plans().items() for scan in scans(p)
     ]
     assert found
     assert [(name, scan) for name, scan in found if not re.search(few, scan)] == []
+
+
+def test_a_look_up_by_key_names_its_index_whatever_the_statistics_say():
+    keyed = r"(?<!MERGE )(?<!CREATE )\((\w*):(Ontolace(?:Entity|Label|Derived)) \{(?!network)"
+    found = [(name, text, *own) for name, text in statements().items() for own in re.findall(keyed, text)]
+    assert len(found) > 15
+    assert [name for name, text, node, label in found if f"SEEK {node}:{label}(" not in text] == []
 
 
 def test_the_obvious_queries_work(workspace):

@@ -42,7 +42,8 @@ def statements(*files: str) -> dict[str, str]:
     """The statements of some files, or of all, by the ``// name:`` line that each follows.
 
     Planning one costs more than most runs of it. Neo4j plans anew for each size of a list parameter and
-    whenever the graph has grown, so all parameters travel in one map, and a plan is kept.
+    whenever the graph has grown, so all parameters travel in one map, and a plan is kept. One that was made
+    for a nearly empty graph must not scan a large one, which is why a look-up by key names its index.
     """
     found: dict[str, str] = {}
     for file in resources.files(__package__).joinpath("statements").iterdir():

@@ -32,20 +32,25 @@ class LocalServer:
         self.password_file, self._log = self._launcher.password_file, self._launcher.log
         self._transactions = home / "data" / "transactions"
         self._lock = FileLock(home / "server.lock")
+        self._found: psutil.Process | None = None
 
     def process(self) -> psutil.Process | None:
         """Find the server that was started on this path, or that runs in this folder since it was moved."""
-        for process in psutil.process_iter():
-            with suppress(psutil.Error):
-                if MAIN_CLASS in process.cmdline() and any(self._ties(process)):
-                    return process
-        return None
+        # Each use of the store asks, and a walk through all processes takes longer than most statements.
+        if not ((found := self._found) and found.is_running() and self._is_ours(found)):
+            found = self._found = next(filter(self._is_ours, psutil.process_iter()), None)
+        return found
+
+    def _is_ours(self, process: psutil.Process) -> bool:
+        try:
+            return MAIN_CLASS in process.cmdline() and any(self._ties(process))
+        except psutil.Error:
+            return False
 
     def _ties(self, process: psutil.Process) -> tuple[bool, bool]:
         try:
-            return f"--home-dir={self._home}" in process.cmdline(), Path(
-                process.cwd()
-            ) == self._home.resolve()
+            was_started_here = f"--home-dir={self._home}" in process.cmdline()
+            return was_started_here, Path(process.cwd()) == self._home.resolve()
         except psutil.Error:
             return False, False
 

@@ -65,7 +65,6 @@ DETACH DELETE record, run
 // name: read_pairs
 MATCH (:OntolaceAlignment {name: $name})-[:CURRENT_RUN]->()-[:SOURCE|TARGET]->(version)
 UNWIND $iris AS iri
-// A plan is kept, so one that was made for a nearly empty graph must not scan.
 MATCH (entity:OntolaceEntity {version_id: version.id, iri: iri})-[edge:MAPS_TO|CANDIDATE]-()
 USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
 WHERE edge.alignment = $name

@@ -91,11 +91,16 @@ RETURN collect(DISTINCT derived.key) AS rows
 
 // name: delete_derived
 UNWIND $rows AS key
-MATCH (derived:OntolaceDerived {key: key}) DETACH DELETE derived
+MATCH (derived:OntolaceDerived {key: key})
+USING INDEX SEEK derived:OntolaceDerived(key)
+DETACH DELETE derived
 
 // name: create_derived
 UNWIND $rows AS row
-WITH row WHERE NOT EXISTS { (:OntolaceDerived {key: row[0]}) }
+WITH row WHERE NOT EXISTS {
+  MATCH (there:OntolaceDerived {key: row[0]})
+  USING INDEX SEEK there:OntolaceDerived(key)
+}
 CREATE (derived:OntolaceDerived:$($label) {key: row[0], network: $name})
 SET derived += row[1]
 WITH derived, row
@@ -107,6 +112,7 @@ CREATE (entity)-[:$($type)]->(derived)
 // name: read_findings
 UNWIND coalesce($names, COLLECT { MATCH (a:OntolaceAlignment) RETURN a.name }) AS name
 MATCH (finding:OntolaceDerived {alignment: name})
+USING INDEX SEEK finding:OntolaceDerived(alignment)
 WHERE finding.kind IN $kinds AND finding.network = coalesce($network, finding.network)
 RETURN finding {.kind, .alignment, .subject, .object, .subject_label, .object_label, .score, .reason, .path} AS finding
 

@@ -49,11 +49,19 @@ RETURN subject, collect(DISTINCT object) AS objects
 
 // name: look_up
 CALL () {
-  MATCH (entity:OntolaceEntity {version_id: $id, iri: $term}) RETURN entity
+  MATCH (entity:OntolaceEntity {version_id: $id, iri: $term})
+  USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
+  RETURN entity
   UNION
-  MATCH (entity:Class|Property {curie: $term}) WHERE entity.version_id = $id RETURN entity
+  MATCH (entity:Class {curie: $term})
+  USING INDEX SEEK entity:Class(curie)
+  WHERE entity.version_id = $id RETURN entity
   UNION
-  MATCH (:OntolaceLabel {text: $text})<-[:HAS_LABEL]-(entity) WHERE entity.version_id = $id RETURN entity
+  MATCH (entity:Property {curie: $term}) WHERE entity.version_id = $id RETURN entity
+  UNION
+  MATCH (text:OntolaceLabel {text: $text})<-[:HAS_LABEL]-(entity)
+  USING INDEX SEEK text:OntolaceLabel(text)
+  WHERE entity.version_id = $id RETURN entity
 }
 WITH entity WHERE entity.kind <> 'external'
 RETURN entity.iri AS iri, entity.label AS label ORDER BY iri

@@ -39,7 +39,9 @@ CREATE (entity)-[:HAS_LABEL {written: label[1], kind: label[2], language: label[
 
 // name: drop_labels
 UNWIND $rows AS written
-MATCH (text:OntolaceLabel {text: written}) WHERE NOT EXISTS { (text)--() }
+MATCH (text:OntolaceLabel {text: written})
+USING INDEX SEEK text:OntolaceLabel(text)
+WHERE NOT EXISTS { (text)--() }
 DELETE text
 
 // name: hand_over_nodes
