@@ -75,9 +75,17 @@ def cost(task, workspace, seed):
             Decision(generator.choice(ones), generator.choice(others), Verdict.REJECT) for _ in range(count)
         ]
 
+    def decide_and_go_on(decisions, reviewer):
+        session.decide(decisions, reviewer=reviewer)
+        session.queue()
+
     for stored in (0, 10_000):
         session.decide(rejections(stored), reviewer="benchmark")
-        works = {"in a session": session.decide, "by `review`": partial(workspace.review, name)}
+        works = {
+            "in a session": session.decide,
+            "by `review`": partial(workspace.review, name),
+            "with the next queue": decide_and_go_on,
+        }
         for title, work in works.items():
             seconds = median(
                 repeat(lambda work=work: work(rejections(1), reviewer="benchmark"), number=1, repeat=15)

@@ -106,7 +106,9 @@ def test_choices_outlast_other_pages_a_reload_and_going_back(one, workspace, tmp
     enter(one, "Labels contain", "keel")
     shows(one, "Shown: 1")
     visit(one, "Evaluate")
-    upload(one, "Reference mappings", mapping_file(tmp_path, "Sail = Canvas", "Mast = Spar", name="right.tsv"))
+    upload(
+        one, "Reference mappings", mapping_file(tmp_path, "Sail = Canvas", "Mast = Spar", name="right.tsv")
+    )
     visit(one, "Explore")
     click(one, "Part (3 below)")
     asks(one, "Part", "Gear")

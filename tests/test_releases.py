@@ -7,6 +7,7 @@ from support import classes, mapping_file, turtle, workshop
 
 from ontolace import Workspace
 from ontolace.cypher import ontologies, patches
+from ontolace.cypher.connection import statements
 from ontolace.ingest.reader import read_ontology
 from ontolace.matcher.extension import expanding
 from ontolace.matcher.lace import label_search
@@ -142,6 +143,21 @@ def test_an_update_that_fails_while_it_is_published_changes_nothing(
     with pytest.raises(ZeroDivisionError):
         workspace.update("a-b", target=new)
     assert (nodes_of(driver, "b"), workspace.list(), workspace.mappings("a-b")) == before
+
+
+def test_a_difference_that_the_server_has_no_memory_for_is_stored_whole(
+    workspace, driver, first, tmp_path, monkeypatch
+):
+    old, new = releases(tmp_path, 4, 2)
+    first(old)
+    # Neo4j counts the one text of a megabyte each time that it is collected.
+    hungry = """WITH reduce(text = 'x', _ IN range(1, 20) | text + text) AS text
+        UNWIND range(1, 100000) AS _ RETURN size(collect(text))"""
+    monkeypatch.setitem(statements(), "hand_over_nodes", hungry)
+    assert workspace.update("a-b", target=new).run == 2
+    assert [workspace.show(f"b@{n}")[1] for n in (1, 2)] == [read_ontology(old), read_ontology(new)]
+    assert count(driver, "(:OntolaceEntity {curie: 'b:K0'})") == 2
+    assert count(driver, "(:Class {curie: 'b:K0'})") == 1
 
 
 def test_extension_in_memory_is_the_graph_s_traversal(workspace, tmp_path):

@@ -1,9 +1,9 @@
 import re
 
 import pytest
-from support import KITCHEN, SHOP, A, B, classes, turtle
+from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle
 
-from ontolace import InputError
+from ontolace import Decision, InputError, Verdict
 from ontolace.cypher import ontologies
 from ontolace.cypher.connection import statements
 from ontolace.ingest.reader import read_ontology
@@ -16,6 +16,24 @@ def column(workspace, cypher, **parameters):
 @pytest.mark.parametrize("path", [KITCHEN, SHOP])
 def test_the_graph_gives_back_what_was_read(workspace, path):
     assert workspace.show(workspace.ingest(path).ontology)[1] == read_ontology(path)
+
+
+def test_a_graph_without_the_newer_indexes_is_read_as_it_is_and_gets_them_with_a_decision(
+    workspace, driver, tmp_path
+):
+    def indexes():
+        return {row["name"] for row in driver.execute_query("SHOW INDEXES").records}
+
+    sides = turtle(tmp_path, "a", classes("P", "Q")), turtle(tmp_path, "b", classes("U"))
+    workspace.import_mappings(*sides, mapping_file(tmp_path, "P = U"))
+    decisions, whole = [Decision(A + name, B + "U", Verdict.REJECT) for name in "PQ"], indexes()
+    workspace.review("a-b", decisions)
+    driver.execute_query("DROP INDEX ontolace_decision_number")
+    driver.execute_query("MATCH (schema:OntolaceSchema) REMOVE schema.indexes")
+    assert [d.subject for d in workspace._context.store().alignments.decisions("a-b", after=1)] == [A + "Q"]
+    assert indexes() < whole
+    workspace.review("a-b", decisions, reviewer="another")
+    assert indexes() == whole
 
 
 def test_no_statement_of_daily_use_scans_the_classes_or_their_edges(workspace, driver):
@@ -35,7 +53,9 @@ def test_no_statement_of_daily_use_scans_the_classes_or_their_edges(workspace, d
 
 
 def test_a_look_up_by_key_names_its_index_whatever_the_statistics_say():
-    keyed = r"(?<!MERGE )(?<!CREATE )\((\w*):(Ontolace(?:Entity|Label|Derived)) \{(?!network)"
+    keyed = (
+        r"(?<!MERGE )(?<!CREATE )\((\w*):(Ontolace(?:Entity|Label|Derived|Decision|Restored)) \{(?!network)"
+    )
     found = [(name, text, *own) for name, text in statements().items() for own in re.findall(keyed, text)]
     assert len(found) > 15
     assert [name for name, text, node, label in found if f"SEEK {node}:{label}(" not in text] == []

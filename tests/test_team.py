@@ -1,5 +1,6 @@
 """Disputes, rules, restores and the account that is given of them, without a browser."""
 
+import random
 from dataclasses import replace
 
 import pytest
@@ -107,3 +108,20 @@ def test_a_rule_decides_other_pairs_of_its_wording_and_takes_no_partner_away(ver
     assert found == {"halyard", *(("bow line", "deck line") if verdict is Verdict.ACCEPT else ())}
     objection = replace(rule, verdict=Verdict.UNSURE, id="2", rule="")
     assert with_rules(pairs, Standing([rule, objection]), 0.5) == pairs
+
+
+def test_a_session_that_follows_each_decision_sees_what_a_new_one_sees(session, workspace):
+    generator, colleague = random.Random(0), workspace.review_session("a-b")
+    for _ in range(25):
+        reviewer, verdict = generator.choice(("first", "second")), generator.choice(list(Verdict))
+        one, other = A + generator.choice("PQ"), B + generator.choice("UVW")
+        if verdict is Verdict.UNDO:
+            colleague.undo(reviewer=reviewer)
+        else:
+            pair = (generator.choice((one, other)), "") if verdict is Verdict.NO_MATCH else (one, other)
+            relation = Relation(generator.choice("==<")) if pair[1] else Relation.EQUIVALENT
+            colleague.decide([Decision(*pair, verdict, relation)], reviewer=reviewer)
+        fresh = Standing(workspace._context.store().alignments.decisions("a-b"))
+        assert session.pairs() == fresh.apply(session._state.proposed)
+    assert len(session.pairs()) > 2
+    assert session.queue() == workspace.review_session("a-b").queue()

@@ -18,7 +18,7 @@ from ontolace.cypher.edges import (
 )
 from ontolace.cypher.ontologies import batches
 from ontolace.cypher.patches import Patch
-from ontolace.cypher.schema import exclusively
+from ontolace.cypher.schema import ensure_indexes, exclusively
 from ontolace.model.curated import CuratedSet, Intake
 from ontolace.model.decision import Decision
 from ontolace.model.errors import InputError
@@ -71,7 +71,7 @@ class AlignmentStore:
             ids = list({version.id for version in versions})
             if transaction.run("count_published", ids=ids)[0]["found"] < len(ids):
                 raise InputError(f"A version of {name} was removed or superseded by another command")
-            history = decisions_in(transaction.run("read_decisions", name=name, after=0))
+            history = decisions_in(transaction.run("read_decisions", name=name))
             standing = Standing(record.applied_to([*history, *intake.decisions]), present)
             pairs = standing.apply(proposed)
             mappings = mapped(pairs)
@@ -109,10 +109,7 @@ class AlignmentStore:
             stored = list(map(candidate_from, transaction.run("read_pairs", name=name, iris=list(iris))))
             # A pair also falls with a "no match" for its other class.
             touched = iris.union(*(candidate.mapping.pair for candidate in stored))
-            about = dict.fromkeys(touched, True)
-            standing = Standing(
-                decisions_in(transaction.run("read_decisions", name=name, after=0, about=about))
-            )
+            standing = Standing(decisions_in(transaction.run("read_decisions", name=name, about=[*touched])))
             transaction.run("delete_pairs", iris=list(iris), **ends)
             pairs = standing.apply(as_proposed(stored))
             _create_edges(transaction, [edge_of(c) for c in pairs if iris & set(c.mapping.pair)], ends)
@@ -121,10 +118,14 @@ class AlignmentStore:
         if decisions:
             exclusively(self._connection, record)
 
-    def decisions(self, name: str, after: int = 0, about: Iterable[str] | None = None) -> list[Decision]:
-        """Read the history of decisions, without its first ``after`` entries, or only ``about`` some IRIs."""
-        iris = None if about is None else dict.fromkeys(about, True)
-        return decisions_in(self._connection.read_whole("read_decisions", name=name, after=after, about=iris))
+    def decisions(self, name: str, after: int = 0) -> list[Decision]:
+        """Read the history of decisions, without its first ``after`` entries."""
+        return decisions_in(self._connection.read_whole("read_decisions", name=name, after=after or None))
+
+    def decisions_about(self, name: str, iris: Iterable[str]) -> list[Decision]:
+        """Read the decisions that have one of the IRIs at either end, before a write that depends on them."""
+        ensure_indexes(self._connection)
+        return decisions_in(self._connection.read_whole("read_decisions", name=name, about=list(iris)))
 
     def curated(self, name: str) -> CuratedSet | None:
         """Read what an alignment keeps of the mapping file that it was last given."""
@@ -183,7 +184,7 @@ class AlignmentStore:
 
     def remove(self, name: str, force: bool) -> None:
         def delete(transaction: Transaction) -> None:
-            if not force and (made := transaction.run("read_decisions", name=name, after=0)):
+            if not force and (made := transaction.run("read_decisions", name=name)):
                 raise InputError(
                     f"{name} has {len(made):,} decision(s): `db backup` keeps them; then give --force"
                 )

@@ -29,8 +29,7 @@ class NetworkStore:
 
     def define(self, name: str, alignments: Sequence[str], ontologies: Sequence[str]) -> None:
         """Create a network, or give it other alignments. Its clusters are then pending."""
-        if not self.networks():
-            ensure_indexes(self._connection)
+        ensure_indexes(self._connection)
         given = {"name": name, "alignments": list(alignments), "ontologies": list(ontologies)}
         exclusively(self._connection, lambda transaction: transaction.run("define_network", **given))
 

@@ -1,6 +1,7 @@
 """The graph's constraints, indexes and format number."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from ontolace.cypher.connection import Connection, Transaction, statements
@@ -18,8 +19,7 @@ def ensure_schema(connection: Connection) -> None:
     """Set up a database that Ontolace has not used yet, and refuse one of a later format."""
     stored = connection.read("read_format")
     if not stored:
-        ensure_indexes(connection)
-        connection.write("write_format", format=FORMAT)
+        _set_up(connection)
     elif stored[0]["format"] > FORMAT:
         raise DatabaseError(
             f"The database has format {stored[0]['format']}, and this Ontolace reads up to {FORMAT}: "
@@ -28,11 +28,13 @@ def ensure_schema(connection: Connection) -> None:
 
 
 def ensure_indexes(connection: Connection) -> None:
-    """Create the indexes that are missing, as those for networks are in a graph of an earlier format."""
-    for name in statements():
-        if name.startswith("schema_"):
-            _create(connection, name)
-    connection.write("await_indexes")
+    """Add the indexes that a graph of an earlier Ontolace lacks. Call it only on the way to a write.
+
+    They serve speed alone, so a login that may not create them does without.
+    """
+    if connection.read("read_format")[0]["indexes"] < len(_indexes()):
+        with suppress(DatabaseError):
+            _set_up(connection)
 
 
 def is_restoring(connection: Connection) -> bool:
@@ -51,6 +53,17 @@ def exclusively(connection: Connection, work: Callable[[Transaction], Result]) -
         return result
 
     return connection.atomically(locked)
+
+
+def _indexes() -> list[str]:
+    return [name for name in statements() if name.startswith("schema_")]
+
+
+def _set_up(connection: Connection) -> None:
+    for name in _indexes():
+        _create(connection, name)
+    connection.write("await_indexes")
+    connection.write("write_format", format=FORMAT, indexes=len(_indexes()))
 
 
 def _create(connection: Connection, name: str) -> None:

@@ -121,17 +121,32 @@ class Standing:
         claims = self._equated.get(no_match.subject, ())
         return any(self._agreed(claim) == Status.ACCEPTED for claim in claims)
 
-    def apply(self, proposed: Iterable[Candidate]) -> list[Candidate]:
-        """Give a run's pairs as review leaves them, and then the pairs that only reviewers brought up."""
-        pairs = list(proposed)
-        claims = {candidate.mapping.claim for candidate in pairs} if self.live else set()
-        added = [*{d.claim: d.mapping for d in self.live if d.object and d.claim not in claims}.values()]
+    def apply(
+        self, proposed: Iterable[Candidate], unchanged: dict[Claim, Candidate] | None = None
+    ) -> list[Candidate]:
+        """Give a run's pairs as review leaves them, and then the pairs that only reviewers brought up.
+
+        ``unchanged`` holds earlier results for pairs on whose classes nothing has been decided since.
+        """
+        pairs, known = list(proposed), unchanged or {}
+        if not self.live:
+            return pairs
+        claims, touched = {c.mapping.claim for c in pairs}, {end for key in self._about for end in key}
+        added = {d.claim: d for d in self.live if d.object and d.claim not in claims}
+        found = [
+            c if touched.isdisjoint(c.mapping.pair) else known.get(c.mapping.claim) or self._reviewed(c)
+            for c in pairs
+        ]
+        brought_up = (known.get(claim) or self._brought_up(own.mapping) for claim, own in added.items())
+        return [*found, *filter(None, brought_up)]
+
+    def _brought_up(self, mapping: Mapping) -> Candidate | None:
         if present := self._present:
             # A decision outlives its classes and their labels, but its pair does not.
-            added = [present.labelled(mapping) for mapping in added if present.is_live(mapping.pair)]
-        touched = {end for key in self._about for end in key}
-        pairs += [Candidate(mapping, Outcome.UNCONSIDERED) for mapping in added]
-        return [c if touched.isdisjoint(c.mapping.pair) else self._reviewed(c) for c in pairs]
+            if not present.is_live(mapping.pair):
+                return None
+            mapping = present.labelled(mapping)
+        return self._reviewed(Candidate(mapping, Outcome.UNCONSIDERED))
 
     def _reviewed(self, candidate: Candidate) -> Candidate:
         claim, before = candidate.mapping.claim, candidate.outcome

@@ -47,6 +47,8 @@ def questions(
     """
     partners = Counter(end for c in pairs if c.is_mapped for end in equated(c.mapping))
     answered = {c.mapping.pair for c in pairs if c.mapping.review}
+    # A rejected pair is no question and no rival, and a long review leaves thousands.
+    pairs = [c for c in pairs if c.mapping.review != Status.REJECTED]
     odds = log_odds([c.mapping.as_equivalence().weight for c in pairs])
     if sum(count > 1 for count in partners.values()) <= SEVERAL_SHARE * len(partners):
         odds -= _rivalry(pairs, np.exp(odds).tolist(), partners)
@@ -54,7 +56,7 @@ def questions(
     found = []
     for candidate, chance in zip(pairs, chances, strict=True):
         mapping = candidate.mapping
-        if mapping.status in (Status.ACCEPTED, Status.REJECTED, Status.GIVEN) and not mapping.is_waiting:
+        if mapping.status in (Status.ACCEPTED, Status.GIVEN) and not mapping.is_waiting:
             continue
         if (
             EQUIVALENT in mapping.evidence

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ontolace.model.decision import Decision
 from ontolace.model.judgement import Verdicts, told
-from ontolace.model.mapping import Candidate
+from ontolace.model.mapping import Candidate, Claim
 from ontolace.model.meaning import Present
 from ontolace.model.network import Finding, Network
 from ontolace.model.results import Question
@@ -40,6 +40,8 @@ class RunState:
         #: Every decision that ``standing`` has read so far, undos included.
         self.history: list[Decision] = []
         self._seen: Snapshot | None = None
+        #: The last snapshot's pairs, without those on whose classes something has been decided since.
+        self._unchanged: dict[Claim, Candidate] = {}
         self._networks: list[Network] = []
         self._judged: list[Decision] = []
         self._verdicts = Verdicts()
@@ -94,6 +96,7 @@ class RunState:
         with self._lock:
             if new := self.context.store().alignments.decisions(self.run.alignment, after=len(self.history)):
                 self.history, self._seen = self.history + new, None
+                self._forget(new)
             if self._seen:
                 return self._seen.standing
             # The ontologies are slow to read, and matter only if a class has changed under a decision.
@@ -107,11 +110,18 @@ class RunState:
                 findings = defaultdict(list)
                 for finding in store.findings([self.run.alignment]) if networks else ():
                     findings[finding.subject, finding.object].append(finding)
-                pairs = standing.apply(self.proposed)
+                pairs = standing.apply(self.proposed, self._unchanged)
+                self._unchanged = {c.mapping.claim: c for c in pairs}
                 queue = questions(pairs, self.threshold, standing, self.run.record.suggests, findings)
                 queue = list(map(self._with_verdicts, queue)) if verdicts.live else queue
                 self._seen, self._networks = Snapshot(standing, pairs, queue, findings), networks
             return self._seen
+
+    def _forget(self, new: list[Decision]) -> None:
+        """A reopened decision brings the ontologies in, and those bear on every pair."""
+        ends = {end for decision in new for end in decision.ends}
+        kept = () if any(decision.reopened for decision in new) else self._unchanged.items()
+        self._unchanged = {claim: own for claim, own in kept if ends.isdisjoint(claim[:2])}
 
     def _with_verdicts(self, question: Question) -> Question:
         said = (told(own) for _, own in self._verdicts.of_each(question.candidate.mapping.claim).values())

@@ -32,7 +32,9 @@ SET n = row[2], n.restored_as = row[0]
 // name: restore_edges
 UNWIND $rows AS row
 MATCH (from:OntolaceRestored {restored_as: row[0]})
+USING INDEX SEEK from:OntolaceRestored(restored_as)
 MATCH (to:OntolaceRestored {restored_as: row[2]})
+USING INDEX SEEK to:OntolaceRestored(restored_as)
 CREATE (from)-[edge:$($kind)]->(to)
 SET edge = row[3]
 

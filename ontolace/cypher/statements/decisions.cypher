@@ -1,8 +1,25 @@
 // name: read_decisions
-MATCH (alignment:OntolaceAlignment {name: $name}) WHERE alignment.last_decision > $after
-MATCH (alignment)-[:HAS_DECISION]->(decision)
-WHERE decision.number > $after
-  AND ($about IS NULL OR $about[decision.subject] OR $about[coalesce(decision.object, '')])
+// All of them, those that come $after a number, or those $about some IRIs.
+MATCH (alignment:OntolaceAlignment {name: $name})
+CALL (alignment) {
+  WITH alignment WHERE $after IS NULL AND $about IS NULL
+  MATCH (alignment)-[:HAS_DECISION]->(decision) RETURN decision
+  UNION
+  UNWIND range(coalesce($after, alignment.last_decision, 0) + 1, coalesce(alignment.last_decision, 0)) AS number
+  MATCH (decision:OntolaceDecision {number: number})<-[:HAS_DECISION]-(alignment)
+  USING INDEX SEEK decision:OntolaceDecision(number)
+  RETURN decision
+  UNION
+  UNWIND $about AS iri
+  MATCH (decision:OntolaceDecision {subject: iri})<-[:HAS_DECISION]-(alignment)
+  USING INDEX SEEK decision:OntolaceDecision(subject)
+  RETURN decision
+  UNION
+  UNWIND $about AS iri
+  MATCH (decision:OntolaceDecision {object: iri})<-[:HAS_DECISION]-(alignment)
+  USING INDEX SEEK decision:OntolaceDecision(object)
+  RETURN decision
+}
 OPTIONAL MATCH (alignment)-[:CURRENT_RUN]->(run)
 OPTIONAL MATCH (run)-[reopened:REOPENED]->(decision)
 RETURN decision {

@@ -3,10 +3,12 @@
 // labels are constrained, matched or deleted.
 
 // name: read_format
-MATCH (schema:OntolaceSchema) RETURN schema.format AS format, schema.restoring AS restoring
+MATCH (schema:OntolaceSchema) RETURN schema.format AS format, schema.restoring AS restoring,
+       coalesce(schema.indexes, 0) AS indexes
 
 // name: write_format
 MERGE (schema:OntolaceSchema {id: 0}) ON CREATE SET schema.format = $format
+SET schema.indexes = $indexes
 
 // name: raise_format
 MATCH (schema:OntolaceSchema) WHERE schema.format < $format SET schema.format = $format
@@ -41,6 +43,15 @@ CREATE CONSTRAINT ontolace_derived IF NOT EXISTS FOR (n:OntolaceDerived) REQUIRE
 
 // name: schema_findings
 CREATE INDEX ontolace_finding IF NOT EXISTS FOR (n:OntolaceDerived) ON n.alignment
+
+// name: schema_decision_number
+CREATE INDEX ontolace_decision_number IF NOT EXISTS FOR (n:OntolaceDecision) ON n.number
+
+// name: schema_decision_subject
+CREATE INDEX ontolace_decision_subject IF NOT EXISTS FOR (n:OntolaceDecision) ON n.subject
+
+// name: schema_decision_object
+CREATE INDEX ontolace_decision_object IF NOT EXISTS FOR (n:OntolaceDecision) ON n.object
 
 // name: schema_mappings
 CREATE INDEX ontolace_maps_to IF NOT EXISTS FOR ()-[m:MAPS_TO]-() ON m.alignment
