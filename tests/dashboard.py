@@ -58,6 +58,8 @@ def visit(page, name):
 
 
 def press(page, key):
+    """Press a key in Review. It does nothing until the buttons are there, whose code is loaded late."""
+    page.get_by_role("button", name="Skip").wait_for()
     settled(page)
     page.keyboard.press(key)
 

@@ -36,14 +36,14 @@ def test_from_two_uploads_to_a_reviewed_file(page, workspace):
     page.get_by_role("button", name="Review it").click(timeout=180_000)
     for done, key in enumerate("xa"):
         expect(page.get_by_text(f"{done} decided by you")).to_be_visible()
-        settled(page)
-        page.keyboard.press(key)
+        press(page, key)
     expect(page.get_by_text("2 decided by you")).to_be_visible()
     assert [decision.verdict for decision in workspace.decisions("kitchen-shop")] == ["reject", "accept"]
 
     visit(page, "Explore")
     page.get_by_text("Cypher", exact=True).click()
-    for cypher, answer in (("MATCH (d:Decision) RETURN d.verdict", "Rows: 2"), ("CREATE (n)", "only")):
+    answers = {"MATCH (d:Decision) RETURN d.verdict": "Rows: 2", "CREATE (n)": "The query was refused"}
+    for cypher, answer in answers.items():
         page.get_by_role("textbox", name="Cypher").fill(cypher)
         page.get_by_role("textbox", name="Cypher").blur()
         settled(page)
@@ -86,9 +86,9 @@ def test_a_release_is_uploaded_and_just_its_changes_are_reviewed(page, workspace
     workspace.import_mappings(*sides, mapping_file(tmp_path, "P = U .9", "Q = V .6"))
     replaced = f":U owl:deprecated true ; <{OBO}IAO_0100001> :W ."
     page.goto("/versions")
-    upload(page, "A release after b@1", turtle(tmp_path, "b", classes("U", "V", "W") + replaced))
+    upload(page, "A release after b", turtle(tmp_path, "b", classes("U", "V", "W") + replaced))
     page.get_by_role("button", name="Update", exact=True).click()
-    page.get_by_role("button", name="Review just these 1").click()
+    page.get_by_role("button", name="Review just these 1").click(timeout=180_000)
     expect(page.get_by_text("1 in the queue")).to_be_visible()
     expect(page.locator(".card h3").last).to_have_text("W")
 

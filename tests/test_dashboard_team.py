@@ -90,6 +90,8 @@ def test_a_pair_and_its_comment_stay_while_a_colleague_decides_it(one, other, wo
 def test_ticks_stay_and_a_preview_tells_a_dispute_from_a_loss(one, workspace):
     visit(one, "Table")
     shows(one, "Shown: 5")
+    one.get_by_test_id("data-grid-canvas").first.wait_for()
+    settled(one)
     one.get_by_test_id("stDataFrame").first.click(position={"x": 16, "y": 52})
     shows(one, "Selected: 1")
     say(workspace, "second", Verdict.ACCEPT, "Keel Fin", "Sail Canvas")
@@ -106,9 +108,9 @@ def test_choices_outlast_other_pages_a_reload_and_going_back(one, workspace, tmp
     enter(one, "Labels contain", "keel")
     shows(one, "Shown: 1")
     visit(one, "Evaluate")
-    upload(
-        one, "Reference mappings", mapping_file(tmp_path, "Sail = Canvas", "Mast = Spar", name="right.tsv")
-    )
+    reference = mapping_file(tmp_path, "Sail = Canvas", "Mast = Spar", name="right.tsv")
+    upload(one, "Reference mappings", reference)
+    shows(one, "a-b against right.tsv")
     visit(one, "Explore")
     click(one, "Part (3 below)")
     asks(one, "Part", "Gear")

@@ -154,13 +154,13 @@ def test_calls_overlap_wait_as_told_and_are_not_paid_for_twice(law, monkeypatch)
             return 400, {}
         seen[one] += 1
         if one == "Fraud":
-            time.sleep(1)
+            time.sleep(2)
         return (
             (429, {"Retry-After": "1"}) if (one, seen[one]) == ("Theft", 1) else says("accept", f"Told {KEY}")
         )
 
     with chat_endpoint(faulty) as server:
-        result = law.judge("a-b", "m", endpoint=server.url + "/chat/completions", timeout=0.5)
+        result = law.judge("a-b", "m", endpoint=server.url + "/chat/completions", timeout=1)
         first, second = (
             at
             for (one, _), at, request, _ in server.calls

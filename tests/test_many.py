@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -41,11 +42,9 @@ def test_a_cluster_gives_the_same_mappings_and_survives_a_killed_worker(workspac
         driver, busy = subprocess.Popen(command), []
         while not busy and driver.poll() is None:
             time.sleep(0.2)
-            busy = [
-                p
-                for p in psutil.Process().children(recursive=True)
-                if p.is_running() and p.name().startswith("ray::_work")
-            ]
+            with suppress(psutil.NoSuchProcess):
+                children = psutil.Process().children(recursive=True)
+                busy = [child for child in children if child.name().startswith("ray::_work")]
         busy[0].kill()
         assert driver.wait(300) == 0
         assert [[m.claim for m in workspace.mappings(name)] for name in names] == expected

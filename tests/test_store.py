@@ -61,6 +61,20 @@ def test_a_look_up_by_key_names_its_index_whatever_the_statistics_say():
     assert [name for name, text, node, label in found if f"SEEK {node}:{label}(" not in text] == []
 
 
+@pytest.mark.parametrize("size", [3, 150], ids=["by index", "in one pass"])
+def test_the_decisions_after_a_number_or_about_some_classes_are_read(workspace, tmp_path, size):
+    names = [f"P{number}" for number in range(2 * size)]
+    sides = [turtle(tmp_path, side, classes(*names)) for side in "ab"]
+    for name in ("other", "a-b"):
+        workspace.import_mappings(*sides, mapping_file(tmp_path, "P0 = P0"), name=name, repair="none")
+        workspace.review(name, [Decision(A + own, B + own, Verdict.REJECT) for own in names])
+    store = workspace._context.store().alignments
+    whole, about = store.decisions("a-b"), [B + "P0", *(A + own for own in names[1:size]), B + "P1"]
+    assert [decision.subject for decision in whole] == [A + own for own in names]
+    assert store.decisions("a-b", after=size) == whole[size:]
+    assert store.decisions("a-b", about=about) == whole[:size]
+
+
 def test_the_obvious_queries_work(workspace):
     workspace.ingest(KITCHEN)
     assert column(workspace, "MATCH (c:Class)-[:HAS_LABEL]->(:Label {text: 'zest'}) RETURN c.curie") == [

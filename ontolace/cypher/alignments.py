@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
 from ontolace.cypher.connection import Connection, Row, Transaction
 from ontolace.cypher.decisions import decisions_in, node_of
@@ -21,7 +22,7 @@ from ontolace.cypher.patches import Patch
 from ontolace.cypher.schema import ensure_indexes, exclusively
 from ontolace.model.curated import CuratedSet, Intake
 from ontolace.model.decision import Decision
-from ontolace.model.errors import InputError
+from ontolace.model.errors import DatabaseError, InputError
 from ontolace.model.mapping import Candidate, Mapping, mapped
 from ontolace.model.meaning import Present
 from ontolace.model.ontology import Version
@@ -71,7 +72,7 @@ class AlignmentStore:
             ids = list({version.id for version in versions})
             if transaction.run("count_published", ids=ids)[0]["found"] < len(ids):
                 raise InputError(f"A version of {name} was removed or superseded by another command")
-            history = decisions_in(transaction.run("read_decisions", name=name))
+            history = decisions_in(transaction.run("read_decisions", name=name, after=0))
             standing = Standing(record.applied_to([*history, *intake.decisions]), present)
             pairs = standing.apply(proposed)
             mappings = mapped(pairs)
@@ -109,23 +110,25 @@ class AlignmentStore:
             stored = list(map(candidate_from, transaction.run("read_pairs", name=name, iris=list(iris))))
             # A pair also falls with a "no match" for its other class.
             touched = iris.union(*(candidate.mapping.pair for candidate in stored))
-            standing = Standing(decisions_in(transaction.run("read_decisions", name=name, about=[*touched])))
+            about = dict.fromkeys(touched, True)
+            standing = Standing(
+                decisions_in(transaction.run("read_decisions", name=name, after=0, about=about))
+            )
             transaction.run("delete_pairs", iris=list(iris), **ends)
             pairs = standing.apply(as_proposed(stored))
             _create_edges(transaction, [edge_of(c) for c in pairs if iris & set(c.mapping.pair)], ends)
             transaction.run("touch_networks", name=name, iris=list(touched))
 
         if decisions:
+            # Indexes only make this quicker, so a login that may not create them does without.
+            with suppress(DatabaseError):
+                ensure_indexes(self._connection)
             exclusively(self._connection, record)
 
-    def decisions(self, name: str, after: int = 0) -> list[Decision]:
-        """Read the history of decisions, without its first ``after`` entries."""
-        return decisions_in(self._connection.read_whole("read_decisions", name=name, after=after or None))
-
-    def decisions_about(self, name: str, iris: Iterable[str]) -> list[Decision]:
-        """Read the decisions that have one of the IRIs at either end, before a write that depends on them."""
-        ensure_indexes(self._connection)
-        return decisions_in(self._connection.read_whole("read_decisions", name=name, about=list(iris)))
+    def decisions(self, name: str, after: int = 0, about: Iterable[str] | None = None) -> list[Decision]:
+        """Read the history of decisions, without its first ``after`` entries, or only ``about`` some IRIs."""
+        iris = None if about is None else dict.fromkeys(about, True)
+        return decisions_in(self._connection.read_whole("read_decisions", name=name, after=after, about=iris))
 
     def curated(self, name: str) -> CuratedSet | None:
         """Read what an alignment keeps of the mapping file that it was last given."""
@@ -184,7 +187,7 @@ class AlignmentStore:
 
     def remove(self, name: str, force: bool) -> None:
         def delete(transaction: Transaction) -> None:
-            if not force and (made := transaction.run("read_decisions", name=name)):
+            if not force and (made := transaction.run("read_decisions", name=name, after=0)):
                 raise InputError(
                     f"{name} has {len(made):,} decision(s): `db backup` keeps them; then give --force"
                 )

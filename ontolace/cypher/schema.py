@@ -1,7 +1,6 @@
 """The graph's constraints, indexes and format number."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TypeVar
 
 from ontolace.cypher.connection import Connection, Transaction, statements
@@ -20,6 +19,7 @@ def ensure_schema(connection: Connection) -> None:
     stored = connection.read("read_format")
     if not stored:
         _set_up(connection)
+        connection.write("await_indexes")
     elif stored[0]["format"] > FORMAT:
         raise DatabaseError(
             f"The database has format {stored[0]['format']}, and this Ontolace reads up to {FORMAT}: "
@@ -28,13 +28,9 @@ def ensure_schema(connection: Connection) -> None:
 
 
 def ensure_indexes(connection: Connection) -> None:
-    """Add the indexes that a graph of an earlier Ontolace lacks. Call it only on the way to a write.
-
-    They serve speed alone, so a login that may not create them does without.
-    """
+    """Add the indexes and constraints that a graph of an earlier Ontolace lacks, on the way to a write."""
     if connection.read("read_format")[0]["indexes"] < len(_indexes()):
-        with suppress(DatabaseError):
-            _set_up(connection)
+        _set_up(connection)
 
 
 def is_restoring(connection: Connection) -> bool:
@@ -62,7 +58,6 @@ def _indexes() -> list[str]:
 def _set_up(connection: Connection) -> None:
     for name in _indexes():
         _create(connection, name)
-    connection.write("await_indexes")
     connection.write("write_format", format=FORMAT, indexes=len(_indexes()))
 
 

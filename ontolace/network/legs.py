@@ -50,15 +50,15 @@ class Denials:
 
     @classmethod
     def of(cls, legs: Iterable[Leg], store: Store, about: Iterable[str] | None = None) -> "Denials":
-        found, stored = cls(), store.alignments
+        found = cls()
         for leg in legs:
-            name = leg.alignment
-            history = stored.decisions(name) if about is None else stored.decisions_about(name, about)
-            for one, other, relation in Standing(history).denials():
+            for one, other, relation in Standing(
+                store.alignments.decisions(leg.alignment, about=about)
+            ).denials():
                 if not other:
-                    found.alone[one] |= dict.fromkeys(leg.ontologies, name)
+                    found.alone[one] |= dict.fromkeys(leg.ontologies, leg.alignment)
                 elif relation is Relation.EQUIVALENT:
-                    found.part(one, other, name)
+                    found.part(one, other, leg.alignment)
                 else:
                     found.others |= {(one, other, relation), (other, one, relation.turned)}
         return found

@@ -25,7 +25,7 @@ def decide(state: RunState, decisions: Sequence[Decision], reviewer: str) -> Rev
     decisions, own = [placed(state.present, d) for d in decisions], Preferences(state.context.home).reviewer()
     # Only what was said about these classes matters, however much else has been decided.
     about = {end for decision in decisions for end in decision.ends}
-    history = state.context.store().alignments.decisions_about(state.run.alignment, about)
+    history = state.context.store().alignments.decisions(state.run.alignment, about=about)
     standing = Standing(history, state.present if any(d.reopened for d in history) else None)
     current = standing.current()
     # To repeat a decision that a file has since contradicted is to overrule the file.

@@ -1,25 +1,29 @@
 // name: read_decisions
-// All of them, those that come $after a number, or those $about some IRIs.
-MATCH (alignment:OntolaceAlignment {name: $name})
-CALL (alignment) {
-  WITH alignment WHERE $after IS NULL AND $about IS NULL
+// A few are found by index. Many are found in one pass, which also bounds the work where a graph has no index yet.
+MATCH (alignment:OntolaceAlignment {name: $name}) WHERE alignment.last_decision > $after
+WITH alignment, coalesce(size(keys($about)), alignment.last_decision - $after) <= 100 AS few
+CALL (alignment, few) {
+  WITH alignment WHERE NOT few
   MATCH (alignment)-[:HAS_DECISION]->(decision) RETURN decision
   UNION
-  UNWIND range(coalesce($after, alignment.last_decision, 0) + 1, coalesce(alignment.last_decision, 0)) AS number
+  UNWIND CASE WHEN few AND $about IS NULL THEN range($after + 1, alignment.last_decision) END AS number
   MATCH (decision:OntolaceDecision {number: number})<-[:HAS_DECISION]-(alignment)
   USING INDEX SEEK decision:OntolaceDecision(number)
   RETURN decision
   UNION
-  UNWIND $about AS iri
+  UNWIND CASE WHEN few THEN keys($about) END AS iri
   MATCH (decision:OntolaceDecision {subject: iri})<-[:HAS_DECISION]-(alignment)
   USING INDEX SEEK decision:OntolaceDecision(subject)
   RETURN decision
   UNION
-  UNWIND $about AS iri
+  UNWIND CASE WHEN few THEN keys($about) END AS iri
   MATCH (decision:OntolaceDecision {object: iri})<-[:HAS_DECISION]-(alignment)
   USING INDEX SEEK decision:OntolaceDecision(object)
   RETURN decision
 }
+WITH alignment, decision
+WHERE decision.number > $after
+  AND ($about IS NULL OR $about[decision.subject] OR $about[coalesce(decision.object, '')])
 OPTIONAL MATCH (alignment)-[:CURRENT_RUN]->(run)
 OPTIONAL MATCH (run)-[reopened:REOPENED]->(decision)
 RETURN decision {
