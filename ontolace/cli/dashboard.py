@@ -20,6 +20,8 @@ _OPTIONS = {
     "runner.magicEnabled": "false",
     # A rerun that began at once would cut short the one that is saving a decision.
     "runner.fastReruns": "false",
+    # With two ontologies in memory, a full collection after each click takes longer than the page.
+    "runner.postScriptGC": "false",
     "client.toolbarMode": "minimal",
     "client.showErrorDetails": "none",
     "logger.hideWelcomeMessage": "true",

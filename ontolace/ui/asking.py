@@ -84,7 +84,8 @@ def current(session: ReviewSession, queue: Sequence[Question]) -> tuple[Asked, C
             for pair in other.pairs
             for end in enumerate(pair)
         }
-        waiting = [q for q in queue if q.candidate.mapping.claim not in desk.own().get("skipped", ())]
+        skipped = desk.own().get("skipped", ())
+        waiting = [q for q in queue if q.candidate.mapping.claim not in skipped]
         # A dispute is for everyone, and so is the last pair that is left.
         free = (
             q

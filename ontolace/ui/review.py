@@ -117,7 +117,7 @@ def _headline(asked: Asked, mapping: Mapping) -> str:
 def _tools(session: ReviewSession) -> int:
     """Draw Undo and Learn, and count this reviewer's decisions."""
     recorded = [decision for decision in session.recorded() if not decision.file]
-    own = sum(decision.reviewer == context.reviewer() for decision in recorded)
+    own = [decision.reviewer for decision in recorded].count(context.reviewer())
     st.button("Undo", shortcut="z", on_click=_undo, args=(session,), disabled=not own)
     fresh = max(len(recorded) - (session.run.record.learnt_from or 0), 0)
     hint = "Refit the scores to the decisions, and decide the other pairs anew"
