@@ -13,7 +13,7 @@ def says(verdict, reason="It is so"):
 
 @contextmanager
 def chat_endpoint(answer):
-    """``answer`` is given the two labels and the request. It returns a reply, or a status and headers.
+    """``answer`` gets the two labels and the request. It returns a text, a choice, or a status and headers.
 
     The server has its ``url``, and notes its ``calls`` as (labels, time, request, headers).
     """
@@ -25,14 +25,12 @@ def chat_endpoint(answer):
             labels = data["subject"]["label"], data["object"]["label"]
             server.calls.append((labels, time.monotonic(), request, self.headers))
             reply = answer(*labels, request)
-            status, headers = (200, {}) if isinstance(reply, str) else reply
-            message = {"role": "assistant", "content": reply}
-            refusal = {"error": {"message": f"No, {self.headers['Authorization']}"}}
-            body = (
-                {"choices": [{"message": message}], "usage": {"total_tokens": 10}}
-                if status == 200
-                else refusal
+            status, headers = (200, {}) if isinstance(reply, str | dict) else reply
+            choice = (
+                reply if isinstance(reply, dict) else {"message": {"role": "assistant", "content": reply}}
             )
+            refusal = {"error": {"message": f"No, {self.headers['Authorization']}"}}
+            body = {"choices": [choice], "usage": {"total_tokens": 10}} if status == 200 else refusal
             self.send_response(status)
             for name, value in {"Content-Type": "application/json", **headers}.items():
                 self.send_header(name, value)

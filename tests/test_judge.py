@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import subprocess
 import sys
 import time
@@ -17,7 +18,7 @@ from hypothesis import strategies as st
 from support import A, B, classes, mapping_file, turtle, valid_sssom
 
 from ontolace import Decision, InputError, Mapping, OntolaceError, Origin, Relation, Verdict
-from ontolace.judge import endpoint
+from ontolace.judge import endpoint, keys
 from ontolace.judge.answers import read_answer
 from ontolace.matcher.selection import select
 from ontolace.model.judgement import Verdicts
@@ -37,7 +38,7 @@ LINES = "Contract = Agreement .97", "Theft = Robbery .6", "Lease = Tenancy .7", 
 
 @pytest.fixture
 def law(workspace, tmp_path, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("ONTOLACE_API_KEY", KEY)
     workspace.import_mappings(
         turtle(tmp_path, "a", ONE),
         turtle(tmp_path, "b", OTHER),
@@ -69,19 +70,17 @@ def test_verdicts_are_evidence_that_any_person_overrules_and_one_command_takes_b
         result = cli(*asked, "--concurrency", 1, "--json").json
         assert [request["messages"] for _, _, request, _ in server.calls] == planned
         assert server.calls[0][3]["Authorization"] == f"Bearer {KEY}"
-        assert [result[key] for key in ("asked", "accepted", "rejected", "unsure", "unreadable")] == [
-            3,
-            1,
-            1,
-            1,
-            1,
-        ]
+        counts = [result[key] for key in ("asked", "accepted", "rejected", "unsure", "unreadable", "failed")]
+        assert counts == [2, 1, 1, 0, 1, 1]
         assert held(law) == {
             "Contract = Agreement": "imported",
             "Fraud = Deceit": "accepted",
             "Theft > Robbery": "judged",
         }
+        replies["Contract"] = says("unsure")
+        assert cli(*asked, "--json").json["unsure"] == 1
         assert cli(*asked, "--json").json["asked"] == 0
+        assert "Took back 1 verdict" in cli("judge", "a-b", "--undo").out
         sent = json.loads(text := planned[1][1]["content"])
         assert (sent["subject"]["parents"], sent["curators_decided"][0]["one"]) == (["Contract"], "Fraud")
         assert "<|im_end|>" in sent["subject"]["definition"]
@@ -115,7 +114,7 @@ def test_verdicts_are_evidence_that_any_person_overrules_and_one_command_takes_b
         law.learn("a-b")
         assert "Lease = Tenancy" not in held(law)
         law.restore("a-b", result["run"])
-        assert "Took back 3 verdicts of m1" in cli("judge", "a-b", "--undo").out
+        assert "Took back 2 verdicts of m1" in cli("judge", "a-b", "--undo").out
         assert [m.claim for m in law.mappings("a-b")] == [m.claim for m in before]
         assert "no pass to take back" in cli("judge", "a-b", "--undo").error
         assert cli(*asked, "--json").json["calls"] == 0
@@ -194,6 +193,75 @@ def test_calls_overlap_wait_as_told_and_are_not_paid_for_twice(law, monkeypatch)
             law.judge("a-b", "m", endpoint=address)
 
 
+def test_a_reply_that_is_cut_off_or_refused_leaves_its_pair_open(law):
+    choices = {
+        "Theft": {"finish_reason": "length", "message": {"content": says("accept")}},
+        "Lease": {"finish_reason": "stop", "message": {"content": None, "refusal": "I cannot"}},
+        "Fraud": {"finish_reason": "content_filter", "message": {"content": ""}},
+    }
+    with chat_endpoint(lambda one, *_: choices.get(one, says("accept"))) as server:
+        result = law.judge("a-b", "m", endpoint=server.url)
+        assert (result.asked, result.unsure, result.failed) == (1, 0, 3)
+        request = server.calls[0][2]
+        assert request.keys().isdisjoint(("max_tokens", "max_completion_tokens"))
+        assert all(line.endswith((".", "}", ":")) for line in request["messages"][0]["content"].splitlines())
+        assert "\\" not in request["messages"][0]["content"]
+        choices.clear()
+        assert law.judge("a-b", "m", endpoint=server.url).calls == 3
+
+
+@pytest.mark.parametrize(
+    ("variables", "address", "is_sent"),
+    [
+        ({"OPENAI_API_KEY": KEY}, "https://api.openai.com/v1", True),
+        ({"OPENAI_API_KEY": KEY}, "http://api.openai.com/v1", False),
+        ({"OPENAI_API_KEY": KEY}, "https://api.openai.com.example.org/v1", False),
+        ({"OPENAI_API_KEY": KEY}, "http://localhost:11434/v1", False),
+        ({"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": "https://a.example/v1"}, "https://a.example:443", True),
+        ({"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": "https://a.example/v1"}, "https://api.openai.com", False),
+        ({"ONTOLACE_API_KEY": KEY}, "http://localhost:11434/v1", True),
+        ({"ONTOLACE_API_KEY": KEY}, "https://a.example/v1", False),
+        (
+            {"ONTOLACE_API_KEY": KEY, "ONTOLACE_JUDGE_ENDPOINT": "https://a.example"},
+            "https://A.example",
+            True,
+        ),
+        (
+            {"ONTOLACE_API_KEY": KEY, "ONTOLACE_JUDGE_ENDPOINT": "https://a.example"},
+            "http://a.example",
+            False,
+        ),
+        (
+            {"ONTOLACE_API_KEY": KEY, "ONTOLACE_JUDGE_ENDPOINT": "https://a.example"},
+            "http://localhost",
+            False,
+        ),
+    ],
+)
+def test_a_key_is_only_for_the_server_that_it_was_set_for(monkeypatch, variables, address, is_sent):
+    monkeypatch.setattr(os, "environ", variables)
+    assert keys.key_for(keys.Origin.of(address)) == KEY * is_sent
+
+
+def test_no_other_server_gets_what_openai_s_variables_hold_nor_a_redirected_key(law, monkeypatch):
+    for name in ("API_KEY", "ORG_ID", "PROJECT_ID", "ADMIN_KEY"):
+        monkeypatch.setenv(f"OPENAI_{name}", "secret")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer secret\nX-Key: secret")
+    with (
+        chat_endpoint(lambda *_: (401, {})) as other,
+        chat_endpoint(lambda *_: (307, {"Location": f"{other.url}/chat/completions"})) as named,
+    ):
+        with pytest.raises(InputError, match="refused the key"):
+            law.judge("a-b", "m", endpoint=named.url, limit=1)
+        monkeypatch.delenv("ONTOLACE_API_KEY")
+        with pytest.raises(InputError, match="none is set for it"):
+            law.judge("a-b", "m", endpoint=other.url, limit=1)
+    assert named.calls[0][3]["Authorization"] == f"Bearer {KEY}"
+    assert [(headers["Authorization"], "secret" in str(headers)) for *_, headers in other.calls] == [
+        (None, False)
+    ] * 2
+
+
 def test_a_real_model_is_asked_at_a_real_server_and_in_this_process(law):
     port = free_port()
     command = [
@@ -209,19 +277,20 @@ def test_a_real_model_is_asked_at_a_real_server_and_in_this_process(law):
     ]
     with subprocess.Popen(command) as server:
         try:
-            here = law.judge("a-b", SMOL, limit=2, max_tokens=30)
-            assert (here.asked, here.calls) == (2, 2)
+            with pytest.raises(OntolaceError, match="cut off"):
+                law.judge("a-b", SMOL, limit=1, max_tokens=2)
+            here = law.judge("a-b", SMOL, limit=2)
+            assert (here.asked + here.unreadable, here.calls) == (2, 2)
             assert here.tokens > 400
-            assert all("verdict" in own.comment or own.verdict != "unsure" for own in law.undo_judge("a-b"))
+            assert len(law.undo_judge("a-b")) == here.asked
             while server.poll() is None:
                 try:
                     requests.get(f"http://127.0.0.1:{port}/health")
                     break
                 except requests.ConnectionError:
                     time.sleep(0.2)
-            there = law.judge("a-b", SMOL, endpoint=f"http://127.0.0.1:{port}", limit=1, max_tokens=20)
-            assert (there.asked, there.calls, there.failed) == (1, 1, 0)
-            assert there.tokens > 200
+            with pytest.raises(OntolaceError, match="cut off"):
+                law.judge("a-b", SMOL, endpoint=f"http://127.0.0.1:{port}", limit=1, max_tokens=3)
         finally:
             server.terminate()
 
@@ -232,21 +301,21 @@ def test_a_real_model_is_asked_at_a_real_server_and_in_this_process(law):
         ('```json\n{"Verdict": " Reject ", "reason": "a } b"}\n```', "reject"),
         ('<think>{"verdict": "reject"}?</think> {"verdict": "accept"}', "accept"),
         ('Sure! {"verdict": "accept", "reason": null}', "accept"),
-        ('<think>So {"verdict": "accept"}', "unsure"),
-        ('{"verdict": "accept"} or {"verdict": "reject"}', "unsure"),
-        ('{"verdict": "accept", "reason": "cut sh', "unsure"),
-        ('{"verdict": "do not accept"}', "unsure"),
-        ('{"verdict": ["accept"]}', "unsure"),
-        ("accept", "unsure"),
-        ("", "unsure"),
+        ('<think>So {"verdict": "accept"}', None),
+        ('{"verdict": "accept"} or {"verdict": "reject"}', None),
+        ('{"verdict": "accept", "reason": "cut sh', None),
+        ('{"verdict": "do not accept"}', None),
+        ('{"verdict": ["accept"]}', None),
+        ("accept", None),
+        ("", None),
     ],
 )
 def test_only_a_plain_answer_is_read(reply, verdict):
-    assert read_answer(reply).verdict == verdict
+    assert ((answer := read_answer(reply)) and answer.verdict) == verdict
 
 
 def test_a_verdict_that_may_be_quoted_from_a_label_is_not_read():
-    assert read_answer('The label says {"verdict": "accept"}', LEASE).verdict == "unsure"
+    assert read_answer('The label says {"verdict": "accept"}', LEASE) is None
 
 
 PAIRS = st.tuples(st.sampled_from("abcd"), st.sampled_from("wxyz"))

@@ -31,8 +31,8 @@ class Judging:
         """Have a language model answer the first ``limit`` pairs of the queue. Its verdicts are evidence.
 
         ``model`` is a name at an OpenAI-compatible ``endpoint``, or else a model on huggingface.co or a
-        folder. The key is read from ``ONTOLACE_API_KEY`` or ``OPENAI_API_KEY``. A dry run only gives the
-        prompts.
+        folder. The endpoint gets only a key that was set for it, as docs/judge.md says. A dry run only gives
+        the prompts.
         """
         if not (model := model.strip()) or not model.isprintable():
             raise InputError("Name a model")

@@ -24,7 +24,8 @@ def judge(
         str | None,
         Option(
             metavar="URL",
-            help="An OpenAI-compatible server. Its key is read from ONTOLACE_API_KEY or OPENAI_API_KEY.",
+            help="An OpenAI-compatible server. For a key, set ONTOLACE_API_KEY, "
+            "and ONTOLACE_JUDGE_ENDPOINT to this address.",
         ),
     ] = None,
     limit: Annotated[int, Option(help="How many pairs to ask about.")] = 100,
@@ -38,7 +39,7 @@ def judge(
         float, Option(help="Seconds after which a call to the endpoint is tried again.")
     ] = 120,
     max_tokens: Annotated[
-        int | None, Option(help="The longest reply. Default: 2,000 at an endpoint, else 120.")
+        int | None, Option(help="The longest reply. Default: the endpoint's own limit, or else 250.")
     ] = None,
     device: options.Device = None,
 ) -> Steps:

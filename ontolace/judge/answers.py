@@ -1,4 +1,4 @@
-"""Reads a language model's reply. Whatever is not plainly one answer is "unsure"."""
+"""Reads a language model's reply. Whatever is not plainly one answer is none."""
 
 import json
 import re
@@ -17,6 +17,7 @@ WORDS = {
     "narrower": (Verdict.ACCEPT, Relation.BROADER),
     "unsure": (Verdict.UNSURE, None),
 }
+#: How the reason for a reply without an answer begins. Format 3 stored such replies as verdicts.
 UNREADABLE = "Its answer could not be read"
 _THOUGHTS = re.compile(r"(?s)\A.*</think>")
 
@@ -29,7 +30,7 @@ class Answer(NamedTuple):
     reason: str
 
 
-def read_answer(reply: str, data: str = "") -> Answer:
+def read_answer(reply: str, data: str = "") -> Answer | None:
     """Words around the JSON are allowed, unless they may be quoting a verdict from the prompt's ``data``."""
     text = _THOUGHTS.sub("", reply).strip()
     start = text.find("{")
@@ -40,7 +41,12 @@ def read_answer(reply: str, data: str = "") -> Answer:
             is_alone = not re.sub(r"```(json)?|\s", "", text[:start] + text[end:])
             if is_alone or "verdict" not in data.lower():
                 return Answer(*WORDS[said["verdict"].strip().lower()], _plain(said.get("reason") or "", 600))
-    return Answer(Verdict.UNSURE, None, f"{UNREADABLE}: {_plain(reply, 120) or 'it was empty'}")
+    return None
+
+
+def unreadable(reply: str) -> str:
+    """Say that a reply holds no answer, and how it begins."""
+    return f"{UNREADABLE}: {_plain(reply, 120) or 'it was empty'}"
 
 
 def _plain(text: object, limit: int) -> str:

@@ -1,6 +1,5 @@
 """A language model behind an OpenAI-compatible chat endpoint."""
 
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
@@ -10,16 +9,19 @@ from urllib.parse import urlsplit
 import openai
 
 from ontolace.judge.answers import WORDS
+from ontolace.judge.keys import Origin, key_for
 from ontolace.judge.prompt import Messages
-from ontolace.judge.replies import Reply
+from ontolace.judge.replies import CUT_OFF, Reply
 from ontolace.model.errors import InputError, OntolaceError, one_line
-from ontolace.model.judgement import KEY_VARIABLES
+from ontolace.model.judgement import ENDPOINT_VARIABLE, KEY_VARIABLE
 
 #: The client waits between tries for as long as Retry-After says, and else for twice as long each time.
 RETRIES = 4
 #: After so many pairs in a row have failed, the fault is taken to be the server's.
 MOST_FAILURES = 4
+_LIMITS = ("max_tokens", "max_completion_tokens")
 _REFUSALS = (openai.BadRequestError, openai.UnprocessableEntityError)
+_PLAIN_HEADERS = ("host", "accept", "accept-encoding", "content-length", "content-type", "user-agent")
 _SCHEMA = {
     "type": "object",
     "properties": {"verdict": {"type": "string", "enum": list(WORDS)}, "reason": {"type": "string"}},
@@ -39,7 +41,7 @@ def checked_address(endpoint: str) -> str:
     if not is_address:
         raise InputError("The endpoint has to be an address such as http://localhost:11434/v1")
     if "@" in parts.netloc or parts.query:
-        raise InputError(f"The endpoint cannot hold a login or a query. Put a key into {KEY_VARIABLES[0]}")
+        raise InputError(f"The endpoint cannot hold a login or a query. Put a key into {KEY_VARIABLE}")
     path = parts.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
     return f"{parts.scheme}://{parts.netloc}{path}"
 
@@ -49,18 +51,22 @@ class Endpoint:
         self, address: str, model: str, concurrency: int, timeout: float, max_tokens: int | None
     ) -> None:
         self._address, self._model, self._concurrency = address, model, concurrency
-        self._key = next(filter(None, (os.environ.get(name, "").strip() for name in KEY_VARIABLES)), "")
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise InputError("The key in the environment has a character that no key has; copy it again")
-        self._client = openai.OpenAI(
-            base_url=address, api_key=self._key or "none", timeout=timeout, max_retries=RETRIES
+        self._server = Origin.of(address)
+        self._key = key_for(self._server)
+        # A proxy in the environment would carry a call to this machine elsewhere, and its key with it.
+        http = openai.DefaultHttpxClient(
+            event_hooks={"request": [self._sign]}, trust_env=not self._server.is_local
         )
-        most = max_tokens or 2000
+        self._client = openai.OpenAI(
+            base_url=address, api_key="none", timeout=timeout, max_retries=RETRIES, http_client=http
+        )
+        # A model that thinks first needs any number of tokens, so unasked the server's own limit holds.
+        most, most_anew = ({name: max_tokens} if max_tokens else {} for name in _LIMITS)
         #: Servers differ in what they refuse. The first of these that one takes is kept.
         self._dialects: list[dict[str, Any]] = [
-            {"temperature": 0, "max_tokens": most, "response_format": _FORMAT},
-            {"temperature": 0, "max_tokens": most},
-            {"max_completion_tokens": most},
+            {"temperature": 0, **most, "response_format": _FORMAT},
+            {"temperature": 0, **most},
+            most_anew,
         ]
         self._dialect = 0
 
@@ -94,11 +100,28 @@ class Endpoint:
         if fatal:
             raise fatal
 
+    def _sign(self, request: Any) -> None:
+        """Give a request, also a redirected one, no credentials but those of the server that it goes to.
+
+        By itself, the client sends what OpenAI's variables hold to any address.
+        """
+        server = Origin.of(str(request.url))
+        for name in set(request.headers) - {*_PLAIN_HEADERS}:
+            if name == "authorization" or not server.is_openai:
+                del request.headers[name]
+        if self._key and server == self._server:
+            request.headers["Authorization"] = f"Bearer {self._key}"
+
     def _ask(self, prompt: Any) -> Reply:
         try:
             return self._completed(prompt)
         except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
-            advice = f"refused the key: check {' or '.join(KEY_VARIABLES)}"
+            advice = (
+                "refused the key"
+                if self._key
+                else f"needs a key, and none is set for it. Put the key into {KEY_VARIABLE}, "
+                f"and this address into {ENDPOINT_VARIABLE}"
+            )
             raise InputError(f"{self._address} {advice}. It says: {self._told(error.message)}") from None
         except openai.NotFoundError as error:
             advice = "Check --model, and that the address ends as the server's guide says, mostly in /v1"
@@ -127,12 +150,18 @@ class Endpoint:
                 if (dialect := dialect + 1) == len(self._dialects):
                     raise
         self._dialect = dialect
-        content = found.choices[0].message.content or ""
+        choice, tokens = found.choices[0], int(getattr(found.usage, "total_tokens", None) or 0)
+        if choice.finish_reason == "length":
+            return Reply(tokens=tokens, failure=CUT_OFF, is_refused=True)
+        if choice.message.refusal or choice.finish_reason == "content_filter":
+            said = self._told(choice.message.refusal or "its content filter stopped the reply")
+            return Reply(tokens=tokens, failure=f"The model refused: {said}", is_refused=True)
+        content = choice.message.content or ""
         # Some servers send a list of parts, of which only some are the reply's text.
         text = self._hidden(
             content if isinstance(content, str) else "".join(own.get("text", "") for own in content)
         )
-        return Reply(text, int(getattr(found.usage, "total_tokens", None) or 0))
+        return Reply(text, tokens)
 
     def _told(self, message: str) -> str:
         return one_line(self._hidden(message), 200)

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from ontolace.judge.prompt import Messages
-from ontolace.judge.replies import Reply
+from ontolace.judge.replies import CUT_OFF, Reply
 from ontolace.matcher.neural.hardware import Hardware, is_out_of_memory
 from ontolace.matcher.neural.pretrained import load_generator
 from ontolace.model.errors import InputError, OntolaceError
@@ -20,7 +20,7 @@ class LocalModel:
     """It decodes greedily, ``batch`` prompts at a time. The model is loaded when it is first asked."""
 
     def __init__(self, model: str, device: str, batch: int, max_tokens: int | None) -> None:
-        self._name, self._batch, self._most = model, batch, max_tokens or 120
+        self._name, self._batch, self._most = model, batch, max_tokens or 250
         self._hardware = Hardware.choose(device, labels=0)
 
     @cached_property
@@ -77,4 +77,11 @@ class LocalModel:
             inputs.attention_mask.sum(dim=1) + (new != tokenizer.pad_token_id).sum(dim=1).cpu()
         ).tolist()
         written = tokenizer.batch_decode(new, skip_special_tokens=True)
-        return [Reply(opening + text, count) for text, count in zip(written, tokens, strict=True)]
+        # Only a reply that has used up its tokens has neither a closing brace nor padding at its end.
+        ended = (new[:, -1] == tokenizer.pad_token_id) | (new[:, -1] == tokenizer.eos_token_id)
+        return [
+            Reply(opening + text, count)
+            if has_ended or "}" in text
+            else Reply(tokens=count, failure=CUT_OFF, is_refused=True)
+            for text, count, has_ended in zip(written, tokens, ended.tolist(), strict=True)
+        ]

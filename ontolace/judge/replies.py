@@ -6,8 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from ontolace.judge.answers import read_answer
 from ontolace.judge.prompt import Messages
 from ontolace.system.files import replacing
+
+CUT_OFF = "The reply was cut off before its end. Allow a longer one with --max-tokens"
 
 
 class Reply(NamedTuple):
@@ -26,7 +29,7 @@ class Model(Protocol):
 
 
 class Cached:
-    """Keeps each reply in a file of its own. ``recipe`` names the model, and how it is asked."""
+    """Keeps each answer in a file of its own. ``recipe`` names the model, and how it is asked."""
 
     def __init__(self, model: Model, recipe: object, folder: Path) -> None:
         self._model, self._recipe, self._folder = model, recipe, folder
@@ -44,7 +47,7 @@ class Cached:
         new = list(places.items())
         for number, reply in self._model.replies([prompts[own[0]] for _, own in new]) if new else ():
             file, (first, *same) = new[number]
-            if not reply.failure:
+            if read_answer(reply.text, prompts[first][-1]["content"]):
                 self._folder.mkdir(exist_ok=True)
                 with replacing(file) as scratch:
                     scratch.write_text(reply.text, "utf-8", "replace")

@@ -14,8 +14,8 @@ from ontolace.model.serialising import Result
 from ontolace.model.standing import Standing
 from ontolace.model.translation import FITS
 
-#: The environment variables that may hold an endpoint's key. The first that is set counts.
-KEY_VARIABLES = ("ONTOLACE_API_KEY", "OPENAI_API_KEY")
+#: The environment variables that hold a key, and the address of the endpoint that it is for.
+KEY_VARIABLE, ENDPOINT_VARIABLE = "ONTOLACE_API_KEY", "ONTOLACE_JUDGE_ENDPOINT"
 
 _SUBSUMPTIONS = (Relation.NARROWER, Relation.BROADER)
 
@@ -77,8 +77,8 @@ def agreement_told(shared: int, agreed: int) -> str:
 class JudgeResult(Result):
     """``asked`` counts a pass's answers, which are ``accepted``, ``rejected`` or ``unsure``.
 
-    The accepted include those with another relation, and the unsure those that were ``unreadable``. Only
-    the ``calls`` reached the model. A pair whose call ``failed`` has no answer, and is asked again next time.
+    The accepted include those with another relation. A pair ``failed`` if it got no answer, and is asked
+    again next time. That includes those whose reply was ``unreadable``. Only the ``calls`` reached the model.
     A dry run has only ``prompts``, and the ``characters`` in them.
     """
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ontolace.judge.answers import UNREADABLE, read_answer
+from ontolace.judge.answers import UNREADABLE, read_answer, unreadable
 from ontolace.judge.prompt import Prompts
 from ontolace.judge.replies import Cached
 from ontolace.model.decision import Decision, Verdict
@@ -76,7 +76,8 @@ class Pass:
     def _next(self, most: int) -> list[Mapping]:
         """Take the first pairs that no person has spoken on, and that this model has not been asked about."""
         scope, seen = self._state.scope(self._under, False), self._state.snapshot()
-        own = (d for d in self._state.verdicts.live if d.reviewer == self._name)
+        live = self._state.verdicts.live
+        own = (d for d in live if d.reviewer == self._name and not d.comment.startswith(UNREADABLE))
         done = {d.claim[:2] for d in (*own, *seen.standing.live)} | self._failures.keys()
         found: dict[tuple[str, str], Mapping] = {}
         for mapping in (question.candidate.mapping for question in seen.queue):
@@ -85,33 +86,30 @@ class Pass:
             )
             if is_open and mapping in scope:
                 found.setdefault(mapping.pair, mapping.as_equivalence())
-        return list(found.values())[: max(0, min(most, self._limit - len(self._answers)))]
+        # A call without an answer costs as much as any, so it counts towards the limit.
+        left = self._limit - len(self._answers) - len(self._failures)
+        return list(found.values())[: max(0, min(most, left))]
 
     def _ask(self, pairs: Sequence[Mapping], model: Cached, advance: Advance) -> None:
         prompts = list(map(Prompts(self._state).about, pairs))
         for place, reply in model.replies(prompts):
             mapping = pairs[place]
-            if reply.failure:
-                self._failures[mapping.pair] = reply.failure
-                continue
-            verdict, relation, reason = read_answer(reply.text, prompts[place][-1]["content"])
-            said = Decision(*mapping.pair, verdict, relation or mapping.relation, comment=reason)
-            self._answers += _stored([said], self._name, self._batch, self._state)
-            self._counts.update(calls=int(not reply.is_cached), tokens=reply.tokens)
+            self._counts.update(calls=int(bool(reply.tokens or reply.text) and not reply.is_cached))
+            self._counts.update(tokens=reply.tokens)
+            if answer := read_answer(reply.text, prompts[place][-1]["content"]):
+                relation = answer.relation or mapping.relation
+                said = Decision(*mapping.pair, answer.verdict, relation, comment=answer.reason)
+                self._answers += _stored([said], self._name, self._batch, self._state)
+            else:
+                self._failures[mapping.pair] = reply.failure or unreadable(reply.text)
             advance(1)
 
     def _result(self, before: set[Claim], warnings: list[str]) -> JudgeResult:
         alignment, said = self._state.run.alignment, Counter(own.verdict for own in self._answers)
         after, asked = _mapped(alignment, self._context), len(self._answers)
-        if unreadable := sum(own.comment.startswith(UNREADABLE) for own in self._answers):
-            warnings.append(
-                f"{unreadable:,} answer(s) could not be read, and count as unsure. A model "
-                "that thinks first may need more --max-tokens, after --undo"
-            )
         if self._failures:
-            warnings.append(
-                f"{len(self._failures):,} pair(s) got no answer: {next(iter(self._failures.values()))}"
-            )
+            first = next(iter(self._failures.values()))
+            warnings.append(f"{len(self._failures):,} pair(s) got no answer, and stay open. {first}")
         if asked >= 20 and max(said[Verdict.ACCEPT], said[Verdict.REJECT]) > 0.9 * asked:
             warnings.append(
                 "The model gave nearly every pair the same verdict. Check "
@@ -125,7 +123,7 @@ class Pass:
             said[Verdict.ACCEPT],
             said[Verdict.REJECT],
             said[Verdict.UNSURE],
-            unreadable,
+            sum(failure.startswith(UNREADABLE) for failure in self._failures.values()),
             self._counts["calls"],
             len(self._failures),
             self._counts["tokens"],

@@ -7,13 +7,13 @@ import streamlit as st
 
 from ontolace.api.front_end import IS_SHARED
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.judgement import KEY_VARIABLES, agreement_told
+from ontolace.model.judgement import ENDPOINT_VARIABLE, KEY_VARIABLE, agreement_told
 from ontolace.model.text import markdown_text
 from ontolace.ui import context, desk
 from ontolace.ui.start import show_failure, show_progress
 from ontolace.ui.text import told
 
-_MODEL, _ENDPOINT = "ONTOLACE_JUDGE_MODEL", "ONTOLACE_JUDGE_ENDPOINT"
+_MODEL, _ENDPOINT = "ONTOLACE_JUDGE_MODEL", ENDPOINT_VARIABLE
 
 
 def show_judge(session: ReviewSession) -> None:
@@ -28,7 +28,7 @@ def show_judge(session: ReviewSession) -> None:
                 st.warning(told(warning))
     for name, counts in (machines := session.machines()).items():
         st.text(f"{name}: {agreement_told(*counts)}.")
-    # Whoever may choose the address could have the owner's key sent to it.
+    # Whoever may choose the address could have the ontologies sent to it, and any host called.
     is_shared, chosen = (
         bool(os.environ.get(IS_SHARED)),
         {name: os.environ.get(name, "") for name in (_MODEL, _ENDPOINT)},
@@ -77,7 +77,7 @@ def show_judge(session: ReviewSession) -> None:
         + (
             f"On a shared dashboard, {_MODEL} and {_ENDPOINT} in the server's environment choose the model."
             if is_shared
-            else f"The key is read from {' or '.join(KEY_VARIABLES)}."
+            else f"The key in {KEY_VARIABLE} goes only to the endpoint in {_ENDPOINT}."
         )
     )
     if is_dry:
