@@ -224,11 +224,15 @@ def test_a_token_guards_all_but_the_health_and_the_docs_need_no_other_host(home,
             )
         ]
         assert statuses == [200, 401, 200, 401]
-        assert requests.get(
-            requests.get(f"{server}/token/secret/reconcile/shop")
-            .json()["view"]["url"]
-            .replace("{{id}}", "SHOP:001")
-        ).ok
+        manifest = requests.get(f"{server}/token/secret/reconcile/shop")
+        view, preview = (
+            manifest.json()[key]["url"].replace("{{id}}", "SHOP:001") for key in ("view", "preview")
+        )
+        assert ("secret" in manifest.text, "token" in view) == (False, False)
+        assert requests.get(view).headers["WWW-Authenticate"].startswith("Basic")
+        assert requests.get(view, auth=("", "secret")).ok
+        assert requests.get(preview).ok
+        assert requests.get(preview.partition("/reconcile")[0] + "/ontologies").status_code == 401
         assert (
             requests.post(
                 f"{server}/token/secret/match", {"source": "file:/a", "target": "file:/b"}

@@ -70,11 +70,11 @@ def serve(
         application(service, access, files and files.expanduser().resolve()),
         "/token/TOKEN" * bool(token),
     )
-    print(
-        f"Listening. See http://{host}:{listener.getsockname()[1]}{root}/docs. Ctrl-C stops it",
-        file=sys.stderr,
-        flush=True,
-    )
+    server = f"http://{host}:{listener.getsockname()[1]}"
+    print(f"Listening. See {server}{root}/docs. Ctrl-C stops it", file=sys.stderr, flush=True)
+    if token:
+        reconcile = f"{server}{access.reconciliation_root}/reconcile/ONTOLOGY"
+        print(f"For OpenRefine, with a token that opens nothing else: {reconcile}", file=sys.stderr)
     # An access log would hold the token, and the users' strings.
     uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, lifespan="off", ws="none")).run(
         [listener]

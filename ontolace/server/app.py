@@ -30,7 +30,8 @@ def application(service: Service, access: Access, shared: Path | None) -> ASGIAp
         status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
         return JSONResponse({"detail": str(error)}, status, {"Retry-After": "30"} if status == 429 else None)
 
-    for routes in (lookups.routes, reconciliation.routes, alignments.routes, translations.routes):
+    for routes in (lookups.routes, alignments.routes, translations.routes):
         app.include_router(routes(service))
+    app.include_router(reconciliation.routes(service, access.reconciliation_root))
     app.include_router(matching.routes(service, shared))
     return Guard(app, access)

@@ -1,8 +1,10 @@
 """Decides who may ask the server, and how much, before any route sees a request."""
 
+import base64
 import hmac
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 
 from starlette.datastructures import Headers
@@ -15,6 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 MAX_BODY = 2 << 20
 #: OpenRefine's page calls a reconciliation service from here.
 OPENREFINE = ("http://127.0.0.1:3333", "http://localhost:3333")
+_ASK_FOR_PASSWORD = {"WWW-Authenticate": 'Basic realm="Give the token as the password"'}
 _LOCAL = ("localhost", "127.0.0.1", "::1")
 
 
@@ -26,6 +29,20 @@ class Access:
     token: str = ""
     origins: Collection[str] = ()
     max_upload: int = 200 << 20
+
+    @property
+    def reconciliation_root(self) -> str:
+        """How OpenRefine's addresses begin. It stores them, so their token opens nothing but /reconcile."""
+        return f"/token/{self.reconciliation_token}" * bool(self.token)
+
+    @property
+    def reconciliation_token(self) -> str:
+        return hmac.new(self.token.encode(), b"reconcile", "sha256").hexdigest()[:32]
+
+    def admits(self, token: str, path: str) -> bool:
+        valid = [self.token, *[self.reconciliation_token] * path.startswith("/reconcile/")]
+        is_valid = any(hmac.compare_digest(token.encode(), own.encode()) for own in valid)
+        return is_valid or not self.token or path == "/health"
 
 
 class Guard:
@@ -41,7 +58,9 @@ class Guard:
         _, first, given, _ = (*scope["path"].split("/", 3), "", "", "")[:4]
         root = f"/token/{given}" if first == "token" else ""
         path, scope = scope["path"].removeprefix(root), {**scope, "root_path": root}
-        given = given if root else headers.get("authorization", "").partition(" ")[2].strip()
+        # A link to a class holds no token, so the browser asks for it as a password.
+        is_link = bool(re.fullmatch(r"/reconcile/[^/]+/preview", path))
+        given = given if root else _token_in(headers, is_link)
         is_match = path.rstrip("/") == "/match"
         origins = () if is_match else (*access.origins, *OPENREFINE * path.startswith("/reconcile/"))
         limit = access.max_upload if is_match else MAX_BODY
@@ -50,9 +69,8 @@ class Guard:
             if refusal := self._refusal(headers, path, given, origins, is_match) or _too_large(
                 headers, limit
             ):
-                await JSONResponse({"detail": refusal[1]}, refusal[0], {"Connection": "close"})(
-                    scope, receive, send
-                )
+                sent = {"Connection": "close"} | (_ASK_FOR_PASSWORD if is_link and refusal[0] == 401 else {})
+                await JSONResponse({"detail": refusal[1]}, refusal[0], sent)(scope, receive, send)
             else:
                 await self._app(scope, _limited(receive, limit), send)
 
@@ -64,11 +82,7 @@ class Guard:
         self, headers: Headers, path: str, token: str, origins: Collection[str], is_match: bool
     ) -> tuple[int, str] | None:
         access, host, origin = self._access, headers.get("host", ""), headers.get("origin")
-        if (
-            access.token
-            and path != "/health"
-            and not hmac.compare_digest(token.encode(), access.token.encode())
-        ):
+        if not access.admits(token, path):
             return (
                 401,
                 "Give the token, as `Authorization: Bearer TOKEN` or by beginning the path with /token/TOKEN",
@@ -82,6 +96,14 @@ class Guard:
         if is_foreign and origin not in origins and "*" not in origins:
             return 403, "Pages from this origin are not allowed: start the server with --allow-origin"
         return None
+
+
+def _token_in(headers: Headers, takes_password: bool) -> str:
+    scheme, _, given = headers.get("authorization", "").partition(" ")
+    if takes_password and scheme.lower() == "basic":
+        with suppress(ValueError):
+            return base64.b64decode(given).decode().partition(":")[2]
+    return given.strip()
 
 
 def _too_large(headers: Headers, limit: int) -> tuple[int, str] | None:

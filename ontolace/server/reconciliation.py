@@ -34,7 +34,8 @@ class Asked(BaseModel):
 _QUERIES = TypeAdapter(dict[str, Asked])
 
 
-def routes(service: Service) -> APIRouter:
+def routes(service: Service, root: str) -> APIRouter:
+    """``root`` begins the paths that OpenRefine is to call."""
     router = APIRouter(prefix="/reconcile/{ontology}", tags=["OpenRefine"])
 
     @router.get("/", include_in_schema=False)
@@ -42,7 +43,9 @@ def routes(service: Service) -> APIRouter:
     def reconcile(ontology: str, request: Request, queries: str | None = None) -> dict[str, Any]:
         """Give the service's manifest, or answer the `queries`."""
         return (
-            _manifest(service, ontology, request) if queries is None else _answers(service, ontology, queries)
+            _manifest(service, ontology, request, root)
+            if queries is None
+            else _answers(service, ontology, queries)
         )
 
     @router.post("/", include_in_schema=False)
@@ -77,20 +80,20 @@ def routes(service: Service) -> APIRouter:
     return router
 
 
-def _manifest(service: Service, ontology: str, request: Request) -> dict[str, Any]:
+def _manifest(service: Service, ontology: str, request: Request, root: str) -> dict[str, Any]:
     about = service.finder([ontology]).searches[0].index.about
-    base = (
-        f"{request.url.scheme}://{request.url.netloc}{request.scope['root_path']}/reconcile/{quote(ontology)}"
-    )
-    suggest, page = {"service_url": base, "service_path": "/suggest/entity"}, base + "/preview?id={{id}}"
+    server, path = f"{request.url.scheme}://{request.url.netloc}", f"/reconcile/{quote(ontology)}"
+    suggest = {"service_url": server + root + path, "service_path": "/suggest/entity"}
+    page = path + "/preview?id={{id}}"
     return {
         "versions": ["0.2"],
         "name": f"Ontolace: {ontology}",
         "identifierSpace": about["namespace"],
         "schemaSpace": OWL,
         "defaultTypes": [_CLASS],
-        "view": {"url": page},
-        "preview": {"url": page, "width": 420, "height": 140},
+        # OpenRefine copies this address into every matched row, and from there into exports.
+        "view": {"url": server + page},
+        "preview": {"url": server + root + page, "width": 420, "height": 140},
         "suggest": {"entity": suggest, "type": suggest},
     }
 
