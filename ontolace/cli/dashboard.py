@@ -22,6 +22,8 @@ _OPTIONS = {
     "runner.fastReruns": "false",
     # With two ontologies in memory, a full collection after each click takes longer than the page.
     "runner.postScriptGC": "false",
+    # Streamlit's own download and copy would hand a spreadsheet a label that begins with = as a formula.
+    "client.disableDataExport": "true",
     "client.toolbarMode": "minimal",
     "client.showErrorDetails": "none",
     "logger.hideWelcomeMessage": "true",

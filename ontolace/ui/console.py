@@ -1,17 +1,17 @@
 """The part of Explore that runs Cypher."""
 
-import io
 import json
 from typing import Any
 
 import streamlit as st
 
-from ontolace.api.front_end import QueryResult, named_queries, parameter_value, parameters_of, write_rows
+from ontolace.api.front_end import QueryResult, named_queries, parameter_value, parameters_of
 from ontolace.api.review_session import ReviewSession
 from ontolace.model.errors import InputError
 from ontolace.model.text import markdown_text
 from ontolace.ui import context, desk
 from ontolace.ui.pair import show_graph
+from ontolace.ui.tables import show_table
 from ontolace.ui.text import dot
 
 _OWN = "MATCH path = ()-[:MAPS_TO {alignment: $alignment}]->()\nRETURN path LIMIT 10"
@@ -93,7 +93,8 @@ def _result(result: QueryResult) -> None:
         if links
         else (st.container(), None)
     )
-    table.dataframe([dict(zip(result.columns, row, strict=True)) for row in rows], hide_index=True)
+    with table:
+        show_table([dict(zip(result.columns, row, strict=True)) for row in rows], "query")
     if graph:
         with graph:
             drawn = links[:_DRAWN]
@@ -106,8 +107,6 @@ def _result(result: QueryResult) -> None:
             )
             if links[_DRAWN:]:
                 st.caption(f"The first {_DRAWN} of {len(links):,} lines are drawn.")
-    write_rows([result.columns, *rows], sheet := io.StringIO())
-    st.download_button("Download as CSV", sheet.getvalue(), "query.csv", on_click="ignore")
 
 
 def _links(result: QueryResult) -> list[tuple[Node, str, Node]]:

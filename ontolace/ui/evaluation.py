@@ -10,6 +10,7 @@ from ontolace.api.review_session import ReviewSession
 from ontolace.model.mapping import Mapping
 from ontolace.model.text import markdown_text
 from ontolace.ui import asking, context, desk
+from ontolace.ui.tables import show_table
 from ontolace.ui.text import told
 
 _UNIT = alt.Scale(domain=[0, 1])
@@ -124,9 +125,8 @@ def _lists(session: ReviewSession, lists: dict[str, tuple[Mapping, ...]]) -> Non
             "Subject": [m.subject_label or m.subject for m in mappings],
             "Object": [m.object_label or m.object for m in mappings],
         }
-        event = column.dataframe(
-            rows, key=title, hide_index=True, on_select="rerun", selection_mode="single-row"
-        )
+        with column:
+            event = show_table(rows, title, key=title, on_select="rerun", selection_mode="single-row")
         for row in event["selection"]["rows"]:
             if asking.is_pair(session, mappings[row].claim):
                 asking.open_in_review(mappings[row].claim)

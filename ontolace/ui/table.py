@@ -10,6 +10,7 @@ from ontolace.model.mapping import Candidate
 from ontolace.model.text import markdown_text
 from ontolace.ui import asking, context, desk
 from ontolace.ui.review import decision_for
+from ontolace.ui.tables import show_table
 from ontolace.ui.text import RELATIONS, STATES, show_conflict, state_of
 
 
@@ -33,10 +34,10 @@ def show(session: ReviewSession) -> None:
         ticks = [row for row, claim in enumerate(claims) if claim in ticked]
         table.update(claims=claims, token=uuid.uuid4().hex, ticks=ticks)
     shown = [now[claim] for claim in table["claims"]]
-    event = st.dataframe(
+    event = show_table(
         _columns(shown),
+        "pairs",
         key=f"pairs {table['token']}",
-        hide_index=True,
         height=430,
         on_select="rerun",
         selection_default={"selection": {"rows": ticks}},

@@ -12,6 +12,7 @@ from ontolace.model.mapping import Mapping
 from ontolace.model.text import markdown_text
 from ontolace.ui import asking, context, desk
 from ontolace.ui.start import show_failure, show_progress
+from ontolace.ui.tables import show_table
 from ontolace.ui.text import RELATIONS, told
 
 Rows = list[dict[str, object]]
@@ -90,14 +91,14 @@ def _changes(session: ReviewSession, found: Difference) -> None:
     ]
     if held := session.held_back():
         tables["Held back"] = _decisions(held)
-    _tabs(tables)
+    _tabs(tables, "changes")
 
 
 @st.dialog("An earlier run", width="large")
 def _view(alignment: str, number: int) -> None:
     mappings = context.workspace().mappings(alignment, run=number)
     st.write(f"Run {number} had {len(mappings):,} mappings when it was made.")
-    st.dataframe([_pair(m) | {"Score": m.score, "Status": m.status} for m in mappings], hide_index=True)
+    show_table([_pair(m) | {"Score": m.score, "Status": m.status} for m in mappings], f"run {number}")
 
 
 @st.dialog("Restore an earlier run", width="large")
@@ -109,7 +110,8 @@ def _preview(alignment: str, number: int) -> None:
             "Added": list(map(_pair, found.added)),
             "Removed": list(map(_pair, found.removed)),
             "Held back": _decisions(found.held_back),
-        }
+        },
+        "restore",
     )
     if st.button(f"Restore run {number}", type="primary"):
         context.action(_restore)(alignment, number, found.summary)
@@ -120,10 +122,11 @@ def _restore(alignment: str, number: int, summary: str) -> str:
     return f"Run {context.workspace().restore(alignment, number).number} restores run {number}. {summary}"
 
 
-def _tabs(tables: dict[str, Rows]) -> None:
+def _tabs(tables: dict[str, Rows], name: str) -> None:
     tabs = st.tabs([f"{title} ({len(rows):,})" for title, rows in tables.items()])
-    for tab, rows in zip(tabs, tables.values(), strict=True):
-        tab.dataframe(rows, hide_index=True) if rows else tab.caption("None.")
+    for tab, (title, rows) in zip(tabs, tables.items(), strict=True):
+        with tab:
+            show_table(rows, f"{name} {title.lower()}") if rows else st.caption("None.")
 
 
 def _pair(pair: Mapping | MappingChange) -> dict[str, object]:

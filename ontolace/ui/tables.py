@@ -1,0 +1,31 @@
+"""Shows a table with a download in which text stays text. Streamlit's own download is switched off."""
+
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+
+from ontolace.api.front_end import write_rows
+
+
+def show_table(
+    table: Sequence[Mapping[str, Any]] | Mapping[str, Sequence[Any]], name: str, **options: Any
+) -> Any:
+    """Show rows, or columns, under a name of their own on the page. The rest is as for st.dataframe."""
+    event = st.dataframe(table, hide_index=True, **options)
+    if isinstance(table, Mapping):
+        rows = [list(table), *zip(*table.values(), strict=True)]
+    else:
+        rows = [list(table[0]), *(list(row.values()) for row in table)] if table else []
+    write_rows(rows, sheet := io.StringIO())
+    st.download_button(
+        "Download as CSV",
+        sheet.getvalue(),
+        f"{name}.csv",
+        key=f"download {name}",
+        type="tertiary",
+        icon=":material/download:",
+        on_click="ignore",
+    )
+    return event
