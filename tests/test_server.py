@@ -1,9 +1,10 @@
+import hashlib
 import json
 import os
-import shutil
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -12,7 +13,6 @@ from support import KITCHEN, SHOP, classes, turtle
 
 from ontolace import DatabaseError, Decision, InputError, OntolaceError, Verdict, Workspace
 from ontolace.cypher import launcher
-from ontolace.cypher.torn_log import cut_back
 from ontolace.model.progress import Tracker
 from ontolace.system.java import Jar, fetch_jars
 
@@ -55,29 +55,60 @@ def test_neo4j_uri_selects_an_external_server(second, tmp_path, monkeypatch):
     assert second[0].mappings(result.alignment) == result.mappings
 
 
-@pytest.mark.filterwarnings("ignore::ontolace.OntolaceWarning")
-@pytest.mark.parametrize("stopped_cleanly", [False, True], ids=["restarted", "torn"])
-def test_a_write_that_the_disk_cuts_short_loses_nothing(second, tmp_path, stopped_cleanly):
-    workspace = second[0]
-    first = workspace.match(KITCHEN, SHOP, method="string").mappings[stopped_cleanly]
-    workspace.review("kitchen-shop", [Decision(*first.pair, Verdict.ACCEPT)])
-    before, status = (workspace.list(), workspace.decisions("kitchen-shop")), workspace.db_status()
-    process, logs = psutil.Process(status.pid), Path(status.home, "neo4j/data/transactions/neo4j")
-    size, unlimited = max(logs.glob("neostore*")).stat().st_size, psutil.RLIM_INFINITY
-    cut_back(copy := shutil.copytree(logs, tmp_path / "sound"))
-    assert max(copy.glob("neostore*")).stat().st_size == size
-    process.rlimit(psutil.RLIMIT_FSIZE, (size + 700_000, unlimited))
-    large = turtle(tmp_path, "a", classes(*(f"Part{n}" for n in range(4000))))
+def last_log(home):
+    return max(Path(home, "neo4j/data/transactions/neo4j").glob("neostore*"))
+
+
+def until_stopped(workspace):
+    while workspace.db_status().running:
+        time.sleep(0.1)
+
+
+def cut_short(workspace, folder):
+    """Let the server's disk fill in the middle of a commit."""
+    status = workspace.db_status()
+    process, size = psutil.Process(status.pid), last_log(status.home).stat().st_size
+    process.rlimit(psutil.RLIMIT_FSIZE, (size + 700_000, psutil.RLIM_INFINITY))
     with pytest.raises(DatabaseError, match="disk may have been full"):
-        workspace.ingest(large)
-    process.rlimit(psutil.RLIMIT_FSIZE, (unlimited, unlimited))
-    if stopped_cleanly:
-        # An earlier Ontolace stopped a failed server in this way, as a shutdown of the machine does.
-        process.terminate()
-        while workspace.db_status().running:
-            psutil.wait_procs([process], timeout=0.1)
+        workspace.ingest(turtle(folder, "a", classes(*(f"Part{n}" for n in range(4000)))))
+
+
+def test_a_write_that_the_disk_cuts_short_loses_nothing(second, tmp_path):
+    workspace = second[0]
+    first = workspace.match(KITCHEN, SHOP, method="string").mappings[0]
+    workspace.review("kitchen-shop", [Decision(*first.pair, Verdict.ACCEPT)])
+    before = workspace.list(), workspace.decisions("kitchen-shop")
+    cut_short(workspace, tmp_path)
+    # No failed server is left for the machine's shutdown to stop, which would tear its log.
+    assert not workspace.db_status().running
     assert (workspace.list(), workspace.decisions("kitchen-shop")) == before
-    assert workspace.ingest(turtle(tmp_path, "b", classes(f"Leaf{stopped_cleanly}"))).new
+    assert workspace.ingest(turtle(tmp_path, "b", classes("Leaf"))).new
+
+
+def test_no_start_cuts_a_damaged_log_and_recovery_works_on_a_copy(second, tmp_path):
+    workspace, home = second[0], second[0].db_start().home
+    first = workspace.match(KITCHEN, SHOP, method="string").mappings[0]
+    sizes = []
+    for number in range(5):
+        sizes.append(last_log(home).stat().st_size)
+        workspace.review("kitchen-shop", [Decision(*first.pair, Verdict.ACCEPT)], reviewer=f"r{number}")
+    lost = turtle(tmp_path, "late", classes("Late"))
+    workspace.ingest(lost)
+    before = workspace.decisions("kitchen-shop")
+    psutil.Process(workspace.db_status().pid).kill()
+    until_stopped(workspace)
+    content = bytearray(last_log(home).read_bytes())
+    content[(sizes[2] + sizes[3]) // 2] ^= 1
+    last_log(home).write_bytes(content)
+
+    with pytest.raises(DatabaseError, match="db recover"):
+        workspace.list()
+    assert last_log(home).read_bytes() == content
+    result = workspace.db_recover()
+    assert max(result.damaged.glob("data/transactions/neo4j/neostore*")).read_bytes() == content
+    assert (workspace.decisions("kitchen-shop"), result.restored) == (before, 3)
+    assert hashlib.sha256(lost.read_bytes()).hexdigest() in " ".join(result.missing)
+    assert workspace.db_recover().damaged is None
 
 
 def test_a_workspace_that_is_moved_while_it_runs_opens_at_its_new_place(second):

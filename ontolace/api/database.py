@@ -2,8 +2,8 @@
 
 from ontolace.model.checkup import Checkup
 from ontolace.model.errors import InputError
-from ontolace.model.results import DatabaseStatus
-from ontolace.workspace import backup
+from ontolace.model.results import DatabaseStatus, RecoveryResult
+from ontolace.workspace import backup, recovery
 from ontolace.workspace.context import Context
 from ontolace.workspace.outputs import File, output_file, path_of
 from ontolace.workspace.overwriting import overwriting
@@ -31,6 +31,10 @@ class Administering:
 
     def db_status(self) -> DatabaseStatus:
         return self._context.database.status()
+
+    def db_recover(self) -> RecoveryResult:
+        """Recover a local database whose log is damaged, on a copy, and say what is missing from it."""
+        return recovery.recover(self._context)
 
     def db_backup(self, output: File) -> None:
         """Write the graph, the ingested files and the trained models into one ZIP file."""

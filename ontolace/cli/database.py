@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from ontolace.cli.console import count, print_table, say, warn
-from ontolace.cli.frame import Steps
+from ontolace.cli.frame import Steps, failing_if
 from ontolace.model.errors import InputError
 
 if TYPE_CHECKING:
@@ -95,6 +95,25 @@ def restore(
     """Fill an empty workspace from a backup."""
     workspace.db_restore(file)
     return _report(workspace.db_status())
+
+
+def recover(workspace: "Workspace") -> Steps:
+    """Recover a database whose log is damaged. Exits with 3 if anything is missing from it."""
+    result = workspace.db_recover()
+    with failing_if(result.missing):
+        yield result
+        say(
+            f"Recovered. The damaged database is kept in {result.damaged}"
+            if result.damaged
+            else "The database opens, and needs no recovery",
+            f"  Current runs  {', '.join(result.runs) or 'none'}",
+            f"  Decisions     {result.restored:,} restored from the journals",
+            *(f"  Missing       {text}" for text in result.missing),
+        )
+        if result.damaged:
+            say(
+                "Repeat any import, `learn` or `judge` that came after these runs: those leave no other trace"
+            )
 
 
 def _report(state: "DatabaseStatus", otherwise: str = "is not running") -> Steps:

@@ -51,7 +51,14 @@ for command in (
     *(ontologies.show, ontologies.list_, ontologies.remove, database.query, doctor.doctor),
 ):
     app.command(command.__name__.strip("_").replace("_", "-"))(framed(command))
-for verb in (database.start, database.stop, database.status, database.backup, database.restore):
+for verb in (
+    database.start,
+    database.stop,
+    database.status,
+    database.backup,
+    database.restore,
+    database.recover,
+):
     db.command()(framed(verb))
 app.command()(dashboard.ui)
 app.command()(serving.serve)

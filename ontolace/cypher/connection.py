@@ -73,9 +73,18 @@ class Transaction:
 
 
 class Connection:
-    """``lack_of_room`` says why so many rows cannot be written now, where the server's disk is known."""
+    """``lack_of_room`` says why so many rows cannot be written now, where the server's disk is known.
 
-    def __init__(self, address: Address, lack_of_room: Callable[[int], str] = lambda _: "") -> None:
+    ``on_failure`` is called once the server has shut its database.
+    """
+
+    def __init__(
+        self,
+        address: Address,
+        lack_of_room: Callable[[int], str] = lambda _: "",
+        on_failure: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._on_failure = on_failure
         self.address, self._lack_of_room, self.has_failed = address, lack_of_room, False
         try:
             self._driver = neo4j.GraphDatabase.driver(
@@ -169,6 +178,7 @@ class Connection:
                 raise DatabaseError(f"{server} is busy with another command. Try again") from error
             if _FAILED.search(f"{error.code} {error.message}"):
                 self.has_failed = True
+                self._on_failure()
                 cause = self._lack_of_room(0) or "Its disk may have been full. Run the command again"
                 raise DatabaseFailed(f"{server} has shut its database after a fault. {cause}") from error
             kind = TransactionTooLarge if "Memory" in (error.code or "") else DatabaseError

@@ -5,6 +5,8 @@ import re
 import secrets
 import socket
 import subprocess
+import time
+from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 
@@ -34,13 +36,14 @@ db.transaction.monitor.check.interval=500ms
 # Else a stop ends with ten seconds of waiting, when the databases are closed already.
 internal.dbms.bolt.netty_server_shutdown_quiet_period=0
 """
-_RECOVERY = "internal.dbms.tx_log.fail_on_corrupted_log_files=false\n"
+_CUT_LOG = "internal.dbms.tx_log.fail_on_corrupted_log_files=false\n"
 
 
 class Launcher:
     def __init__(self, home: Path) -> None:
         self._home, self._configuration = home, home / "conf" / "neo4j.conf"
         self.password_file, self.log = home / "password", home / "logs" / "console.log"
+        self._details = home / "logs" / "debug.log"
 
     def address(self) -> Address | None:
         """Say where the server listens, or listened last."""
@@ -52,12 +55,19 @@ class Launcher:
     def output(self) -> str:
         return self.log.read_text(errors="replace") if self.log.exists() else ""
 
+    def has_met_damage(self) -> bool:
+        """Say whether the server could not read its transaction log, and is not allowed to cut that."""
+        with suppress(FileNotFoundError):
+            is_damaged = b"Fail to read transaction log" in self._details.read_bytes()
+            return is_damaged and _CUT_LOG not in self._configuration.read_text()
+        return False
+
     def _port(self) -> int:
         text = self._configuration.read_text() if self._configuration.exists() else ""
         found = re.search(r"listen_address=.*:(\d+)", text)
         return int(found[1]) if found else 0
 
-    def configure(self, recovering: bool = False) -> None:
+    def configure(self, cuts_log: bool = False) -> None:
         """Keep the last port if it is free, so that the user's saved connections go on working."""
         with socket.socket() as probe:
             if os.name == "posix":
@@ -69,7 +79,7 @@ class Launcher:
             port = probe.getsockname()[1]
         self._configuration.parent.mkdir(exist_ok=True)
         with replacing(self._configuration) as scratch:
-            scratch.write_text(_CONFIGURATION.format(host=_LOOPBACK, port=port) + _RECOVERY * recovering)
+            scratch.write_text(_CONFIGURATION.format(host=_LOOPBACK, port=port) + _CUT_LOG * cuts_log)
 
     def set_password(self, jars: list[Path]) -> None:
         if self.password_file.exists():
@@ -104,8 +114,10 @@ class Launcher:
         ]
         places = [f"--home-dir={self._home}", f"--config-dir={self._configuration.parent}"]
         self.log.parent.mkdir(exist_ok=True)
+        with suppress(FileNotFoundError):
+            self._details.replace(self._details.with_name("debug-before.log"))
         with self.log.open("wb") as log:
-            return psutil.Popen(
+            process = psutil.Popen(
                 [java_program(), *options, MAIN_CLASS, *places, "--console-mode"],
                 env=self._environment(jars),
                 cwd=self._home,
@@ -114,6 +126,11 @@ class Launcher:
                 stderr=log,
                 **DETACHED,
             )
+        # Until Java has threads, its launcher may replace itself, and for that moment has no command line.
+        with suppress(psutil.Error):
+            while process.poll() is None and process.num_threads() < 2:
+                time.sleep(0.002)
+        return process
 
     def _environment(self, jars: list[Path]) -> dict[str, str]:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}

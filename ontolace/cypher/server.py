@@ -1,19 +1,17 @@
 """The workspace's own Neo4j: a child JVM that outlives the command that started it."""
 
 import re
-import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
-from warnings import warn
 
 import psutil
 from filelock import FileLock, Timeout
 
 from ontolace.cypher.address import Address
-from ontolace.cypher.launcher import MAIN_CLASS, Launcher, heap_bytes, neo4j_jars
-from ontolace.cypher.torn_log import cut_back
-from ontolace.model.errors import DatabaseError, OntolaceWarning, one_line
+from ontolace.cypher.connection import DatabaseFailed
+from ontolace.cypher.launcher import MAIN_CLASS, Launcher, neo4j_jars
+from ontolace.model.errors import DatabaseError, one_line
 from ontolace.model.progress import Tracker
 from ontolace.system.files import lack_of_room
 from ontolace.system.java import fetch_jars
@@ -23,6 +21,8 @@ STOP_SECONDS = 120
 #: The bytes that every write leaves free on the disk, and that one node or edge may take in log and store.
 RESERVE, ROW_BYTES = 8 << 20, 3 << 10
 
+RECOVER = "Its transaction log may be damaged. Nothing was changed; run `ontolace db recover`"
+
 
 class LocalServer:
     """The server is found by its command line, so there is no pid file that could go stale."""
@@ -30,7 +30,6 @@ class LocalServer:
     def __init__(self, home: Path) -> None:
         self._home, self._launcher = home, Launcher(home)
         self.password_file, self._log = self._launcher.password_file, self._launcher.log
-        self._transactions = home / "data" / "transactions"
         self._lock = FileLock(home / "server.lock")
         self._found: psutil.Process | None = None
 
@@ -73,37 +72,38 @@ class LocalServer:
                     self._launcher.configure()
                     self._launcher.launch(fetch_jars(neo4j_jars(), "Neo4j", tracker))
 
-    def start(self, tracker: Tracker, recover: bool = False) -> Address:
+    def start(self, tracker: Tracker, cuts_log: bool = False) -> Address:
         """Return once the server answers. Commands that call this at once share one server.
 
-        With ``recover``, a transaction log that was torn is cut back, though the server could start.
+        Neo4j refuses a damaged transaction log, unless it ``cuts_log`` there. That is only for a copy.
         """
         self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self._lock:
             process, address = self.process(), self.address()
-            if process and address and not recover and all(self._ties(process)):
+            if process and address and all(self._ties(process)):
                 if self._is_up():
                     return address
                 with tracker.stage("database", "Starting Neo4j"):
                     if self._await_start(process):
                         return address
             # A server whose folder was deleted or moved under it is of no use.
-            self._stop(gently=not recover)
+            self._stop()
             if problem := self.lack_of_room(0):
                 raise DatabaseError(problem)
             jars = fetch_jars(neo4j_jars(), "Neo4j", tracker)
             with tracker.stage("database", "Starting Neo4j"):
                 self._launcher.set_password(jars)
-                started = not recover and self._started(jars)
-                if recover or (not started and self._seems_torn()):
-                    started = self._recover(jars)
-                if started and (address := self.address()):
+                if self._started(jars, cuts_log) and (address := self.address()):
                     return address
             causes = re.findall(
                 r"(?m)^(?:Caused by|Error|.* ERROR|Terminating due to):? (.+)", self._launcher.output()
             )
             cause = one_line(causes[-1]) if causes else "it was stopped"
-            raise DatabaseError(f"Neo4j did not start: {cause} (see {self._log})")
+            problem = f"Neo4j did not start: {cause} (see {self._log})"
+            # A damaged entry in the log may claim any length.
+            if "OutOfMemoryError" in self._launcher.output():
+                raise DatabaseFailed(f"{problem}. Raise ONTOLACE_NEO4J_HEAP if that is small. {RECOVER}")
+            raise DatabaseError(problem)
 
     def stop(self, gently: bool = True) -> None:
         """A kill loses nothing that was committed, whereas a failed server's clean stop damages its log."""
@@ -125,39 +125,15 @@ class LocalServer:
                 raise DatabaseError(f"Neo4j (process {process.pid}) did not stop within {STOP_SECONDS} s")
             time.sleep(0.05)
 
-    def _started(self, jars: list[Path], recovering: bool = False) -> bool:
+    def _started(self, jars: list[Path], cuts_log: bool) -> bool:
         # Another program may take the port between the check and the server's bind.
         for _ in range(3):
-            self._launcher.configure(recovering)
+            self._launcher.configure(cuts_log)
             if self._await_start(self._launcher.launch(jars)):
                 return True
             if "already in use" not in self._launcher.output():
                 break
         return False
-
-    def _seems_torn(self) -> bool:
-        """A torn entry may claim any length, and so the server may run out of memory in reading it."""
-        signs = "corrupt|transaction logs|recovery" + "|OutOfMemoryError" * (heap_bytes() >= 1 << 29)
-        return self._transactions.is_dir() and bool(re.search(signs, self._launcher.output(), re.IGNORECASE))
-
-    def _recover(self, jars: list[Path]) -> bool:
-        """Keep a copy of the transaction logs, cut them back, and start the server."""
-        size = sum(file.stat().st_size for file in self._transactions.rglob("*"))
-        if problem := lack_of_room(self._home, RESERVE + 2 * size):
-            raise DatabaseError(problem)
-        copy = self._home / "torn-logs" / time.strftime("%Y-%m-%d-%H%M%S")
-        shutil.copytree(self._transactions, copy, dirs_exist_ok=True)
-        cut_back(self._transactions / "neo4j")
-        if not self._started(jars, recovering=True):
-            return False
-        warn(
-            "The database's log was torn, as a full disk leaves it, and was cut back to its last whole "
-            f"transaction. The log as it was is in {copy}. If a decision is missing, give `review --from` "
-            f"its alignment's journal in {self._home.parent / 'decisions'}",
-            OntolaceWarning,
-            stacklevel=1,
-        )
-        return True
 
     def _is_up(self) -> bool:
         """The log line proves that it is our server behind the port."""
@@ -170,6 +146,10 @@ class LocalServer:
         while _is_alive(process):
             if self._is_up():
                 return True
+            if self._launcher.has_met_damage():
+                # Neo4j would take a minute and a half more to give up.
+                self._stop(gently=False)
+                raise DatabaseFailed(f"Neo4j cannot open its database. {RECOVER}")
             if not self._log.exists():
                 return False
             if time.monotonic() > deadline:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ontolace.model.change import Difference, MappingChange
 from ontolace.model.coherence import Coherence, Repair
 from ontolace.model.conflict import Conflict
-from ontolace.model.decision import Decision
+from ontolace.model.decision import Decision, Verdict
 from ontolace.model.mapping import Candidate, Mapping, Relation
 from ontolace.model.mapping_set import Refusal
 from ontolace.model.ontology import Version
@@ -25,7 +25,7 @@ class MatchResult(Result):
     """The class counts leave out deprecated classes. ``candidates`` counts the near misses in the graph.
 
     ``chosen`` holds what the method decided for itself, such as a threshold. ``learnt`` has the fillers
-    and swaps that it found.
+    and swaps that it found. ``kept`` names the inputs that it has from the alignment's last match.
     """
 
     alignment: str
@@ -43,6 +43,7 @@ class MatchResult(Result):
     warnings: tuple[str, ...]
     output: Path | None = None
     learnt: tuple[LearntRule, ...] = ()
+    kept: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         repair = {key: value for key, value in self.repair.to_json().items() if key != "warnings"}
@@ -53,7 +54,8 @@ class MatchResult(Result):
         sides = (
             f"{self.source_classes:,} classes of {self.source} and {self.target_classes:,} of {self.target}"
         )
-        return f"Mappings: {len(self.mappings):,}, between {sides}."
+        kept = f" Kept from the last match: {', '.join(self.kept)}." * bool(self.kept)
+        return f"Mappings: {len(self.mappings):,}, between {sides}.{kept}"
 
     def __repr__(self) -> str:
         return f"<MatchResult {self.alignment!r}, run {self.run}: {len(self.mappings)} mappings>"
@@ -156,8 +158,24 @@ class ImportResult(Result):
 
 
 @dataclass(frozen=True)
+class MissingRow(Result):
+    """A decision that a curated file has had a row for, and has none now. ``text`` says it in words."""
+
+    subject: str
+    object: str
+    relation: Relation
+    verdict: Verdict
+    reviewer: str
+    text: str
+
+
+@dataclass(frozen=True)
 class IntoResult(Result):
-    """Counts the rows that `export --into` added to a file, changed, removed and left unchanged."""
+    """Counts the rows that `export --into` added to a file, changed, removed and left unchanged.
+
+    While the file is ``missing`` the rows of earlier decisions, nothing is written. ``copy`` is where the
+    workspace keeps the file as it was.
+    """
 
     alignment: str
     output: Path
@@ -168,14 +186,20 @@ class IntoResult(Result):
     new_columns: tuple[str, ...] = ()
     new_prefixes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    missing: tuple[MissingRow, ...] = ()
+    withdrawn: tuple[MissingRow, ...] = ()
+    copy: Path | None = None
 
     @property
     def summary(self) -> str:
+        if self.missing:
+            return f"Nothing was written. The rows of {len(self.missing):,} earlier decision(s) are missing."
         removed = f"{self.removed:,} removed, " * bool(self.removed)
         new = {"column": self.new_columns, "prefix": self.new_prefixes}
         needed = "".join(f" It needed the {what} {', '.join(own)}." for what, own in new.items() if own)
+        withdrawn = f" Withdrew {len(self.withdrawn):,} decision(s)." * bool(self.withdrawn)
         counts = f"{self.added:,} row(s) added, {self.changed:,} changed, {removed}"
-        return f"{counts}{self.unchanged:,} unchanged.{needed}"
+        return f"{counts}{self.unchanged:,} unchanged.{needed}{withdrawn}"
 
 
 @dataclass(frozen=True)
@@ -357,6 +381,19 @@ class DatabaseStatus(Result):
     password_file: str | None = None
     pid: int | None = None
     problem: str | None = None
+
+
+@dataclass(frozen=True)
+class RecoveryResult(Result):
+    """``damaged`` is where the database is kept as it was, or None if it opened.
+
+    ``runs`` are the current ones now. So many decisions were ``restored`` from the journals.
+    """
+
+    damaged: Path | None
+    runs: tuple[str, ...]
+    restored: int
+    missing: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import threading
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from ontolace.cypher.address import Address
 from ontolace.cypher.alignments import AlignmentStore
@@ -11,7 +12,7 @@ from ontolace.cypher.judgements import JudgementStore
 from ontolace.cypher.networks import NetworkStore
 from ontolace.cypher.ontologies import OntologyStore
 from ontolace.cypher.schema import ensure_schema, is_restoring
-from ontolace.cypher.server import LocalServer
+from ontolace.cypher.server import RECOVER, LocalServer
 from ontolace.model.errors import DatabaseError, InputError
 from ontolace.model.progress import Tracker
 from ontolace.model.results import DatabaseStatus
@@ -61,20 +62,27 @@ class Database:
         self._home.prepare()
         if self._external:
             return self._connected(self._external)
-        # A failed database mostly comes back with a new server, and else once its log is cut back.
-        # A start can take half a minute to fail, so a server that is new already is not tried twice.
-        for _ in range(2 if self._server.process() else 1):
+        # A server that failed while it ran mostly comes back with a restart.
+        if self._server.process():
+            address = self._server.start(tracker)
             with suppress(DatabaseFailed):
-                return self._connected(self._server.start(tracker))
-            self._server.stop(gently=False)
-        return self._connected(self._server.start(tracker, recover=True))
+                return self._connected(address)
+        address = self._server.start(tracker)
+        try:
+            return self._connected(address)
+        except DatabaseFailed as error:
+            if problem := self._server.lack_of_room(0):
+                raise DatabaseError(problem) from error
+            raise DatabaseFailed(f"Neo4j cannot open its database. {RECOVER}") from error
 
     def _connected(self, address: Address) -> Store:
         known = self._store and self._store.connection
         if self._store and known and known.address == address and not known.has_failed:
             return self._store
         self.close()
-        connection = Connection(address) if self._external else Connection(address, self._server.lack_of_room)
+        # A clean stop of a failed server, as at the machine's shutdown, would tear its log. A kill does not.
+        local = self._server.lack_of_room, partial(self._server.stop, gently=False)
+        connection = Connection(address) if self._external else Connection(address, *local)
         try:
             ensure_schema(connection)
         except BaseException:
