@@ -14,7 +14,7 @@ from ontolace import InputError, Workspace
 from ontolace.lookup.plain_encoder import PlainEncoder
 from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.hardware import Hardware
-from ontolace.matcher.neural.pretrained import folder_of
+from ontolace.matcher.neural.pretrained import current_revision, folder_of
 
 TERMS = """
 1|part|
@@ -112,9 +112,9 @@ def test_a_string_with_no_answer_scores_below_a_half(offline, motor, text):
     assert offline.lookup(text, motor)[0].best is None
 
 
-def test_two_classes_with_one_name_are_no_sure_answer_until_a_branch_is_named(offline, motor):
+def test_two_classes_with_one_name_are_no_answer_until_a_branch_is_named(offline, motor):
     assert [(m.score, m.note) for m in offline.lookup("seal", motor, top=2)[0].matches] == [
-        (0.7, "Another class fits as well")
+        (0.45, "Another class fits as well")
     ] * 2
     assert offline.lookup("seal", motor, under="part")[0].best.score == 1
     cage, other = offline.lookup(["cage", "alternator"], motor, under="M:2")
@@ -200,13 +200,17 @@ def test_a_table_keeps_every_row_in_its_place_and_holds_no_formula(offline, moto
 
 
 def test_one_column_is_enough_and_may_hold_commas(offline, motor, tmp_path):
-    (table := tmp_path / "in.csv").write_text('part\nbearing, ball\n\n"seal, worn"\n')
-    assert [own.text for own in offline.lookup_table(table, motor)] == ["bearing, ball", "", "seal, worn"]
+    (table := tmp_path / "in.csv").write_text('part\nbearing, ball\n\n"alternator, worn"\n')
+    assert [own.text for own in offline.lookup_table(table, motor)] == [
+        "bearing, ball",
+        "",
+        "alternator, worn",
+    ]
     offline.lookup_table(table, motor, output=(out := tmp_path / "out.sssom.tsv"))
     rows = valid_sssom(out).df
     assert rows[["subject_label", "subject_type", "predicate_id"]].values.tolist() == [
+        ["alternator, worn", "rdfs literal", "skos:broadMatch"],
         ["bearing, ball", "rdfs literal", "skos:exactMatch"],
-        ["seal, worn", "rdfs literal", "skos:broadMatch"],
     ]
 
 
@@ -295,3 +299,12 @@ def test_damaged_anatomy_labels_are_found(offline, benchmarks):
         )
         <= 1
     )
+
+
+def test_a_lookup_stops_if_its_model_cannot_be_loaded(offline, tmp_path, monkeypatch):
+    monkeypatch.setattr("ontolace.lookup.keeping.folder_of", lambda _: None)
+    monkeypatch.setattr(
+        "ontolace.matcher.neural.models.current_revision", lambda _: current_revision("no/such/model")
+    )
+    with pytest.raises(InputError, match="--effort fast"):
+        offline.lookup("seal", obo(tmp_path / "other.obo", name="other"))

@@ -39,7 +39,7 @@ class LookingUp:
         """
         table, strings, labels = column_of(texts, "text")
         found = self._look_up(table, strings, ontologies, top, under, rules, effort, output)
-        return Lookups(found.items, found.warnings, labels)
+        return Lookups(found.items, found.warnings, _labels=labels)
 
     def lookup_table(
         self,
@@ -47,6 +47,7 @@ class LookingUp:
         ontologies: Ontologies,
         *,
         column: str | None = None,
+        sheet: str | None = None,
         top: int = 5,
         under: str | None = None,
         rules: File | None = None,
@@ -59,7 +60,7 @@ class LookingUp:
         If it is such a table that comes back, the corrections in it are taken in first, if asked to
         ``remember``.
         """
-        read = string_table.read_strings(path_of(table), column)
+        read = string_table.read_strings(path_of(table), column, sheet)
         return self._look_up(read, read.texts, ontologies, top, under, rules, effort, output, remember)
 
     def correct(self, answers: Mapping[str, str | None], ontologies: Ontologies) -> None:
@@ -91,7 +92,7 @@ class LookingUp:
         if path:
             with overwriting(path, self._context):
                 write_found(table, found, finder, path, self._context)
-        return Lookups(found, (*table.warnings, *notes))
+        return Lookups(found, (*table.warnings, *notes), table.place)
 
     def _finder(self, ontologies: Ontologies, rules: File | None, effort: str) -> tuple["Finder", list[str]]:
         if effort not in ("fast", "balanced"):

@@ -57,7 +57,7 @@ class Networking:
         """
         table, texts, labels = column_of(ids, "id")
         found = self._translate(table, texts, to, source, ancestors, reviewed, hops, via, output)
-        return Translations(found.items, found.warnings, labels)
+        return Translations(found.items, found.warnings, _labels=labels)
 
     def translate_table(
         self,
@@ -65,6 +65,7 @@ class Networking:
         to: str,
         *,
         column: str | None = None,
+        sheet: str | None = None,
         source: str | None = None,
         ancestors: bool = False,
         reviewed: bool = False,
@@ -73,7 +74,7 @@ class Networking:
         output: File | None = None,
     ) -> Translations:
         """Translate a column of a CSV, TSV or XLSX file, and write the same table with the answers added."""
-        read = string_table.read_strings(path_of(table), column)
+        read = string_table.read_strings(path_of(table), column, sheet)
         return self._translate(read, read.texts, to, source, ancestors, reviewed, hops, via, output)
 
     def _translate(
@@ -96,8 +97,8 @@ class Networking:
             found = translator.translate(texts, ancestors)
         if path:
             with tracker.stage("write", f"Writing {path.name}"), overwriting(path, context):
-                write_translations(table, found, path)
-        return Translations(tuple(found), table.warnings)
+                write_translations(table, found, to, path)
+        return Translations(tuple(found), table.warnings, table.place)
 
 
 def _names(given: Sequence[str]) -> list[str]:

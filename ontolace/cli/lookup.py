@@ -36,6 +36,7 @@ def lookup(
     column: Annotated[
         str | None, Option(help="The heading of the strings, if the table has several columns.")
     ] = None,
+    sheet: options.Sheet = None,
     output: Annotated[
         Path | None,
         Option(
@@ -59,13 +60,13 @@ def lookup(
         text, equals, answers[text] = given.rpartition("=")
         if not equals:
             raise InputError(f"--correct {given}: write it as TEXT=CLASS")
-    if bool(texts or (answers and not file)) == bool(file) or (column and not file):
+    if bool(texts or (answers and not file)) == bool(file) or ((column or sheet) and not file):
         raise InputError("Give either some strings, or --file TABLE with its --column")
     if answers:
         workspace.correct(answers, ontologies)
     how: dict[str, Any] = {"top": top, "under": under, "rules": rules, "effort": effort, "output": output}
     if file:
-        found = workspace.lookup_table(file, ontologies, column=column, **how)
+        found = workspace.lookup_table(file, ontologies, column=column, sheet=sheet, **how)
     else:
         found = workspace.lookup(texts or list(answers), ontologies, **how)
     yield found
@@ -76,7 +77,7 @@ def lookup(
         filled = [own for own in found if own.text.strip()]
         more = f"The first {_SHOWN} are shown: give -o FILE" * (len(found) > _SHOWN)
         share = f"{sum(own.best is not None for own in filled):,} of {count(len(filled), 'string')}"
-        answered = f"{share} have an answer."
+        answered = f"{share}{f' in {found.place}' * bool(file)} have an answer."
         say(f"{answered} {f'Wrote {output}' if output else more}".strip())
 
 

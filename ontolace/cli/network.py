@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from ontolace.cli import options
 from ontolace.cli.console import count, print_table, say
 from ontolace.cli.frame import Steps
 from ontolace.model.network import DEFAULT_NETWORK
@@ -58,6 +59,7 @@ def translate(
     column: Annotated[
         str | None, Option(help="The heading of the ids, if there are several columns.")
     ] = None,
+    sheet: options.Sheet = None,
     source: Annotated[
         str | None,
         Option("--from", metavar="ONTOLOGY", help="The ids' own ontology, if they do not show it."),
@@ -81,6 +83,7 @@ def translate(
         table,
         to,
         column=column,
+        sheet=sheet,
         source=source,
         ancestors=ancestors,
         reviewed=reviewed,
@@ -108,4 +111,4 @@ def translate(
     more = (
         f" Wrote {output}" if output else f" The first {_ROWS} are shown: give -o FILE" * (len(found) > _ROWS)
     )
-    say(f"{fits.total():,} of {count(len(found), 'row')} have a class in {to}{kinds}.{more}")
+    say(f"{fits.total():,} of {count(len(found), 'row')} in {found.place} have a class in {to}{kinds}.{more}")

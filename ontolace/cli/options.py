@@ -33,6 +33,14 @@ Background = Annotated[
     list[str] | None, Option(metavar="FILE", help="Another ontology to draw synonyms from. Repeatable.")
 ]
 Rules = Annotated[Path | None, Option(help="A table of your own synonyms, abbreviations and filler words.")]
+Sheet = Annotated[str | None, Option(help="The sheet of a workbook, if several could be meant.")]
+Fresh = Annotated[
+    bool, Option("--fresh", help="Do not keep the last match's known mappings, background and rules.")
+]
+Yes = Annotated[
+    bool,
+    Option("--yes", help="Take a version even if it costs over a fifth of the classes or accepted mappings."),
+]
 Method = Annotated[
     str | None,
     Option(help="lace (default), bertmap, sorbet, string, edit, cls, mean, or one that a package adds."),

@@ -5,12 +5,11 @@ more columns.
 import csv
 import io
 import re
-import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from ontolace.exchange.spreadsheet import as_text
 from ontolace.model.errors import ContentError, one_line
@@ -18,8 +17,9 @@ from ontolace.system.files import open_bytes, opening_of, reading, replacing
 from ontolace.system.tables import DELIMITERS, heading, text_in
 
 ENDINGS = (".csv", ".tsv", ".xlsx")
-MAX_WORKBOOK = 1 << 30
 _TITLE_LINES = 20
+#: One of the added columns says what the others answer.
+_QUESTION = "for"
 #: A signed number or word, such as -80 or +ve, calls nothing in a spreadsheet, and so stays as it is.
 _HARMLESS = re.compile(r"\s*[+\-][\w\s.,%/°\-]*")
 _GUARD = re.compile(r"^'(?=[=+\-@])")
@@ -43,97 +43,134 @@ class StringTable:
     def texts(self) -> list[str]:
         return self._cells(self.column)
 
-    def cells(self, name: str) -> list[str] | None:
-        """Read another column, if the table has it."""
-        place = _place(self.rows[self.header], name)
-        return None if place is None else self._cells(place)
+    @property
+    def heading(self) -> str:
+        return _text(self.rows[self.header][self.column]).strip()
 
-    def write(self, path: Path, added: dict[str, Sequence[Any]]) -> None:
-        """Write the table with further columns. One that it has already is filled in anew."""
-        width, places = max(map(len, self.rows)), {}
-        for name in added:
-            own = _place(self.rows[self.header], name)
-            places[name], width = (width, width + 1) if own in (None, self.column) else (own, width)
-        columns = [(places[name], (name, *values)) for name, values in added.items()]
+    @property
+    def place(self) -> str:
+        """Says where the strings were read."""
+        return f"column {self.heading!r}" + f" of sheet {self.sheet!r}" * (self.sheet is not None)
+
+    def cells(self, name: str) -> list[str] | None:
+        """Read another column, if the table has one with exactly this heading."""
+        return self._cells(self._headings.index(name)) if name in self._headings else None
+
+    def answers(self, stem: str, names: Collection[str], question: str) -> str:
+        """Choose how the headings of some answers begin, such as `match_`, so that none is the user's own.
+
+        Columns are taken for earlier answers if the table has most of them, and for the same ``question``.
+        """
+        for number in count(1):
+            start = f"{stem}{str(number) * (number > 1)}_"
+            held = {start + name for name in (*names, _QUESTION)}.intersection(self._headings)
+            asked = set(self.cells(start + _QUESTION) or ()) - {""}
+            is_earlier = 2 * len(held) > len(names) and asked <= {question} and self.heading not in held
+            if is_earlier or not held:
+                break
+        return start
+
+    def write(self, path: Path, stem: str, answers: dict[str, Sequence[Any]], question: str) -> None:
+        """Write the table with further columns, or with earlier ``answers`` filled in anew."""
+        start = self.answers(stem, answers, question)
+        *first, last = answers.items()
+        answers = dict([*first, (_QUESTION, [question] * len(last[1])), last])
+        width, sheet = max(map(len, self.rows)), None
+        if is_workbook := path.suffix.lower() == ".xlsx":
+            from ontolace.exchange.workbook import SheetXml, write_new
+
+            with reading(self.path):
+                sheet = None if self.sheet is None else SheetXml(self.path, self.sheet)
+            width = max(width, sheet.width(self.header)) if sheet else width
+        headings = self._headings + [""] * (width - len(self._headings))
+        headings += [start + name for name in answers if start + name not in headings]
+        columns = [(headings.index(start + name), (start + name, *own)) for name, own in answers.items()]
+        added = ((row, at, cell) for at, own in columns for row, cell in enumerate(own, self.header))
         with replacing(path) as scratch:
-            if path.suffix.lower() == ".xlsx":
-                cells = ((row, at, cell) for at, own in columns for row, cell in enumerate(own, self.header))
-                self._write_workbook(scratch, cells)
-                return
-            rows = [row + [""] * (width - len(row)) for row in self.rows[self.header :]]
-            for place, values in columns:
-                for row, value in zip(rows, values, strict=True):
-                    row[place] = value
-            text = io.StringIO(newline="")
-            delimiter = "\t" if path.suffix.lower() == ".tsv" else ";" if self.delimiter == ";" else ","
-            csv.writer(text, delimiter=delimiter).writerows(map(_as_text, (*self.rows[: self.header], *rows)))
-            content = text.getvalue()
-            # Excel needs the byte order mark to read a CSV file as UTF-8.
-            scratch.write_bytes(
-                content.encode("utf-8" if delimiter == "\t" or content.isascii() else "utf-8-sig")
-            )
+            if sheet:
+                sheet.write(added, scratch)
+            elif is_workbook:
+                own = ((r, c, value) for r, row in enumerate(self.rows) for c, value in enumerate(row))
+                write_new((*own, *added), scratch)
+            else:
+                rows = [row + [""] * (len(headings) - len(row)) for row in self.rows[self.header :]]
+                for row, place, value in added:
+                    rows[row - self.header][place] = value
+                delimiter = "\t" if path.suffix.lower() == ".tsv" else ";" if self.delimiter == ";" else ","
+                scratch.write_bytes(_delimited([*self.rows[: self.header], *rows], delimiter))
+
+    @property
+    def _headings(self) -> list[str]:
+        return [_text(cell).strip() for cell in self.rows[self.header]]
 
     def _cells(self, place: int) -> list[str]:
         cells = (row[place] if place < len(row) else None for row in self.rows[self.header + 1 :])
         return [_GUARD.sub("", _text(cell)) for cell in cells]
 
-    def _write_workbook(self, path: Path, added: Iterable[tuple[int, int, Any]]) -> None:
-        """A workbook keeps its other sheets, its styles and its own formulas."""
-        import openpyxl
-        from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
-        book = openpyxl.Workbook() if self.sheet is None else _workbook(self.path)
-        sheet = book.active if self.sheet is None else book[self.sheet]
-        own = [
-            (r, c, value)
-            for r, row in enumerate(self.rows)
-            for c, value in enumerate(row)
-            if self.sheet is None
-        ]
-        for row, place, value in (*own, *added):
-            cell = sheet.cell(row + 1, place + 1)
-            cell.value = (
-                ILLEGAL_CHARACTERS_RE.sub("\ufffd", value) or None if isinstance(value, str) else value
-            )
-            if isinstance(cell.value, str):
-                cell.data_type = "s"
-        book.save(path)
+def read_strings(path: Path, column: str | None, sheet: str | None = None) -> StringTable:
+    """Find the ``column`` by its heading, in a workbook on the ``sheet`` or on the only one that fits.
 
-
-def read_strings(path: Path, column: str | None) -> StringTable:
-    """Find the ``column`` by its heading.
-
-    A table with only one needs no name, and a .txt file has no heading.
+    A table with only one column needs no name, and a .txt file has no heading.
     """
     warnings: list[str] = []
     with reading(path):
         with open_bytes(path) as file:
-            is_workbook = file.read(4) == b"PK\x03\x04"
-        if is_workbook:
-            sheets = _workbook(path, read_only=True, data_only=True)
-            tables = [(",", sheet.title, _rows_of(sheet)) for sheet in sheets.worksheets]
-            sheets.close()
-        else:
-            opening_of(path)
-            with open_bytes(path) as file:
-                lines = text_in(file, warnings).readlines()
-            if column is None and path.suffix.lower() == ".txt":
-                return StringTable(path, [["text"], *([line.rstrip("\n")] for line in lines)], 0, 0)
-            delimiter = _delimiter(lines, column)
-            tables = [(delimiter or ",", None, _parsed(lines, delimiter))]
-        for delimiter, sheet, rows in tables:
-            if found := _header(rows, column):
-                return StringTable(
-                    path, rows, *found, delimiter, sheet, tuple(f"{path}: {w}" for w in warnings)
-                )
-        # A title has only one cell, so the header is the first row that has more.
-        firsts = [row for *_, rows in tables for row in rows[:_TITLE_LINES]]
-        widest = max(firsts, key=lambda row: min(sum(map(bool, row)), 2), default=[])
-        names = one_line(", ".join(filter(None, map(_text, widest))), 200) or "none"
-        raise ContentError(
-            f"{f'there is no column {column!r}' if column else 'name the column with --column'}; "
-            f"it has {names}"
+            if file.read(4) == b"PK\x03\x04":
+                return _read_workbook(path, column, sheet)
+        if sheet is not None:
+            raise ContentError("it is no workbook, and so has no sheets")
+        opening_of(path)
+        with open_bytes(path) as file:
+            lines = text_in(file, warnings).readlines()
+        if column is None and path.suffix.lower() == ".txt":
+            return StringTable(path, [["text"], *([line.rstrip("\n")] for line in lines)], 0, 0)
+        rows = _parsed(lines, delimiter := _delimiter(lines, column))
+        found = _header(rows, column) or _refuse([rows], column)
+        return StringTable(
+            path, rows, *found, delimiter or ",", None, tuple(f"{path}: {w}" for w in warnings)
         )
+
+
+def _read_workbook(path: Path, column: str | None, name: str | None) -> StringTable:
+    from ontolace.exchange.workbook import SheetXml, read_sheets
+
+    every = read_sheets(path)
+    if name is None:
+        sheets = [own for own in every if own.rows and not own.is_hidden]
+    elif not (sheets := [own for own in every if own.name.strip().lower() == name.strip().lower()]):
+        raise ContentError(f"there is no sheet {name!r}; it has {', '.join(own.name for own in every)}")
+    # Without a heading to go by, a sheet of notes looks just like a list of strings.
+    fitting = [own for own in sheets if not column or _header(own.rows, column)]
+    if len(fitting) > 1:
+        raise ContentError(
+            f"the sheets {' and '.join(repr(own.name) for own in fitting)} "
+            f"{f'have a column {column!r}' if column else 'may hold the strings'}; name one with --sheet"
+        )
+    if not (found := _header(fitting[0].rows, column) if fitting else None):
+        _refuse([own.rows for own in sheets], column)
+    if rows := SheetXml(path, fitting[0].name).uncomputed(found[1]):
+        raise ContentError(
+            f"row {rows[0]} has a formula without a stored value; open the file in a spreadsheet, and save it"
+        )
+    return StringTable(path, fitting[0].rows, *found, sheet=fitting[0].name)
+
+
+def _refuse(tables: Sequence[Rows], column: str | None) -> NoReturn:
+    # A title has only one cell, so the header is the first row that has more.
+    firsts = [row for rows in tables for row in rows[:_TITLE_LINES]]
+    widest = max(firsts, key=lambda row: min(sum(map(bool, row)), 2), default=[])
+    names = one_line(", ".join(filter(None, map(_text, widest))), 200) or "none"
+    raise ContentError(
+        f"{f'there is no column {column!r}' if column else 'name the column with --column'}; it has {names}"
+    )
+
+
+def _delimited(rows: Rows, delimiter: str) -> bytes:
+    csv.writer(text := io.StringIO(newline=""), delimiter=delimiter).writerows(map(_as_text, rows))
+    content = text.getvalue()
+    # Excel needs the byte order mark to read a CSV file as UTF-8.
+    return content.encode("utf-8" if delimiter == "\t" or content.isascii() else "utf-8-sig")
 
 
 def _delimiter(lines: list[str], column: str | None) -> str:
@@ -179,31 +216,14 @@ def _header(rows: Rows, column: str | None) -> tuple[int, int] | None:
 def _place(row: Sequence[Any], name: str) -> int | None:
     """A heading that is written just so comes before one that differs in case or spacing."""
     cells = [_text(cell).strip() for cell in row]
-    alike = (at for at, cell in enumerate(cells) if heading(cell) == heading(name) != "")
-    return cells.index(name) if name in cells else next(alike, None)
-
-
-def _workbook(path: Path, **options: bool) -> Any:
-    import openpyxl
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK:
-                raise ContentError(f"it unpacks to more than {MAX_WORKBOOK >> 30} GB, which is the limit")
-        return openpyxl.load_workbook(io.BytesIO(path.read_bytes()), **options)
-    except (zipfile.BadZipFile, LookupError, ValueError, TypeError, SyntaxError, OSError) as error:
-        raise ContentError(f"this is no XLSX workbook, or it is damaged ({one_line(error, 100)})") from error
-
-
-def _rows_of(sheet: Any) -> Rows:
-    """The size that a sheet states may be wrong, and styled empty rows at its end are no part of
-    the table.
-    """
-    sheet.reset_dimensions()
-    rows = [list(row) for row in sheet.iter_rows(values_only=True)]
-    while rows and all(cell is None for cell in rows[-1]):
-        rows.pop()
-    return rows
+    found = [at for at, cell in enumerate(cells) if cell == name] or [
+        at for at, cell in enumerate(cells) if heading(cell) == heading(name) != ""
+    ]
+    if len(found) > 1:
+        raise ContentError(
+            f"the columns {found[0] + 1} and {found[1] + 1} are both headed {name!r}; rename one"
+        )
+    return found[0] if found else None
 
 
 def _text(cell: Any) -> str:

@@ -5,26 +5,28 @@ from collections import defaultdict
 from functools import cached_property
 
 from ontolace.lookup.index import Index
-from ontolace.model.prefixes import spellings
+from ontolace.model.ids import Ids, is_citation
 
 _ID = re.compile(r"<?\w+://\S+|[A-Za-z][\w.\-]*[:_]\w*\d[\w.\-]*")
 
 
 class Identifiers:
-    """Letter case does not matter, and an underscore may stand for the colon."""
-
     def __init__(self, index: Index) -> None:
         self._index = index
 
     def place(self, identifier: str) -> int | None:
-        """Find the class that has an IRI or a CURIE, or in a table of terms a plain id."""
-        text = identifier.strip().strip("<>").lower()
-        return None if " " in text or text.isalpha() else self._places.get(text)
+        """Find the one class that has an IRI or a CURIE, or in a table of terms a plain id."""
+        return found[0] if len(found := self.places(identifier)) == 1 else None
+
+    def places(self, identifier: str) -> list[int]:
+        """List the classes that an id may name, as a code does that stands in two namespaces."""
+        text = identifier.strip().strip("<>")
+        return [] if " " in text or text.isalpha() else self._ids.find(text)
 
     def aliases(self, identifier: str) -> list[tuple[int, bool]]:
         """List the classes that have absorbed an id (True), or that have it as an xref."""
         text = identifier.strip("<>").lower()
-        if ":" not in (curie := text if ":" in text else text.replace("_", ":", 1)):
+        if ":" not in (curie := text if ":" in text else text.replace("_", ":", 1)) or is_citation(curie):
             return []
         found = [
             (int(self._index.alias_owners[a]), a < self._index.about["merged"])
@@ -41,12 +43,8 @@ class Identifiers:
         return {curie.partition(":")[0].lower() for curie in self._index.curies}
 
     @cached_property
-    def _places(self) -> dict[str, int]:
-        found: dict[str, int] = {}
-        for number, (iri, curie) in enumerate(zip(self._index.iris, self._index.curies, strict=True)):
-            for key in spellings(iri, curie):
-                found.setdefault(key.lower(), number)
-        return found
+    def _ids(self) -> Ids:
+        return Ids(zip(self._index.iris, self._index.curies, strict=True))
 
     @cached_property
     def _aliases(self) -> dict[str, list[int]]:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from warnings import warn
 
 import numpy as np
 from filelock import FileLock
@@ -17,7 +16,7 @@ from ontolace.lookup.index import INDEX_VERSION, Floats, Index
 from ontolace.lookup.meanings import Meanings, rounded
 from ontolace.lookup.search import Search
 from ontolace.matcher.neural.pretrained import folder_of
-from ontolace.model.errors import InputError, OntolaceWarning
+from ontolace.model.errors import InputError
 from ontolace.model.iri import short_name
 from ontolace.model.progress import Tracker
 from ontolace.model.rules import Rule
@@ -78,8 +77,7 @@ def _index(path: Path, load: Callable[[], Loaded], rules: Sequence[Rule], tracke
     return index
 
 
-def _meanings(stem: Path, index: Index, context: Context) -> Meanings | None:
-    """A lookup goes on by words alone if the model cannot be had."""
+def _meanings(stem: Path, index: Index, context: Context) -> Meanings:
     model = index.about["model"]
     try:
         if not (
@@ -88,10 +86,11 @@ def _meanings(stem: Path, index: Index, context: Context) -> Meanings | None:
             and _has_vectors(stem, folder, index)
         ):
             folder = _embed_labels(stem, model, index, context)
-    except InputError:
-        message = f"The model {model} could not be loaded, so strings are compared by their words alone"
-        warn(message, OntolaceWarning, stacklevel=1)
-        return None
+    except InputError as error:
+        raise InputError(
+            f"The model {model} could not be loaded. Run this once where huggingface.co can be reached, "
+            "or compare strings by their words alone, with --effort fast"
+        ) from error
     return Meanings(index, partial(np.load, _vectors_file(stem, folder)), partial(_embed_strings, folder))
 
 

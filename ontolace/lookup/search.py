@@ -36,8 +36,8 @@ _KINDS = {
 _TRUST = [_KINDS[kind] for kind in LabelKind]
 #: How tables say that a value is missing. "Na" and "None" may be names.
 _MISSING = re.compile(r"(?i:#?n\s*[/.]\s*a\.?|nan|null|<na>)|NA|\W*")
-#: The scores of an xref's class, of an obsolete class with no successor, and of the best match's parents.
-XREF, OBSOLETE, PARENT = 0.7, 0.45, 0.49
+#: The scores of an xref's class, of one that is obsolete or in doubt, and of the best match's parents.
+XREF, IN_DOUBT, PARENT = 0.7, 0.45, 0.49
 #: What is left of a score if a sign, a number or a negation sets string and label apart.
 IF_CONTRARY = 0.3
 #: From this score on, a string's words have settled it, and its meaning is not asked for.
@@ -100,14 +100,18 @@ class Search:
     def living(
         self, number: int, score: float, matched: str, fit: Fit, note: str = ""
     ) -> Iterator[tuple[int, Match]]:
-        """Give a class, or the classes that replace it."""
+        """Give a class, or the one that replaces it. Of several that do, none is an answer."""
         if not self.index.obsolete[number]:
             yield number, self.match(number, score, matched, fit, note)
-        elif heirs := self.index.heirs[number].tolist():
+        elif len(heirs := self.index.heirs[number].tolist()) == 1:
             note = f"It replaces the obsolete {self.index.curies[number]}"
-            yield from ((heir, self.match(heir, score * 0.95, matched, fit, note)) for heir in heirs)
+            yield heirs[0], self.match(heirs[0], score * 0.95, matched, fit, note)
+        elif heirs:
+            parts = " and ".join(f"{self.index.curies[heir]} ({self.index.names[heir]})" for heir in heirs)
+            note, part = f"{self.index.curies[number]} was split into {parts}", _joined(fit, Fit.NARROWER)
+            yield from ((heir, self.match(heir, min(score, IN_DOUBT), matched, part, note)) for heir in heirs)
         else:
-            yield number, self.match(number, OBSOLETE, matched, fit, "It is obsolete, and has no replacement")
+            yield number, self.match(number, IN_DOUBT, matched, fit, "It is obsolete, and has no replacement")
 
     def named(self, term: str) -> int | None:
         """Find the one class that has an IRI, a CURIE or a label, or else such a synonym."""
@@ -142,10 +146,9 @@ class Search:
         }
 
     def _by_id(self, text: str) -> Iterator[tuple[int, Match]]:
-        if (own := self.identifiers.place(text)) is not None:
+        for own in (places := self.identifiers.places(text)):
             yield from self.living(own, 1.0, self.index.curies[own], Fit.SAME)
-            return
-        for own, is_merged in self.identifiers.aliases(text):
+        for own, is_merged in () if places else self.identifiers.aliases(text):
             if is_merged:
                 yield from self.living(own, 0.95, text, Fit.SAME, f"{text} was merged into it")
             else:
@@ -235,14 +238,15 @@ def _joined(*fits: Fit) -> Fit:
 
 
 def _shared(matches: list[Match]) -> list[Match]:
-    """Classes that fit a string equally well cannot all be meant, so all lose some of their score."""
+    """Classes that fit a string equally well cannot all be meant, so none of them is an answer."""
     rivals = sum(match.score >= matches[0].score - 0.005 for match in matches)
     if rivals < 2:
         return matches
+    factor = min(IN_DOUBT / matches[0].score, 1)
     return [
         replace(
             match,
-            score=round(match.score * 0.7, 4),
+            score=round(match.score * factor, 4),
             note=match.note or "Another class fits as well" * (number < rivals),
         )
         for number, match in enumerate(matches)

@@ -56,6 +56,8 @@ class Lookups(Sequence[Lookup]):
 
     items: tuple[Lookup, ...]
     warnings: tuple[str, ...] = ()
+    #: The column and the sheet that were read, if a table was.
+    place: str = ""
     _labels: Any = field(default=None, compare=False, repr=False)
 
     def __len__(self) -> int:

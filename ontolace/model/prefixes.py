@@ -22,13 +22,6 @@ _UNSAFE_IN_CURIE = re.compile(r"[^\w.\-]", re.ASCII)
 _PREFIX = re.compile(r"[A-Za-z][A-Za-z0-9_.\-]*")
 
 
-def spellings(iri: str, curie: str) -> tuple[str, ...]:
-    """List the ways in which users write an id: http://mouse.owl#MA_0000001 is also MA:0000001."""
-    local = curie.partition(":")[2]
-    is_code = not local.isdigit() and any(map(str.isdigit, local))
-    return iri, curie, curie.replace(":", "_", 1), *(local, local.replace("_", ":", 1)) * is_code
-
-
 class Expander:
     """Expands CURIEs by the ``declared`` prefixes and the standard ones, and any other as OBO does."""
 

@@ -52,6 +52,8 @@ class Translations(Sequence[Translation]):
 
     items: tuple[Translation, ...] = field(repr=False)
     warnings: tuple[str, ...] = ()
+    #: The column and the sheet that were read, if a table was.
+    place: str = ""
     _labels: Any = field(default=None, compare=False, repr=False)
 
     def __len__(self) -> int:

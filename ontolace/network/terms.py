@@ -1,12 +1,16 @@
 """Finds the entities that ids name, and what has taken the place of obsolete ones."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from ontolace.model.ids import Ids
 from ontolace.model.ontology import Version
-from ontolace.model.prefixes import spellings
+
+#: A code without a prefix, such as 0111 or K21.9. Any classification may have it, for anything.
+_BARE_CODE = re.compile(r"(?![A-Za-z]+_)[^:]*\d[^:]*")
 
 
 class Term(NamedTuple):
@@ -23,6 +27,7 @@ class Terms:
 
     def __init__(self, version: Version, rows: Iterable[list[Any]]) -> None:
         self.ontology, self.by_iri = version.ontology, {row[0]: Term._make(row) for row in rows}
+        self._listed = list(self.by_iri.values())
         self._by_curie = {term.curie: term for term in self.by_iri.values()}
 
     def exactly(self, text: str) -> list[Term]:
@@ -31,7 +36,7 @@ class Terms:
 
     def loosely(self, text: str) -> list[Term]:
         """Find an id in any letter case, with an underscore for its colon, or without its namespace."""
-        return self._spelt.get(text.lower(), [])
+        return [self._listed[place] for place in self._ids.find(text)]
 
     def absorbing(self, text: str) -> list[Term]:
         """Find the entities that have absorbed an id, and so list it as an ``alt_id``."""
@@ -39,13 +44,20 @@ class Terms:
         return self._merged.get(text.lower()) or self._merged.get(last.replace("_", ":", 1), [])
 
     def locally(self, text: str) -> list[Term]:
-        """Find a bare local id, such as 0000001 or Paper."""
-        return self._local.get(text, [])
+        """Find a bare local id, such as 0000001 or Paper, also if a spreadsheet has dropped its zeros."""
+        return self._local.get(text) or (self._unpadded.get(text, []) if text[:1].isdigit() else [])
+
+    def coded(self, code: str) -> list[Term]:
+        return self._local.get(code) or self.loosely(code) or self.absorbing(code) or self.locally(code)
 
     @cached_property
-    def _spelt(self) -> dict[str, list[Term]]:
-        terms = self.by_iri.values()
-        return _grouped((key, t) for t in terms for key in {own.lower() for own in spellings(*t[:2])})
+    def _ids(self) -> Ids:
+        return Ids(term[:2] for term in self._listed)
+
+    @cached_property
+    def _unpadded(self) -> dict[str, list[Term]]:
+        padded = ((local, own) for local, own in self._local.items() if local.startswith("0"))
+        return _grouped((local.lstrip("0"), term) for local, own in padded for term in own)
 
     @cached_property
     def _merged(self) -> dict[str, list[Term]]:
@@ -54,6 +66,10 @@ class Terms:
     @cached_property
     def _local(self) -> dict[str, list[Term]]:
         return _grouped((term.curie.partition(":")[2], term) for term in self.by_iri.values())
+
+
+Finder = Callable[[Terms, str], list[Term]]
+_FINDERS = Terms.exactly, Terms.loosely, Terms.absorbing, Terms.locally
 
 
 def _grouped(pairs: Iterator[tuple[str, Term]]) -> dict[str, list[Term]]:
@@ -83,11 +99,37 @@ class Vocabulary:
         own = (terms for terms in self._versions if ontology in (None, terms.ontology))
         return next(terms.by_iri[iri] for terms in own if iri in terms.by_iri)
 
-    def resolve(self, text: str, only: str | None) -> tuple[list[Start], str]:
-        """Find where to set out from for an id, the best place first. A text says what stands in the way."""
-        text = text.strip().removeprefix("<").removesuffix(">")
+    def resolve(
+        self, texts: Collection[str], only: str | None, goal: str
+    ) -> dict[str, tuple[list[Start], str]]:
+        """Find where to set out from for each id, the best place first. A text says what stands in the way.
+
+        The codes of one column are of one ontology: ``only``, or else the one that has them all. They are
+        never taken for the ``goal``'s own.
+        """
+        plain = {text: text.strip().removeprefix("<").removesuffix(">") for text in texts}
         versions = [terms for terms in self._versions if only in (None, terms.ontology)]
-        for finder in (Terms.exactly, Terms.loosely, Terms.absorbing, Terms.locally):
+        codes = {text: code for text, code in plain.items() if _BARE_CODE.fullmatch(code)}
+        holders = {
+            text: frozenset(own.ontology for own in versions if own.coded(c)) for text, c in codes.items()
+        }
+        kinds = set(holders.values()) - {frozenset(), frozenset([goal] * (only is None))}
+        shared = frozenset.intersection(*kinds) if kinds else frozenset()
+        coding, found = [terms for terms in versions if terms.ontology in shared], {}
+        for text, own in plain.items():
+            if not (among := holders.get(text)):
+                found[text] = self._resolved(own, versions, _FINDERS, only)
+            elif among & shared and (only or shared != {goal}):
+                found[text] = self._resolved(own, coding, (Terms.coded,), only)
+            else:
+                where = " and ".join(sorted(among))
+                found[text] = [], f"The code is in {where}, but may be another ontology's: give --from"
+        return found
+
+    def _resolved(
+        self, text: str, versions: list[Terms], finders: Iterable[Finder], only: str | None
+    ) -> tuple[list[Start], str]:
+        for finder in finders:
             if found := {term.iri: term for terms in versions for term in finder(terms, text)}:
                 break
         if len(found) > 1:

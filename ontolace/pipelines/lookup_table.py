@@ -15,17 +15,18 @@ from ontolace.workspace.context import Context
 from ontolace.workspace.corrections import key_of
 from ontolace.workspace.preferences import Preferences
 
+_STEM = "match"
 _COLUMNS = {
-    "match_id": "curie",
-    "match_label": "label",
-    "match_score": "score",
-    "match_relation": "relation",
-    "match_text": "matched",
-    "match_ontology": "ontology",
-    "match_iri": "iri",
-    "match_note": "note",
+    "id": "curie",
+    "label": "label",
+    "score": "score",
+    "relation": "relation",
+    "text": "matched",
+    "ontology": "ontology",
+    "iri": "iri",
+    "note": "note",
 }
-_CORRECTION = "match_correction"
+_NAMES = (*_COLUMNS, "candidates", "correction")
 
 
 def write_found(
@@ -41,15 +42,19 @@ def write_found(
         name: [_plain(getattr(own.best, field)) if own.best else "" for own in found]
         for name, field in _COLUMNS.items()
     }
-    added["match_candidates"] = [" | ".join(map(_told, own.matches[bool(own.best) :])) for own in found]
-    table.write(path, added | {_CORRECTION: [""] * len(found)})
+    added["candidates"] = [" | ".join(map(_told, own.matches[bool(own.best) :])) for own in found]
+    table.write(path, _STEM, added | {"correction": [""] * len(found)}, table.heading)
 
 
 def corrections_in(table: StringTable, finder: Finder) -> dict[str, str]:
     """Read the column for corrections. An id that was typed over the one found counts as one too."""
     blank, found = [""] * len(table.texts), dict[str, tuple[str, str, int]]()
-    is_ours = table.cells("match_iri") is not None
-    columns = (table.cells(name) or blank for name in (_CORRECTION, "match_id", "match_iri"))
+    start = table.answers(_STEM, _NAMES, table.heading)
+    is_ours = table.cells(start + "iri") is not None
+    columns = [table.cells(start + name) or blank for name in ("correction", "id", "iri")]
+    if not is_ours and table.cells("match_for") is None:
+        # A table that has no answers yet may still have been given a column of corrections.
+        columns[0] = table.cells("match_correction") or blank
     for row, (text, given, curie, iri) in enumerate(
         zip(table.texts, *columns, strict=True), table.header + 2
     ):

@@ -56,7 +56,7 @@ class Translator:
         self._parents: dict[Place, list[Place]] = {}
 
     def translate(self, texts: Sequence[str], ancestors: bool) -> list[Translation]:
-        resolved = {text: self._terms.resolve(text, self._origin) for text in set(texts) if text.strip()}
+        resolved = self._terms.resolve({text for text in texts if text.strip()}, self._origin, self._goal)
         starts = {start for own, _ in resolved.values() for start in own}
         reached = self._router.best({_places(start) for start in starts})
         routes = {start: reached[_places(start)] for start in starts}
@@ -163,7 +163,7 @@ def _lifted(climb: tuple[Place, ...], route: Route) -> Route:
     return Route((*climb[:-1], *route.places), (*steps, *route.steps), Relation.NARROWER, route.score)
 
 
-def write_translations(table: StringTable, found: Sequence[Translation], path: Path) -> None:
+def write_translations(table: StringTable, found: Sequence[Translation], goal: str, path: Path) -> None:
     """Write a table again, with each row's translation in further columns."""
     cells = {
         own.input: (
@@ -179,4 +179,4 @@ def write_translations(table: StringTable, found: Sequence[Translation], path: P
         for own in {own.input: own for own in found}.values()
     }
     columns = list(zip(*(cells[own.input] for own in found), strict=True)) or [()] * len(_COLUMNS)
-    table.write(path, {f"translated_{name}": column for name, column in zip(_COLUMNS, columns, strict=True)})
+    table.write(path, "translated", dict(zip(_COLUMNS, columns, strict=True)), f"{table.heading} to {goal}")

@@ -26,6 +26,7 @@ def show() -> None:
         pasted = left.text_area("Strings, one to a line", height=122)
         table = left.file_uploader("Or a table", help="CSV, TSV or XLSX")
         column = left.text_input("Its column", placeholder="Needed if it has several")
+        sheet = left.text_input("Its sheet", placeholder="Needed if several could be meant")
         names = right.multiselect("Ontologies, in order of preference", stored)
         upload = right.file_uploader("Or a new ontology", help="It is stored in the workspace")
         under = right.text_input("Only under", placeholder="A label or an identifier")
@@ -35,13 +36,14 @@ def show() -> None:
             raise InputError("Give some strings or a table, and pick or upload an ontology")
         if table and pasted.strip():
             raise InputError("Give either strings or a table")
-        _start(table, pasted, column.strip() or None, names, upload, under.strip() or None)
+        place = {"column": column.strip() or None, "sheet": sheet.strip() or None}
+        _start(table, pasted, place if table else {}, names, upload, under.strip() or None)
     if "looked up" in desk.whole():
         _results()
 
 
 def _start(
-    table: Any, pasted: str, column: str | None, names: list[str], upload: Any, under: str | None
+    table: Any, pasted: str, place: dict[str, str | None], names: list[str], upload: Any, under: str | None
 ) -> None:
     bar = st.empty()
 
@@ -61,7 +63,7 @@ def _start(
             "content": content,
             "name": name,
             "ontologies": names,
-            "column": column if table else None,
+            **place,
             "under": under,
         }
         found = _look_up(workspace, asked)[0]
@@ -70,6 +72,8 @@ def _start(
     # The order stays while the user picks, so that no row moves under the pointer.
     distinct.sort(key=lambda own: own.matches[0].score if own.matches else 0)
     desk.whole()["looked up"] = {"asked": asked, "found": distinct, "number": uuid.uuid4().hex}
+    if table:
+        st.caption(markdown_text(f"Read {found.place}."))
     for warning in (*found.warnings, *raised):
         st.warning(markdown_text(warning))
 
@@ -78,10 +82,8 @@ def _look_up(workspace: Workspace, asked: dict[str, Any], ending: str = "") -> t
     """Look the strings up, and with an ``ending`` give the bytes of such a file too."""
     file = context.as_upload(asked["content"], asked["name"])
     with context.uploaded(file) as path, scratch_folder() as folder:
-        output, options = (
-            folder / f"out{ending}" if ending else None,
-            {key: asked[key] for key in ("column", "under")},
-        )
+        output = folder / f"out{ending}" if ending else None
+        options: dict[str, Any] = {key: asked.get(key) for key in ("column", "sheet", "under")}
         # Corrections in the table were remembered with the first lookup, and must not undo later picks.
         found = workspace.lookup_table(
             path, asked["ontologies"], output=output, remember=not ending, **options

@@ -1,0 +1,218 @@
+"""Reads an XLSX workbook as its cells are shown, and adds cells to one sheet without touching the rest.
+
+openpyxl cannot do the second: on saving, it drops each formula's value and all that it does not model.
+"""
+
+import io
+import posixpath
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import openpyxl
+from lxml import etree
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.cell.rich_text import CellRichText
+from openpyxl.utils import get_column_letter
+from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
+
+from ontolace.model.errors import ContentError, one_line
+
+MAX_BYTES = 1 << 30
+#: A row's place, a column's place, both from 0, and a value.
+Cell = tuple[int, int, Any]
+_PARSER = etree.XMLParser(resolve_entities=False)
+_SCRIPTS = {
+    "superscript": str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"),
+    "subscript": str.maketrans("0123456789+-", "₀₁₂₃₄₅₆₇₈₉₊₋"),
+}
+_FORMAT_PART = re.compile(r'"[^"]*"|\\.|[0#.\-/() ]')
+
+
+class Sheet(NamedTuple):
+    name: str
+    is_hidden: bool
+    rows: list[list[Any]]
+
+
+def read_sheets(path: Path) -> list[Sheet]:
+    with _opened(path) as archive:
+        # The quick way of reading keeps rich text only among the shared strings.
+        sheets = (archive.read(name) for name in archive.namelist() if "worksheets/" in name)
+        is_quick = not any(b"vertAlign" in content for content in sheets)
+        book = openpyxl.load_workbook(
+            io.BytesIO(path.read_bytes()), read_only=is_quick, data_only=True, rich_text=True
+        )
+        return [Sheet(own.title, own.sheet_state != "visible", _rows_of(own)) for own in book.worksheets]
+
+
+def write_new(cells: Iterable[Cell], path: Path) -> None:
+    """Write a workbook of one sheet, in which no text is taken for a formula."""
+    book = openpyxl.Workbook()
+    for row, column, value in cells:
+        cell = book.active.cell(row + 1, column + 1)
+        cell.value = _legal(value) or None if isinstance(value, str) else value
+        if isinstance(cell.value, str):
+            cell.data_type = "s"
+    book.save(path)
+
+
+class SheetXml:
+    """One sheet as the file has it."""
+
+    def __init__(self, path: Path, name: str) -> None:
+        self._path = path
+        with _opened(path) as archive:
+            self._member = _member_of(archive, name)
+            self._root = etree.fromstring(archive.read(self._member), _PARSER)
+            self._data = self._root.find("{*}sheetData")
+            self._rows = _numbered(self._data.iterfind("{*}row"), int)
+
+    def width(self, top: int) -> int:
+        """Count the columns that merged ranges take, from the row ``top`` down."""
+        ranges = (range_boundaries(own.get("ref")) for own in self._root.iterfind(".//{*}mergeCell"))
+        return max((right for _, _, right, bottom in ranges if bottom > top), default=0)
+
+    def uncomputed(self, column: int) -> list[int]:
+        """List the numbers of the rows whose cell in a column is a formula without a stored value."""
+        rows = ((number, row) for number, row in self._rows.items() if row.find(".//{*}f") is not None)
+        return [
+            number
+            for number, row in rows
+            if (cell := _cells_in(row).get(column + 1)) is not None and cell.find("{*}f") is not None
+            if not cell.findtext("{*}v") and cell.get("t") != "str"
+        ]
+
+    def write(self, cells: Iterable[Cell], path: Path) -> None:
+        """Write the workbook with some cells filled in, row by row. A formula stays."""
+        last, held = 0, dict[int, Any]()
+        for row, column, value in sorted(cells, key=lambda cell: cell[:2]):
+            if last != row + 1:
+                last = row + 1
+                element = self._placed(self._data, self._rows, last, "row", str(last))
+                element.attrib.pop("spans", None)
+                held = _cells_in(element)
+            cell = self._placed(element, held, column + 1, "c", f"{get_column_letter(column + 1)}{last}")
+            if cell.find("{*}f") is None:
+                self._fill(cell, value)
+        if (size := self._root.find("{*}dimension")) is not None and held:
+            width = max(max(_cells_in(row), default=1) for row in self._rows.values())
+            size.set("ref", f"A1:{get_column_letter(width)}{max(self._rows)}")
+        sheet = etree.tostring(self._root, xml_declaration=True, encoding="UTF-8", standalone=True)
+        with _opened(self._path) as archive:
+            members = [(own, archive.read(own)) for own in archive.infolist()]
+        with zipfile.ZipFile(path, "w") as out:
+            for member, content in members:
+                out.writestr(member, sheet if member.filename == self._member else content)
+
+    def _placed(self, parent: Any, children: dict[int, Any], number: int, tag: str, reference: str) -> Any:
+        """Find a row or a cell by its number, or make it in its place."""
+        if number not in children:
+            new = self._element(tag, r=reference)
+            before = next((children[own] for own in range(number - 1, 0, -1) if own in children), None)
+            parent.insert(0, new) if before is None else before.addnext(new)
+            children[number] = new
+        children[number].set("r", reference)
+        return children[number]
+
+    def _fill(self, cell: Any, value: Any) -> None:
+        cell[:] = []
+        cell.attrib.pop("t", None)
+        if isinstance(value, str) and value:
+            cell.set("t", "inlineStr")
+            cell.append(inline := self._element("is"))
+            inline.append(text := self._element("t"))
+            text.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
+            text.text = _legal(value)
+        elif value not in (None, ""):
+            cell.append(number := self._element("v"))
+            number.text = str(value)
+
+    def _element(self, tag: str, **attributes: str) -> Any:
+        return self._root.makeelement(etree.QName(etree.QName(self._root).namespace, tag), attributes)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise ContentError(f"it unpacks to more than {MAX_BYTES >> 30} GB, which is the limit")
+            yield archive
+    except (zipfile.BadZipFile, LookupError, ValueError, TypeError, SyntaxError, OSError) as error:
+        raise ContentError(f"this is no XLSX workbook, or it is damaged ({one_line(error, 100)})") from error
+
+
+def _member_of(archive: zipfile.ZipFile, sheet: str) -> str:
+    """Follow the package's relationships to the workbook, and the workbook's to a sheet."""
+
+    def related(part: str, key: str, ending: str) -> str:
+        folder, name = posixpath.split(part)
+        listed = etree.fromstring(archive.read(posixpath.join(folder, "_rels", f"{name}.rels")), _PARSER)
+        (target,) = (own.get("Target") for own in listed if f"/{own.get(key)}".endswith(f"/{ending}"))
+        return str(posixpath.normpath(posixpath.join("/", folder, target)).lstrip("/"))
+
+    book = related("", "Type", "officeDocument")
+    sheets = etree.fromstring(archive.read(book), _PARSER).iterfind("{*}sheets/{*}sheet")
+    (found,) = (own for own in sheets if own.get("name") == sheet)
+    (key,) = (value for name, value in found.attrib.items() if name.endswith("}id"))
+    return related(book, "Id", key)
+
+
+def _numbered(elements: Iterable[Any], number_in: Any) -> dict[int, Any]:
+    """A row or a cell that states no place follows the one before it."""
+    found, number = {}, 0
+    for element in elements:
+        number = number_in(element.get("r")) if element.get("r") else number + 1
+        found[number] = element
+    return found
+
+
+def _cells_in(row: Any) -> dict[int, Any]:
+    return _numbered(row.iterfind("{*}c"), lambda reference: coordinate_to_tuple(reference)[1])
+
+
+def _rows_of(sheet: Any) -> list[list[Any]]:
+    """The size that a sheet states may be wrong, and styled empty rows at its end are no part of it."""
+    if sheet.parent.read_only:
+        sheet.reset_dimensions()
+    rows = [list(map(_shown, row)) for row in sheet.iter_rows()]
+    while rows and all(cell is None for cell in rows[-1]):
+        rows.pop()
+    return rows
+
+
+def _shown(cell: Any) -> Any:
+    if isinstance(value := cell.value, CellRichText):
+        scripts = (getattr(getattr(part, "font", None), "vertAlign", "") for part in value)
+        return "".join(
+            str(part).translate(_SCRIPTS.get(own, {})) for part, own in zip(value, scripts, strict=True)
+        )
+    is_number = type(value) in (int, float) and value >= 0
+    return (_as_code(value, cell.number_format) or value) if is_number else value
+
+
+def _as_code(number: float, number_format: str) -> str:
+    """Show a number by a format of digits and fixed text, such as 00000 or 00.00, unless that rounds it."""
+    parts = _FORMAT_PART.findall(own := number_format.partition(";")[0])
+    if "".join(parts) != own or "0" not in parts or parts.count(".") > 1:
+        return ""
+    decimals = sum(part in "0#" for part in parts[parts.index(".") :]) if "." in parts else 0
+    if float(plain := f"{number:.{decimals}f}") != number:
+        return ""
+    digits, shown = list(plain.replace(".", "")), []
+    first = min(place for place, part in enumerate(parts) if part in "0#")
+    for place, part in reversed(list(enumerate(parts))):
+        if part in "0#":
+            taken, digits = (digits, []) if place == first else (digits[-1:], digits[:-1])
+            shown.append("".join(taken) or part.strip("#"))
+        else:
+            shown.append(part[1:] if part[0] == "\\" else part.strip('"'))
+    return "".join(reversed(shown))
+
+
+def _legal(text: str) -> str:
+    return str(ILLEGAL_CHARACTERS_RE.sub("\ufffd", text))
