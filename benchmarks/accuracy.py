@@ -61,7 +61,7 @@ def measure(name, workspace, arguments):
     runs = defaultdict(dict)
     for task in tracks()[name]:
         for seed in range(arguments.seeds):
-            options = {"seed": seed, "xrefs": False, "background": arguments.background}
+            options = {"seed": seed, "xrefs": False, "background": arguments.background, "fresh": True}
             alignment = workspace.match(task.source, task.target, **options).alignment
             runs[seed][task.reference] = class_scores(task, alignment, workspace)
             if arguments.ablate and seed == 0:

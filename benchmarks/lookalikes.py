@@ -17,7 +17,7 @@ from ontolace.exchange.formats import read_mappings
 
 
 def equivalences(workspace, source, target, arguments):
-    result = workspace.match(source, target, name="measured", xrefs=False, effort=arguments.effort)
+    result = workspace.match(source, target, name="measured", effort=arguments.effort)
     for name in ("measured", result.source, result.target):
         workspace.remove(name)
     return [m for m in result.mappings if m.relation == "="]

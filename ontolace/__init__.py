@@ -12,12 +12,19 @@ if TYPE_CHECKING:
     from ontolace.api.settings import Settings
     from ontolace.api.workspace import Workspace
     from ontolace.model.decision import Decision, Verdict
-    from ontolace.model.errors import DatabaseError, InputError, OntolaceError, OntolaceWarning
+    from ontolace.model.errors import (
+        ConfirmationError,
+        DatabaseError,
+        InputError,
+        OntolaceError,
+        OntolaceWarning,
+    )
     from ontolace.model.mapping import Mapping, Origin, Outcome, Relation, Status
     from ontolace.model.method import Method
     from ontolace.model.progress import ProgressEvent
 
 __all__ = [
+    "ConfirmationError",
     "DatabaseError",
     "Decision",
     "InputError",

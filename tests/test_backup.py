@@ -70,7 +70,7 @@ def test_a_workspace_of_each_format_opens_whole(workspace, file):
         assert [[*d.claim, d.verdict] for d in workspace.undo_judge("kitchen-shop")] == expected["verdicts"]
         assert workspace.show("shop@1")[1] == read_ontology(SHOP)
     assert updated.new_run or not is_older
-    assert any("Run match again" in warning for warning in updated.warnings)
+    assert any("Run match again" in warning for warning in updated.warnings) == (file.stem != "format-4")
 
 
 def test_a_later_format_and_a_damaged_backup_are_refused_untouched(workspace, tmp_path):
@@ -80,7 +80,7 @@ def test_a_later_format_and_a_damaged_backup_are_refused_untouched(workspace, tm
         Workspace(later).list()
     assert [path.name for path in later.iterdir()] == ["format"]
     with zipfile.ZipFile(file := tmp_path / "later.zip", "w") as archive:
-        archive.writestr("ontolace.json", '{"workspace": 1, "graph": 4}')
+        archive.writestr("ontolace.json", '{"workspace": 1, "graph": 99}')
         archive.writestr("graph.jsonl", "")
     with pytest.raises(InputError, match="upgrade"):
         workspace.db_restore(file)

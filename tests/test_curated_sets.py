@@ -180,7 +180,7 @@ def test_a_clash_is_named_and_stays_a_dispute_until_someone_decides_again(curato
     assert curator.workspace.lint(*curator.sides, curator.file).problems == ()
 
 
-def test_importing_again_takes_in_edits_and_deletions_and_keeps_what_is_not_written(curator):
+def test_importing_again_takes_in_edits_and_deletions_and_keeps_every_decision_made_here(curator):
     curator.decide(say("accept", "Stem", "Stalk"), say("accept", "Root", "Radix"))
     curator.write()
     curator.decide(say("reject", "Thorn", "Piece", "<"))
@@ -188,39 +188,56 @@ def test_importing_again_takes_in_edits_and_deletions_and_keeps_what_is_not_writ
     curator.edit(ROWS[1], "")
     curator.edit(ROWS[4], "")
     curator.edit(mine("a:Stem", "b:Stalk").replace("\tx", "\t"), "")
-    assert [line[:9] for line in curator.write()] == ["- a:Thorn", "+ a:Thorn"]
-    assert "since been changed or deleted" in curator.result.warnings[0]
     curator.decide(say("accept", "Seed", "Piece", "<"))
-    assert "taken back" in curator.take().warnings[-1]
-    assert curator.mapped == {
-        ("Bud", "Shoot"): "imported",
-        ("Root", "Radix"): "accepted",
-        ("Seed", "Piece"): "accepted",
-    }
-    assert [line[:8] for line in curator.write()] == ["+ a:Seed"]
+    assert "They still hold" in curator.take().warnings[-1]
+    kept = {("Bud", "Shoot"): "imported", ("Root", "Radix"): "accepted", ("Seed", "Piece"): "accepted"}
+    assert curator.mapped == kept | {("Stem", "Stalk"): "accepted"}
+    assert (curator.write(), [own.subject for own in curator.result.missing]) == ([], [A + "Stem"])
+    assert sorted(line[:8] for line in curator.write(missing="withdraw")) == [
+        "+ a:Seed",
+        "+ a:Thor",
+        "- a:Thor",
+    ]
+    assert (curator.mapped, len(curator.result.withdrawn)) == (kept, 1)
+    assert (curator.write(), curator.result.missing) == ([], ())
 
 
-def test_rows_that_were_discarded_or_went_into_another_copy_are_written_again(curator, tmp_path):
+@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize("imports", [False, True])
+def test_rows_that_a_merge_has_lost_are_listed_and_can_be_written_again(curator, cli, count, imports):
+    decisions = say("accept", "Stem", "Stalk"), say("accept", "Root", "Radix"), say("reject", "Leaf", "Blade")
+    curator.decide(*decisions[:count])
+    written = curator.write()
+    assert curator.result.copy.read_text() == TEXT
+    if imports:
+        curator.take()
+    curator.file.write_text(theirs := TEXT + row("a:Thorn", "c:Spine"))
+    stopped = cli("export", "a-b", "--into", curator.file)
+    assert (stopped.status, curator.file.read_text()) == (3, theirs)
+    assert all(text in stopped.out for text in ('accepted "Stem"', "--missing write", "--missing withdraw"))
+    if count == 1 or not imports:
+        curator.take()
+    assert (
+        sum(d.reviewer == ME and not d.file for d in curator.workspace.review_session("a-b").recorded())
+        == count
+    )
+    assert sorted(curator.write(missing="write")) == sorted(written)
+
+
+def test_what_went_into_another_copy_is_written_unasked(curator, tmp_path):
     (first := tmp_path / "first.sssom.tsv").write_text(TEXT)
     curator.decide(say("accept", "Stem", "Stalk"))
     curator.workspace.export_into("a-b", first)
-    curator.decide(say("accept", "Root", "Radix"))
-    written = curator.write()
-    for text in (TEXT, first.read_text()):
-        curator.file.write_text(text)
-        assert not any("taken back" in warning for warning in curator.take().warnings)
-        curator.write()
-        assert (len(written), changes(TEXT, curator.file.read_text())) == (2, written)
+    assert [line[:8] for line in curator.write()] == ["+ a:Stem"]
 
 
-def test_a_colleague_s_corrections_of_all_my_few_rows_stay(curator):
-    curator.decide(say("accept", "Stem", "Stalk"), say("accept", "Root", "Radix"))
+def test_a_colleague_s_correction_of_my_row_becomes_a_dispute(curator):
+    curator.decide(say("accept", "Stem", "Stalk"))
     curator.write()
-    curator.edit("b:Stalk", "b:Piece")
-    curator.edit("\t\tb:Radix\tsemapv:ManualMappingCuration\torcid:" + ME, "\t\tb:Kernel\t\t")
-    assert curator.write() == []
-    curator.take()
-    assert (curator.write(), ("Stem", "Stalk") in curator.mapped) == ([], False)
+    curator.edit(mine("a:Stem", "b:Stalk").replace("\tx", "\t"), row("a:Stem", "b:Stalk", modifier="Not"))
+    assert (curator.write(), "line 15 says a:Stem Not" in curator.result.missing[0].text) == ([], True)
+    assert "disputed" in curator.take().warnings[-1]
+    assert curator.workspace.queue("a-b")[0].reason == "Reviewers disagree"
 
 
 def test_undo_spares_what_a_colleague_or_a_second_reviewer_has_added(curator):
@@ -325,7 +342,7 @@ def test_no_term_in_a_third_ontology_says_nothing_of_the_target(curator):
 def test_an_accepted_replacement_takes_its_old_row(curator, tmp_path):
     gone = ":Blade owl:deprecated true ; obo:replacedBy :Lamina ."
     curator.workspace.update(
-        "a-b", target=turtle(tmp_path, "b", classes("Blade", "Lamina", "Piece", "Shoot") + gone)
+        "a-b", target=turtle(tmp_path, "b", classes("Blade", "Lamina", "Piece", "Shoot") + gone), yes=True
     )
     curator.decide(say("accept", "Leaf", "Lamina"))
     assert curator.write() == [f"- {ROWS[1]}", "+ " + mine("a:Leaf", "b:Lamina", comment="old")]
@@ -362,12 +379,12 @@ steps = st.one_of(
         st.sampled_from("==<"),
     ),
     st.builds(say, st.just("no_match"), st.sampled_from(["Bud", "Leaf"])),
-    st.sampled_from(["write", "write", "undo"]),
+    st.sampled_from(["write", "write", "undo", "discard"]),
 )
 NAMES = (f"a-b-{number}" for number in itertools.count())
 
 
-@settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=14, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @example([say("no_match", "Leaf"), say("accept", "Leaf", "Shoot")])
 @example([say("accept", "Leaf", "Blade", "<"), say("reject", "Leaf", "Blade", "<")])
 @given(st.lists(steps, min_size=2, max_size=7))
@@ -376,7 +393,9 @@ def test_after_any_week_the_file_says_what_the_alignment_says(workspace, tmp_pat
     workspace.import_mappings(*curator.sides, curator.file, name=name)
     for step in (*week, "write"):
         if step == "write":
-            workspace.export_into(name, curator.file)
+            workspace.export_into(name, curator.file, missing="write")
+        elif step == "discard":
+            curator.file.write_text(TEXT)
         else:
             workspace.undo(name, reviewer=ME) if step == "undo" else workspace.review(
                 name, [step], reviewer=ME

@@ -81,6 +81,30 @@ def test_labels_stay_text_on_every_page(page, workspace, tmp_path):
         expect(main.locator("img, a[href*=invalid], [data-testid=stAlertContentError]")).to_have_count(0)
 
 
+def test_a_table_s_download_keeps_a_label_as_text(page, workspace, tmp_path):
+    sides = [turtle(tmp_path, name, ':X a owl:Class ; rdfs:label "=1+1" .') for name in "ab"]
+    workspace.import_mappings(*sides, mapping_file(tmp_path, "X = X .6"))
+    page.goto("/table")
+    (table := page.get_by_test_id("stDataFrame")).hover()
+    expect(table.get_by_role("button", name="Search")).to_be_visible()
+    expect(table.get_by_role("button", name="Download")).to_have_count(0)
+    with page.expect_download() as download:
+        click(page, "Download as CSV")
+    assert download.value.path().read_text().splitlines()[1].startswith("'=1+1,'=,'=1+1,0.6")
+
+
+def test_a_release_that_costs_much_is_taken_after_a_yes(page, workspace, tmp_path):
+    sides = turtle(tmp_path, "a", classes("P", "Q")), turtle(tmp_path, "b", classes("U", "V", "W"))
+    workspace.import_mappings(*sides, mapping_file(tmp_path, "P = U .9", "Q = V .6"))
+    page.goto("/versions")
+    upload(page, "A release after b", turtle(tmp_path, "b", classes("W")))
+    page.get_by_role("button", name="Update", exact=True).click()
+    shows(page, "2 of the 2 accepted mappings")
+    assert len(workspace.mappings("a-b")) == 2
+    click(page, "Yes, take this version")
+    shows(page, "is up to date, at run 2")
+
+
 def test_a_release_is_uploaded_and_just_its_changes_are_reviewed(page, workspace, tmp_path):
     sides = turtle(tmp_path, "a", classes("P", "Q")), turtle(tmp_path, "b", classes("U", "V"))
     workspace.import_mappings(*sides, mapping_file(tmp_path, "P = U .9", "Q = V .6"))

@@ -43,7 +43,8 @@ def write(folder, *rows):
         (["a:Bud = b:Gone"], "obsolete_id", "no replacement", None),
         (["a:Bud = b:Old Not"], "obsolete_id", "replaced by", None),
         (["a:Leaf = b:Shoot", "a:Bud = b:Old"], "obsolete_id", "equivalent_classes", None),
-        (["a:Leaf = b:Blade - lamina x"], "changed_label", 'not "lamina"', ["a:Leaf = b:Blade - blade x"]),
+        (["a:Leaf = b:Blade - Blades x"], "changed_label", 'not "Blades"', ["a:Leaf = b:Blade - blade x"]),
+        (["a:Leaf = b:Blade - lamina x"], "changed_label", "Does the mapping still hold?", None),
         (["a:Leaf = b:Blade - shoot"], "changed_label", "Is b:Shoot (shoot) meant?", None),
         (["a:Leaf = b:Blade - - x", "a:Leaf = b:Blade"], "duplicate", "line 6", ["a:Leaf = b:Blade - - x"]),
         (["a:Leaf = b:Blade", "a:Leaf = b:Blade - - x"], "duplicate", "other details", None),
@@ -61,13 +62,14 @@ def test_each_problem_has_its_line_and_is_fixed_only_if_that_is_safe(
     tmp_path, sides, rows, kind, told, fixed
 ):
     workspace, file = Workspace(tmp_path / "home"), write(tmp_path, *rows)
-    (problem,) = workspace.lint(*sides, file).problems
+    before, (problem,) = file.read_text(), workspace.lint(*sides, file).problems
     assert (problem.kind, problem.line, problem.fixable) == (kind, FIRST + len(rows) - 1, bool(fixed))
     assert told in problem.message
     result, after = workspace.lint(*sides, file, fix=True), file.read_text()
     assert (result.fixed, result.problems) == (((problem,), ()) if fixed else ((), (problem,)))
     assert after == write(tmp_path, *fixed or rows).read_text()
-    assert not (tmp_path / "home").exists()
+    assert [copy.read_text() for copy in tmp_path.glob("home/originals/*")] == [before] * bool(fixed)
+    assert not (tmp_path / "home/neo4j").exists()
 
 
 def test_what_may_well_be_meant_is_no_problem(tmp_path, sides):
@@ -98,7 +100,7 @@ def test_the_command_annotates_and_fails_with_no_database_and_no_model(tmp_path,
     assert (text.returncode, as_json.returncode, " torch\n" in text.stderr) == (3, 3, False)
     assert text.stdout.splitlines()[:-1] == [
         "::error file=set.sssom.tsv,line=6,title=changed_label::b:Blade "
-        'is called "blade", not "100%25 ::stop"'
+        'is called "blade", not "100%25 ::stop". Does the mapping still hold?'
     ]
     assert json.loads(as_json.stdout)["problems"][0]["line"] == FIRST
     assert not (tmp_path / "home").exists()

@@ -167,12 +167,54 @@ def test_the_alignment_format_in_other_forms_of_rdf(tmp_path):
     assert core(read_mappings(tmp_path / "m.rdf").mappings) == [(A + "x", B + "y", ">", None)]
 
 
-def test_a_table_says_when_it_may_hide_a_relation(tmp_path):
-    (tmp_path / "m.csv").write_text(f"source,target,how\n{A}1,{B}1,broad\n")
-    assert (
-        "read as an equivalence. These columns were not read: how"
-        in read_mappings(tmp_path / "m.csv").warnings[0]
+@pytest.mark.parametrize(
+    ("header", "cells", "expected"),
+    [
+        ("how", ["exact", "skos:broadMatch"], ["=", "<"]),
+        ("Kind of link,note", ["close,exact", "Narrow,"], "different relations"),
+        ("name,Art", ["a,=", "b,>"], ["=", ">"]),
+        ("Beziehung", ["gleich", "breiter"], r"'Beziehung' \(gleich, breiter\) may say how"),
+        ("status", ["approved", "rejected"], "'status'"),
+        ("subject name,checked,p", ["oar,2026-01-02,.5", "keel,,1"], ["=", "="]),
+    ],
+)
+def test_a_column_of_relations_is_told_by_what_it_holds(tmp_path, header, cells, expected):
+    rows = "".join(f"{A}{number},{B}{number},{own}\n" for number, own in enumerate(cells))
+    for first in ("source,target", "from,to"):
+        (file := tmp_path / "m.csv").write_text(f"{first},{header}\n{rows}")
+        if isinstance(expected, str):
+            with pytest.raises(InputError, match=expected):
+                read_mappings(file)
+        else:
+            assert [m.relation for m in read_mappings(file).mappings] == expected
+
+
+def test_a_prefix_that_nothing_defines_is_refused(cli, tmp_path):
+    (tmp_path / "m.csv").write_text("subject,object\nkitchen:Spinach,SHOP:010\nhp:0000118,SHOP:999\n")
+    assert "line 2 uses the prefix kitchen" in cli("convert", "m.csv", "-o", "out.rdf").error
+    assert "prefix SHOP" in cli("convert", "m.csv", "-o", "out.rdf", "--ontology", KITCHEN).error
+    cli("convert", "m.csv", "-o", "out.rdf", "--ontology", KITCHEN, "--ontology", SHOP)
+    assert read_mappings(tmp_path / "out.rdf").mappings[1].pair == (
+        OBO + "HP_0000118",
+        "https://example.org/shop/999",
     )
+
+
+@pytest.mark.parametrize(
+    "file",
+    [KITCHEN, SHOP, *(min(case.glob("[!e]*.*")) for case in sorted((CASES / "ontologies").iterdir()))],
+    ids=lambda path: f"{path.parent.name}/{path.name}",
+)
+def test_no_ontology_is_taken_for_a_mapping_file(file):
+    with pytest.raises(InputError):
+        read_mappings(file)
+
+
+def test_a_reference_from_target_to_source_is_turned_round(cli, tmp_path):
+    (tmp_path / "m.csv").write_text(f"subject,object,relation\n{A}1,{B}1,<\n")
+    (tmp_path / "r.csv").write_text(f"subject,object,relation\n{B}1,{A}1,>\n")
+    assert cli("evaluate", "m.csv", "r.csv", "--json").json["f1"] == 1
+    assert len(cli("compare", "m.csv", "r.csv", "--json").json["only_first"]) == 0
 
 
 def test_no_unknown_word_is_an_equivalence_and_a_match_type_may_be_no_relation(tmp_path):

@@ -144,7 +144,7 @@ def test_the_users_rules_apply_and_outlast_their_file_and_a_release(cli, workspa
     table("b", "uptime promise breach", "doodad rack", "cable", "uptime promise", "doodad")
     workspace.update("a-b", source=source, target=target)
     assert claims(workspace.mappings("a-b")) == right | {("gizmos", "=", "doodad")}
-    assert "The last run had --rules" in cli("match", source, target).err
+    assert claims(workspace.match(source, target).mappings) == right | {("gizmos", "=", "doodad")}
 
 
 @pytest.mark.parametrize(
@@ -247,7 +247,9 @@ def test_an_equal_label_is_not_certain_among_rivals_or_in_other_company(cli, wor
     assert "the definitions have little in common" in first["bank"]
 
 
-def test_everyday_synonyms_need_the_reader_and_a_run_can_do_without_it(cli, workspace, monkeypatch):
+def test_everyday_synonyms_need_the_reader_and_a_run_does_without_it_only_if_asked(
+    cli, workspace, monkeypatch
+):
     source, target = (
         table("a", "trip", "lawyer", "olive oil", "tent"),
         table("b", "excursion", "attorney", "olive", "tent"),
@@ -258,9 +260,9 @@ def test_everyday_synonyms_need_the_reader_and_a_run_can_do_without_it(cli, work
         result = workspace.match(source, target, **options)
         assert (claims(result.mappings), "reread" in result.seconds) == ({("tent", "=", "tent")}, False)
     monkeypatch.setattr("ontolace.matcher.lace.entailment.ENGLISH_READER", "no/such/model")
-    assert any(
-        "no pair was read a second time" in warning for warning in workspace.match(source, target).warnings
-    )
+    before = workspace.list()
+    assert "--set reader=none" in cli("match", source, target).error
+    assert workspace.list() == before
     assert (
         "not trained to tell entailment"
         in cli("match", source, target, "--set", "reader=sentence-transformers/all-MiniLM-L6-v2").error

@@ -211,10 +211,10 @@ def test_every_curie_expands_to_its_iri(iris):
 
 
 def test_a_term_table_s_doubtful_rows_are_named(tmp_path):
-    (file := tmp_path / "t.csv").write_text("id,label,obsolete\nT:1,Lemon,\nT:1,Lime,\nT:2,,x\n```\n")
+    (file := tmp_path / "t.csv").write_text("id,label,obsolete\nT:1,Lemon,\nT:1,Lemon,\nT:2,,x\n```\n")
     ontology = read_ontology(file)
     assert [entity.deprecated for entity in ontology.classes] == [False, True]
-    assert [warning[-6:] for warning in ontology.warnings] == ["line 3", "line 4"]
+    assert [warning[-6:] for warning in ontology.warnings] == ["line 4"]
     file.write_text("id,label,obsolete\nT:1,Lemon,WAHR\n")
     with pytest.raises(InputError, match="line 2 has 'WAHR'"):
         read_ontology(file)
@@ -291,3 +291,9 @@ def test_a_template_states_its_separator_and_its_types(tmp_path):
 def test_a_class_below_skos_concept_stays_a_class_beside_its_data(tmp_path):
     body = classes("Flu < Disease") + ":Disease rdfs:subClassOf skos:Concept . :case a :Flu ."
     assert entities(turtle(tmp_path, "a", body)).keys() == {"Flu", "Disease"}
+
+
+def test_a_table_that_gives_one_id_two_labels_is_refused(tmp_path):
+    (file := tmp_path / "t.csv").write_text("id,label\nT:1,lemon\nT:1,lemon\nT:1,garden hose\n")
+    with pytest.raises(InputError, match="line 4 calls T:1 'garden hose'"):
+        read_ontology(file)

@@ -76,7 +76,7 @@ def test_random_edits_leave_the_graph_of_a_whole_release_and_every_version_can_b
     files = list(releases(tmp_path, 0, 5))
     first(files[0])
     for file in files[1:]:
-        workspace.update("a-b", target=file)
+        workspace.update("a-b", target=file, yes=True)
         workspace.ingest(file, name="whole")
         assert nodes_of(driver, "b") == nodes_of(driver, "whole")
         workspace.remove("whole")
@@ -100,7 +100,7 @@ def test_an_old_version_gets_its_nodes_back_when_a_run_or_a_removal_needs_them(
     first(files[0])
     before = nodes_of(driver, "b"), workspace.mappings("a-b")
     for file in files[1:]:
-        workspace.update("a-b", target=file)
+        workspace.update("a-b", target=file, yes=True)
     for copy in (workspace._context.home.path / "versions").iterdir():
         copy.write_bytes(copy.read_bytes()[:-3])
     workspace.restore("a-b", 1)
@@ -108,7 +108,7 @@ def test_an_old_version_gets_its_nodes_back_when_a_run_or_a_removal_needs_them(
     workspace.prune("a-b")
     workspace.remove("b@4")
     assert nodes_of(driver, "b") == before[0]
-    workspace.update("a-b", target=files[2])
+    workspace.update("a-b", target=files[2], yes=True)
     workspace.remove("a-b")
     workspace.remove("b@5")
     assert nodes_of(driver, "b") == before[0]
@@ -128,7 +128,7 @@ def test_a_version_that_another_alignment_takes_up_meanwhile_keeps_its_nodes(
         return between(*arguments)
 
     monkeypatch.setattr(patches.Patch, "between", meanwhile)
-    workspace.update("a-b", target=new)
+    workspace.update("a-b", target=new, yes=True)
     assert workspace.mappings("other") == before
     assert count(driver, "(:Class {curie: 'b:K0'})") == 2
 
@@ -141,7 +141,7 @@ def test_an_update_that_fails_while_it_is_published_changes_nothing(
     before = nodes_of(driver, "b"), workspace.list(), workspace.mappings("a-b")
     monkeypatch.setattr("ontolace.cypher.alignments.record_of", lambda _: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        workspace.update("a-b", target=new)
+        workspace.update("a-b", target=new, yes=True)
     assert (nodes_of(driver, "b"), workspace.list(), workspace.mappings("a-b")) == before
 
 
@@ -154,7 +154,7 @@ def test_a_difference_that_the_server_has_no_memory_for_is_stored_whole(
     hungry = """WITH reduce(text = 'x', _ IN range(1, 20) | text + text) AS text
         UNWIND range(1, 100000) AS _ RETURN size(collect(text))"""
     monkeypatch.setitem(statements(), "hand_over_nodes", hungry)
-    assert workspace.update("a-b", target=new).run == 2
+    assert workspace.update("a-b", target=new, yes=True).run == 2
     assert [workspace.show(f"b@{n}")[1] for n in (1, 2)] == [read_ontology(old), read_ontology(new)]
     assert count(driver, "(:OntolaceEntity {curie: 'b:K0'})") == 2
     assert count(driver, "(:Class {curie: 'b:K0'})") == 1

@@ -244,14 +244,18 @@ def test_a_rejected_known_mapping_frees_its_classes(workspace, tmp_path, command
     assert set(pairs(workspace)) == {("Plant", "Plant"), ("Leaf", "Root")}
 
 
-def test_an_export_has_a_disputed_pair_as_a_mapping_only_if_it_is_one(imported, tmp_path):
-    for reviewer, verdict in (("one", "accept"), ("two", "reject")):
-        both = [say(verdict, "Stem", "Stalk"), say(verdict, "Leaf", "Blade")]
-        imported.review("a-b", both, reviewer=reviewer)
-    imported.export("a-b", file := tmp_path / "out.sssom.tsv")
-    assert sorted(m.claim for m in read_mappings(file).mappings) == [
-        m.claim for m in imported.mappings("a-b")
-    ]
+@pytest.mark.parametrize("ending", [".sssom.tsv", ".sssom.json", ".rdf", ".owl"])
+def test_an_export_leaves_disputed_pairs_out_and_passes_lint(imported, tmp_path, ending):
+    imported.review("a-b", [say("accept", "Stem", "Stalk"), say("accept", "Leaf", "Blade")], reviewer="one")
+    imported.review(
+        "a-b", [say("reject", "Stem", "Stalk"), Decision(A + "Leaf", "", Verdict.NO_MATCH)], reviewer="two"
+    )
+    with pytest.warns(UserWarning, match="left out 2 disputed"):
+        imported.export("a-b", file := tmp_path / f"out{ending}")
+    assert {row.said[:3] for row in read_mappings(file).statements} == {
+        m.claim for m in imported.mappings("a-b") if m.subject != A + "Leaf"
+    }
+    assert imported.lint("a", "b", file, repair="none").problems == ()
 
 
 def test_a_sheet_s_verdict_outweighs_its_other_cells(imported, tmp_path):

@@ -124,10 +124,10 @@ def test_a_report_names_each_reviewer_and_lists_first_what_is_in_the_queue(revie
     assert "Stem = stem" in cli("restore", "a-x", 1, "--dry-run").out
 
 
-def test_an_export_says_that_it_holds_both_sides_of_a_dispute(reviewed, cli):
-    assert "disagree" not in cli("export", "a-x", "-o", "calm.sssom.tsv").err
+def test_an_export_says_that_it_leaves_a_dispute_out(reviewed, cli):
+    assert "disputed" not in cli("export", "a-x", "-o", "calm.sssom.tsv").err
     reviewed.review("a-x", [Decision(A + "Leaf", x(1), Verdict.REJECT)], reviewer="two")
-    assert "Reviewers disagree on 1 pair(s)" in cli("export", "a-x", "-o", "torn.sssom.tsv").err
+    assert "left out 1 disputed pair(s)" in cli("export", "a-x", "-o", "torn.sssom.tsv").err
 
 
 def test_the_same_content_makes_no_run_and_another_ontology_is_refused(reviewed, tmp_path):

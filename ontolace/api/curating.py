@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 from ontolace.api.settings import Settings, chosen_settings
 from ontolace.exchange.filters import check_filters
 from ontolace.exchange.formats import read_mappings
+from ontolace.model.curated import IfMissing
+from ontolace.model.errors import InputError
 from ontolace.model.problem import LintResult
 from ontolace.model.results import IntoResult, Suggestions
 from ontolace.workspace.arrival import arriving
@@ -33,12 +35,15 @@ class Curating:
         name: str | None = None,
         background: Sequence[OntologyInput] = (),
         rules: File | None = None,
+        fresh: bool = False,
+        yes: bool = False,
         settings: Settings | None = None,
         **overrides: Any,
     ) -> Suggestions:
         """Propose what a curated set has not judged, and keep that as a run of the alignment ``name``.
 
-        ``under`` names a class, whose kinds and parts are meant too.
+        ``under`` names a class, whose kinds and parts are meant too. ``fresh`` and ``yes`` are as for
+        ``match``.
         """
         chosen, context, tracker = (
             chosen_settings(settings, overrides),
@@ -48,8 +53,9 @@ class Curating:
         path = output_file(output, source, target, curated, rules) if output is not None else None
         check_overwriting(path, context)
         guidance = context.guidance(curated, None, background, rules, tracker)
-        guidance = replace(guidance, known=guidance.known and replace(guidance.known, may_be_empty=True))
-        with arriving(name, source, target, context, tracker, *matching_modules(chosen)) as arrival:
+        known = guidance.known and replace(guidance.known, may_be_empty=True)
+        guidance = replace(guidance, known=known, is_fresh=fresh)
+        with arriving(name, source, target, context, tracker, *matching_modules(chosen), yes=yes) as arrival:
             from ontolace.pipelines.suggest import suggest
 
             return suggest(arrival, guidance, under, unmapped, path, chosen, context, tracker)
@@ -63,18 +69,23 @@ class Curating:
         min_score: float = 0,
         under: str | None = None,
         unmapped: bool = False,
+        missing: IfMissing | None = None,
     ) -> IntoResult:
         """Write what was decided into a curated SSSOM file, and leave every other byte of it as it is.
 
-        Mappings that nobody has reviewed are only written if ``statuses`` asks for them.
+        Mappings that nobody has reviewed are only written if ``statuses`` asks for them. If rows that
+        were written before are gone, nothing is written, and the result lists them. Then say whether to
+        "write" the ``missing`` rows again, or to "withdraw" their decisions.
         """
+        if missing not in (None, *get_args(IfMissing)):
+            raise InputError(f"Missing rows are to write or to withdraw, not to {missing!r}")
         path = file_to_edit(curated)
         check_filters(statuses, min_score)
         from ontolace.pipelines.curated import write_into
         from ontolace.review.state import RunState
 
         state = RunState(self._context, self._context.run(alignment))
-        return write_into(state, path, statuses, min_score, state.scope(under, unmapped))
+        return write_into(state, path, statuses, min_score, state.scope(under, unmapped), missing)
 
     def lint(
         self,
@@ -94,7 +105,7 @@ class Curating:
         from ontolace.pipelines.lint import Lint
 
         with self._context.loaded((source, target), tracker) as (one, other):
-            return Lint((one, other), path, chosen, tracker).run(fix)
+            return Lint((one, other), path, chosen, tracker).run(fix, self._context.home)
 
     def settings(self, alignment: str | None = None, /, **values: str) -> dict[str, str]:
         """Keep settings for the workspace or for one alignment, and return all that now hold for it.

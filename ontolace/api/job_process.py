@@ -8,7 +8,7 @@ from pathlib import Path
 from ontolace.api.jobs import Job
 from ontolace.api.settings import Settings
 from ontolace.api.workspace import Workspace
-from ontolace.model.errors import OntolaceError, caught_warnings, one_line
+from ontolace.model.errors import ConfirmationError, OntolaceError, caught_warnings, one_line
 from ontolace.model.progress import ProgressEvent
 
 
@@ -38,6 +38,7 @@ def main(home: Path, verb: str) -> None:
             str(error) if isinstance(error, OntolaceError) else f"{type(error).__name__}: {one_line(error)}"
         )
         outcome = {"phase": "failed", "text": text.replace(f"{job._folder}/", "")}
+        outcome["needs_yes"] = isinstance(error, ConfirmationError)
     job._write("state", outcome)
 
 

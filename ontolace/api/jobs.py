@@ -35,6 +35,8 @@ class JobState:
     alignment: str = ""
     warnings: Sequence[str] = ()
     run: int = 0
+    #: True for a job that has failed only for want of a yes, which ``Job.confirm`` gives.
+    needs_yes: bool = False
 
 
 class Job:
@@ -53,10 +55,21 @@ class Job:
                 raise InputError("A job is running already")
             shutil.rmtree(self._folder, ignore_errors=True)
             self._write("task", {name: self._plain(name, value) for name, value in arguments.items()})
-            with (self._folder / "log").open("w") as log:
-                command = [sys.executable, "-P", "-m", "ontolace.api.job_process", str(self._home), verb]
-                child = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-            self._write("process", {"pid": child.pid, "created": child.create_time(), "verb": verb})
+            self._launch(verb)
+
+    def confirm(self) -> None:
+        """Run the last job again with ``yes=True``, if that is what it has stopped for."""
+        with FileLock(self._home / "job.lock"):
+            if (state := self.state()).needs_yes:
+                self._write("task", self._read("task") | {"yes": True})
+                (self._folder / "state.json").unlink()
+                self._launch(state.verb)
+
+    def _launch(self, verb: str) -> None:
+        with (self._folder / "log").open("w") as log:
+            command = [sys.executable, "-P", "-m", "ontolace.api.job_process", str(self._home), verb]
+            child = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        self._write("process", {"pid": child.pid, "created": child.create_time(), "verb": verb})
 
     def state(self) -> JobState:
         verb, running = self._read("process").get("verb", ""), self._process()

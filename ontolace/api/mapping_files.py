@@ -67,12 +67,13 @@ class Exchanging:
         *,
         name: str | None = None,
         repair: str = "none",
+        yes: bool = False,
     ) -> ImportResult:
-        """Store a mapping file as a new run of the alignment ``name``."""
+        """Store a mapping file as a new run of the alignment ``name``. ``yes`` is as for ``match``."""
         chosen, file = Settings(repair=repair), MappingFile.read(mappings)
         from ontolace.pipelines.mapping_files import import_file
 
-        with arriving(name, source, target, self._context, self._context.tracker()) as arrival:
+        with arriving(name, source, target, self._context, self._context.tracker(), yes=yes) as arrival:
             return import_file(arrival, file, chosen, self._context)
 
     def export(

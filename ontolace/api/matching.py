@@ -41,6 +41,8 @@ class Matching:
         background: Sequence[OntologyInput] = (),
         rules: File | None = None,
         trained: File | None = None,
+        fresh: bool = False,
+        yes: bool = False,
         method: str | MethodObject | None = None,
         settings: Settings | None = None,
         **overrides: Any,
@@ -49,6 +51,10 @@ class Matching:
 
         ``method`` is a registered method's name, or the method itself. ``trained`` is a folder from
         ``train``, or an alignment, whose networks are used as they are.
+
+        The alignment keeps its ``known`` mappings, ``background`` and ``rules`` until others are given, or a
+        run is ``fresh``. A version that would cost over a fifth of the classes, or of the accepted mappings,
+        raises ``ConfirmationError`` without a ``yes``.
         """
         (chosen, given), context = _with_method(method, settings, overrides), self._context
         tracker = context.tracker()
@@ -63,8 +69,8 @@ class Matching:
         chosen = for_trained(chosen, learnt) if learnt else chosen
         if learnt and given is None:
             given = context.methods.get((str(trained), learnt.method))
-        guidance = context.guidance(known, validation, background, rules, tracker)
-        with arriving(name, source, target, context, tracker, *matching_modules(chosen)) as arrival:
+        guidance = replace(context.guidance(known, validation, background, rules, tracker), is_fresh=fresh)
+        with arriving(name, source, target, context, tracker, *matching_modules(chosen), yes=yes) as arrival:
             from ontolace.pipelines.export import export
             from ontolace.pipelines.match import run_match
 
@@ -85,6 +91,7 @@ class Matching:
         *,
         output: File | None = None,
         ray: str | None = None,
+        yes: bool = False,
         settings: Settings | None = None,
         **overrides: Any,
     ) -> tuple[PairResult, ...]:
@@ -93,7 +100,7 @@ class Matching:
             chosen_settings(settings, overrides),
             shared_folder(output) if output is not None else None,
         )
-        return tuple(match_all(self._context, ontologies, folder, ray, chosen))
+        return tuple(match_all(self._context, ontologies, folder, ray, chosen, yes))
 
     def train(
         self,

@@ -9,6 +9,7 @@ from typing import Any
 from ontolace.evaluate.metrics import Evaluation
 from ontolace.exchange.filters import filtered
 from ontolace.model.conflict import Conflict
+from ontolace.model.curated import IfMissing
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.mapping import Candidate, Mapping, Status, mapped
 from ontolace.model.mapping_set import MappingSet
@@ -85,13 +86,15 @@ class ReviewSession:
         under: str | None = None,
         unmapped: bool = False,
         preview: bool = False,
+        missing: IfMissing | None = None,
     ) -> tuple[bytes, IntoResult]:
         """Give the bytes of the curated file, or of a ``newer`` copy of it, with the decisions written in.
 
-        Unless it is a ``preview``, the alignment remembers that these rows were handed out.
+        Unless it is a ``preview``, the alignment remembers that these rows were handed out. ``missing`` is as
+        for ``Workspace.export_into``.
         """
         copy = path_of(newer) if newer is not None else None
-        return updated(self._state, copy, self._state.scope(under, unmapped), preview)
+        return updated(self._state, copy, self._state.scope(under, unmapped), preview, missing)
 
     def recorded(self) -> list[Decision]:
         """List every decision that was not undone, oldest first."""

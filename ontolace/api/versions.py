@@ -34,6 +34,7 @@ class Versioning:
         target: OntologyInput | None = None,
         full: bool = False,
         dry_run: bool = False,
+        yes: bool = False,
         output: File | None = None,
         report: File | None = None,
         method: MethodObject | None = None,
@@ -42,6 +43,7 @@ class Versioning:
 
         ``full`` uses no cache. ``report`` is a Markdown file, which a dry run writes too.
         ``method`` is needed if another ``Workspace`` was given the run's method as an object.
+        A release that would cost over a fifth of the classes, or of the accepted mappings, needs a ``yes``.
         """
         context, tracker = self._context, self._context.tracker()
         if dry_run and output is not None:
@@ -68,7 +70,7 @@ class Versioning:
             for number, side in enumerate(sides):
                 if isinstance(side, Version) and side == find_version(stored, side.ontology):
                     sides[number] = read_again(side, folder / str(number), context.home, tracker) or side
-            result = Update(context, run, full, dry_run, tracker).to(sides)
+            result = Update(context, run, full, dry_run, yes, tracker).to(sides)
         if path:
             from ontolace.pipelines.export import export
 

@@ -79,10 +79,12 @@ class Workspace(
         label_properties: Sequence[str] = (),
         synonym_properties: Sequence[str] = (),
         languages: Sequence[str] = (),
+        yes: bool = False,
     ) -> IngestResult:
         """Store a version of an ontology, unless the same content is stored already.
 
         Properties are IRIs. With ``languages``, labels that are tagged with another one are left out.
+        A version that lacks much of the one before it needs a ``yes``.
         """
         check_name(name)
         lists = (
@@ -97,7 +99,7 @@ class Workspace(
         self._context.database.wake(tracker)
         with scratch_folder() as folder:
             incoming = Incoming(file, folder / "0", self._context.home, tracker, choice)
-            version, new = incoming.store(self._context.database.open(tracker), name)
+            version, new = incoming.store(self._context.database.open(tracker), name, yes=yes)
         return IngestResult(
             version.ontology,
             version.number,

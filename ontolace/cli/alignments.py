@@ -42,6 +42,8 @@ def match(
     validation: options.Validation = None,
     background: options.Background = None,
     rules: options.Rules = None,
+    fresh: options.Fresh = False,
+    yes: options.Yes = False,
     method: options.Method = None,
     effort: options.Effort = None,
     model: options.Model = None,
@@ -56,9 +58,7 @@ def match(
         bool,
         Option("--subsumption", help="Also map classes with no equivalent to a broader or close one."),
     ] = False,
-    no_xrefs: Annotated[
-        bool, Option("--no-xrefs", help="Do not use the two ontologies' xrefs to each other.")
-    ] = False,
+    no_xrefs: Annotated[bool, Option("--no-xrefs", help="Do not use the two ontologies' xrefs.")] = False,
     repair: options.RepairMode = None,
     no_repair: Annotated[bool, Option("--no-repair", help="Keep mappings that conflict.")] = False,
     logmap_jar: options.LogMapJar = None,
@@ -82,7 +82,15 @@ def match(
         "rules": rules,
     }
     result = workspace.match(
-        source, target, output=output, name=name, trained=trained, settings=settings, **given
+        source,
+        target,
+        output=output,
+        name=name,
+        trained=trained,
+        fresh=fresh,
+        yes=yes,
+        settings=settings,
+        **given,
     )
     yield result
     origins = Counter(m.origin if m.kind == "class" else "of properties" for m in result.mappings)
@@ -104,6 +112,7 @@ def match(
         f"  Target   {result.target}: {targets} mapped",
         f"  Method   {result.method}"
         + "".join(f", {k.replace('_', ' ')} {v}" for k, v in result.chosen.items()),
+        *[f"  Kept     the last match's {', '.join(result.kept)}; --fresh drops that"] * bool(result.kept),
         *_learnt_lines(result.learnt),
         f"  Repair   {repair_summary(result.repair)}",
         f"  Seconds  {sum(result.seconds.values()):.1f}" + f": {stages}" * verbose,
@@ -191,6 +200,7 @@ def match_all(
     ontologies: Annotated[list[str], Argument(help="Two or more files, or stored ontologies.")],
     output: Annotated[Path | None, Option("--output", "-o", help="A folder for STEM-STEM.rdf.")] = None,
     ray: Annotated[str | None, Option(metavar="ADDRESS", help="Run the pairs on this Ray cluster.")] = None,
+    yes: options.Yes = False,
     method: options.Method = None,
     effort: options.Effort = None,
     model: options.Model = None,
@@ -202,7 +212,7 @@ def match_all(
 ) -> Steps:
     """Align every pair of a set. Pairs that are done already are skipped."""
     results = workspace.match_all(
-        ontologies, output=output, ray=ray, settings=options.settings_from(locals())
+        ontologies, output=output, ray=ray, yes=yes, settings=options.settings_from(locals())
     )
     warn(dict.fromkeys(warning for result in results for warning in result.warnings))
     yield {"pairs": results}

@@ -100,10 +100,11 @@ def import_(
     mappings: Mappings,
     name: options.AlignmentName = None,
     repair: Annotated[bool, Option("--repair", help="Repair the mappings first.")] = False,
+    yes: options.Yes = False,
 ) -> Steps:
     """Store a curated set, or another tool's mappings, as an alignment."""
     result = workspace.import_mappings(
-        source, target, mappings, name=name, repair="auto" if repair else "none"
+        source, target, mappings, name=name, repair="auto" if repair else "none", yes=yes
     )
     yield result
     say(

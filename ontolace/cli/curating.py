@@ -31,6 +31,8 @@ def suggest(
     name: options.AlignmentName = None,
     background: options.Background = None,
     rules: options.Rules = None,
+    fresh: options.Fresh = False,
+    yes: options.Yes = False,
     method: options.Method = None,
     effort: options.Effort = None,
     model: options.Model = None,
@@ -57,6 +59,8 @@ def suggest(
         name=name,
         background=background or (),
         rules=rules,
+        fresh=fresh,
+        yes=yes,
         settings=settings,
     )
     yield found
@@ -113,6 +117,8 @@ def lint(
             + f", after {count(len(result.fixed), 'fix', 'fixes')}" * bool(result.fixed)
             + f". --fix corrects {fixable:,}" * bool(fixable)
         )
+        if result.copy:
+            say(f"The file as it was is in {result.copy}")
 
 
 def settings(

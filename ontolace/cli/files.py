@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 from ontolace.cli import options
 from ontolace.cli.console import count, say
-from ontolace.cli.frame import Steps
+from ontolace.cli.frame import Steps, failing_if
+from ontolace.model.curated import IfMissing
 from ontolace.model.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,6 +34,10 @@ def export(
     min_score: Annotated[float, Option(help="Only mappings with this score, and accepted ones.")] = 0,
     under: options.Under = None,
     unmapped: options.Unmapped = False,
+    missing: Annotated[
+        IfMissing | None,
+        Option(help="With --into: write rows that the file has lost again, or withdraw their decisions."),
+    ] = None,
 ) -> Steps:
     """Write an alignment to a file, or its decisions into a curated set."""
     filters: dict[str, Any] = {
@@ -41,15 +46,25 @@ def export(
         "under": under,
         "unmapped": unmapped,
     }
-    if output and not into:
+    if output and not (into or missing):
         written = workspace.export(alignment, output, run=run, **filters)
         yield {"alignment": alignment, "mappings": written, "output": output}
         say(f"Wrote {count(written, 'mapping')} to {output}")
         return
     if output or not into or run is not None:
-        raise InputError("Give either -o FILE, or --into SET without --run")
-    yield (result := workspace.export_into(alignment, into, **filters))
-    say(f"{into}: {result.summary}")
+        raise InputError("Give either -o FILE without --missing, or --into SET without --run")
+    result = workspace.export_into(alignment, into, missing=missing, **filters)
+    with failing_if(result.missing):
+        yield result
+        say(f"{into}: {result.summary}", *(f"  {own.text}" for own in result.missing or result.withdrawn))
+        if result.missing:
+            say(
+                "Run this again with one of:",
+                "  --missing write      if a merge or a restore has lost the rows",
+                "  --missing withdraw   if they were deleted on purpose. That takes the decisions back",
+            )
+        elif result.copy:
+            say(f"The file as it was is in {result.copy}")
 
 
 def convert(

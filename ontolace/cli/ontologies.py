@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from ontolace.cli import options
 from ontolace.cli.console import count, print_table, say, warn
 from ontolace.cli.frame import Steps
 
@@ -31,6 +32,7 @@ def ingest(
     language: Annotated[
         list[str] | None, Option(metavar="TAG", help="Keep only labels in this language. Repeatable.")
     ] = None,
+    yes: options.Yes = False,
 ) -> Steps:
     """Store a version of an ontology."""
     result = workspace.ingest(
@@ -39,6 +41,7 @@ def ingest(
         label_properties=label_property or (),
         synonym_properties=synonym_property or (),
         languages=language or (),
+        yes=yes,
     )
     yield result
     verb = "Stored" if result.new else "Already stored as"

@@ -33,13 +33,21 @@ def update(
         bool, Option("--full", help="Score everything again, with no cache, as a new run.")
     ] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Report, and store nothing.")] = False,
+    yes: options.Yes = False,
     fail_on_review: Annotated[
         bool, Option("--fail-on-review", help=f"Exit with {FOUND} if anything needs review.")
     ] = False,
 ) -> Steps:
     """Re-match an alignment for a new release. With none given, both sides go to their latest version."""
     result = workspace.update(
-        alignment, source=source, target=target, full=full, dry_run=dry_run, output=output, report=report
+        alignment,
+        source=source,
+        target=target,
+        full=full,
+        dry_run=dry_run,
+        yes=yes,
+        output=output,
+        report=report,
     )
     with failing_if(fail_on_review and (result.needs_review or result.waiting)):
         yield result

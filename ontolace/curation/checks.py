@@ -10,6 +10,8 @@ from functools import cached_property
 from ontolace.curation.judgements import Judgements
 from ontolace.exchange.relations import relation_named
 from ontolace.exchange.rows import score_in
+from ontolace.matcher.lace.contrasts import contrast
+from ontolace.matcher.lace.words import words
 from ontolace.model.decision import Verdict
 from ontolace.model.iri import is_vocabulary, namespace_of
 from ontolace.model.mapping import Mapping, Relation
@@ -21,6 +23,7 @@ from ontolace.model.problem import ProblemKind
 from ontolace.model.text import collapse, normalise
 
 _ENDS = ("subject", "object")
+_OBSOLETE = re.compile(r"(?i)^obsolete[ _:.]+|\s*\((obsolete|deprecated)\)$")
 _HIERARCHICAL = (Relation.EQUIVALENT, Relation.NARROWER, Relation.BROADER)
 
 
@@ -110,6 +113,14 @@ class Checks:
         )
         # What is not the same as a class may well be the same as the class that absorbed it.
         is_safe = len(heirs) == 1 and row.verdict is Verdict.ACCEPT
+        label = row.fields.get(f"{end}_label", "")
+        if (
+            label
+            and entity
+            and _has_label(entity)
+            and not any(_is_called(own, label) for own in (entity, *map(side.entities.get, heirs)))
+        ):
+            message, is_safe = f'{message}. It was not called "{label}", so the id may be the mistake', False
         fix: Slots | None = (
             {f"{end}_id": (heirs[0],), f"{end}_label": side.entities[heirs[0]].label} if is_safe else None
         )
@@ -121,12 +132,13 @@ class Checks:
         if not label or not preferred or label in preferred or label.removeprefix("'") in preferred:
             return
         message = f'{written} is called "{entity.label}", not "{label}"'
-        is_own = any(normalise(own.written) == normalise(label) for own in entity.labels)
-        if namesakes := [] if is_own else self._labelled(label, side):
-            # The id may be the mistake, and a new label would hide that.
-            yield Finding(ProblemKind.CHANGED_LABEL, row, f"{message}. Is {self._named(namesakes[0])} meant?")
-        else:
+        if _is_called(entity, label):
             yield Finding(ProblemKind.CHANGED_LABEL, row, message, fix={f"{end}_label": entity.label})
+            return
+        # The id may be the mistake, or may have been given to something else. A new label would hide that.
+        namesakes = self._labelled(label, side)
+        question = f"Is {self._named(namesakes[0])} meant?" if namesakes else "Does the mapping still hold?"
+        yield Finding(ProblemKind.CHANGED_LABEL, row, f"{message}. {question}")
 
     def _duplicates(self) -> Iterator[Finding]:
         """SSSOM has one row for each justification of a mapping."""
@@ -234,6 +246,23 @@ def _turned(row: Statement) -> tuple[object, ...]:
         return row.subject, row.object, row.fields.get("relation")
     mapping = Mapping(row.subject, row.object, row.relation)
     return min(mapping.both_ways)
+
+
+def _has_label(entity: Entity) -> bool:
+    return any(own.kind is LabelKind.PREFERRED for own in entity.labels)
+
+
+def _is_called(entity: Entity | None, label: str) -> bool:
+    """Say whether a label is one of a class's names, but for case, plurals and spelling."""
+
+    def plain(text: str) -> tuple[str, ...]:
+        return words(normalise(_OBSOLETE.sub("", text)))
+
+    names = [own.written for own in (entity.labels if entity else ()) if own.kind.is_name]
+    return any(
+        plain(name) == plain(label) and not contrast(_OBSOLETE.sub("", name), _OBSOLETE.sub("", label))
+        for name in names
+    )
 
 
 def _composed(label: str) -> str:

@@ -3,13 +3,14 @@
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from ontolace.curation.conventions import Conventions
 from ontolace.curation.intake import told
 from ontolace.curation.memory import Memory
 from ontolace.curation.traces import key_of
 from ontolace.exchange.slots import SIGNERS
-from ontolace.exchange.sssom import MANUAL, decided_slots
+from ontolace.exchange.sssom import MANUAL, TOOL, decided_slots
 from ontolace.exchange.sssom_table import Row, SssomTable
 from ontolace.model.curated import Cells, Edit
 from ontolace.model.decision import Decision, Verdict
@@ -29,14 +30,18 @@ _DONE = {
 _NOTES = {
     "disputed": "{} decision(s) are disputed, and were not written",
     "reopened": "{} decision(s) wait for a new look since a release, and were not written",
-    "edited": "{} row(s) that were written before have since been changed or deleted, and stay so. "
-    "Import the file to take that in",
-    "again": "{} decision(s) had been written into it, and all their rows were gone. They are written again",
+    "deleted": "{} unreviewed row(s) were written before and are gone, so they were not written. "
+    "`--missing write` writes them again",
     "rival": "{} accepted pair(s) give a class a second equivalent. Reject the other if that is wrong",
     "comment": "{} comment(s) were not written, because it has no column `comment`",
     "unsigned": "{} row(s) name nobody, because the reviewer's ORCID is not known. "
     "Give it once with `ontolace settings reviewer_id=...`",
 }
+
+
+def described(decision: Decision) -> str:
+    """Say who decided what, for a message."""
+    return f"{decision.reviewer} {_DONE[decision.verdict]} {told(decision)}"
 
 
 class Editor:
@@ -45,8 +50,16 @@ class Editor:
     """
 
     def __init__(
-        self, table: SssomTable, memory: Memory, standing: Standing, ontologies: Sequence[Ontology]
+        self,
+        table: SssomTable,
+        memory: Memory,
+        standing: Standing,
+        ontologies: Sequence[Ontology],
+        writes_again: bool,
     ) -> None:
+        self._writes_again = writes_again
+        #: The decisions whose rows the file has lost. While there are any, none is written.
+        self.missing: list[Decision] = []
         self._table, self._memory, self._standing = table, memory, standing
         self._conventions, self._write = Conventions(table, memory.now, ontologies), uuid.uuid4().hex
         self._rows = {row.statement.place: row for row in table.rows if row.statement}
@@ -64,26 +77,28 @@ class Editor:
     def decide(self, decisions: Iterable[Decision], is_wanted: Callable[[Decision], bool]) -> None:
         """Write the decisions that the file has not got. A clash with someone's edit is an ``InputError``."""
         groups: dict[tuple[Claim, Verdict], list[Decision]] = defaultdict(list)
-        written = {own for edit in self._memory.traces.arrived for own in edit.decisions}
-        path = str(self._memory.path.resolve())
-        lost = {own for edit in self._memory.traces.missing if edit.path == path for own in edit.decisions}
         for decision in decisions:
             if decision.file or decision.verdict is Verdict.UNSURE or not is_wanted(decision):
                 continue
-            if decision.id in self._memory.held:
-                if decision.id in written and not self._memory.now.supporting(decision):
-                    self._noted["edited"].append(decision)
-            elif not fits(self._memory.present, decision):
+            is_missing = self._memory.is_missing(decision)
+            if (decision.id in self._memory.held and not is_missing) or not fits(
+                self._memory.present, decision
+            ):
                 continue
-            elif self._standing.is_contested(decision):
+            if self._standing.is_contested(decision):
                 self._noted["disputed"].append(decision)
             elif decision.reopened:
                 self._noted["reopened"].append(decision)
+            elif is_missing and not self._writes_again:
+                self.missing.append(decision)
             else:
                 groups[decision.claim, decision.verdict].append(decision)
-                if decision.id in lost and not self._memory.now.supporting(decision):
-                    self._noted["again"].append(decision)
-        self._refuse_clashes([group[-1] for group in groups.values()])
+        if self.missing:
+            return
+        # Whoever asks for missing rows has been shown what stands in their place.
+        self._refuse_clashes([d for *_, d in groups.values() if not self._memory.is_missing(d)])
+        if groups:
+            self._table.move_tool_into_rows()
         # A rejection comes first, so that the row which it negates is not reworded for another decision.
         for group in sorted(groups.values(), key=lambda group: group[0].verdict is not Verdict.REJECT):
             self._reject(group) if group[0].verdict is Verdict.REJECT else self._assert(group)
@@ -101,7 +116,11 @@ class Editor:
             asked = Decision(*mapping.pair, Verdict.ACCEPT, mapping.relation)
             if not (self._memory.now.covers(*mapping.pair) or self._memory.was_deleted(asked)):
                 claim = self._conventions.claim(mapping)
-                if key_of(self._conventions.cells(claim)) not in had:
+                if key_of(self._conventions.cells(claim)) in had and not self._writes_again:
+                    self._noted["deleted"].append(replace(asked, subject_label=mapping.subject_label))
+                else:
+                    if self._table.metadata.get("mapping_tool", TOOL) != TOOL:
+                        self._table.move_tool_into_rows()
                     # Without this column, a tool's row would pass for a curator's.
                     self._table.add_column("mapping_justification")
                     if mapping.status == Status.JUDGED:
@@ -132,7 +151,7 @@ class Editor:
     def _refuse_clashes(self, decisions: Sequence[Decision]) -> None:
         clashes = []
         for decision in decisions:
-            done = f"{decision.reviewer} {_DONE[decision.verdict]} {told(decision)}"
+            done = described(decision)
             clashes += [
                 f"{done}, but {row.place} now says {row.worded}" for row in self._memory.unseen(decision)
             ]
@@ -182,7 +201,7 @@ class Editor:
         if not (self._memory.kept.content or group[-1].verdict is Verdict.ACCEPT):
             # In storage format 1, an import signed the file's own rejections with the login name.
             return
-        cells, stamp = self._table.cells(row), decided_slots(group)
+        cells, stamp = self._table.cells(row), decided_slots(group, "reviewer_id" in self._table.columns)
         justification = self._table.curies.reference(cells.get("mapping_justification", ""))
         if justification not in ("", MANUAL) and not any(map(cells.get, SIGNERS)):
             self._edit(row, group, self._signature(group, row))
@@ -200,7 +219,8 @@ class Editor:
 
     def _signature(self, group: Sequence[Decision], row: Row | None = None) -> Slots:
         """Make a row wholly the reviewers' own, with nothing left of who or what made it before."""
-        slots, columns = decided_slots(group), self._table.columns
+        columns = self._table.columns
+        slots = decided_slots(group, "author_id" in columns or "reviewer_id" in columns)
         slots |= {
             "author_label": slots["reviewer_label"],
             "review_date": slots["mapping_date"],

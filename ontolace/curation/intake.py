@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ontolace.curation.memory import Memory
-from ontolace.curation.traces import known_missing
 from ontolace.exchange.records import signed
 from ontolace.model.curated import CuratedSet, Intake
 from ontolace.model.decision import Decision, Verdict
@@ -20,27 +19,25 @@ _DELETED = "The row was deleted from the file"
 def intake(memory: Memory, mappings: Sequence[Mapping], history: Sequence[Decision]) -> Intake:
     """Record the file's rejections and signed rows, and take back what it has said and says no longer.
 
-    A decision that is not in the file yet stays. If a colleague's new row contradicts it, that row
-    becomes a decision too, so that the pair is disputed. ``mappings`` are those that the run takes from the
-    file.
+    That holds for the file's own decisions. One that was made here always stays. If a colleague's new row
+    contradicts it, that row becomes a decision too, so that the pair is disputed. ``mappings`` are those
+    that the run takes from the file.
     """
     now, name, standing = memory.now, memory.path.name, Standing(history)
-    signers = {
-        (own.ends, own.reviewer) for row in now.rows for own in _decisions_in(row, memory, always=True)
-    }
-    had = [d for d in standing.live if d.id in memory.held or (d.file == name and not memory.kept.name)]
-    # A row can outlive its class, and is then no longer about these ontologies.
-    gone = [
+    signers = {_signature(own) for row in now.rows for own in _decisions_in(row, memory, always=True)}
+    had = [
         d
+        for d in standing.live
+        if d.file and (d.id in memory.held or (d.file == name and not memory.kept.name))
+    ]
+    # A row can outlive its class, and is then no longer about these ontologies.
+    dropped = {
+        d.id: d
         for d in had
         if fits(memory.present, replace(d, verdict=Verdict.REJECT)) and not _is_said(d, memory, signers)
-    ]
-    last = {d.ends: d.id for d in gone if not d.file}
-    # What a reviewer said before a decision that is taken back must not come into force again.
-    earlier = [d for d in _until(standing.live, last) if not (d.file or now.supporting(d))]
-    dropped = {d.id: d for d in (*gone, *earlier)}
+    }
     left = [d for d in standing.live if d.id not in dropped]
-    pending = [d for d in standing.current() if not (d.file or d.id in dropped or d.id in memory.held)]
+    pending = [d for d in standing.current() if memory.is_missing(d) or not (d.file or d.id in memory.held)]
     undone = {own for edit in memory.traces.arrived for own in edit.decisions} - {d.id for d in standing.live}
     written = [*left, *(d for d in history if d.id in undone and d.verdict is Verdict.ACCEPT)]
     stated = [*(own for row in now.rows for own in _decisions_in(row, memory)), *_objections(pending, memory)]
@@ -55,15 +52,16 @@ def intake(memory: Memory, mappings: Sequence[Mapping], history: Sequence[Decisi
         now.found.beside,
         tuple(held),
         lines,
-        tuple(map(known_missing, memory.traces.missing)),
+        memory.traces.elsewhere,
     )
     decisions = (*map(undoing, dropped.values()), *fresh)
     after = Standing([*history, *decisions])
     notes = {
-        "no longer has {} decision(s) that were made here, which are taken back": [
-            d for d in standing.current() if d.id in dropped and not d.file
+        "lacks the rows of {} decision(s) that were made here. They still hold: `export --into` lists them, "
+        "and asks whether to write or to withdraw them": [
+            d for d in pending if memory.is_missing(d) and not after.is_contested(d)
         ],
-        "now contradicts {} decision(s) that were not written yet. They head the queue as disputed": [
+        "now contradicts {} decision(s) that were made here. They head the queue as disputed": [
             d for d in pending if after.is_contested(d) and not standing.is_contested(d)
         ],
         "still has the rows of {} decision(s) that were undone. To take one out now, decide against it": [
@@ -84,25 +82,15 @@ def told(decision: Decision) -> str:
     return " and ".join(f'"{label}"' for label in (decision.subject_label, decision.object_label) if label)
 
 
-def _is_said(decision: Decision, memory: Memory, signers: set[tuple[frozenset[str], str]]) -> bool:
+def _is_said(decision: Decision, memory: Memory, signers: set[object]) -> bool:
     if decision.file and decision.comment == _DELETED:
         return not memory.now.supporting(replace(decision, verdict=Verdict.ACCEPT))
-    is_signed = (
-        not decision.file
-        or decision.reviewer == decision.file
-        or (decision.ends, decision.reviewer) in signers
-    )
+    is_signed = not decision.file or decision.reviewer == decision.file or _signature(decision) in signers
     return is_signed and bool(memory.now.supporting(decision))
 
 
-def _until(live: Sequence[Decision], last: dict[frozenset[str], str]) -> Iterator[Decision]:
-    """Yield the decisions on some pairs that came before the one that is named for each."""
-    waiting = dict(last)
-    for decision in live:
-        if waiting.get(decision.ends) == decision.id:
-            del waiting[decision.ends]
-        elif decision.ends in waiting:
-            yield decision
+def _signature(decision: Decision) -> object:
+    return decision.ends, decision.reviewer, decision.reviewer_id
 
 
 def _decisions_in(row: Statement, memory: Memory, always: bool = False) -> list[Decision]:

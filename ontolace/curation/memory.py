@@ -14,6 +14,7 @@ from ontolace.model.mapping import Mapping
 from ontolace.model.mapping_set import MADE_UP_IDS, MappingSet, Statement
 from ontolace.model.meaning import Present
 from ontolace.model.ontology import Ontology
+from ontolace.review.decisions import fits
 
 
 class Memory:
@@ -41,7 +42,7 @@ class Memory:
             is_unchanged = (found.content, found.beside) == (self.kept.content, self.kept.beside)
             before = found if is_unchanged else read_kept(self.kept.content, self.kept.beside, ontologies)
         self._before = Judgements(before, self.present)
-        self.traces = Traces(self.kept.edits, self.table, found.content, path)
+        self.traces = Traces(self.kept.edits, self.table, path)
 
     @cached_property
     def is_same_set(self) -> bool:
@@ -62,13 +63,22 @@ class Memory:
         written = (own for edit in self.traces.arrived for own in edit.decisions)
         return {*self.kept.held * self.is_same_set, *written}
 
+    def is_missing(self, decision: Decision) -> bool:
+        """Say whether the file has had a row for a decision that was made here, and has none now.
+
+        Nothing shows whether a colleague deleted the row or a merge lost it, so only the user can say.
+        """
+        is_held = not decision.file and decision.id in self.held
+        return is_held and fits(self.present, decision) and not self.now.supporting(decision)
+
     def unseen(self, decision: Decision) -> list[Statement]:
         """List the rows against a decision that someone has put into the file meanwhile."""
         return [row for row in self.now.opposing(decision) if row.said not in self._seen]
 
     def was_deleted(self, decision: Decision) -> bool:
-        """Say whether someone has meanwhile taken out the mapping that a decision accepts."""
-        had = self.is_same_set and decision.verdict is Verdict.ACCEPT and self._before.supporting(decision)
+        """Say whether someone has meanwhile taken out the mapping that a new decision accepts."""
+        is_new = decision.verdict is Verdict.ACCEPT and decision.id not in self.held
+        had = is_new and self.is_same_set and self._before.supporting(decision)
         return bool(had) and not (self.now.supporting(decision) or self.now.opposing(decision))
 
     @cached_property

@@ -1,52 +1,40 @@
 """Finds the rows that Ontolace has written in a file as it is now, and takes them back after an undo."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from ontolace.exchange.cardinality import CARDINALITY
 from ontolace.exchange.slots import SIGNERS
 from ontolace.exchange.sssom_table import Row, SssomTable
 from ontolace.model.curated import Cells, Edit
 
-#: If all the rows of one export are gone, and they were at most this many, someone has deleted them.
-FEW = 3
 _KEY = ("subject_id", "predicate_id", "object_id", "predicate_modifier")
 
 
 class Traces:
-    """Tells an export whose rows a colleague deleted from one that never got into this copy of the file."""
+    """Tells the exports that went into a file from those that went into another."""
 
-    def __init__(self, edits: Sequence[Edit], table: SssomTable | None, content: bytes, path: Path) -> None:
-        self._edits, self._table, self._content, self._path = edits, table, content, str(path.resolve())
+    def __init__(self, edits: Sequence[Edit], table: SssomTable | None, path: Path) -> None:
+        self._edits, self._table, self._name = edits, table, path.resolve().name
 
     @cached_property
     def arrived(self) -> list[Edit]:
         """Lists the edits that have reached the file, whatever has become of them since.
 
-        An export has arrived if one of its rows is there. With none it went into another copy, or was
-        discarded as by `git restore`, unless it had so few rows that they may well have been deleted.
+        An export has arrived if it was made into a file of this name, or if one of its rows is there.
         """
-        writes = defaultdict(list)
-        for edit in self._edits:
-            writes[edit.write].append(edit)
-        whole = [edits for edits in writes.values() if self._present.issuperset(edits)]
+        named = {edit.write for edit in self._edits if Path(edit.path).name == self._name}
         # Two exports into two copies can have rows in common, and these show only that one has arrived.
-        explained, now = {key_of(edit.after) for edits in whole for edit in edits}, sum_of(self._content)
-        reached = {edits[0].write for edits in whole}
-        for write, (first, *_) in writes.items():
-            is_few = first.among == 1 or (first.among <= FEW and first.began != now)
-            is_shown = any(e in self._present and key_of(e.after) not in explained for e in writes[write])
-            is_repeated = any(key_of(edit.after) in explained for edit in writes[write])
-            if is_shown or (is_few and first.path == self._path and not is_repeated):
-                reached.add(write)
+        explained = {key_of(edit.after) for edit in self._present if edit.write in named}
+        shown = {edit.write for edit in self._present if key_of(edit.after) not in explained}
+        reached = named | shown
         return [edit for edit in self._edits if edit.write in reached or edit in self._present]
 
     @property
-    def missing(self) -> tuple[Edit, ...]:
-        """Lists the edits that have not reached the file. They may yet do so, as when a branch is merged."""
+    def elsewhere(self) -> tuple[Edit, ...]:
+        """Lists the edits that went into another copy. They may yet arrive, as when a download is merged."""
         arrived = set(self.arrived)
         return tuple(edit for edit in self._edits if edit not in arrived)
 
@@ -79,12 +67,15 @@ class Traces:
         for edit in reversed(void):
             row = self.row_of(edit)
             if not edit.after:
-                self._table.add(edit.before)
+                if key_of(edit.before) not in self._by_key:
+                    self._table.add(edit.before)
             elif not row or row.is_removed or _filled(self._table.cells(row)) != _filled(edit.after):
                 kept += [edit] * bool(row and _filled(edit.after) not in built_on)
                 continue
             elif edit.before:
-                self._table.change(row, dict.fromkeys(edit.after, "") | edit.before)
+                self._table.change(
+                    row, dict.fromkeys(dict(_filled(edit.after)), "") | dict(_filled(edit.before))
+                )
             else:
                 row.is_removed = True
             reverted.append(edit)
@@ -110,19 +101,11 @@ class Traces:
         return found
 
 
-def known_missing(edit: Edit) -> Edit:
-    """Mark an edit that a file was read without, so that its absence is never taken for a deletion."""
-    return replace(edit, among=FEW + 1)
-
-
 def key_of(cells: Cells) -> tuple[str, ...]:
     """Pick the cells that make a row's statement."""
     return tuple(cells.get(column, "") for column in _KEY)
 
 
-def sum_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
 def _filled(cells: Cells) -> frozenset[tuple[str, str]]:
-    return frozenset(cell for cell in cells.items() if cell[1])
+    """A row's cardinality changes with the other rows, and so is no part of an edit."""
+    return frozenset(cell for cell in cells.items() if cell[1] and cell[0] != CARDINALITY)

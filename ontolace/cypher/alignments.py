@@ -99,7 +99,7 @@ class AlignmentStore:
 
     def decide(self, name: str, decisions: Sequence[Decision]) -> None:
         """Add decisions, and bring the edges of their classes into line, in one transaction."""
-        iris = {iri for decision in decisions for iri in decision.claim[:2]} - {""}
+        decided = {iri for decision in decisions for iri in decision.claim[:2]} - {""}
 
         def record(transaction: Transaction) -> None:
             current = transaction.run("read_current_versions", name=name)
@@ -107,9 +107,12 @@ class AlignmentStore:
                 raise InputError(f"{name} was removed by another command")
             ends = {"name": name, **current[0]}
             _create_decisions(transaction, name, decisions)
-            stored = list(map(candidate_from, transaction.run("read_pairs", name=name, iris=list(iris))))
-            # A pair also falls with a "no match" for its other class.
-            touched = iris.union(*(candidate.mapping.pair for candidate in stored))
+            iris, stored = decided, _pairs_of(transaction, name, decided)
+            # A pair also falls with a "no match" for its other class, and with its premise.
+            near = dict.fromkeys(iris.union(*(c.mapping.pair for c in stored)), True)
+            if more := {row["iri"] for row in transaction.run("read_concluding", iris=near, **ends)} - iris:
+                iris, stored = iris | more, _pairs_of(transaction, name, iris | more)
+            touched = iris.union(*((*c.mapping.pair, *c.mapping.premise) for c in stored))
             about = dict.fromkeys(touched, True)
             standing = Standing(
                 decisions_in(transaction.run("read_decisions", name=name, after=0, about=about))
@@ -199,6 +202,10 @@ class AlignmentStore:
             transaction.run("delete_alignment", name=name)
 
         exclusively(self._connection, delete)
+
+
+def _pairs_of(transaction: Transaction, name: str, iris: Iterable[str]) -> list[Candidate]:
+    return list(map(candidate_from, transaction.run("read_pairs", name=name, iris=list(iris))))
 
 
 def _create_edges(transaction: Transaction, edges: Sequence[Edge], ends: Row) -> None:

@@ -33,6 +33,8 @@ def edge_of(candidate: Candidate) -> Edge:
         "warning": warning,
         "warning_reason": warning_reason,
     }
+    if mapping.premise:
+        properties["premise"] = list(mapping.premise)
     if conflict := candidate.conflict:
         properties |= {
             "reason": conflict.reason,
@@ -67,6 +69,7 @@ def candidate_from(row: Row) -> Candidate:
         kind=EntityKind(row["kind"]),
         warning=Flag(edge["warning"], edge["warning_reason"]) if "warning" in edge else None,
         review=Status(edge["status"]) if edge.get("status") in REVIEWS else "",
+        premise=tuple(edge.get("premise", ())),
     )
     conflict = Conflict.from_dict(json.loads(edge["conflict"])) if "conflict" in edge else None
     outcome = Outcome(edge.get("outcome", Outcome.MAPPED))
@@ -85,6 +88,7 @@ def mappings_in(record: bytes) -> list[Mapping]:
         kinds = {"relation": Relation, "kind": EntityKind, "origin": Origin, "review": Status}
         typed: Row = {name: row[name] and kind(row[name]) for name, kind in kinds.items()}
         typed["warning"] = row["warning"] and Flag(*row["warning"])
+        typed["premise"] = tuple(row.get("premise", ()))
         return Mapping(**row | typed)
 
     return [mapping(row) for row in json.loads(zlib.decompress(record))]

@@ -7,9 +7,10 @@ from ontolace.cypher.connection import Connection, Transaction, statements
 from ontolace.model.errors import DatabaseError
 
 #: Format 2 adds an alignment's curated set, a run's removals, and further properties of a decision. Format 3
-#: adds networks, machines' verdicts, and versions that are kept as differences. An earlier format lacks only
-#: these, so the first write to it raises the number, and a read-only one stays as it is.
-FORMAT = 3
+#: adds networks, machines' verdicts, and versions that are kept as differences. Format 4 adds a mapping's
+#: premise. An earlier format lacks only these, so the first write to it raises the number, and a read-only
+#: one stays as it is.
+FORMAT = 4
 
 Result = TypeVar("Result")
 

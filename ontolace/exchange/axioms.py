@@ -7,7 +7,7 @@ from ontolace.exchange.identifiers import Curies
 from ontolace.exchange.records import fields_in, read_records
 from ontolace.exchange.relations import relation_named
 from ontolace.model.errors import ContentError
-from ontolace.model.iri import OWL, RDFS, SKOS
+from ontolace.model.iri import OWL, RDFS, SKOS, is_vocabulary, namespace_of
 from ontolace.model.mapping_set import MappingSet, Refusal
 from ontolace.model.prefixes import STANDARD_PREFIXES
 from ontolace.system.rdf import Literal, Triple
@@ -49,6 +49,8 @@ def read_axioms(triples: Iterable[Triple], for_review: bool) -> MappingSet:
                 )
     if about and not (stated or described or is_sssom):
         raise ContentError("this RDF has no mappings: no Alignment element, SKOS match or OWL equivalence")
+    if not is_sssom and 2 * sum(_is_internal(triple, about) for triple in stated) > len(stated):
+        raise ContentError("this is an ontology, not a file of mappings: it mostly relates its own classes")
     records, refused = [], []
     for number, (subject, predicate, other) in enumerate(dict.fromkeys([*stated, *described]), 1):
         if subject.startswith("_:") or other.startswith("_:"):
@@ -66,6 +68,16 @@ def read_axioms(triples: Iterable[Triple], for_review: bool) -> MappingSet:
 def _is_mapping(predicate: str) -> bool:
     is_known = predicate.startswith(_VOCABULARIES) and predicate not in _WITHIN_A_THESAURUS
     return is_known and relation_named(predicate) is not None
+
+
+def _is_internal(triple: tuple[str, str, str], about: dict[str, dict[str, str]]) -> bool:
+    """Say whether an axiom is one with which an ontology builds its own hierarchy."""
+    subject, predicate, other = triple
+    if predicate.startswith(SKOS):
+        return False
+    is_defined_here = predicate.startswith(RDFS) and RDFS + "label" in about[subject]
+    is_unnamed = any(end.startswith("_:") or is_vocabulary(end) for end in (subject, other))
+    return is_defined_here or is_unnamed or namespace_of(subject) == namespace_of(other)
 
 
 def _fields(said: dict[str, str], is_denied: bool) -> dict[str, str]:

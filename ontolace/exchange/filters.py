@@ -2,11 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from pathlib import Path
+from warnings import warn
 
 from ontolace.model.decision import Verdict
-from ontolace.model.errors import InputError
+from ontolace.model.errors import InputError, OntolaceWarning
 from ontolace.model.mapping import Status
 from ontolace.model.mapping_set import MappingSet
+from ontolace.model.standing import Standing
 
 
 def check_filters(statuses: Collection[str], min_score: float) -> None:
@@ -36,3 +39,22 @@ def filtered(found: MappingSet, statuses: Collection[str], min_score: float) -> 
         )
     ]
     return replace(found, mappings=tuple(kept), decisions=tuple(decisions))
+
+
+def undisputed(found: MappingSet, path: Path) -> MappingSet:
+    """Leave out all that reviewers disagree on, and warn of it. A reader of ``path`` would pick a side."""
+    standing = Standing(found.decisions)
+    contested = {decision.id: decision for decision in found.decisions if standing.is_contested(decision)}
+    pairs = {d.ends for d in contested.values() if d.object}
+    pairs |= {frozenset(m.pair) for m in found.mappings if m.review == Status.DISPUTED}
+    if pairs:
+        warn(
+            f"{path}: left out {len(pairs):,} disputed pair(s). They head the queue until they are settled",
+            OntolaceWarning,
+            stacklevel=1,
+        )
+    return replace(
+        found,
+        mappings=tuple(m for m in found.mappings if m.review != Status.DISPUTED),
+        decisions=tuple(d for d in found.decisions if d.id not in contested),
+    )

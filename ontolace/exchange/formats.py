@@ -53,8 +53,21 @@ def read_mappings(
 ) -> MappingSet:
     """``ontologies`` expand the CURIEs of a table that has no ``curie_map``.
 
-    A prefix that the ``curie_map`` lacks is an error, unless the reading is ``lenient``.
+    A prefix that nothing defines is an error, unless the reading is ``lenient``.
     """
+    found = read_early(path, for_review, ontologies, lenient)
+    for prefix, place in () if lenient else found.undefined:
+        raise InputError(
+            f"{path}: {place} uses the prefix {prefix}, which nothing defines. Begin the file with the "
+            f"lines `# curie_map:` and `#   {prefix}: NAMESPACE`, or name its ontology with --ontology"
+        )
+    return found
+
+
+def read_early(
+    path: Path, for_review: bool = False, ontologies: Sequence[Ontology] = (), lenient: bool = False
+) -> MappingSet:
+    """Read a file before its ontologies are. If it ``needs_ontologies``, it has to be read again."""
     curies = partial(curies_for, ontologies=ontologies, lenient=lenient)
     with reading(path):
         opening = opening_of(path)

@@ -1,16 +1,17 @@
 """Expands the CURIEs of a mapping table."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from ontolace.model.errors import ContentError
 from ontolace.model.iri import is_iri
 from ontolace.model.people import Person
-from ontolace.model.prefixes import OBO_ONLY, STANDARD_PREFIXES, Expander, Prefixes
+from ontolace.model.prefixes import STANDARD_PREFIXES, Expander, Prefixes
 
 
 class Curies:
-    """Goes by the file's ``curie_map``. Without one it tries the ``known`` IRIs, and then OBO's rule."""
+    """Goes by the file's ``curie_map``. Without one it tries the ``known`` IRIs, and then the OBO Foundry."""
 
     def __init__(
         self,
@@ -25,7 +26,9 @@ class Curies:
             {p.lower(): space for p, space in (STANDARD_PREFIXES | declared).items()} | declared
         )
         self.declared, self._known, self._usual = declared, known, usual
-        self.guessed: set[str] = set()
+        #: The prefixes that only the OBO Foundry defines, and where each is first used that nothing does.
+        self.of_obo: set[str] = set()
+        self.undefined: dict[str, str] = {}
 
     def expand(self, written: str, place: str) -> str:
         """Give a cell's IRI, or nothing if the cell is neither an IRI nor a CURIE."""
@@ -44,8 +47,13 @@ class Curies:
             )
         if found := self._iris.get(folded):
             return found
-        self.guessed.add(prefix)
-        return OBO_ONLY.expand(term)
+        if len(spaces := self._spaces.get(prefix.lower(), ())) == 1:
+            return min(spaces) + local
+        if space := _obo_foundry().get(prefix.lower()):
+            self.of_obo.add(prefix)
+            return space + local
+        self.undefined.setdefault(prefix, place)
+        return term
 
     def reference(self, written: str) -> str:
         """Give the IRI of a person, a source or a justification, or nothing if its prefix is not defined."""
@@ -61,5 +69,22 @@ class Curies:
             found[f"{prefix.lower()}:{local}"] = iri
             # http://mouse.owl#MA_0000001 is also written MA:0000001.
             inner, _, code = local.partition("_")
-            found.setdefault(f"{inner.lower()}:{code}", iri)
+            if code:
+                found.setdefault(f"{inner.lower()}:{code}", iri)
         return found
+
+    @cached_property
+    def _spaces(self) -> dict[str, set[str]]:
+        """Gives the namespaces of each prefix of the known IRIs, for an id that a release has dropped."""
+        found = defaultdict(set)
+        for curie, iri in self._iris.items():
+            prefix, _, local = curie.partition(":")
+            found[prefix].add(iri.removesuffix(local))
+        return found
+
+
+@cache
+def _obo_foundry() -> dict[str, str]:
+    from prefixmaps import load_context
+
+    return {prefix.lower(): space for prefix, space in load_context("obo").as_dict().items()}

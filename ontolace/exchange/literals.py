@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ontolace.exchange.relations import SKOS_PREDICATES
-from ontolace.exchange.sssom import MANUAL, document_of, dump_table
+from ontolace.exchange.sssom import MANUAL, document_of, dump_table, tool_slots
 from ontolace.model.lookup import CORRECTED, Fit, Lookup
 from ontolace.model.mapping import Mapping, Relation
 from ontolace.model.mapping_set import MappingSet, Slots
@@ -53,4 +53,5 @@ def _rows(answered: dict[str, Lookup], date: str) -> Iterator[Slots]:
             "confidence": "" if is_manual else str(match.score),
             "match_string": "" if is_manual else match.matched,
             "mapping_date": date,
+            **({} if is_manual else tool_slots()),
         }

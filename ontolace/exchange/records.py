@@ -28,8 +28,6 @@ HEADINGS = {
     ),
     "object": ("objectid", "tgtentity", "object", "target", "targetid", "targetiri", "objectiri", "entity2"),
     "relation": ("predicateid", "relation", "predicate", "relationship", "mappingrelation", "relationtype"),
-    # This may hold relations, or say how a pair was found.
-    "type": ("mappingtype", "matchtype"),
     "score": ("confidence", "score", "measure"),
     "modifier": ("predicatemodifier",),
     "subject_label": ("subjectlabel", "sourcelabel"),
@@ -144,16 +142,16 @@ def read_records(
         decisions = meant
     if for_review and is_sheet and not decisions:
         raise ContentError("the verdict column is empty")
-    if curies.guessed:
-        notes.append(
-            f"Nothing defines the prefix {', '.join(sorted(curies.guessed)[:5])}, so OBO's IRIs were assumed"
-        )
+    if curies.of_obo:
+        prefixes = ", ".join(sorted(curies.of_obo)[:5])
+        notes.append(f"No curie_map defines {prefixes}, so the OBO Foundry's namespace for that was used")
     found = rows.collected()
     return replace(
         found,
         prefixes=tuple(curies.declared.items()),
         warnings=(*found.warnings, *notes),
-        guessed=bool(curies.guessed),
+        needs_ontologies=bool(curies.of_obo or curies.undefined),
+        undefined=tuple(curies.undefined.items()),
         decisions=tuple(decisions),
         statements=tuple(row.statement for row in read),
     )
@@ -162,11 +160,15 @@ def read_records(
 def signed(
     decision: Decision, fields: dict[str, str], curies: Curies, role: str = "reviewer"
 ) -> list[Decision]:
-    """Copy a row's decision for each of its reviewers, or of its authors. Without any it stays as it is."""
+    """Copy a row's decision for each of its reviewers, or of its authors. Without any it stays as it is.
+
+    In SSSOM a label stands for someone who has no id, so no label is ever taken for the name of an id.
+    """
     names, ids = (
         [part.strip() for part in fields[key].split("|") if part.strip()] for key in (role, f"{role}_id")
     )
-    iris = list(map(curies.reference, ids))
-    # Names and ids are only known to belong together if there are as many of each.
-    people = zip(names or ids, iris if len(ids) == len(names or ids) else [""] * len(names), strict=True)
+    people = [
+        *((own, curies.reference(own)) for own in ids),
+        *((name, "") for name in names if name not in ids),
+    ]
     return [replace(decision, reviewer=name, reviewer_id=iri) for name, iri in people] or [decision]

@@ -25,6 +25,7 @@ _JUSTIFICATIONS = {
     Origin.EXACT: _SEMAPV + "LexicalMatching",
     **dict.fromkeys((Origin.IMPORTED, Origin.KNOWN), _SEMAPV + "UnspecifiedMatching"),
 }
+TOOL = "Ontolace"
 COLUMNS = (
     *("subject_id", "subject_label", "predicate_id", "object_id", "object_label"),
     *("mapping_justification", "confidence"),
@@ -72,7 +73,6 @@ def document_of(mappings: MappingSet, given: Iterable[Slots] | None = None) -> D
         "mapping_set_id": mappings.iri,
         "mapping_set_title": mappings.name,
         "license": "https://w3id.org/sssom/license/unspecified",
-        **tool_slots(),
         "mapping_date": mappings.date,
     }
     metadata = {s: v.split("|") if s in LISTS else v for s, v in spelt(usual | mappings.about).items() if v}
@@ -81,7 +81,8 @@ def document_of(mappings: MappingSet, given: Iterable[Slots] | None = None) -> D
 
 
 def tool_slots() -> Slots:
-    return {"mapping_tool": "Ontolace", "mapping_tool_version": version("ontolace")}
+    """Name Ontolace in a row that it found. In a set's head, that would hold for people's rows too."""
+    return {"mapping_tool": TOOL, "mapping_tool_version": version("ontolace")}
 
 
 def found_slots(mapping: Mapping, mappings: MappingSet) -> Slots:
@@ -94,11 +95,15 @@ def found_slots(mapping: Mapping, mappings: MappingSet) -> Slots:
         "confidence": score,
         "mapping_date": mappings.date,
     }
-    return own | mappings.slots.get((mapping.claim, True), {})
+    tool = {} if mapping.origin in (Origin.IMPORTED, Origin.KNOWN) else tool_slots()
+    return own | tool | mappings.slots.get((mapping.claim, True), {})
 
 
-def decided_slots(decisions: Sequence[Decision]) -> Slots:
-    """Say who made some like decisions, when and why. No model's confidence belongs in such a row."""
+def decided_slots(decisions: Sequence[Decision], has_ids: bool = True) -> Slots:
+    """Say who made some like decisions, when and why. No model's confidence belongs in such a row.
+
+    SSSOM gives a label only to someone without an id. Unless a table ``has_ids``, that is everyone.
+    """
     people: dict[str, Person] = {}
     for decision in decisions:
         for iri in decision.reviewer_id.split("|"):
@@ -106,8 +111,7 @@ def decided_slots(decisions: Sequence[Decision]) -> Slots:
                 person = Person.of(signature.strip(), iri)
                 people[person.iri or person.name] = max(person, people.get(person.iri or person.name, person))
     ids = tuple(person.iri for person in people.values() if person.iri)
-    # A reader pairs names with ids only if everyone has a name.
-    names = "|".join(p.name or p.iri for p in people.values()) if any(p.name for p in people.values()) else ""
+    names = "|".join(p.name or p.iri for p in people.values() if not (p.iri and has_ids))
     date = max(decision.at[:10] for decision in decisions)
     cleared: Slots = dict.fromkeys(OF_A_TOOL, "")
     return cleared | {
@@ -123,7 +127,7 @@ def decided_slots(decisions: Sequence[Decision]) -> Slots:
 def rows_of(mappings: MappingSet) -> Iterator[Slots]:
     """Give a set's rows.
 
-    Reviewers who agree share a row, so that a dispute shows as a row and its negation.
+    Reviewers who agree share a row. A dispute, if one was asked for, shows as a row and its negation.
     """
     groups: dict[tuple[Claim, bool], list[Decision]] = defaultdict(list)
     for decision in mappings.decisions:

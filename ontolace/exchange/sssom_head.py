@@ -1,4 +1,4 @@
-"""The YAML above an SSSOM table, or in a file beside it: reading it, and adding a prefix to it."""
+"""The YAML above an SSSOM table, or in a file beside it: reading it, and editing it."""
 
 import re
 import textwrap
@@ -70,6 +70,17 @@ def with_prefix(lines: Sequence[str], prefix: str, space: str) -> list[str]:
     line = f"{entries[model]['start']}{key}: {quote + space + quote if quote else value}{end}"
     above = [own if own.endswith(("\n", "\r")) else own + end for own in lines[:place]]
     return [*above, line, *lines[place:]]
+
+
+def without_slot(lines: Sequence[str], slot: str) -> list[str]:
+    """Take one slot of the set out, with the further lines of its value."""
+    depth = min((found.end() for line in lines if (found := re.match(r'"?#? *(?=\w+:)', line))), default=0)
+    kept, is_inside = [], False
+    for line in lines:
+        continues = is_inside and bool(re.fullmatch(r'["# ]*', line[:depth]) and line[depth:][:1] in " -")
+        if not (is_inside := continues or line[depth:].startswith(f"{slot}:")):
+            kept.append(line)
+    return kept
 
 
 def _loaded(text: str) -> Any:

@@ -1,18 +1,20 @@
 """An SSSOM table that can be edited cell by cell, and keeps every other byte as it was."""
 
+import hashlib
 import io
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
+from ontolace.exchange.cardinality import CARDINALITY, cardinalities
 from ontolace.exchange.identifiers import Curies
 from ontolace.exchange.records import HEADINGS
 from ontolace.exchange.row_order import places
-from ontolace.exchange.slots import ROW_SLOTS
-from ontolace.exchange.sssom import Document
-from ontolace.exchange.sssom_head import read_metadata, read_prefixes, with_prefix, yaml_in
+from ontolace.exchange.slots import OF_A_TOOL, ROW_SLOTS, SET_SLOTS
+from ontolace.exchange.sssom import MANUAL, TOOL, Document
+from ontolace.exchange.sssom_head import read_metadata, read_prefixes, with_prefix, without_slot, yaml_in
 from ontolace.model.curated import Cells
 from ontolace.model.errors import ContentError
 from ontolace.model.mapping_set import MappingSet, Statement
@@ -62,6 +64,7 @@ class SssomTable:
         self.curies = Curies(dict(found.prefixes), (), ())
         self.new_columns: list[str] = []
         self.new_prefixes: list[str] = []
+        self._cardinalities = self._counted()
 
     @property
     def is_standard(self) -> bool:
@@ -89,6 +92,10 @@ class SssomTable:
                 row.raw[place] = self._quoted(value)
 
     def add(self, cells: Cells) -> Row:
+        """Add a row. Where the others have a ``record_id``, it gets one that no other branch will choose."""
+        if self._record_space is not None and not cells.get("record_id"):
+            digest = hashlib.sha256(repr(sorted(cells.items())).encode()).hexdigest()[:16]
+            cells = cells | {"record_id": self._record_space + digest}
         self._added.append(
             Row([self._quoted(cells.get(column, "")) for column in self.columns], self._line_end)
         )
@@ -104,6 +111,34 @@ class SssomTable:
             self._header.raw.append(self._quoted(slot))
             self.columns.append(slot)
             self.new_columns.append(slot)
+
+    def tool_of(self, row: Row) -> Cells:
+        """Give what the head says of the tool that found a row, unless the row says that itself."""
+        cells = self.cells(row)
+        is_manual = self.curies.reference(cells.get("mapping_justification", "")) == MANUAL
+        # Up to storage format 3, Ontolace named itself above people's rows too.
+        if is_manual and self.metadata.get("mapping_tool") == TOOL:
+            return {}
+        said = {slot: self.metadata[slot] for slot in self._tool_slots if not cells.get(slot)}
+        return {slot: "|".join(v) if isinstance(v, list) else str(v) for slot, v in said.items()}
+
+    def move_tool_into_rows(self) -> None:
+        """Keep what the head says of a tool from holding for the rows that are written from now on."""
+        if not (slots := self._tool_slots):
+            return
+        tools = {row: self.tool_of(row) for row in self.rows}
+        for slot in slots:
+            if any(slot in cells for cells in tools.values()):
+                self.add_column(slot)
+            if self.beside:
+                self.beside = "".join(without_slot(self.beside.splitlines(keepends=True), slot))
+            else:
+                self._head = without_slot(self._head, slot)
+            del self.metadata[slot]
+        for row, cells in tools.items():
+            self.change(row, cells)
+        if read_metadata(self._yaml) != self.metadata:
+            raise ContentError(f"its head names a tool for all rows; move {slots[0]} into a column")
 
     def add_prefix(self, prefix: str, space: str) -> None:
         if self.beside:
@@ -142,6 +177,28 @@ class SssomTable:
         )
 
     @property
+    def _tool_slots(self) -> list[str]:
+        return sorted(slot for slot in OF_A_TOOL & SET_SLOTS if self.metadata.get(slot))
+
+    @cached_property
+    def _record_space(self) -> str | None:
+        """How most rows' ids begin, up to the end of their prefix or namespace."""
+        ids = (self.cells(row)["record_id"] for row in self.rows) if "record_id" in self.columns else ()
+        starts = Counter(re.sub(r"[^:/#]*$", "", own) for own in ids if own)
+        return starts.most_common(1)[0][0] if starts else None
+
+    def _counted(self) -> dict[Row, str]:
+        """Work out each row's cardinality, if the table has a column for that."""
+        if CARDINALITY not in self.columns:
+            return {}
+        rows = [row for row in (*self.rows, *self._added) if not row.is_removed]
+        scope = self.metadata.get("cardinality_scope", [])
+        values = cardinalities(
+            list(map(self.cells, rows)), scope.split("|") if isinstance(scope, str) else scope
+        )
+        return dict(zip(rows, values, strict=True))
+
+    @property
     def _yaml(self) -> str:
         return self.beside or yaml_in(self._head, self._delimiter)
 
@@ -159,7 +216,11 @@ class SssomTable:
         )
 
     def _ordered(self) -> list[Row]:
-        """List the lines below the header, with the new rows in their places."""
+        """List the lines below the header, with the new rows in their places. Renew the cardinalities."""
+        before, self._cardinalities = self._cardinalities, self._counted()
+        for row, value in self._cardinalities.items():
+            if value != before.get(row):
+                self.change(row, {CARDINALITY: value})
         kept, added = ([row for row in rows if not row.is_removed] for rows in (self.rows, self._added))
         sorted_in = places(list(map(self.cells, kept)), list(map(self.cells, added))) if added else None
         # To go below a last line that has no line end would be to change that line too.

@@ -2,9 +2,10 @@
 
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from ontolace.exchange.column_roles import relation_column
 from ontolace.exchange.identifiers import Curies
 from ontolace.exchange.records import HEADINGS, read_records
 from ontolace.exchange.relations import relation_named
@@ -12,7 +13,7 @@ from ontolace.exchange.sssom_head import read_prefixes, yaml_in
 from ontolace.model.errors import ContentError
 from ontolace.model.iri import is_iri
 from ontolace.model.mapping_set import MappingSet
-from ontolace.system.tables import find_layout, heading, rows_in, text_in
+from ontolace.system.tables import Layout, find_layout, heading, rows_in, text_in
 
 
 def read_table(
@@ -35,23 +36,31 @@ def read_table(
     prefixes = own or read_prefixes(beside)
     if for_review and not is_sheet and re.search(r"(?i)verdict|decision|\bstatus\b", layout.header or ""):
         raise ContentError("this looks like a sheet for review, so name the column of answers `verdict`")
-    rows, unread = list(rows_in(lines, layout)), layout.unread
-    if "relation" not in layout.columns and "type" in layout.columns:
-        named = sum(bool(cells["type"] and relation_named(cells["type"])) for *_, cells in rows)
-        if named:
-            rows = [(first, last, cells | {"relation": cells["type"]}) for first, last, cells in rows]
-        unread = () if named else ("the type of match", *unread)
-    if "relation" not in layout.columns and unread:
-        notes.append(
-            "No column is named relation or predicate_id, so every row is read as an equivalence. "
-            f"These columns were not read: {', '.join(unread)[:200]}"
-        )
-    records = ((f"line {first}", cells) for first, _, cells in rows)
+    if "relation" not in layout.columns:
+        layout = _with_relation(layout, lines)
+    records = ((f"line {first}", cells) for first, _, cells in rows_in(lines, layout))
     found = read_records(records, curies(prefixes), for_review, is_sheet)
     names = set(map(heading, (layout.header or "").split(layout.delimiter)))
     if names >= {"subjectid", "predicateid", "objectid"} and not is_sheet:
         found = replace(found, content=content, beside="" if own else beside)
     return replace(found, warnings=(*found.warnings, *notes))
+
+
+def _with_relation(layout: Layout, lines: Sequence[str]) -> Layout:
+    """Add the column that holds relations under a heading that is not known, or under none."""
+    above = (layout.header or "".join(lines[layout.start - 1 : layout.start])).split(layout.delimiter)
+    if not layout.header and "parent" in heading("".join(above)):
+        raise ContentError("this is a table of terms and their parents, not of mappings")
+    headings = [cell.strip().strip('"') for cell in above if len(above) > 1]
+    width = max(line.count(layout.delimiter) for line in lines[max(layout.start - 1, 0) :]) + 1
+    places: dict[str, int] = {}
+    for at in sorted(set(range(width)) - set(layout.columns.values())):
+        name = "".join(headings[at : at + 1])
+        places[name if name and name not in places else f"column {at + 1}"] = at
+    keyed = places | {"subject": layout.columns["subject"]}
+    rows = [cells for *_, cells in rows_in(lines, layout._replace(columns=keyed))] if places else []
+    found = relation_column({name: [cells[name] for cells in rows] for name in places})
+    return layout._replace(columns=layout.columns | {"relation": places[found]}) if found else layout
 
 
 def _unnamed_columns(cells: list[str]) -> dict[str, int]:
@@ -68,6 +77,5 @@ def _unnamed_columns(cells: list[str]) -> dict[str, int]:
             "the table has three columns of IRIs and no header; name them subject, predicate, object"
         )
     columns = {"subject": 0, "object": 1}
-    for at, cell in enumerate(cells[2:4], 2):
-        columns.setdefault("score" if re.match(r"[\d.]", cell) else "relation", at)
-    return columns
+    scores = (at for at, cell in enumerate(cells[2:4], 2) if re.fullmatch(r"[\d.,]+([eE]-?\d+)? ?%?", cell))
+    return columns | dict(zip(["score"], scores, strict=False))

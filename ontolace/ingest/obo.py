@@ -9,6 +9,7 @@ from ontolace.ingest.expressions import Expressions
 from ontolace.ingest.obo_syntax import QUOTED, Clause, Stanza, clauses, flag, ids, plain, stanzas, unescape
 from ontolace.model.errors import ContentError
 from ontolace.model.iri import OBO, OBO_IN_OWL, OWL
+from ontolace.model.ontology import MAY_BE_TRUNCATED
 from ontolace.model.prefixes import Expander
 from ontolace.system.tables import text_in
 
@@ -54,7 +55,7 @@ def read_obo(file: IO[bytes], base: str, notes: t.Notes) -> Iterator[t.Triple]:
         notes.warnings.append("The axioms in the header's owl-axioms were not read; the OWL release has them")
     text.seek(max(text.tell() - 1, 0))
     if not text.read().isspace():
-        notes.warnings.append("The file ends in the middle of a line, and may be truncated")
+        notes.warnings.append(MAY_BE_TRUNCATED)
     notes.prefixes.update(translator.idspaces)
     yield from translator.preamble()
     text.seek(0)

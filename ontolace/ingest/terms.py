@@ -85,7 +85,10 @@ def read_terms(file: IO[bytes], base: str, notes: t.Notes) -> Iterator[t.Triple]
         if not row["label"]:
             doubts["row(s) have no label, and are named after their id"].append(number)
         elif first_label.setdefault(term, row["label"]) != row["label"]:
-            doubts["row(s) give an earlier row's id another label, and are one class with it"].append(number)
+            raise ContentError(
+                f"line {number} calls {row['id']} {row['label']!r}, and an earlier line calls it "
+                f"{first_label[term]!r}. Give each term its own id, and further names in a column `synonyms`"
+            )
         yield term, t.TYPE, t.CLASS
         yield term, t.LABEL, t.Literal(row["label"])
         yield term, t.DEFINITION, t.Literal(row["definition"])

@@ -84,6 +84,9 @@ class Matcher(ABC):
         """Score any pairs of classes, higher where the target is likelier to be a parent of the source."""
         return self.similarity(source, target)
 
+    def check_whole(self) -> None:  # noqa: B027
+        """Refuse to match on from a stored run that lacked a model which its settings ask for."""
+
     def summary(self) -> dict[str, Any]:
         """Tell the choices that the method made. `learn` and the queue rely on the threshold."""
         return {"threshold": self.threshold}

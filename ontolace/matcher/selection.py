@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
-from ontolace.model.mapping import Candidate, Mapping, Outcome, Relation, as_mapped
+from ontolace.model.mapping import Candidate, Mapping, Outcome, Relation, Status, as_mapped
 
 NEAR_MISSES = 3
 
@@ -44,6 +45,23 @@ def seekers(mapping: Mapping) -> list[tuple[int, str]]:
 def equated(mapping: Mapping) -> list[tuple[int, str]]:
     """List the two ends of an equivalence, and none of any other mapping."""
     return list(enumerate(mapping.pair)) if mapping.relation is Relation.EQUIVALENT else []
+
+
+def supported(mappings: Sequence[Mapping]) -> tuple[list[Mapping], list[Mapping]]:
+    """Split mappings into those that hold, none surer than its premise, and those whose premise has gone.
+
+    One that a person or a machine has accepted holds by that.
+    """
+    premises = {m.pair: m.weight for m in mappings if equated(m) and m.review != Status.DISPUTED}
+    kept, fallen = [], []
+    for mapping in mappings:
+        if not mapping.premise or mapping.status != Status.PREDICTED:
+            kept.append(mapping)
+        elif (most := premises.get((mapping.premise[0], mapping.premise[1]))) is None:
+            fallen.append(mapping)
+        else:
+            kept.append(replace(mapping, score=min(mapping.weight, most)))
+    return kept, fallen
 
 
 def _held_by(known: Iterable[Mapping]) -> set[tuple[int, str]]:

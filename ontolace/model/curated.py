@@ -2,12 +2,14 @@
 
 import json
 from dataclasses import asdict, dataclass
-from typing import Self
+from typing import Literal, Self
 
 from ontolace.model.decision import Decision
 
 #: A row's cells, by the names of their columns.
 Cells = dict[str, str]
+#: The two ways on where a file has lost the rows of decisions: to write them again, or to take those back.
+IfMissing = Literal["write", "withdraw"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,17 +24,14 @@ class Edit:
     decisions: tuple[str, ...]
     before: Cells
     after: Cells
-    #: How many rows its export changed, and the SHA-256 sum of the file before that.
-    among: int = 1
-    began: str = ""
 
 
 @dataclass(frozen=True)
 class CuratedSet:
     """The file ``name`` as it was last read. Only an SSSOM table has its ``content`` kept.
 
-    ``held`` are the ids of the decisions that the file says already, and ``placed`` the lines that were
-    mappings between the two ontologies. ``edits`` were written since.
+    ``held`` are the ids of the decisions that the file has said at some time, and ``placed`` the lines that
+    were mappings between the two ontologies. ``edits`` were written since.
     """
 
     name: str
@@ -49,7 +48,10 @@ class CuratedSet:
     @classmethod
     def from_stored(cls, stored: str, content: bytes) -> Self:
         saved = json.loads(stored)
-        edits = tuple(Edit(**edit | {"decisions": tuple(edit["decisions"])}) for edit in saved["edits"])
+        edits = tuple(
+            Edit(own["write"], own["path"], tuple(own["decisions"]), own["before"], own["after"])
+            for own in saved["edits"]
+        )
         return cls(
             saved["name"], content, saved["beside"], tuple(saved["held"]), tuple(saved["placed"]), edits
         )

@@ -13,6 +13,10 @@ class InputError(OntolaceError):
     """A file, name, setting or query that the user has to correct."""
 
 
+class ConfirmationError(InputError):
+    """What was asked for would lose much, and is only done with ``yes=True``."""
+
+
 class BusyError(OntolaceError):
     """What was asked for is being done for someone else, and can be had later."""
 

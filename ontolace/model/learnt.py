@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 #: Raise it whenever Lace would find other mappings with what an earlier run learnt. `update` then says so.
-REVISION = 1
+REVISION = 2
 #: The name of the file that holds a ``Learnt`` in a folder from `train`.
 TRAINED = "trained.json.gz"
 

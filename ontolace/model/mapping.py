@@ -84,6 +84,8 @@ class Outcome(StrEnum):
     #: A near miss that is no equivalence, and is offered with another relation.
     RELATED = "related"
     UNCONSIDERED = "unconsidered"
+    #: It was derived from a pair that is no mapping now.
+    UNSUPPORTED = "unsupported"
 
 
 #: One of ``REVIEWS``, or empty while no reviewer has spoken.
@@ -113,6 +115,7 @@ _REASONS: dict[Origin | Outcome, str] = {
     Outcome.OUTRANKED: "One of the two has a better partner",
     Outcome.RELATED: "The two seem related, but not the same",
     Outcome.REMOVED: "LogMap's repair removed it, and gives no reason",
+    Outcome.UNSUPPORTED: "It was derived from a mapping that has been rejected, disputed or removed",
     Outcome.UNCONSIDERED: "The pair was not among the near misses of either class",
 }
 
@@ -126,7 +129,10 @@ class Flag(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Mapping:
-    """One pair of IRIs. ``origin`` names the step that found it, ``evidence`` what its score rests on."""
+    """One pair of IRIs. ``origin`` names the step that found it, ``evidence`` what its score rests on.
+
+    ``premise`` is the pair of the equivalence from which it was derived, if any. It goes when that does.
+    """
 
     subject: str
     object: str
@@ -139,6 +145,7 @@ class Mapping:
     kind: EntityKind = EntityKind.CLASS
     warning: Flag | None = None
     review: Review = ""
+    premise: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.score is not None and not 0 <= self.score <= 1:
@@ -202,6 +209,7 @@ class Mapping:
             relation=self.relation.turned,
             subject_label=self.object_label,
             object_label=self.subject_label,
+            premise=self.premise[::-1],
         )
 
 
@@ -238,6 +246,8 @@ class Candidate:
         if BY_RULE in self.mapping.evidence:
             return "A reviewer has made a rule for pairs that differ in these words"
         reason = _REASONS[self.mapping.origin if self.is_mapped else self.outcome]
+        if self.mapping.premise:
+            reason += f". Its premise is {' = '.join(self.mapping.premise)}"
         if verdict := self.mapping.evidence.get(JUDGED):
             reason += f". A machine has {'accepted' if verdict > 0 else 'rejected'} it, which is in the score"
         return ". ".join([reason, *doubts_in(self.mapping.evidence)])
@@ -252,6 +262,7 @@ class Candidate:
             "score",
             "origin",
             "evidence",
+            "premise",
         )
         return {
             **{key: getattr(self.mapping, key) for key in plain},

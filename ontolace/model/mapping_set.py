@@ -71,8 +71,10 @@ class MappingSet:
     date: str = ""
     warnings: tuple[str, ...] = ()
     refused: tuple[Refusal, ...] = ()
-    #: Whether any CURIE was expanded with no ground but OBO's convention.
-    guessed: bool = False
+    #: Whether the file has a CURIE that only its ontologies can expand for certain.
+    needs_ontologies: bool = False
+    #: The prefixes that nothing defines, each with the place of its first use. Their CURIEs stay as written.
+    undefined: tuple[tuple[str, str], ...] = ()
     decisions: tuple[Decision, ...] = ()
     #: Of a file that was read: every row, also those that are no mapping.
     statements: tuple[Statement, ...] = ()

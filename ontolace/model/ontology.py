@@ -22,6 +22,10 @@ class LabelKind(StrEnum):
         return self not in (LabelKind.RELATED, LabelKind.BROAD, LabelKind.NARROW)
 
 
+#: The warning on a file whose format has no mark at its end.
+MAY_BE_TRUNCATED = "The file ends in the middle of a line, and may be truncated"
+
+
 class EntityKind(StrEnum):
     CLASS = "class"
     OBJECT_PROPERTY = "object_property"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 
 from ontolace.model.serialising import Result
 
@@ -37,10 +38,11 @@ class Problem:
 class LintResult(Result):
     """The ``problems`` are in the file as it is now.
 
-    Those that were ``fixed`` have the lines that they had.
+    Those that were ``fixed`` have the lines that they had. ``copy`` is the file as it was before that.
     """
 
     problems: tuple[Problem, ...]
     fixed: tuple[Problem, ...]
     rows: int
     warnings: tuple[str, ...]
+    copy: Path | None = None

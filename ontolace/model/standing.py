@@ -137,8 +137,24 @@ class Standing:
             c if touched.isdisjoint(c.mapping.pair) else known.get(c.mapping.claim) or self._reviewed(c)
             for c in pairs
         ]
+        # A derived mapping also changes with decisions on other classes than its own.
+        found = [
+            self._concluded(c) if c.mapping.premise else own for c, own in zip(pairs, found, strict=True)
+        ]
         brought_up = (known.get(claim) or self._brought_up(own.mapping) for claim, own in added.items())
         return [*found, *filter(None, brought_up)]
+
+    def undermines(self, mapping: Mapping) -> bool:
+        """Say whether reviewers reject or dispute the equivalence that a mapping was derived from."""
+        premise = mapping.premise
+        said = self._agreed((premise[0], premise[1], Relation.EQUIVALENT)) if premise else ""
+        return said in (Status.REJECTED, Status.DISPUTED)
+
+    def _concluded(self, candidate: Candidate) -> Candidate:
+        own = self._reviewed(candidate)
+        if own.is_mapped and own.mapping.review not in DECIDED and self.undermines(own.mapping):
+            return replace(own, outcome=Outcome.UNSUPPORTED, proposed=candidate.outcome)
+        return own
 
     def _brought_up(self, mapping: Mapping) -> Candidate | None:
         if present := self._present:

@@ -52,7 +52,12 @@ class Clustering:
         self.findings = list(self._contradictions())
         for link in _strongest_first(equal):
             one, other = self._group(link.subject), self._group(link.object)
-            if own := self._apart.get(link.subject, {}).get(link.object):
+            if link.status == Status.DISPUTED:
+                reason = "Cut from the network for as long as reviewers disagree on it"
+                self.findings.append(
+                    self._finding(FindingKind.CUT, link.alignment, link[:2], link.score, reason, link[:2])
+                )
+            elif own := self._apart.get(link.subject, {}).get(link.object):
                 self.findings.append(self._cut(link, _Breach(*link[:2], *own)))
             elif one is not other and (breach := self._breach(one, other)):
                 self.findings.append(self._cut(link, breach))
@@ -214,11 +219,11 @@ def _strongest_first(equal: Sequence[Link]) -> list[Link]:
     for link in equal:
         every.add(link, 1.0 if link.status in VOUCHED else link.score)
 
-    def weakness(link: Link) -> tuple[bool, float, int, Link]:
+    def weakness(link: Link) -> tuple[float, int, Link]:
         ones, others = every.neighbours[link.subject], every.neighbours[link.object]
         doubt, thirds = 1 - link.score, (ones.keys() & others.keys()) - {*link[:2]}
         for third in sorted(thirds):
             doubt *= 1 - ones[third] * others[third]
-        return link.status == Status.DISPUTED, doubt, -len(thirds), link
+        return doubt, -len(thirds), link
 
     return sorted((link for link in equal if link.status not in VOUCHED), key=weakness)

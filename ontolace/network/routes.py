@@ -165,8 +165,12 @@ class Router:
                 if status == REMOVED or (self._statuses and status not in self._statuses):
                     continue
                 (source, target), relation = self._ends[alignment], _RELATIONS[said]
-                caveat = "Reviewers disagree on this mapping" if status == Status.DISPUTED else ""
-                caveat = caveat or self._cut.get((alignment, subject, other), "") * (said == "=")
+                if status == Status.DISPUTED:
+                    self.obstacles[name, subject if source == name else other] = (
+                        "Reviewers disagree on its mapping"
+                    )
+                    continue
+                caveat = self._cut.get((alignment, subject, other), "") * (said == "=")
                 score = 1.0 if status == Status.ACCEPTED else score
                 if source == name:
                     self._steps[name, subject].append(

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
+from ontolace.exchange.filters import undisputed
 from ontolace.exchange.formats import write_document
 from ontolace.exchange.relations import SKOS_PREDICATES
 from ontolace.exchange.spreadsheet import write_spreadsheet
-from ontolace.exchange.sssom import CHAINING, claim_slots, document_of, rows_of
+from ontolace.exchange.sssom import CHAINING, claim_slots, document_of, rows_of, tool_slots
 from ontolace.model.mapping import Mapping, Relation
 from ontolace.model.mapping_set import MappingSet, Slots
 from ontolace.model.network import Network
@@ -33,7 +34,7 @@ def write_clusters(found: Clustering, network: Network, path: Path, context: Con
         write_spreadsheet([_COLUMNS, *rows], path)
         return
     today = datetime.date.today().isoformat()
-    sets = [published(context, context.run(name)) for name in network.alignments]
+    sets = [undisputed(published(context, context.run(name)), path) for name in network.alignments]
     prefixes = [prefix for own in sets for prefix in own.prefixes]
     # The set's id is made from its mappings.
     star = tuple(Mapping(iri, own.canonical) for own in found.clusters for iri in own.members)
@@ -44,7 +45,7 @@ def write_clusters(found: Clustering, network: Network, path: Path, context: Con
 
 
 def _kept(alignment: MappingSet, found: Clustering) -> Iterator[Slots]:
-    """Give an alignment's own rows, with all their provenance, for the links that hold. A dispute has two."""
+    """Give an alignment's own rows, with all their provenance, for the links that hold."""
     shared = {slot: value for slot, value in alignment.about.items() if slot in _OF_A_SET}
     for row in rows_of(alignment):
         is_equal = row["predicate_id"] == SKOS_PREDICATES[Relation.EQUIVALENT]
@@ -68,6 +69,7 @@ def _chained(found: Clustering, date: str) -> Iterator[Slots]:
         for pair, (one, other, (path, score)) in pairs.items():
             objection = ". Repair removed this pair from its alignment" * (frozenset(pair) in objected)
             yield claim_slots(Mapping(*pair, subject_label=one.label, object_label=other.label)) | {
+                **tool_slots(),
                 "mapping_justification": (CHAINING,),
                 "confidence": str(round(score, 4)),
                 "mapping_date": date,

@@ -2,46 +2,51 @@
 
 import gzip
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from ontolace.curation.editing import Editor
+from ontolace.curation.editing import Editor, described
 from ontolace.curation.intake import intake
 from ontolace.curation.memory import Memory
-from ontolace.curation.traces import key_of, sum_of
+from ontolace.curation.traces import key_of
 from ontolace.exchange.formats import metadata_file, read_kept, read_mappings
 from ontolace.exchange.records import NEGATED, NO_MATCH
-from ontolace.exchange.sssom import found_slots, tool_slots
+from ontolace.exchange.sssom import found_slots
 from ontolace.exchange.sssom_table import SssomTable
-from ontolace.model.curated import CuratedSet, Edit, Intake
+from ontolace.model.curated import CuratedSet, Edit, IfMissing, Intake
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.errors import InputError
 from ontolace.model.mapping import Mapping, Status, mapped
 from ontolace.model.mapping_set import MappingSet
-from ontolace.model.results import IntoResult
+from ontolace.model.results import IntoResult, MissingRow
 from ontolace.pipelines.provenance import published, with_orcid
+from ontolace.review.decisions import withdraw
 from ontolace.review.scope import Scope, is_curated
 from ontolace.review.state import RunState
 from ontolace.system.files import is_gzipped, open_bytes, reading, replacing
 from ontolace.workspace.context import Context
+from ontolace.workspace.home import Home
 from ontolace.workspace.mapping_inputs import MappingFile
 from ontolace.workspace.ontology_inputs import Sides
+from ontolace.workspace.originals import keep_original
 
 _REVIEWED = (Status.ACCEPTED, Status.REJECTED)
 
 
 class Edited(NamedTuple):
     """A ``table`` as it is to be written, the ``edits`` that made it so, and the earlier ones that
-    were undone.
+    were undone. If decisions are ``missing`` from the file, the table must not be written.
     """
 
     table: SssomTable
     edits: list[Edit]
     reverted: set[Edit]
     warnings: tuple[str, ...]
+    missing: dict[Decision, MissingRow]
 
 
 def take_in(
@@ -65,17 +70,27 @@ def as_taken_in(warnings: Sequence[str], taken: Intake) -> list[str]:
 
 
 def write_into(
-    state: RunState, path: Path, statuses: Collection[str], min_score: float, scope: Scope
+    state: RunState,
+    path: Path,
+    statuses: Collection[str],
+    min_score: float,
+    scope: Scope,
+    missing: IfMissing | None,
 ) -> IntoResult:
     """Edit a file in place. Beside the decisions, it gets the mappings that have one of the ``statuses``."""
     found, kept = editable(path, state.sides), state.context.store().alignments.curated(state.run.alignment)
-    new = edited(state, path, found, kept, statuses, min_score, scope)
-    write_in_place(new.table, found, path)
-    _remember(state, new.edits, [edit for edit in new.reverted if edit.path == str(path.resolve())], found)
-    return _result(state, path, found, new)
+    edit = partial(edited, state, path, found, kept, statuses, min_score, scope, missing == "write")
+    new, withdrawn = _settled(edit, state, missing)
+    if new.missing:
+        return _result(state, path, found, new, withdrawn)
+    copy = write_in_place(new.table, found, path, state.context.home)
+    _remember(state, new.edits, [edit for edit in new.reverted if edit.path == str(path.resolve())])
+    return replace(_result(state, path, found, new, withdrawn), copy=copy)
 
 
-def updated(state: RunState, newer: Path | None, scope: Scope, is_preview: bool) -> tuple[bytes, IntoResult]:
+def updated(
+    state: RunState, newer: Path | None, scope: Scope, is_preview: bool, missing: IfMissing | None
+) -> tuple[bytes, IntoResult]:
     """Edit a copy of the kept file, or of a ``newer`` one, and give its bytes."""
     kept = state.context.store().alignments.curated(state.run.alignment)
     if newer:
@@ -89,13 +104,37 @@ def updated(state: RunState, newer: Path | None, scope: Scope, is_preview: bool)
         kept = replace(kept, edits=())
     else:
         raise InputError(f"{state.run.alignment} was not made from an SSSOM file")
-    table = (new := edited(state, path, found, kept, (), 0, scope)).table
+    edit = partial(edited, state, path, found, kept, (), 0, scope, missing == "write")
+    new, withdrawn = _settled(edit, state, None if is_preview else missing)
+    table = SssomTable(found) if new.missing else new.table
     with reading(path):
         content = table.to_text().encode() if table.beside != found.beside else table.to_bytes()
-    if not is_preview:
-        _remember(state, [replace(edit, path="") for edit in new.edits], [], found)
+    if not (is_preview or new.missing):
+        _remember(state, [replace(edit, path="") for edit in new.edits], [])
     packed = gzip.compress(content) if path.suffix == ".gz" else content
-    return packed, _result(state, path, found, new)
+    return packed, _result(state, path, found, new, withdrawn)
+
+
+def _settled(
+    edit: Callable[[], Edited], state: RunState, missing: IfMissing | None
+) -> tuple[Edited, tuple[MissingRow, ...]]:
+    """Edit a table. If asked to, first withdraw the decisions whose rows are missing, and list those."""
+    new = edit()
+    if not (new.missing and missing == "withdraw"):
+        return new, ()
+    live, last = state.standing().live, {(d.ends, d.reviewer): d.id for d in new.missing}
+    order, current = (
+        {d.id: number for number, d in enumerate(live)},
+        {d.id for d in state.standing().current()},
+    )
+    # What a reviewer said before and then overruled must not come into force again.
+    overruled = [
+        d
+        for d in live
+        if not (d.file or d.id in current) and order[d.id] < order.get(last.get((d.ends, d.reviewer), ""), 0)
+    ]
+    withdraw(state, [*overruled, *new.missing])
+    return edit(), tuple(new.missing.values())
 
 
 def edited(
@@ -106,6 +145,7 @@ def edited(
     statuses: Collection[str],
     min_score: float,
     scope: Scope,
+    writes_again: bool,
 ) -> Edited:
     """Work out a file's table as it should be, with the undone decisions taken out and the new ones
     put in.
@@ -125,7 +165,7 @@ def edited(
                 path, read_kept(memory.table.to_bytes(), found.beside, ontologies), kept, ontologies, given
             )
         assert memory.table
-        editor = Editor(memory.table, memory, standing, ontologies)
+        editor = Editor(memory.table, memory, standing, ontologies, writes_again)
         # To ask for unreviewed rows is to ask for more, not for less.
         wanted = set(statuses) & set(_REVIEWED) or set(_REVIEWED)
         decisions = with_orcid(standing.current(), state.context)
@@ -134,15 +174,19 @@ def edited(
             m for m in _unreviewed(mapped(state.snapshot().pairs), statuses, min_score) if m in scope
         ]:
             whole = published(state.context, state.run)
-            editor.propose(
-                (m, ({} if is_curated(m) else tool_slots()) | found_slots(m, whole)) for m in unreviewed
-            )
+            editor.propose((m, found_slots(m, whole)) for m in unreviewed)
     notes = [
         f"{path}: {len(outcome[1]):,} row(s) of undone decisions stay, because someone has edited them"
     ] * bool(outcome[1])
     if memory.kept.content and not memory.is_same_set:
         notes.append(f"{path} is another set than {memory.kept.name}, which the alignment was given")
-    return Edited(memory.table, editor.edits, reverted, (*notes, *editor.warnings))
+    missing = {decision: _missing_row(decision, memory) for decision in editor.missing}
+    return Edited(memory.table, editor.edits, reverted, (*notes, *editor.warnings), missing)
+
+
+def _missing_row(decision: Decision, memory: Memory) -> MissingRow:
+    instead = "".join(f", but {row.place} says {row.worded}" for row in memory.now.opposing(decision)[:1])
+    return MissingRow(*decision.claim, decision.verdict, decision.reviewer, described(decision) + instead)
 
 
 def editable(path: Path, sides: Sides) -> MappingSet:
@@ -156,8 +200,11 @@ def editable(path: Path, sides: Sides) -> MappingSet:
     return found
 
 
-def write_in_place(table: SssomTable, found: MappingSet, path: Path) -> None:
-    """Replace a file by its edited table. One that needs no change is not touched."""
+def write_in_place(table: SssomTable, found: MappingSet, path: Path, home: Home) -> Path | None:
+    """Replace a file by its edited table, and return a copy of what it was.
+
+    One that needs no change is not touched.
+    """
     with reading(path):
         content = table.to_bytes()
         with open_bytes(path) as file:
@@ -165,18 +212,20 @@ def write_in_place(table: SssomTable, found: MappingSet, path: Path) -> None:
                 raise InputError(
                     f"{path} was changed while this command ran. Nothing was written; run it again"
                 )
+    copy = keep_original(path, home) if content != found.content else None
     if table.beside != found.beside and (beside := metadata_file(path)):
+        keep_original(beside, home)
         with replacing(beside) as scratch:
             scratch.write_bytes(table.beside.encode())
     if content != found.content:
         with replacing(path) as scratch:
             scratch.write_bytes(gzip.compress(content, mtime=0) if is_gzipped(path) else content)
+    return copy
 
 
-def _remember(state: RunState, edits: Sequence[Edit], reverted: Sequence[Edit], found: MappingSet) -> None:
+def _remember(state: RunState, edits: Sequence[Edit], reverted: Sequence[Edit]) -> None:
     """Keep what was written, in place of an earlier export that wrote just the same."""
-    began, gone = sum_of(found.content), {(edit.write, _identity(edit)) for edit in reverted}
-    edits = [replace(edit, among=len(edits), began=began) for edit in edits]
+    gone = {(edit.write, _identity(edit)) for edit in reverted}
 
     def revised(kept: CuratedSet | None) -> CuratedSet:
         kept, same = kept or CuratedSet(""), list(map(_identity, edits))
@@ -190,9 +239,21 @@ def _remember(state: RunState, edits: Sequence[Edit], reverted: Sequence[Edit], 
         state.context.store().alignments.revise(state.run.alignment, revised)
 
 
-def _result(state: RunState, path: Path, found: MappingSet, new: Edited) -> IntoResult:
-    counts, needed = _counts(SssomTable(found), new.table), (new.table.new_columns, new.table.new_prefixes)
-    return IntoResult(state.run.alignment, path, *counts, tuple(needed[0]), tuple(needed[1]), new.warnings)
+def _result(
+    state: RunState, path: Path, found: MappingSet, new: Edited, withdrawn: tuple[MissingRow, ...]
+) -> IntoResult:
+    before = SssomTable(found)
+    after = before if new.missing else new.table
+    return IntoResult(
+        state.run.alignment,
+        path,
+        *_counts(before, after),
+        tuple(after.new_columns),
+        tuple(after.new_prefixes),
+        new.warnings,
+        tuple(new.missing.values()),
+        withdrawn,
+    )
 
 
 def _status_of(decision: Decision) -> Status:

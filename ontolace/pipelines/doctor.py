@@ -88,8 +88,7 @@ def _models() -> Iterator[Check]:
             yield Check(part, True, f"{model} is downloaded")
         elif is_offline:
             advice = f"Unset HF_HUB_OFFLINE for one match, or name a folder with --set {part}=FOLDER"
-            # A match does without the reader, and says so.
-            yield Check(part, part == "reader", f"{model} is not downloaded, and downloads are off", advice)
+            yield Check(part, False, f"{model} is not downloaded, and downloads are off", advice)
         else:
             yield Check(
                 part, True, f"{model} is not downloaded", "The first match fetches it from huggingface.co"

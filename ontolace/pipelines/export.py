@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from warnings import warn
 
-from ontolace.exchange.filters import filtered
+from ontolace.exchange.filters import filtered, undisputed
 from ontolace.exchange.formats import is_sheet, is_sssom, read_kept, write_mappings, write_table
 from ontolace.exchange.sssom_table import SssomTable
 from ontolace.model.curated import CuratedSet
@@ -14,7 +14,6 @@ from ontolace.model.errors import OntolaceWarning
 from ontolace.model.mapping import Status
 from ontolace.model.mapping_set import MappingSet
 from ontolace.model.run import Run
-from ontolace.model.standing import Standing
 from ontolace.pipelines.curated import edited
 from ontolace.pipelines.provenance import published
 from ontolace.review.scope import Scope
@@ -40,7 +39,7 @@ def export(
     kept = context.store().alignments.curated(run.alignment) if is_whole and is_sssom(path) else None
     if kept and kept.content and kept.name == run.record.file and (table := _as_imported(state, kept)):
         write_table(table, path)
-        return len(found.mappings)
+        return len(undisputed(found, path).mappings)
     if kept and kept.content and (path.name == kept.name or run.record.file):
         warn(
             f"{path} is a new set, not {kept.name} as it was read. `export --into` edits that",
@@ -48,6 +47,9 @@ def export(
             stacklevel=1,
         )
     scope = state.scope(under, unmapped)
+    # A sheet is for reviewers, who have to see a dispute.
+    if not (is_sheet(path) or Status.DISPUTED in statuses):
+        found = undisputed(found, path)
     found = filtered(found, statuses, min_score)
     part = replace(
         found,
@@ -57,10 +59,6 @@ def export(
     if unmapped and not part.mappings:
         message = "No mapping is of an unmapped class. `queue --unmapped` lists those classes' near misses"
         warn(message, OntolaceWarning, stacklevel=1)
-    standing = Standing(part.decisions)
-    if is_sssom(path) and (disputed := {d.ends for d in part.decisions if standing.is_contested(d)}):
-        message = f"Reviewers disagree on {len(disputed):,} pair(s), and {path} has the rows of both sides"
-        warn(f"{message}. Settle that before you publish it", OntolaceWarning, stacklevel=1)
     return write_part(part, state, path)
 
 
@@ -80,7 +78,7 @@ def _as_imported(state: RunState, kept: CuratedSet) -> SssomTable | None:
     ):
         return None
     new = edited(
-        state, Path(kept.name), file, replace(kept, edits=()), set(Status) - {Status.JUDGED}, 0, Scope()
+        state, Path(kept.name), file, replace(kept, edits=()), set(Status) - {Status.JUDGED}, 0, Scope(), True
     )
     held = {
         claim
@@ -88,9 +86,20 @@ def _as_imported(state: RunState, kept: CuratedSet) -> SssomTable | None:
         if c.is_mapped or c.mapping.review or c.mapping.evidence.get(UNJUDGED_MAPPED)
         for claim in c.mapping.both_ways
     }
+    pairs = state.snapshot().pairs
+    disputed = {own for c in pairs if c.mapping.review == Status.DISPUTED for own in c.mapping.both_ways}
+    standing = state.standing()
+    alone = {d.ends for d in standing.current() if not d.object and standing.is_contested(d)}
+    for row in new.table.rows:
+        row.is_removed |= bool((said := row.statement) and (said.said[:3] in disputed or said.ends in alone))
     placed, touched, gone = set(kept.placed), {tuple(edit.after.values()) for edit in new.edits}, 0
     for row in new.table.rows:
-        if (said := row.statement) and said.line in placed and said.said[:3] not in held:
+        if (
+            (said := row.statement)
+            and not row.is_removed
+            and said.line in placed
+            and said.said[:3] not in held
+        ):
             row.is_removed |= tuple(new.table.cells(row).values()) not in touched
             gone += row.is_removed
     note = f"Left out {gone:,} row(s) of {kept.name} that repair or a release has taken away"

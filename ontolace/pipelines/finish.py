@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 
 from ontolace.cypher.patches import Patch
-from ontolace.matcher.selection import equated, give_way
+from ontolace.matcher.selection import equated, give_way, supported
 from ontolace.model.coherence import Repair
 from ontolace.model.curated import Intake
 from ontolace.model.doubt import UNJUDGED_MAPPED, Doubt
@@ -146,6 +146,10 @@ class Finish:
             if c.mapping.pair not in given
             and (context.isdisjoint(c.mapping.pair) or c.mapping.origin not in _PREDICTED)
         ]
+        # Whether a premise holds is settled anew below.
+        found = [
+            Candidate(c.mapping, Outcome.MAPPED) if c.outcome == Outcome.UNSUPPORTED else c for c in found
+        ]
         found = with_rules(found, standing, self._record.threshold)
         verdicts = Verdicts(self._context.store().judgements.history(draft.alignment), self._present)
         found = with_verdicts(found, verdicts, standing, self._present, self._record.threshold)
@@ -166,8 +170,14 @@ class Finish:
         # Once an equivalence is back, what repair had left of it says nothing more.
         whole = {m.pair for m in repair.kept if equated(m)}
         spare = {m.claim for c in rest if Doubt.REPAIRED in (m := c.mapping).evidence and m.pair in whole}
-        repair = replace(repair, kept=tuple(m for m in repair.kept if m.claim not in spare))
+        kept, fallen = supported([m for m in repair.kept if m.claim not in spare])
+        repair = replace(repair, kept=tuple(kept))
         return repair, [
+            # Where only reviewers stand against a premise, their undo brings its conclusions back.
+            *(
+                Candidate(m, Outcome.MAPPED if standing.undermines(m) else Outcome.UNSUPPORTED)
+                for m in fallen
+            ),
             *as_mapped(replace(m, review="") for m in repair.kept if m.claim not in decided),
             *repair.removed,
             *(Candidate(offer, Outcome.RELATED) for offer in offers),

@@ -21,6 +21,7 @@ from ontolace.pipelines.curated import editable, write_in_place
 from ontolace.repair.merge import Merge
 from ontolace.repair.side_effects import side_effects
 from ontolace.system.files import reading
+from ontolace.workspace.home import Home
 from ontolace.workspace.ontology_inputs import Sides
 
 #: These are problems of a row together with others, which a new id can bring about.
@@ -34,7 +35,7 @@ class Lint:
         self._sides, self._path, self._settings, self._tracker = sides, path, settings, tracker
         self._ontologies, self._warnings = [side.ontology for side in sides], dict[str, None]()
 
-    def run(self, fix: bool) -> LintResult:
+    def run(self, fix: bool, home: Home) -> LintResult:
         path = self._path
         found = (
             editable(path, self._sides)
@@ -51,15 +52,17 @@ class Lint:
         if spaces:
             note = f"{len(checks.strangers):,} row(s) have an id of another ontology"
             self._warnings[f"{note}, which was not checked ({spaces})"] = None
-        findings, fixed = self._findings(found), list[Finding]()
+        findings, fixed, copy = self._findings(found), list[Finding](), None
         with reading(path):
             findings = self._vetted(findings, found)
             if fix and (fixed := [finding for finding in findings if finding.fix is not None]):
                 table = self._mended(found, fixed)
-                write_in_place(table, found, path)
+                copy = write_in_place(table, found, path, home)
                 found = self._read(table)
                 findings = self._vetted(self._findings(found), found)
-        return LintResult(_problems(findings), _problems(fixed), len(found.statements), tuple(self._warnings))
+        return LintResult(
+            _problems(findings), _problems(fixed), len(found.statements), tuple(self._warnings), copy
+        )
 
     def _findings(self, found: MappingSet) -> list[Finding]:
         checks = Checks(found, self._ontologies)

@@ -25,7 +25,7 @@ from ontolace.model.standing import Standing
 from ontolace.pipelines.curated import as_taken_in, take_in
 from ontolace.pipelines.finish import Draft, Finish
 from ontolace.pipelines.train import for_languages, task_of
-from ontolace.versions.carry_over import change_flags, with_replacements
+from ontolace.versions.carry_over import change_flags, still_there, with_replacements
 from ontolace.workspace.arrival import Arrival
 from ontolace.workspace.context import Context
 from ontolace.workspace.database import Store
@@ -50,7 +50,8 @@ def run_match(
     kind = matcher_named(settings.method, context.methods.get((name, settings.method)))
     with tracker.stage("graph", "Reading labels and neighbourhoods"):
         sides = arrival.sides()
-        given, notes = task_of(sides, guidance, kind)
+        runs = [run for run in store.alignments.runs() if run.alignment == name]
+        given, guidance, kept, notes = _continued(guidance, runs, sides, kind, context)
         taken = take_in(name, guidance.known, given.known, sides, context) if guidance.known else Intake()
         standing = Standing([*store.alignments.decisions(name), *taken.decisions])
         task = replace(given, known=standing.unrejected(given.known))
@@ -69,8 +70,8 @@ def run_match(
         pairs = matcher.match(traversing(arrival.versions, matcher, store))
         chosen, state = matcher.summary(), matcher.state
         learnt = context.home.keep_learnt(Learnt.of(matcher.networks, settings, state))
-        warnings += [*matcher.unused(), *models.warnings.values()]
-    background, rules = [extra.record for extra in guidance.background], list(map(list, task.rules))
+        warnings += matcher.unused()
+    background, rules = [extra.record for extra in guidance.background], list(map(list, guidance.rules))
     record = RunRecord(settings, asked, str(hardware), chosen, background, rules or None)
     if suggests and record.threshold:
         answers = {
@@ -84,9 +85,7 @@ def run_match(
             with_lessons(standing.apply(pairs), lessons, record.threshold),
             replace(record, lessons=lessons),
         )
-    last = next((run for run in store.alignments.runs() if run.current and run.alignment == name), None)
-    if not rules and last and last.record.rules:
-        warnings.append("The last run had --rules, and this one has none")
+    last = next((run for run in runs if run.current), None)
     with tracker.stage("graph", "Reading what waits for review"):
         pairs, flags = _with_open_questions(pairs, last, sides, store)
     draft = Draft(name, sides, pairs, record, learnt, given.known, flags, intake=taken)
@@ -119,10 +118,35 @@ def run_match(
         repair=finish.repair,
         method=settings.method,
         chosen=chosen,
+        kept=kept,
         learnt=LearntRule.all_in(state),
         seconds=tracker.seconds,
         warnings=tuple(warnings),
     )
+
+
+def _continued(
+    guidance: Guidance, runs: Sequence[Run], sides: Sides, kind: type[Matcher], context: Context
+) -> tuple[Task, Guidance, tuple[str, ...], list[str]]:
+    """Make the task, with what was given to the last match unless this one is given another.
+
+    Return also all that it is given, the names of what was kept, and warnings.
+    """
+    last = next((run for run in reversed(runs) if not run.record.file), None)
+    if not last or guidance.is_fresh:
+        task, notes = task_of(sides, guidance, kind)
+        return task, guidance, (), notes
+    whole = guidance.after(last.record, context.home)
+    task, notes = task_of(sides, whole, kind)
+    if not guidance.known:
+        pairs = still_there(context.store().alignments.proposed(last.alignment), present_in(sides))
+        task = replace(task, known=tuple(c.mapping for c in pairs if c.mapping.origin == Origin.KNOWN))
+    kept = {
+        "known mappings": task.known and not guidance.known,
+        "background": whole.background and not guidance.background,
+        "rules": whole.rules and not guidance.rules,
+    }
+    return task, whole, tuple(filter(kept.get, kept)), notes
 
 
 def _with_open_questions(
@@ -130,7 +154,7 @@ def _with_open_questions(
 ) -> tuple[list[Candidate], dict[Claim, Flag]]:
     """Keep what updates left for review, and move an accepted mapping to its class's replacement.
 
-    Nothing else of the ``last`` run counts in a new match.
+    No other pair of the ``last`` run counts in a new match.
     """
     if not last:
         return pairs, {}
@@ -171,7 +195,8 @@ def resumed(
     with tracker.stage("read", "Recalling what the run learnt"):
         extras = [Background.recall(stored, home) for stored in record.background or ()]
     task = replace(task, background=tuple((extra.name, extra.ontology) for extra in extras))
-    task = replace(task, rules=tuple(Rule(*row) for row in record.rules or ()))
+    if "--rules" in kind.USES:
+        task = replace(task, rules=tuple(Rule(*row) for row in record.rules or ()))
     # New outputs join the cached ones, and so are computed as those were.
     hardware = Hardware.like(record.hardware or "", record.settings.device)
     models = Models(home.path, hardware, tracker, cache, context.networks)

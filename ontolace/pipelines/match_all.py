@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
 
+from ontolace.exchange.filters import undisputed
 from ontolace.exchange.formats import write_mappings
 from ontolace.model.errors import InputError
 from ontolace.model.iri import short_name
@@ -23,6 +24,7 @@ def match_all(
     folder: Path | None,
     ray: str | None,
     settings: Settings,
+    yes: bool,
 ) -> list[PairResult]:
     stems = [
         short_name(Path(str(getattr(given, "base_iri", given))).name) or "ontology" for given in ontologies
@@ -36,7 +38,7 @@ def match_all(
     modules = () if ray else matching_modules(settings)
     with receiving(ontologies, context.home, tracker) as inputs, importing(modules, tracker):
         store = context.database.open(tracker)
-        versions = versions_of(inputs, store, context.home, tracker)
+        versions = versions_of(inputs, store, context.home, tracker, yes)
     jobs = list(zip(names, combinations(versions, 2), strict=True))
     runs = store.alignments.runs()
     for name, pair in jobs:
@@ -62,7 +64,7 @@ def match_all(
         found, path = context.mapping_set(name), folder / f"{name}.rdf" if folder else None
         if path:
             with overwriting(path, context):
-                write_mappings(found, path)
+                write_mappings(undisputed(found, path), path)
         number = context.run(name).number
         results.append(
             PairResult(name, number, len(found.mappings), name not in warnings, path, warnings.get(name, ()))

@@ -43,7 +43,7 @@ def published(context: Context, run: Run, is_record: bool = False) -> MappingSet
         found.prefixes,
     )
     if (kept := context.store().alignments.curated(run.alignment)) and kept.content:
-        if (file := read_kept(kept.content, kept.beside)).guessed:
+        if (file := read_kept(kept.content, kept.beside)).needs_ontologies:
             file = read_kept(kept.content, kept.beside, [side.ontology for side in context.sides(versions)])
         table, prefixes = SssomTable(file), (*prefixes, *file.prefixes)
         about |= _as_slots(table, {slot: table.metadata.get(slot, "") for slot in _INHERITED})
@@ -135,7 +135,7 @@ def _curated(table: SssomTable) -> RowSlots:
     found: RowSlots = {}
     for row in reversed(table.rows):
         if (said := row.statement) and said.relation:
-            cells = {slot: table.metadata.get(slot, "") for slot in ("mapping_date", "mapping_tool")}
+            cells = {"mapping_date": table.metadata.get("mapping_date", ""), **table.tool_of(row)}
             cells |= {slot: value for slot, value in table.cells(row).items() if value and slot in PROVENANCE}
             slots = _as_slots(table, cells)
             if not re.fullmatch(r"0?\.\d+|[01](\.0*)?", str(slots.get("confidence"))):

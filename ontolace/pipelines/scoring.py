@@ -6,8 +6,9 @@ from pathlib import Path
 from ontolace.evaluate.metrics import Evaluation, evaluate, seems_reversed
 from ontolace.evaluate.splits import split
 from ontolace.exchange import spreadsheet
-from ontolace.exchange.formats import read_mappings, write_mappings
+from ontolace.exchange.formats import read_early, read_mappings, write_mappings
 from ontolace.model.errors import InputError
+from ontolace.model.iri import is_iri
 from ontolace.model.mapping import Origin, Relation
 from ontolace.model.mapping_set import MappingSet
 from ontolace.model.ontology import Entity, Ontology
@@ -20,6 +21,7 @@ class Scorer:
 
     def score(self, found: MappingSet, reference: Path) -> Evaluation:
         expected = read_mappings(reference, ontologies=self.ontologies or [as_ontology(found)])
+        expected = facing(expected, found, reference)
         known = [
             *self.known.mappings,
             *(mapping for mapping in found.mappings if mapping.origin == Origin.KNOWN),
@@ -28,10 +30,6 @@ class Scorer:
         if not scores.expected:
             raise InputError(f"{reference}: the reference holds no mappings to score against")
         warnings = [*found.warnings, *expected.warnings, *self.known.warnings]
-        if seems_reversed(found.mappings, expected.mappings):
-            warnings.append(
-                f"{reference} seems to be the other way round: its subjects are the mappings' objects"
-            )
         iris = {entity.iri for ontology in self.ontologies for entity in ontology.entities}
         if len(self.ontologies) > 1 and (
             lacking := [m for m in expected.mappings if not iris.issuperset(m.pair)]
@@ -50,7 +48,7 @@ class Scorer:
             raise InputError(f"No file in {folder} is named like one in {references}")
         pairs = {
             name: self.score(
-                read_mappings(found[name])
+                read_mappings(found[name], ontologies=self.ontologies or [as_ontology(read_early(path))])
                 if name in found
                 else MappingSet((), warnings=(f"{folder} has no file for {name}, which counts as empty",)),
                 path,
@@ -96,11 +94,20 @@ def write_split(reference: Path, folder: Path, semi_supervised: bool, seed: int)
     return {folder / f"{name}.tsv": size for name, size in sizes.items()}
 
 
+def facing(given: MappingSet, other: MappingSet, name: object) -> MappingSet:
+    """Turn a set round if it leads from the ``other`` one's target to its source."""
+    if not seems_reversed(other.mappings, given.mappings):
+        return given
+    note = f"{name} leads from the target to the source, and is read the other way round"
+    return replace(
+        given, mappings=tuple(m.reversed() for m in given.mappings), warnings=(*given.warnings, note)
+    )
+
+
 def as_ontology(found: MappingSet) -> Ontology:
     """Let one file's IRIs stand in for the ontologies, to say what the other file's CURIEs mean."""
-    return Ontology(
-        "", tuple(Entity(iri, ()) for m in found.mappings for iri in m.pair), dict(found.prefixes)
-    )
+    iris = (iri for mapping in found.mappings for iri in mapping.pair if is_iri(iri))
+    return Ontology("", tuple(Entity(iri, ()) for iri in iris), dict(found.prefixes))
 
 
 def _by_stem(folder: Path) -> dict[str, Path]:

@@ -49,7 +49,6 @@ def train_pairs(
             models = Models(home.path, hardware_for(tasks, settings), tracker)
             networks = kind.train(tasks, settings, models)
             learnt, steps = Learnt.of(networks, settings), sum(t.steps for t in networks.values())
-            warnings += models.warnings.values()
             copy_weights(learnt, home.path, folder)
             (folder / TRAINED).write_bytes(learnt.to_bytes())
     return TrainResult(

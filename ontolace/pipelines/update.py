@@ -30,6 +30,7 @@ from ontolace.versions.carry_over import (
 from ontolace.versions.causes import Causes
 from ontolace.workspace.context import Context
 from ontolace.workspace.lineage import LEAST_SHARED
+from ontolace.workspace.losses import large_loss, refuse_loss
 from ontolace.workspace.ontology_inputs import Incoming, Loaded, present_in, unpack
 from ontolace.workspace.preloading import importing, matching_modules
 
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
 #: Training again is advised once this share of all labels is new to the model.
 RETRAIN_SHARE = 0.2
 _OLD_RUN = (
-    "An earlier Ontolace trained this alignment. Labels are now read and searched more strictly, which may "
+    "An earlier Ontolace trained this alignment. Labels and xrefs are now read more strictly, which may "
     "have moved mappings too. Run match again to train it as a new one would be: decisions stay"
 )
 
@@ -56,9 +57,12 @@ class Release:
 
 
 class Update:
-    def __init__(self, context: Context, run: Run, full: bool, dry_run: bool, tracker: Tracker) -> None:
+    def __init__(
+        self, context: Context, run: Run, full: bool, dry_run: bool, yes: bool, tracker: Tracker
+    ) -> None:
         self._context, self._store, self._run, self._tracker = context, context.store(), run, tracker
-        self._full, self._dry_run = full, dry_run
+        self._full, self._dry_run, self._yes = full, dry_run, yes
+        self._warnings: list[str] = []
 
     def to(self, given: Sequence[Incoming | Version]) -> UpdateResult:
         steps = list(zip(self._context.versions(self._run), given, strict=True))
@@ -104,6 +108,11 @@ class Update:
             )
         with self._tracker.stage("diff", "Comparing the versions"):
             changes = diff(old.ontology, new.ontology) if new is not old else []
+        loss = large_loss(version, old.ontology, new.ontology, [self._run], self._store) if changes else ""
+        if loss and self._dry_run:
+            self._warnings.append(f"{new.file_name} would cost {loss}, so the update needs --yes")
+        elif not self._yes:
+            refuse_loss(new.file_name, loss)
         return (
             Release(version, given, old, new, changes) if changes else Release(version, version, old, old, [])
         )
@@ -111,7 +120,9 @@ class Update:
     def _stored(self, releases: Sequence[Release]) -> list[Version]:
         """Store the releases whole."""
         versions = [
-            r.given if isinstance(r.given, Version) else r.given.store(self._store, r.version.ontology)[0]
+            r.given
+            if isinstance(r.given, Version)
+            else r.given.store(self._store, r.version.ontology, yes=True)[0]
             for r in releases
         ]
         unpack(versions, self._store, self._context.home, self._tracker)
@@ -199,7 +210,13 @@ class Update:
             needs_review=tuple(needs_review.values()),
             retrain=retrain,
             seconds=tracker.seconds,
-            warnings=(*skipped, *finish.repair.warnings, *[advice] * retrain, *[_OLD_RUN] * is_old),
+            warnings=(
+                *self._warnings,
+                *skipped,
+                *finish.repair.warnings,
+                *[advice] * retrain,
+                *[_OLD_RUN] * is_old,
+            ),
         )
 
     def _proposed(self, releases: Sequence[Release], known: Sequence[Mapping]) -> list[Candidate]:
@@ -212,6 +229,7 @@ class Update:
             return []
         with scratch_folder() as empty:
             method = resumed(self._run, self._context, self._tracker, task, empty if self._full else None)
+            method.check_whole()
             if self._full and not self._dry_run:
                 return method.match(traversing(partial(self._stored, releases), method, self._store))
             return method.match(expanding(task.source, task.target, method.settings.extension_limit))

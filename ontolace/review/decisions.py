@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from warnings import warn
 
-from ontolace.exchange.formats import read_mappings
+from ontolace.exchange.formats import read_early, read_mappings
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.errors import InputError, OntolaceWarning
 from ontolace.model.mapping import Mapping, Relation
@@ -36,8 +36,12 @@ def decide(state: RunState, decisions: Sequence[Decision], reviewer: str) -> Rev
     said = {(d.reviewer, d.claim): (d.verdict, d.comment) for d in current if not d.reopened}
     # An export that is read again repeats a reopened decision with its date, and is no new look.
     dated = {(d.reviewer, d.claim, d.verdict, d.at[:10]) for d in current if d.reopened}
+    # A row of SSSOM names its reviewer by an id alone.
+    signers = [own, *(Person(d.reviewer, d.reviewer_id) for d in history if not d.file)]
+    names = {person.iri: person.name for person in signers if person.iri}
     for decision in decisions:
-        signed = replace(decision, reviewer=decision.reviewer.strip() or reviewer.strip(), batch=batch)
+        name = names.get(decision.reviewer_id) or decision.reviewer.strip() or reviewer.strip()
+        signed = replace(decision, reviewer=name, batch=batch)
         if not signed.reviewer:
             raise InputError("A decision needs the name of its reviewer")
         iri = Person.of(signed.reviewer).iri or own.iri * (signed.reviewer == own.name)
@@ -83,7 +87,7 @@ def decide_from(state: RunState, file: Path, reviewer: str, settles: bool = Fals
 
 def decisions_from_file(file: Path, state: RunState) -> tuple[list[Decision], list[str]]:
     """Read those of a file's decisions that are on a run's classes, and warn of the others."""
-    if (found := read_mappings(file, for_review=True)).guessed:
+    if (found := read_early(file, for_review=True)).needs_ontologies:
         found = read_mappings(file, True, [side.ontology for side in state.sides])
     given = list(found.decisions) or [
         Decision(*m.pair, Verdict.ACCEPT, m.relation)
@@ -108,7 +112,7 @@ def undo(state: RunState, reviewer: str) -> list[Decision]:
     """Take back a reviewer's latest batch, and return it."""
     own = [d for d in state.standing().live if d.reviewer == reviewer.strip() and not d.file]
     last = [decision for decision in own if decision.batch == own[-1].batch]
-    _recorded(state, list(map(undoing, last)), len(last))
+    withdraw(state, last)
     kept = state.context.store().alignments.curated(state.run.alignment) if last else None
     if kept and not set(kept.held).isdisjoint(decision.id for decision in last):
         message = (
@@ -116,6 +120,11 @@ def undo(state: RunState, reviewer: str) -> list[Decision]:
         )
         warn(message, OntolaceWarning, stacklevel=1)
     return last
+
+
+def withdraw(state: RunState, decisions: Sequence[Decision]) -> None:
+    """Take some decisions back, whoever made them."""
+    _recorded(state, list(map(undoing, decisions)), len(decisions))
 
 
 def undoing(decision: Decision) -> Decision:

@@ -49,6 +49,7 @@ def questions(
     answered = {c.mapping.pair for c in pairs if c.mapping.review}
     # A rejected pair is no question and no rival, and a long review leaves thousands.
     pairs = [c for c in pairs if c.mapping.review != Status.REJECTED]
+    pairs = [c for c in pairs if c.mapping.review or c.outcome != Outcome.UNSUPPORTED]
     odds = log_odds([c.mapping.evidence.get(EQUIVALENT, c.mapping.weight) for c in pairs])
     if sum(count > 1 for count in partners.values()) <= SEVERAL_SHARE * len(partners):
         odds -= _rivalry(pairs, np.exp(odds).tolist(), partners)

@@ -8,7 +8,8 @@ import streamlit as st
 
 from ontolace.api.front_end import read_mappings, scratch_folder
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.errors import InputError
+from ontolace.model.curated import IfMissing
+from ontolace.model.errors import InputError, caught_warnings
 from ontolace.model.mapping import Status
 from ontolace.model.results import IntoResult
 from ontolace.model.text import markdown_text
@@ -55,7 +56,7 @@ def show(session: ReviewSession) -> None:
         last,
         context.workspace().settings(run.alignment),
     )
-    content, mappings, others = _file(
+    content, mappings, others, notes = _file(
         run.alignment, ending, {"statuses": statuses, "min_score": least, **scope}, moment
     )
     # The bytes are given, and not a function: Streamlit deletes a function's file when any other tab reruns.
@@ -67,8 +68,10 @@ def show(session: ReviewSession) -> None:
         on_click="ignore",
         disabled=not (mappings or others),
     )
+    for note in notes:
+        right.warning(told(note))
     if others:
-        right.caption("The other rows are rejections, verdicts in a dispute, and classes with no match.")
+        right.caption("The other rows are rejections, and classes with no match.")
     if Status.REJECTED in statuses and ".sssom" not in ending:
         right.warning("Only SSSOM can hold rejections.")
     with top:
@@ -84,15 +87,23 @@ def _hand_back(session: ReviewSession) -> None:
         )
         scope = context.scope()
 
-        def updated(preview: bool) -> tuple[bytes, IntoResult]:
+        def updated(preview: bool, missing: IfMissing | None) -> tuple[bytes, IntoResult]:
             with context.uploaded(newer) if newer else nullcontext() as path:
-                return session.updated(path, preview=preview, **scope)
+                return session.updated(path, preview=preview, missing=missing, **scope)
 
-        def remember() -> None:
-            updated(preview=False)
+        def settle(missing: IfMissing) -> None:
+            updated(preview=False, missing=missing)
 
         try:
-            content, result = updated(preview=True)
+            content, result = updated(preview=True, missing=None)
+            if lost := result.missing:
+                st.warning(
+                    f"The file lacks the rows of {len(lost):,} earlier decision(s). If a merge has lost "
+                    "them, download it with them. If they were deleted on purpose, withdraw the decisions."
+                )
+                st.text("\n".join(own.text for own in lost))
+                st.button("Withdraw these decisions", on_click=context.action(settle), args=("withdraw",))
+                content, result = updated(preview=True, missing="write")
         except InputError as error:
             st.error(told(error))
             return
@@ -101,16 +112,25 @@ def _hand_back(session: ReviewSession) -> None:
             st.warning(told(warning.replace(str(result.output), result.output.name)))
         title = markdown_text(f"Download {result.output.name} with the decisions")
         st.download_button(
-            title, content, result.output.name, type="primary", on_click=context.action(remember)
+            title,
+            content,
+            result.output.name,
+            type="primary",
+            on_click=context.action(settle),
+            args=("write",),
         )
 
 
 @st.cache_resource(max_entries=4, show_spinner="Writing the file")
-def _file(alignment: str, ending: str, filters: dict[str, Any], moment: object) -> tuple[bytes, int, int]:
-    """Write the file as it is at a ``moment``, and count its mappings and its other rows."""
+def _file(
+    alignment: str, ending: str, filters: dict[str, Any], moment: object
+) -> tuple[bytes, int, int, list[str]]:
+    """Write the file as it is at a ``moment``. Count its mappings and its other rows, and give warnings."""
     with scratch_folder() as folder:
-        count = context.workspace().export(alignment, path := folder / f"out{ending}", **filters)
+        with caught_warnings() as warnings:
+            count = context.workspace().export(alignment, path := folder / f"out{ending}", **filters)
+        notes = [warning.replace(str(path), "The file") for warning in warnings]
         if ".sssom" not in ending:
-            return path.read_bytes(), count, 0
+            return path.read_bytes(), count, 0, notes
         written = read_mappings(path, lenient=True)
-        return path.read_bytes(), len(written.mappings), len(written.refused)
+        return path.read_bytes(), len(written.mappings), len(written.refused), notes

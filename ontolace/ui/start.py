@@ -80,6 +80,8 @@ def show_progress(job: Job) -> bool:
 def show_failure(state: JobState) -> None:
     if state.phase == "failed":
         st.error(told(state.text))
+        if state.needs_yes:
+            st.button("Yes, take this version", on_click=context.workspace().job.confirm)
     elif state.phase == "cancelled" and state.verb == "judge":
         st.info("The pass was cancelled. Its answers are kept, and it goes on if you start it again.")
     elif state.phase == "cancelled":

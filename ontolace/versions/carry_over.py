@@ -1,6 +1,6 @@
 """What one run hands on to the next version: proposals for replaced classes, and what needs a new look."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
@@ -37,7 +37,8 @@ def with_replacements(
 ) -> list[Candidate]:
     """Adds a proposal for each mapping ``before`` whose class was replaced, and the ``earlier`` proposals.
 
-    One that nobody had vouched for is only a near miss if either class has another partner now.
+    One that nobody had vouched for is only a near miss if either class has another partner now. So are all
+    those for a class that was split, since it is the same as none of its parts.
     """
     kept = mapped(pairs)
     held = {end for m in kept if m.relation is Relation.EQUIVALENT for end in enumerate(m.pair)}
@@ -46,9 +47,12 @@ def with_replacements(
         c if new.isdisjoint(enumerate(c.mapping.pair)) else Candidate(c.mapping, Outcome.OUTRANKED)
         for c in still_there([c for c in earlier if c.mapping.origin == Origin.REPLACEMENT], present)
     ]
-    for mapping, moved in _moves(before, present):
+    moves = list(_moves(before, present))
+    parts = Counter(mapping.claim for mapping, _ in moves)
+    for mapping, moved in moves:
         weak = mapping.status in UNVOUCHED and not held.isdisjoint(enumerate(moved.pair))
-        proposals.append(Candidate(moved, Outcome.OUTRANKED if weak else Outcome.MAPPED))
+        is_split = parts[mapping.claim] > 1
+        proposals.append(Candidate(moved, Outcome.OUTRANKED if weak or is_split else Outcome.MAPPED))
     found = {mapping.claim for mapping in kept}
     fresh = {c.mapping.claim: c for c in proposals if c.mapping.claim not in found}
     return [*(candidate for candidate in pairs if candidate.mapping.claim not in fresh), *fresh.values()]
@@ -109,7 +113,9 @@ def _moves(mappings: Sequence[Mapping], present: Present) -> Iterator[tuple[Mapp
             ):
                 yield (
                     mapping,
-                    replace(_labelled(mapping, pair, present), origin=Origin.REPLACEMENT, evidence={}),
+                    replace(
+                        _labelled(mapping, pair, present), origin=Origin.REPLACEMENT, evidence={}, premise=()
+                    ),
                 )
 
 

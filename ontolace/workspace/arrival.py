@@ -9,6 +9,7 @@ from functools import cache, partial
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
 from ontolace.workspace.context import Context
+from ontolace.workspace.losses import large_loss, refuse_loss
 from ontolace.workspace.names import check_alignment, check_name
 from ontolace.workspace.ontology_inputs import Incoming, Loaded, OntologyInput, Sides, receiving, versions_of
 from ontolace.workspace.preloading import importing
@@ -35,8 +36,12 @@ def arriving(
     context: Context,
     tracker: Tracker,
     *modules: str,
+    yes: bool,
 ) -> Iterator[Arrival]:
-    """Settle a new run's name, and have its versions stored. Both files are read before either is stored."""
+    """Settle a new run's name, and have its versions stored. Both files are read before either is stored.
+
+    A version that would cost the alignment much needs a ``yes``.
+    """
     check_name(name)
     context.database.wake(tracker)
     with ExitStack() as stack:
@@ -49,7 +54,7 @@ def arriving(
             sums = {own.recipe[0] if isinstance(own, Incoming) else own for own in inputs}
             fresh = fresh if fresh[0] != fresh[1] and len(sums) > 1 else [None, None]
             settled = [own for own, new in zip(inputs, fresh, strict=True) if not new]
-            stored, parts = versions_of(settled, store, context.home, tracker), list[_Part]()
+            stored, parts = versions_of(settled, store, context.home, tracker, yes), list[_Part]()
             for own, new in zip(inputs, fresh, strict=True):
                 if new and isinstance(own, Incoming):
                     parts.append(_Part(new, own.loaded(), pool.submit(own.store, store, None, Tracker())))
@@ -57,6 +62,8 @@ def arriving(
                     parts.append(_Part(stored[0].ontology, stored.pop(0), None))
             name = name or f"{parts[0].name}-{parts[1].name}"
             check_alignment(name, parts[0].name, parts[1].name, store.alignments.runs())
+            if not yes:
+                _refuse_losses(name, parts, context)
 
         @cache
         def versions() -> tuple[Version, Version]:
@@ -84,3 +91,12 @@ class _Part:
             return self.content
         assert self.storing
         return self.storing.result()[0]
+
+
+def _refuse_losses(alignment: str, parts: list[_Part], context: Context) -> None:
+    store = context.store()
+    for run in (run for run in store.alignments.runs() if run.current and run.alignment == alignment):
+        for old, part in zip(context.versions(run), parts, strict=True):
+            if part.content != old:
+                before, after = context.side(old).ontology, part.side(context).ontology
+                refuse_loss(part.version(), large_loss(old, before, after, [run], store))

@@ -11,13 +11,14 @@ from pathlib import Path
 from ontolace.cypher import dump, schema
 from ontolace.model.errors import ContentError, InputError
 from ontolace.system.files import reading, replacing
-from ontolace.workspace import home
+from ontolace.workspace import home, originals
 from ontolace.workspace.context import Context
 from ontolace.workspace.journal import Journal
 
 _MANIFEST, _GRAPH = "ontolace.json", "graph.jsonl"
 _KEPT = re.compile(
     r"(files|background|models|corrections)/[0-9a-f]+(\.json|\.json\.gz|\.safetensors)?|settings\.json"
+    rf"|{originals.FOLDER}/\d[^/\\:]*"
 )
 
 

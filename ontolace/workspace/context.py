@@ -6,10 +6,9 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from ontolace.cypher.address import Address
-from ontolace.exchange.formats import read_mappings
 from ontolace.exchange.rules import read_rules
 from ontolace.model.mapping_set import MappingSet
-from ontolace.model.ontology import LabelChoice, Ontology, Version
+from ontolace.model.ontology import LabelChoice, Version
 from ontolace.model.progress import Listener, Tracker
 from ontolace.model.run import Run
 from ontolace.model.standing import Standing
@@ -24,7 +23,6 @@ from ontolace.workspace.ontology_inputs import (
     Loaded,
     OntologyInput,
     Sides,
-    is_name,
     read_again,
     receiving,
 )
@@ -110,12 +108,4 @@ class Context:
             target_iri=target.iri,
             prefixes=(*target.prefixes.items(), *source.prefixes.items()),
             date=run.finished_at[:10],
-        )
-
-    def mappings_in(self, given: File, ontologies: Sequence[Ontology] = ()) -> MappingSet:
-        """Read the mappings of a file, or of the alignment of that name."""
-        return (
-            self.mapping_set(str(given))
-            if is_name(given)
-            else read_mappings(path_of(given), ontologies=ontologies)
         )

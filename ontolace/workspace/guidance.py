@@ -10,6 +10,7 @@ from ontolace.model.mapping import Mapping, Relation
 from ontolace.model.mapping_set import MappingSet
 from ontolace.model.ontology import LabelChoice, Ontology
 from ontolace.model.rules import Rule
+from ontolace.model.run import RunRecord
 from ontolace.system.files import replacing
 from ontolace.workspace.home import Home
 from ontolace.workspace.mapping_inputs import MappingFile, as_known
@@ -37,7 +38,9 @@ class Background:
     def recall(cls, record: dict[str, Any], home: Home) -> Self:
         name, path = record["name"], home.background_file(record["sha256"])
         if not path.exists():
-            raise InputError(f"This workspace lacks the background ontology {name}; match again with it")
+            raise InputError(
+                f"This workspace lacks the background ontology {name}; match again with it, or with --fresh"
+            )
         choice = LabelChoice.from_list(record["label_choice"])
         return cls(name, record["sha256"], read_ontology(path, name, choice), choice)
 
@@ -54,6 +57,16 @@ class Guidance:
     rules: tuple[Rule, ...] = ()
     #: What the reader of the rules file warned of.
     warnings: tuple[str, ...] = ()
+    #: True if nothing that was given to the alignment's earlier runs is to count.
+    is_fresh: bool = False
+
+    def after(self, earlier: RunRecord, home: Home) -> Self:
+        """Keep an earlier run's rules and background ontologies, where none are given now."""
+        rules = self.rules or tuple(Rule(*row) for row in earlier.rules or ())
+        background = self.background or tuple(
+            Background.recall(own, home) for own in earlier.background or ()
+        )
+        return replace(self, rules=rules, background=background)
 
     def about(self, sides: Sides) -> Self:
         """Keep only the rows about one pair of ontologies, where the files serve several pairs."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from ontolace.exchange.formats import read_mappings
+from ontolace.exchange.formats import read_early, read_mappings
 from ontolace.model.decision import Verdict
 from ontolace.model.errors import InputError
 from ontolace.model.mapping import Mapping, Origin, Relation
@@ -44,12 +44,13 @@ class MappingFile:
     @classmethod
     def read(cls, file: str | os.PathLike[str]) -> Self:
         path = path_of(file)
-        return cls(path, read_mappings(path))
+        return cls(path, read_early(path))
 
     def within(self, sides: Sides) -> MappingSet:
         """Give the content, with any undeclared CURIEs expanded as these ontologies mean them."""
         ontologies = [side.ontology for side in sides]
-        return read_mappings(self.path, ontologies=ontologies) if self.content.guessed else self.content
+        is_whole = not self.content.needs_ontologies
+        return self.content if is_whole else read_mappings(self.path, ontologies=ontologies)
 
     def placed(self, sides: Sides, keep_unknown: bool = False) -> Placed:
         """Look the rows up in the ontologies. Those marked ``?`` count only with ``keep_unknown``."""

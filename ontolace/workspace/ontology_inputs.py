@@ -25,7 +25,8 @@ from ontolace.system.files import check_size, path_of, reading, replacing, scrat
 from ontolace.workspace.database import Store
 from ontolace.workspace.home import Home
 from ontolace.workspace.lineage import name_for
-from ontolace.workspace.names import find_version, looks_like_a_path
+from ontolace.workspace.losses import large_loss, refuse_loss
+from ontolace.workspace.names import find_version, find_versions, looks_like_a_path
 
 
 @runtime_checkable
@@ -116,11 +117,15 @@ class Incoming:
         return self._fingerprint, self._choice.first_file
 
     def store(
-        self, store: Store, name: str | None = None, tracker: Tracker | None = None
+        self, store: Store, name: str | None = None, tracker: Tracker | None = None, *, yes: bool = False
     ) -> tuple[Version, bool]:
-        """Store the ontology unless it is there already. Returns its version, and whether that is new."""
+        """Store the ontology unless it is there already. Returns its version, and whether that is new.
+
+        One that lacks much of the version before it needs a ``yes``.
+        """
         with self._home.writing():
-            self._keep_file()
+            if any(version.sha256 == self._sha256 for version in store.ontologies.versions()):
+                self._keep_file()
             if version := store.ontologies.find(self._fingerprint, name):
                 return version, False
             ontology, self._ontology = self._read(), None
@@ -132,10 +137,14 @@ class Incoming:
                 if not is_latest:
                     # Stored anew, an old release would become the newest version.
                     return earlier, False
-                name = earlier.ontology
+                name, yes = earlier.ontology, True
             provenance = self._provenance(ontology, name)
             if name is None:
                 provenance = replace(provenance, name=name_for(ontology, provenance, store.ontologies))
+            for last in () if yes else find_versions(store.ontologies.versions(), provenance.name)[-1:]:
+                runs = (run for run in store.alignments.runs() if run.current)
+                refuse_loss(self._name, large_loss(last, store.ontologies.load(last), ontology, runs, store))
+            self._keep_file()
             return store.ontologies.add(ontology, provenance, tracker or self._tracker), True
 
     def patch(self, base: Version, old: Ontology, store: Store) -> Patch | None:
@@ -231,7 +240,9 @@ def receiving(
         ]
 
 
-def versions_of(inputs: list[Incoming | str], store: Store, home: Home, tracker: Tracker) -> list[Version]:
+def versions_of(
+    inputs: list[Incoming | str], store: Store, home: Home, tracker: Tracker, yes: bool
+) -> list[Version]:
     """Store the files and find the named versions, the names first, so that a wrong one stores nothing."""
     stored = store.ontologies.versions()
     named = {given: find_version(stored, given) for given in inputs if isinstance(given, str)}
@@ -240,7 +251,9 @@ def versions_of(inputs: list[Incoming | str], store: Store, home: Home, tracker:
             is_latest = version == find_version(stored, version.ontology)
             if is_latest and (again := read_again(version, folder / "again", home, tracker)):
                 named[given] = again.store(store, version.ontology)[0]
-    versions = [named[given] if isinstance(given, str) else given.store(store)[0] for given in inputs]
+    versions = [
+        named[given] if isinstance(given, str) else given.store(store, yes=yes)[0] for given in inputs
+    ]
     unpack(versions, store, home, tracker)
     return versions
 

@@ -13,7 +13,7 @@ from itertools import count
 from pathlib import Path
 from warnings import warn
 
-from ontolace.exchange.formats import read_mappings
+from ontolace.exchange.formats import read_early
 from ontolace.model.errors import InputError, OntolaceWarning
 from ontolace.system.files import opening_of, reading, replacing
 from ontolace.workspace.context import Context
@@ -85,7 +85,7 @@ def check_overwriting(path: Path | None, context: Context) -> bool:
 def _answers_in(sheet: Path) -> set[object]:
     """A verdict that cannot be read counts too, and is never a recorded one."""
     try:
-        return {(d.claim, d.verdict) for d in read_mappings(sheet, for_review=True).decisions}
+        return {(d.claim, d.verdict) for d in read_early(sheet, for_review=True).decisions}
     except InputError as error:
         return {str(error)} if "has the verdict" in str(error) else set()
 

@@ -55,6 +55,15 @@ MATCH (:OntolaceAlignment {name: $name})-[:CURRENT_RUN]->(run)
 MATCH (run)-[:SOURCE]->(source), (run)-[:TARGET]->(target)
 RETURN source.id AS source, target.id AS target
 
+// name: read_concluding
+// A derived mapping leads to a class of its premise, or to a parent of one.
+UNWIND keys($iris) AS iri
+UNWIND [$source, $target] AS id
+MATCH (entity:OntolaceEntity {version_id: id, iri: iri})-[:SUBCLASS_OF*0..1]->(broader)-[edge:MAPS_TO|CANDIDATE]-()
+USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
+WHERE edge.alignment = $name AND edge.premise IS NOT NULL AND iri IN edge.premise
+RETURN DISTINCT broader.iri AS iri
+
 // name: delete_pairs
 UNWIND $iris AS iri
 UNWIND [$source, $target] AS id

@@ -1,10 +1,10 @@
 """Pairs of classes that something other than their own labels joins: a background ontology, or xrefs.
 
-A route is trusted as far as it agrees with the anchors.
+A route is trusted as far as it agrees with the anchors. The codes of each third vocabulary are a route.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -14,6 +14,7 @@ from ontolace.matcher.base import Task
 from ontolace.matcher.class_arrays import Side, side_of
 from ontolace.matcher.lace.lexicon import Lexicon
 from ontolace.matcher.lace.words import Words, words
+from ontolace.model.ids import is_citation
 
 #: Classes of an input, by the class or the identifier that they are linked to.
 Links = dict[object, set[int]]
@@ -22,8 +23,9 @@ Bridges = dict[tuple[int, int], float]
 
 # A link that leads to more classes than this names none of them.
 MAX_LINKED = 3
-# Before any anchor has been asked, a route is taken to agree in this many of this many cases.
-PRIOR_AGREEING, PRIOR_ASKED = 4.75, 5
+# Before any anchor has been asked, a route is taken to agree in this many of this many cases. That two
+# classes cite one code says less than that one names the other: the code may be of something broader.
+PRIOR_AGREEING, PRIOR_AGREEING_CODES, PRIOR_ASKED = 4.75, 2.5, 5
 # An xref's prefix stands for an ontology if this share of its codes lead to a class with like words.
 PREFIX_SHARE, PREFIX_CODES = 0.6, 10
 
@@ -33,7 +35,7 @@ def find_bridges(
 ) -> dict[str, Bridges]:
     """Find each background file's bridges under its name, and those between the inputs under ``xrefs``."""
     source, target = task.pair.sides
-    routes: dict[str, list[set[tuple[int, int]]]] = {}
+    routes: dict[str, list[tuple[float, set[tuple[int, int]]]]] = defaultdict(list)
     for name, ontology in task.background:
         texts: dict[str, int] = {}
         middle = side_of(ontology, texts)
@@ -42,33 +44,41 @@ def find_bridges(
             [_by_reference(side, bags, middle, own), *_by_label(side, bags, middle, own)]
             for side in (source, target)
         )
-        routes.setdefault(name, []).extend(_joined(one, other) for one in ones for other in others)
+        joined = (_joined(one, other, MAX_LINKED) for one in ones for other in others)
+        routes[name] += [(_agreement(pairs, anchors, PRIOR_AGREEING), pairs) for pairs in joined]
     if xrefs:
-        direct = _joined(_by_reference(source, bags, target, bags), {t: {t} for t in range(len(target))})
-        routes["xrefs"] = [direct, _joined(_citing(source), _citing(target))]
+        back = (pair[::-1] for pair in _references(target, bags, source, bags))
+        direct = _one_to_one({*_references(source, bags, target, bags), *back})
+        routes["xrefs"].append((_agreement(direct, anchors, PRIOR_AGREEING), direct))
+        codes = _citing(source), _citing(target)
+        for vocabulary in sorted(codes[0].keys() & codes[1].keys()):
+            pairs = _one_to_one(_joined(codes[0][vocabulary], codes[1][vocabulary], 1))
+            routes["xrefs"].append((_agreement(pairs, anchors, PRIOR_AGREEING_CODES), pairs))
     found: dict[str, Bridges] = {}
     for name, kinds in routes.items():
-        for trust, pairs in sorted(
-            ((_agreement(pairs, anchors), pairs) for pairs in kinds), key=lambda k: k[0]
-        ):
+        for trust, pairs in sorted(kinds, key=lambda kind: kind[0]):
             if pairs:
                 found.setdefault(name, {}).update(dict.fromkeys(pairs, trust))
     return found
 
 
-def _agreement(pairs: set[tuple[int, int]], anchors: Ints) -> float:
+def _agreement(pairs: set[tuple[int, int]], anchors: Ints, prior: float) -> float:
     """Give the share of anchors among those of a route's pairs that touch an anchor."""
     right = set(map(tuple, anchors.tolist()))
     ends = {end for anchor in right for end in enumerate(anchor)}
     asked = sum(not ends.isdisjoint(enumerate(pair)) for pair in pairs)
-    return (len(pairs & right) + PRIOR_AGREEING) / (asked + PRIOR_ASKED)
+    return (len(pairs & right) + prior) / (asked + PRIOR_ASKED)
 
 
-def _joined(ones: Links, others: Links) -> set[tuple[int, int]]:
-    shared = (
-        key for key in ones.keys() & others.keys() if max(len(ones[key]), len(others[key])) <= MAX_LINKED
-    )
+def _joined(ones: Links, others: Links, most: int) -> set[tuple[int, int]]:
+    shared = (key for key in ones.keys() & others.keys() if max(len(ones[key]), len(others[key])) <= most)
     return {(one, other) for key in shared for one in ones[key] for other in others[key]}
+
+
+def _one_to_one(pairs: set[tuple[int, int]]) -> set[tuple[int, int]]:
+    """Keep the pairs whose classes the same route joins to no other."""
+    counts = Counter(end for pair in pairs for end in enumerate(pair))
+    return {pair for pair in pairs if all(counts[end] == 1 for end in enumerate(pair))}
 
 
 def _by_label(side: Side, bags: list[Words], middle: Side, own: list[Words]) -> list[Links]:
@@ -103,7 +113,7 @@ def _references(
             codes[code].append((prefix, place))
     doubtful: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for place, entity in enumerate(side.entities):
-        for prefix, code in map(_split, entity.xrefs):
+        for prefix, code in _codes(entity.xrefs):
             same = [other for own_prefix, other in codes.get(code, ()) if own_prefix == prefix]
             yield from ((place, other) for other in same)
             if not same:
@@ -118,12 +128,17 @@ def _references(
             yield from pairs
 
 
-def _citing(side: Side) -> Links:
-    links: Links = defaultdict(set)
+def _citing(side: Side) -> dict[str, Links]:
+    """List the classes that have each code as an xref, by the code's vocabulary."""
+    links: dict[str, Links] = defaultdict(lambda: defaultdict(set))
     for place, entity in enumerate(side.entities):
-        for xref in entity.xrefs:
-            links[_split(xref)].add(place)
+        for prefix, code in _codes(entity.xrefs):
+            links[prefix][code].add(place)
     return links
+
+
+def _codes(xrefs: Iterable[str]) -> list[tuple[str, str]]:
+    return [_split(xref) for xref in xrefs if not is_citation(xref)]
 
 
 def _split(identifier: str) -> tuple[str, str]:

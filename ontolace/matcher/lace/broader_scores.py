@@ -3,6 +3,7 @@
 It learns from the hierarchies: hide a mapped class's partner, and the partner's parents are the answer.
 """
 
+from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
@@ -35,6 +36,17 @@ PRIOR = {
     "leaf": -1.0,
 }
 PRIOR_STRENGTH = 0.5
+#: This evidence comes from other mappings. The rest is a pair's own.
+_FROM_MAPPINGS = (
+    "parent_mapped",
+    "ancestor_mapped",
+    "too_high",
+    "below_mapped",
+    "siblings_under",
+    "children_under",
+)
+#: A pair needs this probability by its own evidence, whatever the mappings around it imply.
+LEAST_OWN = 0.1
 NEAREST, MAX_EXERCISES, MAX_CHILDREN, MAX_DEPTH = 20, 3000, 64, 12
 _BLOCK = 2000
 
@@ -49,12 +61,13 @@ class Upward:
         self._profiles = [profiles(side, views.embeddings) for side in pair.sides]
         mapped = _matrix(equivalent[:, 0], equivalent[:, 1], (len(own), len(other)))
         self._ancestors, self._children = _closure(other), other.parents.T.tocsr()
-        self._parent_mapped, self._implied = own.parents @ mapped, _closure(own) @ mapped
+        self._above, self._below = _closure(own), own.parents.T.tocsr()
+        self._parent_mapped, self._implied = own.parents @ mapped, self._above @ mapped
         self._too_high = self._implied @ self._ancestors
         self._lifted = (mapped @ other.parents).minimum(1)
         self._children_under = own.parents.T.tocsr() @ self._lifted
         self._mapped_children = own.parents.T @ mapped.sum(axis=1).clip(max=1)
-        self._beneath = _closure(own).T.tocsr() @ mapped
+        self._beneath = self._above.T.tocsr() @ mapped
 
     @classmethod
     def turned(cls, pair: Pair, views: Views, equivalent: Ints, hardware: Hardware | None = None) -> Self:
@@ -90,32 +103,50 @@ class Upward:
         return dict(zip(PRIOR, minimize(loss, prior, jac=True, method="L-BFGS-B").x.tolist(), strict=True))
 
     def odds(self, rows: Ints, columns: Ints, weights: dict[str, float]) -> Floats:
-        evidence = self.evidence(rows, columns)
-        return np.asarray(sum(weights[name] * evidence[name] for name in weights), dtype=np.float32)
+        return _weighed(self.evidence(rows, columns), weights)
 
-    def best(self, classes: Ints, weights: dict[str, float], threshold: float) -> tuple[Ints, Ints, Floats]:
-        """For each class, the likeliest broader one, and the chance that it or one below it is the nearest.
+    def best(
+        self, classes: Ints, weights: dict[str, float], threshold: float
+    ) -> Iterator[tuple[int, int, float, float]]:
+        """Yield each class with its likeliest broader one, and two probabilities.
 
-        Below the threshold, the partner of a mapped ancestor takes its place: that one is entailed.
+        Both are that it or one below it is the nearest: by all the evidence, and by the pair's own.
         """
-        parts = []
+        own_weights = {name: weight for name, weight in weights.items() if name not in _FROM_MAPPINGS}
         for start in range(0, len(classes), _BLOCK):
             rows, columns = self._candidates(classes[start : start + _BLOCK])
             allowed = (self._too_high[rows, columns] == 0) & (self._beneath[rows, columns] == 0)
             rows, columns = rows[allowed], columns[allowed]
             if len(rows):
-                odds = self.odds(rows, columns, weights)
-                shares = _softmax(rows, odds).astype(np.float32)
-                spread = sparse.csr_array((shares, (rows, columns)), shape=self._implied.shape)
-                chance = np.minimum(shares + (spread @ self._ancestors)[rows, columns], 1)
-                chance *= self._plausible(rows, columns)
-                chance = np.where(self._implied[rows, columns] > 0, np.maximum(chance, 0.9), chance)
-                top = (rank_in_group(rows, np.where(chance >= threshold, odds, -np.inf)) == 0) & (
-                    chance >= threshold
+                odds = _weighed(evidence := self.evidence(rows, columns), weights)
+                chance, own = (
+                    self._probability(rows, columns, values)
+                    for values in (odds, _weighed(evidence, own_weights))
                 )
-                parts.append((rows[top], columns[top], chance[top]))
-        empty = np.zeros(0, dtype=np.int64)
-        return tuple(map(np.concatenate, zip((empty, empty, empty), *parts, strict=True)))  # type: ignore[return-value]
+                # Given its premise, a mapped ancestor's partner is broader for certain, if not the nearest.
+                chance = np.where(self._implied[rows, columns] > 0, np.maximum(chance, 0.9), chance)
+                likely = (chance >= threshold) & (own >= LEAST_OWN)
+                top = likely & (rank_in_group(rows, np.where(likely, odds, -np.inf)) == 0)
+                yield from zip(*(part[top].tolist() for part in (rows, columns, chance, own)), strict=True)
+
+    def premises(self, row: int, column: int) -> Ints:
+        """List the equivalences that put a class under a broader one.
+
+        They are its ancestors' with that class, or else its siblings' and children's with children of it.
+        """
+        (ones, others), parents = self._equivalent.T, self._pair.source.parents
+        if (entailing := (others == column) & np.isin(ones, _linked(self._above, [row]))).any():
+            return np.asarray(self._equivalent[entailing])
+        relatives = _linked(self._below, [row, *_linked(parents, [row])])
+        return np.asarray(
+            self._equivalent[np.isin(others, _linked(self._children, [column])) & np.isin(ones, relatives)]
+        )
+
+    def _probability(self, rows: Ints, columns: Ints, odds: Floats) -> Floats:
+        shares = _softmax(rows, odds).astype(np.float32)
+        spread = sparse.csr_array((shares, (rows, columns)), shape=self._implied.shape)
+        chance = np.minimum(shares + (spread @ self._ancestors)[rows, columns], 1)
+        return np.asarray(chance * self._plausible(rows, columns))
 
     def evidence(self, rows: Ints, columns: Ints, hidden: Ints | None = None) -> dict[str, Floats]:
         """``hidden`` is, for each pair, a class that does not exist."""
@@ -180,6 +211,14 @@ class Upward:
         pointed = self._implied[classes] + self._children_under[classes]
         rows, columns = (near + near @ self._pair.target.parents + pointed).tocoo().coords
         return classes[rows], columns.astype(np.int64)
+
+
+def _weighed(evidence: dict[str, Floats], weights: dict[str, float]) -> Floats:
+    return np.asarray(sum(weights[name] * evidence[name] for name in weights), dtype=np.float32)
+
+
+def _linked(links: sparse.csr_array, rows: list[int]) -> list[int]:
+    return [int(own) for row in rows for own in links.indices[links.indptr[row] : links.indptr[row + 1]]]
 
 
 def _matrix(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:

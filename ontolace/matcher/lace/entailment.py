@@ -12,7 +12,9 @@ import numpy as np
 from ontolace.matcher.arrays import Floats
 from ontolace.matcher.base import Task
 from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.pretrained import download_weights
 from ontolace.matcher.neural.reader import MAX_TOKENS, Reader
+from ontolace.model.errors import InputError
 from ontolace.model.learnt import Tuning
 
 if TYPE_CHECKING:
@@ -35,7 +37,7 @@ class Entailment:
             return cls(models, lambda: None)
         if settings.reader:
             return cls(models, partial(models.pretrained, settings.reader, Reader))
-        return cls(models, partial(models.if_available, ENGLISH_READER, Reader))
+        return cls(models, partial(_english_reader, models))
 
     @cached_property
     def reader(self) -> Tuning | None:
@@ -73,3 +75,16 @@ class Entailment:
         options = {"add_special_tokens": False, "truncation": True, "max_length": MAX_TOKENS}
         known = [word for word in found if len(tokenizer(f" {word}", **options).input_ids) == 1]
         return all(difflib.get_close_matches(word, known, cutoff=0.85) for word in found)
+
+
+def _english_reader(models: Models) -> Tuning:
+    try:
+        with models.tracker.stage("load", f"Loading {ENGLISH_READER}"):
+            download_weights(ENGLISH_READER)
+        return models.pretrained(ENGLISH_READER, Reader)
+    except InputError as error:
+        raise InputError(
+            f"The model {ENGLISH_READER} could not be loaded. Run this once where huggingface.co can be "
+            "reached, or name a folder that holds it with --set reader=FOLDER. To match without it, "
+            "and find fewer mappings, give --set reader=none"
+        ) from error

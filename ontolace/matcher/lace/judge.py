@@ -51,9 +51,20 @@ class Judge:
         return self.exercises > HALF_CALIBRATED
 
     def finding(self, row: int, labels: Comparison, answers: dict[str, float]) -> Finding:
-        is_exact = self.field.has("exact", row)
-        if self.field.has("bridge", row, 0.5) or not self.field.pair.languages.shared:
+        """A trusted bridge settles any doubt, but no decisive difference."""
+        if not self.field.pair.languages.shared:
             return Finding(findings.VOUCHED)
+        found = self._of_labels(row, labels, answers)
+        # The reader finds a contradiction between any two words that it does not know as synonyms. That
+        # tells only where the rest is the same, as in acute and chronic pancreatitis.
+        is_denied = found.chance is findings.CONTRADICTION and not set(labels.bags[0]).isdisjoint(
+            labels.bags[1]
+        )
+        is_decisive = labels.contrast or is_denied
+        return Finding(findings.VOUCHED) if self.field.has("bridge", row, 0.5) and not is_decisive else found
+
+    def _of_labels(self, row: int, labels: Comparison, answers: dict[str, float]) -> Finding:
+        is_exact = self.field.has("exact", row)
         if labels.contrast:
             return Finding(findings.CONTRAST_BESIDE if is_exact else findings.CONTRAST, labels.contrast)
         if is_exact and (labels.is_settled or max(answers.get(way, 0) for way in WAYS) > OVERRULED):

@@ -15,7 +15,7 @@ from ontolace.matcher.lace.bridges import find_bridges
 from ontolace.matcher.lace.broader_scores import Upward
 from ontolace.matcher.lace.calibration import Calibrator, calibrate
 from ontolace.matcher.lace.candidates import retrieve, spelt_out
-from ontolace.matcher.lace.entailment import Entailment
+from ontolace.matcher.lace.entailment import ENGLISH_READER, Entailment
 from ontolace.matcher.lace.field import Field
 from ontolace.matcher.lace.judge import Judge
 from ontolace.matcher.lace.label_pairs import Table, Views
@@ -31,6 +31,7 @@ from ontolace.matcher.lace.word_differences import Differences
 from ontolace.matcher.lace.words import words
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.selection import select
+from ontolace.model.errors import InputError
 from ontolace.model.learnt import REVISION, Networks
 from ontolace.model.mapping import Candidate, Mapping, Outcome, Relation, mapped, with_offers
 
@@ -138,9 +139,14 @@ class Lace(Matcher):
                 )
         if self.settings.subsumption:
             with self.tracker.stage("subsumption", "Finding broader classes"):
-                equivalent, seed = self.task.positions(classes), self.settings.seed
                 broader = broader_mappings(
-                    self.pair, field.views, equivalent, self.state, seed, threshold, self.models.hardware
+                    self.pair,
+                    field.views,
+                    classes,
+                    self.state,
+                    self.settings.seed,
+                    threshold,
+                    self.models.hardware,
                 )
                 pairs = with_subsumptions(pairs, broader, classes, threshold)
         return pairs
@@ -155,6 +161,15 @@ class Lace(Matcher):
             self.models.hardware,
         )
         return upward.odds(source, target, upward.fit(self.settings.seed))
+
+    def check_whole(self) -> None:
+        # At revision 1, a run went on if its reader could not be downloaded.
+        wants = self.settings.effort != "fast" and not self.settings.reader and self.pair.languages.is_english
+        if wants and self.state.get("revision") == 1 and "reader" not in self.networks:
+            raise InputError(
+                f"This alignment was matched without the model {ENGLISH_READER}, which could not be "
+                "downloaded then. Run match again: decisions stay"
+            )
 
     def summary(self) -> dict[str, Any]:
         inferred = "one-to-many" if self.state["several"] > MANY_SHARE else "mostly one-to-one"
@@ -191,6 +206,8 @@ class Lace(Matcher):
         if rows is not None:
             return score(reading, odds, rows, len(self.field.table), partners)
         hinted = (field.evidence["hint"] > 0) & (field.evidence["taken"] == 0)
-        rows = np.union1d(np.flatnonzero((likeness >= least) | hinted), reading.unspoken_for())
+        rows = np.union1d(
+            np.flatnonzero((likeness >= least) | hinted), np.union1d(reading.unspoken_for(), reading.coded())
+        )
         scored = score(reading, odds, rows, len(self.field.table), partners)
         return [own for own, row in zip(scored, rows, strict=True) if max(likeness[row], own.weight) >= least]

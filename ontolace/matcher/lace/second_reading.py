@@ -60,9 +60,14 @@ class SecondReading:
             rows[np.argsort(-embedding[rows], kind="stable")[:MOST_SYNONYMS]], np.flatnonzero(spelt)
         )
 
+    def coded(self) -> Ints:
+        """Find the pairs of unmatched classes that an xref joins, unless the anchors speak against it."""
+        evidence = self.field.evidence
+        return np.flatnonzero((evidence.get("via xrefs", 0) >= 0.5) & (evidence["taken"] == 0))
+
     def __call__(self, rows: Ints) -> list[Finding]:
         """Give a finding for each of some rows of the field's table."""
-        lonely = set(self.unspoken_for().tolist())
+        lonely, coded = set(self.unspoken_for().tolist()), set(self.coded().tolist())
         compared = {
             row: self._telling(row, closest)
             for row, closest in zip(rows.tolist(), self._closest(rows), strict=True)
@@ -70,7 +75,7 @@ class SecondReading:
         open_pairs = {
             row: labels
             for row, labels in compared.items()
-            if (self.likeness[row] >= READ_FROM or row in lonely)
+            if (self.likeness[row] >= READ_FROM or row in lonely or row in coded)
             and not (labels.is_settled or labels.contrast)
             and self.read.speaks(labels.language)
         }
@@ -80,6 +85,8 @@ class SecondReading:
             own = answers.get(row, {})
             finding = replace(self.judge.finding(row, labels, own), answers=own)
             is_synonym = row in lonely and (own.get("same_words", 0) >= SURE or labels.is_acronym)
+            # A shared code is too little until its vocabulary has earned trust, and so is the reader's guess.
+            is_synonym |= row in coded and not finding.doubt and min(own.get(way, 0) for way in WAYS) > 0.5
             found.append(replace(finding, least=SYNONYM_ODDS) if is_synonym else finding)
         return found
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from ontolace.matcher.arrays import Ints
 from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.lace.broader_scores import Upward
 from ontolace.matcher.lace.contrasts import contrast
@@ -19,8 +18,6 @@ from ontolace.model.doubt import EXCLUSIVE
 from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, Relation, as_mapped
 from ontolace.model.text import normalise
 
-#: The evidence that mappings around a pair speak for it.
-_STRUCTURE = ("parent_mapped", "ancestor_mapped", "siblings_under", "children_under")
 #: Most compounds are a kind of their last word, but a power plant is no plant.
 _BY_WORDS = 0.7
 
@@ -28,31 +25,47 @@ _BY_WORDS = 0.7
 def broader_mappings(
     pair: Pair,
     views: Views,
-    equivalent: Ints,
+    mappings: Sequence[Mapping],
     state: dict[str, Any],
     seed: int,
     threshold: float,
     hardware: Hardware,
 ) -> list[Mapping]:
-    """Find them in both directions. Weights that ``state`` lacks are fitted, and kept there."""
+    """Find them in both directions, beside the ``mappings`` so far.
+
+    One that needs an equivalence to be likely has that as its premise, and is less sure than it.
+    Weights that ``state`` lacks are fitted, and kept there.
+    """
+    equal = [mapping for mapping in mappings if equated(mapping)]
+    places = pair.positions([mapping.pair for mapping in equal]).tolist()
+    by_place = {
+        (one, other): own for (one, other), own in zip(places, equal, strict=True) if min(one, other) >= 0
+    }
+    equivalent = np.array(sorted(by_place), dtype=np.int64).reshape(-1, 2)
     found: dict[tuple[str, str], Mapping] = {}
-    for side, upward in enumerate(
-        kind(pair, views, equivalent, hardware) for kind in (Upward, Upward.turned)
-    ):
+    for side, kind in enumerate((Upward, Upward.turned)):
+        upward = kind(pair, views, equivalent, hardware)
         if (key := f"broader_than_{('source', 'target')[side]}") not in state:
             state[key] = upward.fit(seed)
         alone = np.setdiff1d(np.arange(len(pair.sides[side])), equivalent[:, side])
-        rows, columns, chances = upward.best(alone, state[key], threshold)
-        evidence = upward.evidence(rows, columns) if len(rows) else {}
-        for place, (row, column, chance) in enumerate(zip(rows, columns, chances.tolist(), strict=True)):
+        best = list(upward.best(alone, state[key], threshold))
+        evidence = upward.evidence(*np.array([own[:2] for own in best]).T) if best else {}
+        for place, (row, column, chance, own_chance) in enumerate(best):
             narrow, broad = pair.sides[side].entities[row], pair.sides[1 - side].entities[column]
             values = {name: round(float(own[place]), 3) for name, own in evidence.items()}
-            score = round(min(chance, _at_most(narrow.label, broad.label, values, len(equivalent))), 4)
-            if score < threshold:
+            by_itself = min(chance, own_chance, _at_most(narrow.label, broad.label, values, len(equivalent)))
+            premises = (
+                by_place[ends[side], ends[1 - side]] for ends in upward.premises(row, column).tolist()
+            )
+            premise = max(premises, key=lambda own: own.weight, default=None)
+            derived = chance * premise.weight if premise else 0
+            if (score := round(max(by_itself, derived), 4)) < threshold:
                 continue
             ends = narrow.iri, broad.iri, Relation.NARROWER
             mapping = Mapping(*ends, score, Origin.SUBSUMPTION, narrow.label, broad.label, values)
             mapping = mapping.reversed() if side else mapping
+            if premise and derived > by_itself:
+                mapping = replace(mapping, premise=premise.pair)
             # Both directions together would claim an equivalence.
             found[mapping.pair] = max(found.get(mapping.pair, mapping), mapping, key=lambda m: m.weight)
     return list(found.values())
@@ -60,8 +73,6 @@ def broader_mappings(
 
 def _at_most(narrow: str, broad: str, evidence: dict[str, float], equivalences: int) -> float:
     """Limit the chance of the best candidate, which may be the best of a bad lot: cat food, for dog food."""
-    if any(evidence[name] for name in _STRUCTURE):
-        return 1.0
     if contrast(narrow, broad):
         return 0.0
     if equivalences >= HALF_OVERLAP and not evidence["leaf"]:

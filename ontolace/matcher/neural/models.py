@@ -21,13 +21,11 @@ from ontolace.matcher.neural.network import Network
 from ontolace.matcher.neural.pretrained import (
     current_revision,
     default_prompt,
-    download_weights,
     load_tokenizer,
     pinned,
 )
 from ontolace.matcher.neural.tokens import TokenTable
 from ontolace.matcher.neural.trainer import Course, Plan, Weights, train
-from ontolace.model.errors import InputError
 from ontolace.model.learnt import Tuning
 from ontolace.model.progress import Advance, Tracker
 from ontolace.system.files import replacing
@@ -55,27 +53,11 @@ class Models:
     ) -> None:
         self._folder, self.hardware, self.tracker, self.cache = folder, hardware, tracker, cache or folder
         self._pretrained, self._trained = {} if loaded is None else loaded, dict[str, Any]()
-        #: By the name of a model that is missing.
-        self.warnings: dict[str, str] = {}
 
     def pretrained(self, model: str, kind: type[Network | TokenTable]) -> Tuning:
         revision = current_revision(model)
         prompt = [own] if kind is Encoder and (own := default_prompt(model)) else []
         return Tuning(model, revision, self._key(revision, kind.__name__, *prompt))
-
-    def if_available(self, model: str, kind: type[Network]) -> Tuning | None:
-        """Download a model that a run can do without. If that fails, warn and return None."""
-        if model not in self.warnings:
-            try:
-                with self.tracker.stage("load", f"Loading {model}"):
-                    download_weights(model)
-                return self.pretrained(model, kind)
-            except InputError:
-                self.warnings[model] = (
-                    f"The model {model} could not be downloaded, so no pair was read a second time. "
-                    "Name a folder with --set reader=FOLDER, or do without by --set reader=none"
-                )
-        return None
 
     def fine_tune(
         self, base: Tuning, kind: type[Kind], corpus: object, plan: Plan, course: Callable[[Kind], Course]

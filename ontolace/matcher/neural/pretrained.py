@@ -9,9 +9,8 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
-from warnings import warn
 
-from ontolace.model.errors import InputError, OntolaceWarning, one_line
+from ontolace.model.errors import InputError, one_line
 
 #: The revisions of the default models that Ontolace's figures were measured with. None has a prompt.
 REVISIONS = {
@@ -136,16 +135,7 @@ def copy_model(model: str, folder: Path) -> None:
 
 def default_prompt(model: str) -> str:
     """Give the text that sentence-transformers would put before each label, as some models want."""
-    try:
-        settings = {} if model in REVISIONS else _json_file(model, "config_sentence_transformers.json") or {}
-    except InputError:
-        # Ontolace did not always download this file, and a model that worked offline has to go on working.
-        warn(
-            f"Whether {model} wants a prompt cannot be looked up offline, so it gets none",
-            OntolaceWarning,
-            stacklevel=1,
-        )
-        return ""
+    settings = {} if model in REVISIONS else _json_file(model, "config_sentence_transformers.json") or {}
     return str((settings.get("prompts") or {}).get(settings.get("default_prompt_name")) or "")
 
 
