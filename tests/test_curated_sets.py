@@ -224,6 +224,28 @@ def test_rows_that_a_merge_has_lost_are_listed_and_can_be_written_again(curator,
     assert sorted(curator.write(missing="write")) == sorted(written)
 
 
+@pytest.mark.parametrize("imports", [False, True])
+def test_an_agreement_that_a_merge_has_lost_is_missing_too(curator, imports):
+    curator.decide(say("accept", "Leaf", "Blade", comment="seen"))
+    written = curator.write()
+    curator.file.write_text(TEXT)
+    if imports:
+        curator.take()
+    assert (curator.write(), len(curator.result.missing)) == ([], 1)
+    assert curator.write(missing="write") == written
+    assert (curator.write(), curator.result.missing) == ([], ())
+
+
+def test_an_export_that_fails_on_a_clash_withdraws_nothing(curator):
+    curator.decide(say("accept", "Stem", "Stalk"))
+    curator.write()
+    curator.decide(say("accept", "Root", "Kernel"))
+    curator.file.write_text(TEXT + row("a:Root", "b:Kernel", modifier="Not"))
+    with pytest.raises(InputError, match="clash"):
+        curator.write(missing="withdraw")
+    assert curator.mapped["Stem", "Stalk"] == "accepted"
+
+
 def test_what_went_into_another_copy_is_written_unasked(curator, tmp_path):
     (first := tmp_path / "first.sssom.tsv").write_text(TEXT)
     curator.decide(say("accept", "Stem", "Stalk"))

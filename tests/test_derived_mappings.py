@@ -63,17 +63,22 @@ def obo(path, prefix, terms):
 def test_a_code_counts_once_its_vocabulary_has_earned_it_and_never_against_the_labels(workspace, tmp_path):
     goods = "anchor bolt cable dowel easel funnel girder hinge ingot jack kettle ladder mallet nozzle oar"
     goods += " pulley quilt rivet shovel trowel urn valve wrench yoke zip awl barrel chisel drill file"
-    anchors = [(name, f"CAT:{n}", f"PMID:{n}", f"LOT:{n}") for n, name in enumerate(goods.split())]
-    shifted = [(*own[:3], f"LOT:{(n + 1) % len(anchors)}") for n, own in enumerate(anchors)]
+    anchors = [
+        (name, f"CAT:{n}", f"PMID:{n}", f"https://example.org/books/{n}", f"LOT:{n}")
+        for n, name in enumerate(goods.split())
+    ]
+    shifted = [(*own[:4], f"LOT:{(n + 1) % len(anchors)}") for n, own in enumerate(anchors)]
     pairs = [
-        ("spirit level", "bubble gauge", "CAT:a"),
+        ("jubilee clip", "hose clamp", "CAT:a"),
         ("13 amp fuse", "5 amp fuse", "CAT:b"),
         ("indoor paint", "outdoor paint", "CAT:c"),
         ("glue", "torch", "CAT:d"),
         ("sandpaper", "padlock", "PMID:99"),
+        ("rake", "lantern", "https://example.org/books/99"),
         ("bucket", "compass", "LOT:99"),
     ]
     ones, others = ([(own[side], own[2]) for own in pairs] for side in (0, 1))
     source = obo(tmp_path / "a.obo", "AA", [*anchors, *ones, ("tape", "CAT:d")])
     found = workspace.match(source, obo(tmp_path / "b.obo", "BB", [*shifted, *others])).mappings
     assert [(m.subject_label, m.object_label) for m in found if m.origin != "exact"] == [pairs[0][:2]]
+    assert all(m.origin == "exact" for m in workspace.match("aa", "bb", xrefs=False).mappings)

@@ -53,6 +53,11 @@ def test_letter_case_counts_where_it_tells_two_ids_apart(tmp_path):
     assert answers(tmp_path, table(tmp_path, "plain", "RC:7b3c,roof"), "rc:7B3C") == ["roof"]
 
 
+def test_digits_are_an_id_only_where_a_table_writes_them_so(tmp_path):
+    assert answers(tmp_path, table(tmp_path, "bare", "0110,seed"), "0110", "110") == ["seed", None]
+    assert answers(tmp_path, table(tmp_path, "coded", "T:0110,seed"), "0110") == [None]
+
+
 def test_a_split_term_and_a_citation_have_no_answer(tmp_path):
     (tools := tmp_path / "tools.obo").write_text(TOOLS)
     assert answers(tmp_path, tools, "TL:3", "PMID:7") == [None, None]
@@ -90,7 +95,7 @@ def test_the_codes_of_a_column_are_of_one_ontology_and_never_the_goal_s(workspac
         return [own.curie for own in found]
 
     assert translated("12", "4", "7", "9", "S:9") == ["S:7", "S:8", "S:4", None, "S:9"]
-    assert translated("4", "7") == [None, None]
+    assert translated("4", "7") == translated("4", "9") == [None, None]
     assert translated("4", "7", source="trades") == ["S:8", "S:4"]
     assert translated("9", source="sectors") == ["S:9"]
 

@@ -206,6 +206,8 @@ def test_a_reply_that_is_cut_off_or_refused_leaves_its_pair_open(law):
         assert request.keys().isdisjoint(("max_tokens", "max_completion_tokens"))
         assert all(line.endswith((".", "}", ":")) for line in request["messages"][0]["content"].splitlines())
         assert "\\" not in request["messages"][0]["content"]
+        law.undo_judge("a-b")
+        assert law.judge("a-b", "m", endpoint=server.url, limit=1).asked == 1
         choices.clear()
         assert law.judge("a-b", "m", endpoint=server.url).calls == 3
 
@@ -306,6 +308,7 @@ def test_a_real_model_is_asked_at_a_real_server_and_in_this_process(law):
         ('{"verdict": "accept", "reason": "cut sh', None),
         ('{"verdict": "do not accept"}', None),
         ('{"verdict": ["accept"]}', None),
+        ('I would not say {"verdict": "accept"} here', None),
         ("accept", None),
         ("", None),
     ],

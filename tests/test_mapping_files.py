@@ -171,7 +171,12 @@ def test_the_alignment_format_in_other_forms_of_rdf(tmp_path):
     ("header", "cells", "expected"),
     [
         ("how", ["exact", "skos:broadMatch"], ["=", "<"]),
-        ("Kind of link,note", ["close,exact", "Narrow,"], "different relations"),
+        ("Kind of link,how", ["close,exact", "Narrow,exact"], "different relations"),
+        ("relationship_name", ["Maps to", "Is a"], "'relationship_name'"),
+        ("p,q,rel_code", ["1,1,1", "1,1,2"], "'rel_code'"),
+        ("predicate_label", ["exact match", "broad match"], ["=", "<"]),
+        ("subject_match_field,notes", ["oboInOwl:hasDbXref,close", "oboInOwl:hasDbXref,?"], ["=", "="]),
+        ("how,verified", ["exact,yes", "exact,no"], "some rows are wrong"),
         ("name,Art", ["a,=", "b,>"], ["=", ">"]),
         ("Beziehung", ["gleich", "breiter"], r"'Beziehung' \(gleich, breiter\) may say how"),
         ("status", ["approved", "rejected"], "'status'"),

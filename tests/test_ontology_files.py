@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from support import CASES, KITCHEN, SHOP, A, classes, turtle
 
 from ontolace import InputError
+from ontolace.ingest.logic import Logic, write_logic
 from ontolace.ingest.reader import read_ontology
 from ontolace.model.iri import OBO, OWL, RDFS
 from ontolace.model.prefixes import Prefixes
@@ -297,3 +298,5 @@ def test_a_table_that_gives_one_id_two_labels_is_refused(tmp_path):
     (file := tmp_path / "t.csv").write_text("id,label\nT:1,lemon\nT:1,lemon\nT:1,garden hose\n")
     with pytest.raises(InputError, match="line 4 calls T:1 'garden hose'"):
         read_ontology(file)
+    assert len(read_ontology(file, is_kept=True).classes) == 1
+    write_logic(file, "t.csv", read_ontology(file, is_kept=True), tmp_path / "logic.owl", Logic())

@@ -103,3 +103,8 @@ def test_new_rows_get_a_record_id_and_cardinalities_follow_also_after_an_undo(wo
     workspace.undo("a-b")
     workspace.export_into("a-b", file)
     assert file.read_text() == before
+    workspace.review("a-b", decisions)
+    workspace.export_into("a-b", file)
+    file.write_text(file.read_text().replace("b:Oar", "b:Mast"))
+    workspace.export_into("a-b", file, missing="write")
+    assert len({row["record_id"] for row in rows_in(file)}) == len(rows_in(file)) == 5

@@ -93,6 +93,7 @@ def test_a_workbook_keeps_values_rich_text_merges_and_all_its_other_parts(look_u
         (111011, "00\\-0000", "11-1011"),
         (21, '"K"000', "K021"),
         (1.2345, "0.00", "1.2345"),
+        (2, "[$-409]00000_)", "00002"),
         (2, "General", "2"),
         (1200, "#,##0", "1200"),
     ],
@@ -102,6 +103,13 @@ def test_a_code_is_read_as_it_is_shown(tmp_path, value, number_format, shown):
     book["Codes"]["A2"].number_format = number_format
     book.save(path)
     assert read_strings(path, None).texts == [shown]
+
+
+def test_a_cell_that_is_merged_down_the_column_stands_in_each_row(tmp_path):
+    book = workbook(path := tmp_path / "in.xlsx", Port=[["sail", "n"], ["jib", 1], [None, 2], [None, 3]])
+    book["Port"].merge_cells("A2:A3")
+    book.save(path)
+    assert read_strings(path, "sail").texts == ["jib", "jib", ""]
 
 
 def test_a_sheet_is_never_guessed(tmp_path):

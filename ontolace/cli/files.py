@@ -62,6 +62,7 @@ def export(
                 "Run this again with one of:",
                 "  --missing write      if a merge or a restore has lost the rows",
                 "  --missing withdraw   if they were deleted on purpose. That takes the decisions back",
+                "If the file has moved on to a later release of an ontology, run `ontolace update` first.",
             )
         elif result.copy:
             say(f"The file as it was is in {result.copy}")

@@ -66,6 +66,8 @@ class Editor:
         self._noted: dict[str, list[Decision]] = defaultdict(list)
         self._reworded: set[Row] = set()
         self.edits: list[Edit] = []
+        #: The earlier edits whose decisions were written again.
+        self.repeated: list[Edit] = []
 
     @property
     def warnings(self) -> list[str]:
@@ -93,12 +95,14 @@ class Editor:
                 self.missing.append(decision)
             else:
                 groups[decision.claim, decision.verdict].append(decision)
-        if self.missing:
-            return
         # Whoever asks for missing rows has been shown what stands in their place.
         self._refuse_clashes([d for *_, d in groups.values() if not self._memory.is_missing(d)])
+        if self.missing:
+            return
         if groups:
-            self._table.move_tool_into_rows()
+            self._move_tool()
+        written = {decision.id for group in groups.values() for decision in group}
+        self.repeated = [edit for edit in self._memory.traces.lost if not written.isdisjoint(edit.decisions)]
         # A rejection comes first, so that the row which it negates is not reworded for another decision.
         for group in sorted(groups.values(), key=lambda group: group[0].verdict is not Verdict.REJECT):
             self._reject(group) if group[0].verdict is Verdict.REJECT else self._assert(group)
@@ -120,13 +124,19 @@ class Editor:
                     self._noted["deleted"].append(replace(asked, subject_label=mapping.subject_label))
                 else:
                     if self._table.metadata.get("mapping_tool", TOOL) != TOOL:
-                        self._table.move_tool_into_rows()
+                        self._move_tool()
                     # Without this column, a tool's row would pass for a curator's.
                     self._table.add_column("mapping_justification")
                     if mapping.status == Status.JUDGED:
                         # The comment names the model.
                         self._table.add_column("comment")
                     self._edit(None, (), self._conventions.sources() | claim | slots)
+
+    def _move_tool(self) -> None:
+        """The rows that were written for decisions were never the tool's."""
+        traces = self._memory.traces
+        decided = (e for e in traces.arrived if e.decisions and key_of(e.before) != key_of(e.after))
+        self._table.move_tool_into_rows({row for edit in decided if (row := traces.row_of(edit))})
 
     def _follow(self, is_wanted: Callable[[Decision], bool]) -> None:
         """Negate the rows that a decision has rejected in passing, before its reviewer changed their mind."""

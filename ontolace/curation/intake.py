@@ -52,11 +52,15 @@ def intake(memory: Memory, mappings: Sequence[Mapping], history: Sequence[Decisi
         now.found.beside,
         tuple(held),
         lines,
-        memory.traces.elsewhere,
+        (*memory.traces.lost, *memory.traces.elsewhere),
     )
     decisions = (*map(undoing, dropped.values()), *fresh)
     after = Standing([*history, *decisions])
+    renewed = {(d.claim, d.verdict) for d in after.current()}
     notes = {
+        "no longer has {} decision(s) that were read from it, so they no longer count": [
+            d for d in dropped.values() if (d.claim, d.verdict) not in renewed
+        ],
         "lacks the rows of {} decision(s) that were made here. They still hold: `export --into` lists them, "
         "and asks whether to write or to withdraw them": [
             d for d in pending if memory.is_missing(d) and not after.is_contested(d)

@@ -64,12 +64,17 @@ class Memory:
         return {*self.kept.held * self.is_same_set, *written}
 
     def is_missing(self, decision: Decision) -> bool:
-        """Say whether the file has had a row for a decision that was made here, and has none now.
+        """Say whether the file has lost the row, or the signature, of a decision that was made here.
 
         Nothing shows whether a colleague deleted the row or a merge lost it, so only the user can say.
         """
         is_held = not decision.file and decision.id in self.held
-        return is_held and fits(self.present, decision) and not self.now.supporting(decision)
+        is_gone = is_held and (decision.id in self._unsigned or not self.now.supporting(decision))
+        return is_gone and fits(self.present, decision)
+
+    @cached_property
+    def _unsigned(self) -> set[str]:
+        return {own for edit in self.traces.lost for own in edit.decisions}
 
     def unseen(self, decision: Decision) -> list[Statement]:
         """List the rows against a decision that someone has put into the file meanwhile."""

@@ -32,6 +32,12 @@ class Traces:
         reached = named | shown
         return [edit for edit in self._edits if edit.write in reached or edit in self._present]
 
+    @cached_property
+    def lost(self) -> list[Edit]:
+        """Lists the edits that wrote decisions into the file, of which it now shows nothing."""
+        shown = {own for edit in self._present for own in edit.decisions}
+        return [edit for edit in self.arrived if edit.after and not shown.issuperset(edit.decisions)]
+
     @property
     def elsewhere(self) -> tuple[Edit, ...]:
         """Lists the edits that went into another copy. They may yet arrive, as when a download is merged."""

@@ -116,14 +116,8 @@ class LocalServer:
         process = self.process()
         if process is None:
             return
-        with suppress(psutil.NoSuchProcess):
-            is_safe = gently and all(self._ties(process)) and not self.lack_of_room(0)
-            process.terminate() if is_safe else process.kill()
-        deadline = time.monotonic() + STOP_SECONDS
-        while _is_alive(process):
-            if time.monotonic() > deadline:
-                raise DatabaseError(f"Neo4j (process {process.pid}) did not stop within {STOP_SECONDS} s")
-            time.sleep(0.05)
+        is_safe = gently and all(self._ties(process)) and not self.lack_of_room(0)
+        _end(process, is_safe)
 
     def _started(self, jars: list[Path], cuts_log: bool) -> bool:
         # Another program may take the port between the check and the server's bind.
@@ -156,6 +150,22 @@ class LocalServer:
                 raise DatabaseError(f"Neo4j did not come up within {START_SECONDS} s (see {self._log})")
             time.sleep(0.05)
         return False
+
+
+def kill(process: psutil.Process | None) -> None:
+    """End one server at once, if it still runs, and never one that has been started since."""
+    if process:
+        _end(process, gently=False)
+
+
+def _end(process: psutil.Process, gently: bool) -> None:
+    with suppress(psutil.NoSuchProcess):
+        process.terminate() if gently else process.kill()
+    deadline = time.monotonic() + STOP_SECONDS
+    while _is_alive(process):
+        if time.monotonic() > deadline:
+            raise DatabaseError(f"Neo4j (process {process.pid}) did not stop within {STOP_SECONDS} s")
+        time.sleep(0.05)
 
 
 def _is_alive(process: psutil.Process) -> bool:

@@ -49,8 +49,9 @@ def read_axioms(triples: Iterable[Triple], for_review: bool) -> MappingSet:
                 )
     if about and not (stated or described or is_sssom):
         raise ContentError("this RDF has no mappings: no Alignment element, SKOS match or OWL equivalence")
-    if not is_sssom and 2 * sum(_is_internal(triple, about) for triple in stated) > len(stated):
-        raise ContentError("this is an ontology, not a file of mappings: it mostly relates its own classes")
+    axioms = [own for own in stated if not (own[1].startswith(SKOS) or (is_sssom and own in described))]
+    if 2 * sum(map(_is_internal, axioms)) > len(axioms):
+        raise ContentError("this is an ontology, not a file of mappings: its axioms relate its own classes")
     records, refused = [], []
     for number, (subject, predicate, other) in enumerate(dict.fromkeys([*stated, *described]), 1):
         if subject.startswith("_:") or other.startswith("_:"):
@@ -70,14 +71,11 @@ def _is_mapping(predicate: str) -> bool:
     return is_known and relation_named(predicate) is not None
 
 
-def _is_internal(triple: tuple[str, str, str], about: dict[str, dict[str, str]]) -> bool:
+def _is_internal(axiom: tuple[str, str, str]) -> bool:
     """Say whether an axiom is one with which an ontology builds its own hierarchy."""
-    subject, predicate, other = triple
-    if predicate.startswith(SKOS):
-        return False
-    is_defined_here = predicate.startswith(RDFS) and RDFS + "label" in about[subject]
+    subject, _, other = axiom
     is_unnamed = any(end.startswith("_:") or is_vocabulary(end) for end in (subject, other))
-    return is_defined_here or is_unnamed or namespace_of(subject) == namespace_of(other)
+    return is_unnamed or namespace_of(subject) == namespace_of(other)
 
 
 def _fields(said: dict[str, str], is_denied: bool) -> dict[str, str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from warnings import warn
 
-from ontolace.model.decision import Verdict
+from ontolace.model.decision import Decision, Verdict
 from ontolace.model.errors import InputError, OntolaceWarning
 from ontolace.model.mapping import Status
 from ontolace.model.mapping_set import MappingSet
@@ -29,14 +29,14 @@ def filtered(found: MappingSet, statuses: Collection[str], min_score: float) -> 
         if m.status in wanted and (m.weight >= min_score or m.review == Status.ACCEPTED)
     ]
     claims, mapped = ({mapping.claim for mapping in mappings} for mappings in (kept, found.mappings))
+    standing = Standing(found.decisions)
+
+    def status_of(decision: Decision) -> Status:
+        is_disputed = decision.verdict is Verdict.ACCEPT or standing.is_contested(decision)
+        return Status.DISPUTED if is_disputed else Status.REJECTED
+
     decisions = [
-        d
-        for d in found.decisions
-        if d.claim in claims
-        or (
-            d.claim not in mapped
-            and (Status.DISPUTED if d.verdict is Verdict.ACCEPT else Status.REJECTED) in wanted
-        )
+        d for d in found.decisions if d.claim in claims or (d.claim not in mapped and status_of(d) in wanted)
     ]
     return replace(found, mappings=tuple(kept), decisions=tuple(decisions))
 

@@ -59,7 +59,8 @@ def read_mappings(
     for prefix, place in () if lenient else found.undefined:
         raise InputError(
             f"{path}: {place} uses the prefix {prefix}, which nothing defines. Begin the file with the "
-            f"lines `# curie_map:` and `#   {prefix}: NAMESPACE`, or name its ontology with --ontology"
+            f"lines `# curie_map:` and `#   {prefix}: NAMESPACE`. "
+            "`convert` and `evaluate` also take --ontology"
         )
     return found
 

@@ -95,7 +95,7 @@ def found_slots(mapping: Mapping, mappings: MappingSet) -> Slots:
         "confidence": score,
         "mapping_date": mappings.date,
     }
-    tool = {} if mapping.origin in (Origin.IMPORTED, Origin.KNOWN) else tool_slots()
+    tool = {} if mapping.origin in (Origin.IMPORTED, Origin.KNOWN, Origin.REVIEW) else tool_slots()
     return own | tool | mappings.slots.get((mapping.claim, True), {})
 
 

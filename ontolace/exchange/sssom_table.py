@@ -4,9 +4,10 @@ import hashlib
 import io
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import count
 
 from ontolace.exchange.cardinality import CARDINALITY, cardinalities
 from ontolace.exchange.identifiers import Curies
@@ -94,8 +95,10 @@ class SssomTable:
     def add(self, cells: Cells) -> Row:
         """Add a row. Where the others have a ``record_id``, it gets one that no other branch will choose."""
         if self._record_space is not None and not cells.get("record_id"):
-            digest = hashlib.sha256(repr(sorted(cells.items())).encode()).hexdigest()[:16]
-            cells = cells | {"record_id": self._record_space + digest}
+            digests = (hashlib.sha256(repr((n, sorted(cells.items()))).encode()) for n in count())
+            ids = (self._record_space + digest.hexdigest()[:16] for digest in digests)
+            cells = cells | {"record_id": next(own for own in ids if own not in self._record_ids)}
+            self._record_ids.add(cells["record_id"])
         self._added.append(
             Row([self._quoted(cells.get(column, "")) for column in self.columns], self._line_end)
         )
@@ -122,11 +125,14 @@ class SssomTable:
         said = {slot: self.metadata[slot] for slot in self._tool_slots if not cells.get(slot)}
         return {slot: "|".join(v) if isinstance(v, list) else str(v) for slot, v in said.items()}
 
-    def move_tool_into_rows(self) -> None:
-        """Keep what the head says of a tool from holding for the rows that are written from now on."""
+    def move_tool_into_rows(self, spared: Collection[Row]) -> None:
+        """Keep what the head says of a tool from holding for the rows that are written from now on.
+
+        The ``spared`` rows are known not to be that tool's.
+        """
         if not (slots := self._tool_slots):
             return
-        tools = {row: self.tool_of(row) for row in self.rows}
+        tools = {row: self.tool_of(row) for row in self.rows if row not in spared}
         for slot in slots:
             if any(slot in cells for cells in tools.values()):
                 self.add_column(slot)
@@ -181,10 +187,13 @@ class SssomTable:
         return sorted(slot for slot in OF_A_TOOL & SET_SLOTS if self.metadata.get(slot))
 
     @cached_property
+    def _record_ids(self) -> set[str]:
+        return {self.cells(row)["record_id"] for row in self.rows} if "record_id" in self.columns else set()
+
+    @cached_property
     def _record_space(self) -> str | None:
         """How most rows' ids begin, up to the end of their prefix or namespace."""
-        ids = (self.cells(row)["record_id"] for row in self.rows) if "record_id" in self.columns else ()
-        starts = Counter(re.sub(r"[^:/#]*$", "", own) for own in ids if own)
+        starts = Counter(re.sub(r"[^:/#]*$", "", own) for own in sorted(self._record_ids) if own)
         return starts.most_common(1)[0][0] if starts else None
 
     def _counted(self) -> dict[Row, str]:

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ontolace.exchange.spreadsheet import as_text
-from ontolace.model.errors import ContentError, one_line
+from ontolace.model.errors import ContentError, InputError, one_line
 from ontolace.system.files import open_bytes, opening_of, reading, replacing
 from ontolace.system.tables import DELIMITERS, heading, text_in
 
 ENDINGS = (".csv", ".tsv", ".xlsx")
-_TITLE_LINES = 20
+_TITLE_LINES, _MOST_COLUMNS = 20, 16_384
 #: One of the added columns says what the others answer.
 _QUESTION = "for"
 #: A signed number or word, such as -80 or +ve, calls nothing in a spreadsheet, and so stays as it is.
@@ -64,8 +64,10 @@ class StringTable:
         for number in count(1):
             start = f"{stem}{str(number) * (number > 1)}_"
             held = {start + name for name in (*names, _QUESTION)}.intersection(self._headings)
-            asked = set(self.cells(start + _QUESTION) or ()) - {""}
-            is_earlier = 2 * len(held) > len(names) and asked <= {question} and self.heading not in held
+            asked = set(map(heading, self.cells(start + _QUESTION) or ())) - {""}
+            is_earlier = (
+                2 * len(held) > len(names) and asked <= {heading(question)} and self.heading not in held
+            )
             if is_earlier or not held:
                 break
         return start
@@ -84,6 +86,8 @@ class StringTable:
             width = max(width, sheet.width(self.header)) if sheet else width
         headings = self._headings + [""] * (width - len(self._headings))
         headings += [start + name for name in answers if start + name not in headings]
+        if is_workbook and len(headings) > _MOST_COLUMNS:
+            raise InputError(f"{self.path}: the sheet has no free columns, as when a whole row is merged")
         columns = [(headings.index(start + name), (start + name, *own)) for name, own in answers.items()]
         added = ((row, at, cell) for at, own in columns for row, cell in enumerate(own, self.header))
         with replacing(path) as scratch:
@@ -149,11 +153,17 @@ def _read_workbook(path: Path, column: str | None, name: str | None) -> StringTa
         )
     if not (found := _header(fitting[0].rows, column) if fitting else None):
         _refuse([own.rows for own in sheets], column)
-    if rows := SheetXml(path, fitting[0].name).uncomputed(found[1]):
+    if rows := (sheet := SheetXml(path, fitting[0].name)).uncomputed(found[1]):
         raise ContentError(
             f"row {rows[0]} has a formula without a stored value; open the file in a spreadsheet, and save it"
         )
-    return StringTable(path, fitting[0].rows, *found, sheet=fitting[0].name)
+    # A cell that is merged down the column is shown in each of its rows.
+    (header, place), cells = found, fitting[0].rows
+    for top, *below in (own for own in sheet.merged_rows(place) if header < own[0] < len(cells)):
+        for row in (cells[number] for number in below if number < len(cells)):
+            row += [None] * (place + 1 - len(row))
+            row[place : place + 1] = cells[top][place : place + 1] or [None]
+    return StringTable(path, cells, *found, sheet=fitting[0].name)
 
 
 def _refuse(tables: Sequence[Rows], column: str | None) -> NoReturn:

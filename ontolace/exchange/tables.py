@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ontolace.exchange.column_roles import relation_column
+from ontolace.exchange.column_roles import Columns, refuse_verdicts, relation_column
 from ontolace.exchange.identifiers import Curies
 from ontolace.exchange.records import HEADINGS, read_records
 from ontolace.exchange.relations import relation_named
@@ -14,6 +14,8 @@ from ontolace.model.errors import ContentError
 from ontolace.model.iri import is_iri
 from ontolace.model.mapping_set import MappingSet
 from ontolace.system.tables import Layout, find_layout, heading, rows_in, text_in
+
+_PARENTS = re.compile("parent.*|isa|subclassof|broader")
 
 
 def read_table(
@@ -25,7 +27,7 @@ def read_table(
     if not (layout := find_layout(lines, HEADINGS, {"subject", "object"}, _unnamed_columns)):
         raise ContentError(
             "no mappings table was found: it needs the columns subject_id and object_id, "
-            "or SrcEntity and TgtEntity, or two IRIs on each line"
+            "or SrcEntity and TgtEntity, or two IRIs on each line. An ontology is no mapping file"
         )
     if marker := next((n for n, line in enumerate(lines, 1) if line.startswith(("<<<<<<< ", ">>>>>>> "))), 0):
         raise ContentError(f"line {marker} is the marker of a merge conflict; resolve that first")
@@ -36,20 +38,28 @@ def read_table(
     prefixes = own or read_prefixes(beside)
     if for_review and not is_sheet and re.search(r"(?i)verdict|decision|\bstatus\b", layout.header or ""):
         raise ContentError("this looks like a sheet for review, so name the column of answers `verdict`")
+    names = set(map(heading, (layout.header or "").split(layout.delimiter)))
+    is_sssom = names >= {"subjectid", "predicateid", "objectid"} and not is_sheet
+    places, further = ({}, {}) if is_sssom else _further_columns(layout, lines)
     if "relation" not in layout.columns:
-        layout = _with_relation(layout, lines)
+        if name := relation_column(further):
+            layout = layout._replace(columns=layout.columns | {"relation": places[name]})
+        elif further:
+            unread = ", ".join(further)[:200]
+            notes.append(f"No column holds relations, so each row is an equivalence. Not read: {unread}")
+    if not is_sheet:
+        refuse_verdicts(further)
     records = ((f"line {first}", cells) for first, _, cells in rows_in(lines, layout))
     found = read_records(records, curies(prefixes), for_review, is_sheet)
-    names = set(map(heading, (layout.header or "").split(layout.delimiter)))
-    if names >= {"subjectid", "predicateid", "objectid"} and not is_sheet:
+    if is_sssom:
         found = replace(found, content=content, beside="" if own else beside)
     return replace(found, warnings=(*found.warnings, *notes))
 
 
-def _with_relation(layout: Layout, lines: Sequence[str]) -> Layout:
-    """Add the column that holds relations under a heading that is not known, or under none."""
+def _further_columns(layout: Layout, lines: Sequence[str]) -> tuple[dict[str, int], Columns]:
+    """Give the places and the cells of the filled columns that no known heading names."""
     above = (layout.header or "".join(lines[layout.start - 1 : layout.start])).split(layout.delimiter)
-    if not layout.header and "parent" in heading("".join(above)):
+    if not layout.header and any(_PARENTS.fullmatch(heading(cell)) for cell in above):
         raise ContentError("this is a table of terms and their parents, not of mappings")
     headings = [cell.strip().strip('"') for cell in above if len(above) > 1]
     width = max(line.count(layout.delimiter) for line in lines[max(layout.start - 1, 0) :]) + 1
@@ -59,8 +69,7 @@ def _with_relation(layout: Layout, lines: Sequence[str]) -> Layout:
         places[name if name and name not in places else f"column {at + 1}"] = at
     keyed = places | {"subject": layout.columns["subject"]}
     rows = [cells for *_, cells in rows_in(lines, layout._replace(columns=keyed))] if places else []
-    found = relation_column({name: [cells[name] for cells in rows] for name in places})
-    return layout._replace(columns=layout.columns | {"relation": places[found]}) if found else layout
+    return places, {name: cells for name in places if any(cells := [row[name] for row in rows])}
 
 
 def _unnamed_columns(cells: list[str]) -> dict[str, int]:

@@ -13,7 +13,7 @@ from ontolace.model.errors import ContentError
 from ontolace.model.mapping import Claim, Mapping, Relation
 from ontolace.model.mapping_set import MappingSet
 
-_WORDS = {
+VERDICT_WORDS = {
     **dict.fromkeys(("accept", "accepted", "yes", "y", "true", "1", "ok", "correct"), Verdict.ACCEPT),
     **dict.fromkeys(("reject", "rejected", "no", "n", "false", "0", "not", "wrong"), Verdict.REJECT),
     **dict.fromkeys(("unsure", "maybe", "?"), Verdict.UNSURE),
@@ -35,12 +35,12 @@ def decision_in(row: dict[str, str], ends: tuple[str, str], is_sheet: bool, plac
     if is_sheet:
         if not word:
             return None
-        if word not in _WORDS | _RELATIONS:
+        if word not in VERDICT_WORDS | _RELATIONS:
             raise ContentError(
                 f"{place} has the verdict {row['verdict']!r}; "
                 "write accept, reject, unsure, equivalent, broader, narrower, close or no match"
             )
-        verdict, relation = _WORDS.get(word, Verdict.ACCEPT), _RELATIONS.get(word, relation)
+        verdict, relation = VERDICT_WORDS.get(word, Verdict.ACCEPT), _RELATIONS.get(word, relation)
     if verdict is Verdict.NO_MATCH or not all(ends):
         verdict, relation, ends = Verdict.NO_MATCH, Relation.EQUIVALENT, (ends[0] or ends[1], "")
     if relation in (None, Relation.UNKNOWN):

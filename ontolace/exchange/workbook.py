@@ -73,8 +73,14 @@ class SheetXml:
 
     def width(self, top: int) -> int:
         """Count the columns that merged ranges take, from the row ``top`` down."""
-        ranges = (range_boundaries(own.get("ref")) for own in self._root.iterfind(".//{*}mergeCell"))
-        return max((right for _, _, right, bottom in ranges if bottom > top), default=0)
+        return max((right for _, _, right, bottom in self._merged() if bottom > top), default=0)
+
+    def merged_rows(self, column: int) -> list[range]:
+        """List the places of the rows of each merged range that begins in a column."""
+        return [range(top - 1, bottom) for left, top, _, bottom in self._merged() if left == column + 1]
+
+    def _merged(self) -> list[tuple[int, int, int, int]]:
+        return [range_boundaries(own.get("ref")) for own in self._root.iterfind(".//{*}mergeCell")]
 
     def uncomputed(self, column: int) -> list[int]:
         """List the numbers of the rows whose cell in a column is a formula without a stored value."""
@@ -197,7 +203,8 @@ def _shown(cell: Any) -> Any:
 
 def _as_code(number: float, number_format: str) -> str:
     """Show a number by a format of digits and fixed text, such as 00000 or 00.00, unless that rounds it."""
-    parts = _FORMAT_PART.findall(own := number_format.partition(";")[0])
+    # A colour, a locale and padding show no text.
+    parts = _FORMAT_PART.findall(own := re.sub(r"\[[^]]*]|_.", "", number_format.partition(";")[0]))
     if "".join(parts) != own or "0" not in parts or parts.count(".") > 1:
         return ""
     decimals = sum(part in "0#" for part in parts[parts.index(".") :]) if "." in parts else 0

@@ -15,7 +15,7 @@ from ontolace.ingest.rdf import read_json, read_turtle, read_xml
 from ontolace.ingest.terms import read_terms, term_layout
 from ontolace.ingest.triples import Notes, Triple
 from ontolace.model.errors import ContentError
-from ontolace.model.iri import short_name
+from ontolace.model.iri import MADE_UP_BASE, short_name
 from ontolace.model.ontology import LabelChoice, Ontology
 from ontolace.system.files import open_bytes, opening_of, reading
 from ontolace.system.xml import looks_like_xml
@@ -27,14 +27,23 @@ _Reader = Callable[[IO[bytes], str, Notes], Iterator[Triple]]
 
 
 def read_ontology(
-    path: Path, name: str | None = None, choice: LabelChoice | None = None, notes: Notes | None = None
+    path: Path,
+    name: str | None = None,
+    choice: LabelChoice | None = None,
+    notes: Notes | None = None,
+    is_kept: bool = False,
 ) -> Ontology:
-    """Read a file, plain or gzipped. ``name`` is what the user calls it, if ``path`` is a copy."""
+    """Read a file, plain or gzipped. ``name`` is what the user calls it, if ``path`` is a copy.
+
+    A file that ``is_kept`` in a workspace is read as it was then, though a new one would be refused.
+    """
     name = name or str(path)
     notes, choice = notes or Notes(), choice or LabelChoice()
     base = _base(choice.first_file or name)
     with reading(name):
         ontology = interpret(read_triples(path, choice.first_file or name, notes), notes, choice)
+        if notes.ambiguities and not is_kept:
+            raise ContentError(notes.ambiguities[0])
     if any(entity.iri.startswith(base.rpartition("/")[0]) for entity in ontology.classes):
         warning = f"The file has relative IRIs or plain ids, so they were resolved against {base}"
         return replace(ontology, warnings=(*ontology.warnings, warning))
@@ -43,7 +52,7 @@ def read_ontology(
 
 def _base(name: str) -> str:
     """The base for relative IRIs. It must not depend on the folder that the file lies in."""
-    return "https://ontolace.invalid/" + quote(short_name(Path(name).name) or "ontology")
+    return MADE_UP_BASE + quote(short_name(Path(name).name) or "ontology")
 
 
 def read_triples(path: Path, name: str, notes: Notes) -> Iterator[Triple]:

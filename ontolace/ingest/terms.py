@@ -85,7 +85,7 @@ def read_terms(file: IO[bytes], base: str, notes: t.Notes) -> Iterator[t.Triple]
         if not row["label"]:
             doubts["row(s) have no label, and are named after their id"].append(number)
         elif first_label.setdefault(term, row["label"]) != row["label"]:
-            raise ContentError(
+            notes.ambiguities.append(
                 f"line {number} calls {row['id']} {row['label']!r}, and an earlier line calls it "
                 f"{first_label[term]!r}. Give each term its own id, and further names in a column `synonyms`"
             )

@@ -15,6 +15,8 @@ class Notes:
     prefixes: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     imports: list[str] = field(default_factory=list)
+    #: What can be read in two ways. A new file is refused for it, but one that a workspace holds is not.
+    ambiguities: list[str] = field(default_factory=list)
 
 
 def is_blank(node: str) -> bool:

@@ -39,7 +39,9 @@ def read_answer(reply: str, data: str = "") -> Answer | None:
             found, end = json.JSONDecoder().raw_decode(text, start)
             said = {key.lower(): value for key, value in found.items()}
             is_alone = not re.sub(r"```(json)?|\s", "", text[:start] + text[end:])
-            if is_alone or "verdict" not in data.lower():
+            # A sentence that goes on after the JSON only talks about it.
+            is_mentioned = re.match(r"[ \t]*[^\W\d]", text[end:])
+            if is_alone or not (is_mentioned or "verdict" in data.lower()):
                 return Answer(*WORDS[said["verdict"].strip().lower()], _plain(said.get("reason") or "", 600))
     return None
 

@@ -10,7 +10,7 @@ from ontolace.judge.answers import read_answer
 from ontolace.judge.prompt import Messages
 from ontolace.system.files import replacing
 
-CUT_OFF = "The reply was cut off before its end. Allow a longer one with --max-tokens"
+CUT_OFF = "The reply was cut off before its end. Raise --max-tokens, or the endpoint's own limit"
 
 
 class Reply(NamedTuple):
@@ -37,6 +37,10 @@ class Cached:
     def has(self, prompt: Messages) -> bool:
         return self._file(prompt).is_file()
 
+    def has_failed(self, prompt: Messages) -> bool:
+        """Say whether the model has replied to a prompt before, but with no answer."""
+        return self._file(prompt).with_suffix(".failed").is_file()
+
     def replies(self, prompts: Sequence[Messages]) -> Iterator[tuple[int, Reply]]:
         places: dict[Path, list[int]] = {}
         for place, prompt in enumerate(prompts):
@@ -47,10 +51,12 @@ class Cached:
         new = list(places.items())
         for number, reply in self._model.replies([prompts[own[0]] for _, own in new]) if new else ():
             file, (first, *same) = new[number]
+            self._folder.mkdir(exist_ok=True)
             if read_answer(reply.text, prompts[first][-1]["content"]):
-                self._folder.mkdir(exist_ok=True)
                 with replacing(file) as scratch:
                     scratch.write_text(reply.text, "utf-8", "replace")
+            elif reply.is_refused or not reply.failure:
+                file.with_suffix(".failed").touch()
             yield first, reply
             yield from ((place, reply._replace(tokens=0, is_cached=True)) for place in same)
 

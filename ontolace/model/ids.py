@@ -5,15 +5,23 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
+from ontolace.model.iri import MADE_UP_BASE
+
 #: An xref with one of these prefixes cites a publication, a page or a person, and names no class.
 _CITATIONS = re.compile(
-    r"(?i)\s*(pmid|pubmed|pmc(id)?|medline|doi|isbn(-?1[03])?|issn|arxiv|oclc|orcid|goc|url|wikipedia\w*):"
-    r"|.*\b(doi\.org|orcid\.org|wikipedia\.org|pubmed|arxiv\.org|/pmc)\b"
+    r"(?i)\s*(urn:)?(pmid|pubmed|pmc(id)?|medline|doi|isbn(-?1[03])?|issn|arxiv|oclc|orcid|goc|go_ref|url"
+    r"|wikipedia\w*)[:_ \d]|.*\b(doi\.org|orcid\.org|wikipedia\.org|pubmed|arxiv\.org|/pmc)\b"
 )
+_PAGE = re.compile(r"(?i)\s*<?https?://(?!(id|purl|identifiers|w3id)\.|.*/(id|entity|resource|concept)/|.*#)")
 
 
 def is_citation(xref: str) -> bool:
     return bool(_CITATIONS.match(xref))
+
+
+def is_page(xref: str) -> bool:
+    """Say whether an xref is a web address that nothing marks as a term's IRI."""
+    return bool(_PAGE.match(xref))
 
 
 class Ids:
@@ -47,7 +55,8 @@ class Ids:
 def _spellings(iri: str, curie: str) -> tuple[str, ...]:
     """List the ways in which users write an id: http://mouse.owl#MA_0000001 is also MA:0000001."""
     local = curie.partition(":")[2]
-    is_code = not local.isdigit() and any(map(str.isdigit, local))
+    # Digits alone are an id only where a table of terms has written them so.
+    is_code = any(map(str.isdigit, local)) and (not local.isdigit() or iri.startswith(MADE_UP_BASE))
     return iri, curie, curie.replace(":", "_", 1), *(local, local.replace("_", ":", 1)) * is_code
 
 

@@ -245,7 +245,8 @@ class Candidate:
             return self.conflict.reason
         if BY_RULE in self.mapping.evidence:
             return "A reviewer has made a rule for pairs that differ in these words"
-        reason = _REASONS[self.mapping.origin if self.is_mapped else self.outcome]
+        is_own = self.is_mapped or self.mapping.origin == Origin.REPLACEMENT
+        reason = _REASONS[self.mapping.origin if is_own else self.outcome]
         if self.mapping.premise:
             reason += f". Its premise is {' = '.join(self.mapping.premise)}"
         if verdict := self.mapping.evidence.get(JUDGED):

@@ -119,7 +119,7 @@ class Vocabulary:
         for text, own in plain.items():
             if not (among := holders.get(text)):
                 found[text] = self._resolved(own, versions, _FINDERS, only)
-            elif among & shared and (only or shared != {goal}):
+            elif among & shared and (only or among & shared != {goal}):
                 found[text] = self._resolved(own, coding, (Terms.coded,), only)
             else:
                 where = " and ".join(sorted(among))

@@ -47,6 +47,8 @@ class Edited(NamedTuple):
     reverted: set[Edit]
     warnings: tuple[str, ...]
     missing: dict[Decision, MissingRow]
+    #: The earlier edits that these take the place of.
+    repeated: list[Edit]
 
 
 def take_in(
@@ -84,7 +86,8 @@ def write_into(
     if new.missing:
         return _result(state, path, found, new, withdrawn)
     copy = write_in_place(new.table, found, path, state.context.home)
-    _remember(state, new.edits, [edit for edit in new.reverted if edit.path == str(path.resolve())])
+    undone = (edit for edit in new.reverted if edit.path == str(path.resolve()))
+    _remember(state, new.edits, [*undone, *new.repeated])
     return replace(_result(state, path, found, new, withdrawn), copy=copy)
 
 
@@ -181,7 +184,7 @@ def edited(
     if memory.kept.content and not memory.is_same_set:
         notes.append(f"{path} is another set than {memory.kept.name}, which the alignment was given")
     missing = {decision: _missing_row(decision, memory) for decision in editor.missing}
-    return Edited(memory.table, editor.edits, reverted, (*notes, *editor.warnings), missing)
+    return Edited(memory.table, editor.edits, reverted, (*notes, *editor.warnings), missing, editor.repeated)
 
 
 def _missing_row(decision: Decision, memory: Memory) -> MissingRow:

@@ -4,6 +4,7 @@ import uuid
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from ontolace.judge.answers import UNREADABLE, read_answer, unreadable
@@ -43,7 +44,7 @@ class Pass:
     def dry_run(self, model: Cached) -> JudgeResult:
         """List the prompts of the queue as it is now. After each round, some other pairs would move up."""
         prompts, run = Prompts(self._state), self._state.run
-        sent = tuple(own for own in map(prompts.about, self._next(self._limit)) if not model.has(own))
+        sent = tuple(own for own in map(prompts.about, self._next(self._limit, model)) if not model.has(own))
         characters = sum(len(message["content"]) for prompt in sent for message in prompt)
         return JudgeResult(run.alignment, self._name, run.number, prompts=sent, characters=characters)
 
@@ -57,7 +58,7 @@ class Pass:
                 while True:
                     done = len(self._answers)
                     try:
-                        self._ask(self._next(ROUND), model, advance)
+                        self._ask(self._next(ROUND, model), model, advance)
                     finally:
                         if any(own.verdict is not Verdict.UNSURE for own in self._answers[shown:]):
                             warnings = apply_verdicts(self._state)
@@ -73,8 +74,11 @@ class Pass:
         self._store.mark_open(alignment, None)
         return self._result(before, warnings)
 
-    def _next(self, most: int) -> list[Mapping]:
-        """Take the first pairs that no person has spoken on, and that this model has not been asked about."""
+    def _next(self, most: int, model: Cached) -> list[Mapping]:
+        """Take the first pairs that no person has spoken on, and that this model has not been asked about.
+
+        Those on which it has failed in an earlier pass come last, so that they never block the others.
+        """
         scope, seen = self._state.scope(self._under, False), self._state.snapshot()
         live = self._state.verdicts.live
         own = (d for d in live if d.reviewer == self._name and not d.comment.startswith(UNREADABLE))
@@ -88,7 +92,9 @@ class Pass:
                 found.setdefault(mapping.pair, mapping.as_equivalence())
         # A call without an answer costs as much as any, so it counts towards the limit.
         left = self._limit - len(self._answers) - len(self._failures)
-        return list(found.values())[: max(0, min(most, left))]
+        count, prompts = max(0, min(most, left)), Prompts(self._state)
+        untried = list(islice((m for m in found.values() if not model.has_failed(prompts.about(m))), count))
+        return list(dict.fromkeys([*untried, *found.values()]))[:count]
 
     def _ask(self, pairs: Sequence[Mapping], model: Cached, advance: Advance) -> None:
         prompts = list(map(Prompts(self._state).about, pairs))

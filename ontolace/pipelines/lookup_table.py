@@ -42,6 +42,7 @@ def write_found(
         name: [_plain(getattr(own.best, field)) if own.best else "" for own in found]
         for name, field in _COLUMNS.items()
     }
+    added["note"] = [own.matches[0].note if own.matches else "" for own in found]
     added["candidates"] = [" | ".join(map(_told, own.matches[bool(own.best) :])) for own in found]
     table.write(path, _STEM, added | {"correction": [""] * len(found)}, table.heading)
 

@@ -87,7 +87,9 @@ def run_match(
         )
     last = next((run for run in runs if run.current), None)
     with tracker.stage("graph", "Reading what waits for review"):
-        pairs, flags = _with_open_questions(pairs, last, sides, store)
+        pairs, flags = _with_open_questions(
+            pairs, last, sides, store, not (guidance.known or guidance.is_fresh)
+        )
     draft = Draft(name, sides, pairs, record, learnt, given.known, flags, intake=taken)
     finish = Finish(draft, context, tracker)
     misses = [c for c in finish.proposed if c.outcome not in (Outcome.MAPPED, Outcome.REMOVED)]
@@ -150,9 +152,9 @@ def _continued(
 
 
 def _with_open_questions(
-    pairs: list[Candidate], last: Run | None, sides: Sides, store: Store
+    pairs: list[Candidate], last: Run | None, sides: Sides, store: Store, keeps_known: bool
 ) -> tuple[list[Candidate], dict[Claim, Flag]]:
-    """Keep what updates left for review, and move an accepted mapping to its class's replacement.
+    """Keep what updates left for review, and move an accepted or known mapping to its class's replacement.
 
     No other pair of the ``last`` run counts in a new match.
     """
@@ -162,7 +164,9 @@ def _with_open_questions(
     before = [
         mapping
         for mapping in store.alignments.current(last.alignment)
-        if present.is_live(mapping.pair) or mapping.review in (Status.ACCEPTED, Status.REOPENED)
+        if present.is_live(mapping.pair)
+        or mapping.review in (Status.ACCEPTED, Status.REOPENED)
+        or (keeps_known and mapping.status == Status.GIVEN)
     ]
     return with_replacements(pairs, earlier, before, present), change_flags(earlier)
 

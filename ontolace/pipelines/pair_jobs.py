@@ -25,7 +25,9 @@ def match_pair(job: PairJob, settings: Settings, context: Context) -> tuple[str,
     """Match one pair in this process, and return the warnings."""
     from ontolace.pipelines.match import run_match
 
-    return run_match(Arrival.of(*job, context), Guidance(), None, settings, context, Tracker()).warnings
+    result = run_match(Arrival.of(*job, context), Guidance(), None, settings, context, Tracker())
+    kept = f"{job[0]} keeps its last match's {', '.join(result.kept)}; `match --fresh` drops that"
+    return (*result.warnings, *[kept] * bool(result.kept))
 
 
 def on_cluster(

@@ -12,7 +12,7 @@ from ontolace.cypher.judgements import JudgementStore
 from ontolace.cypher.networks import NetworkStore
 from ontolace.cypher.ontologies import OntologyStore
 from ontolace.cypher.schema import ensure_schema, is_restoring
-from ontolace.cypher.server import RECOVER, LocalServer
+from ontolace.cypher.server import RECOVER, LocalServer, kill
 from ontolace.model.errors import DatabaseError, InputError
 from ontolace.model.progress import Tracker
 from ontolace.model.results import DatabaseStatus
@@ -81,7 +81,7 @@ class Database:
             return self._store
         self.close()
         # A clean stop of a failed server, as at the machine's shutdown, would tear its log. A kill does not.
-        local = self._server.lack_of_room, partial(self._server.stop, gently=False)
+        local = self._server.lack_of_room, partial(kill, self._server.process())
         connection = Connection(address) if self._external else Connection(address, *local)
         try:
             ensure_schema(connection)

@@ -42,7 +42,7 @@ class Background:
                 f"This workspace lacks the background ontology {name}; match again with it, or with --fresh"
             )
         choice = LabelChoice.from_list(record["label_choice"])
-        return cls(name, record["sha256"], read_ontology(path, name, choice), choice)
+        return cls(name, record["sha256"], read_ontology(path, name, choice, is_kept=True), choice)
 
     @property
     def record(self) -> dict[str, Any]:

@@ -43,5 +43,5 @@ def refuse_loss(name: object, loss: str) -> None:
     if loss:
         raise ConfirmationError(
             f"{name} would cost {loss}. It may be truncated, or only a part of the ontology. "
-            "Nothing was changed. If it is right, give --yes"
+            "No alignment was changed. If it is right, give --yes"
         )

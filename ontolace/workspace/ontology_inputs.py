@@ -202,7 +202,8 @@ class Incoming:
     def _read(self) -> Ontology:
         if self._ontology is None:
             with self._tracker.stage("read", f"Reading {Path(self._name).name}"):
-                self._ontology = read_ontology(self._snapshot, self._name, self._choice, self._notes)
+                is_kept = self._home.ontology_file(self._sha256).exists()
+                self._ontology = read_ontology(self._snapshot, self._name, self._choice, self._notes, is_kept)
         return self._ontology
 
 

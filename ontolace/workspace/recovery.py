@@ -38,7 +38,9 @@ def recover(context: Context) -> RecoveryResult:
     store = context.store()
     restored, missing = _restore_decisions(store, home)
     runs = tuple(f"{run.alignment}@{run.number}" for run in store.alignments.runs() if run.current)
-    return RecoveryResult(damaged, runs, restored, (*missing, *_unused_files(store, home)))
+    return RecoveryResult(
+        damaged, runs, restored, (*missing, *(_unused_files(store, home) if damaged else ()))
+    )
 
 
 def _recover_copy(folder: Path, copy: Path, tracker: Tracker) -> None:

@@ -14,7 +14,7 @@ from ontolace.matcher.base import Task
 from ontolace.matcher.class_arrays import Side, side_of
 from ontolace.matcher.lace.lexicon import Lexicon
 from ontolace.matcher.lace.words import Words, words
-from ontolace.model.ids import is_citation
+from ontolace.model.ids import is_citation, is_page
 
 #: Classes of an input, by the class or the identifier that they are linked to.
 Links = dict[object, set[int]]
@@ -132,7 +132,7 @@ def _citing(side: Side) -> dict[str, Links]:
     """List the classes that have each code as an xref, by the code's vocabulary."""
     links: dict[str, Links] = defaultdict(lambda: defaultdict(set))
     for place, entity in enumerate(side.entities):
-        for prefix, code in _codes(entity.xrefs):
+        for prefix, code in _codes(xref for xref in entity.xrefs if not is_page(xref)):
             links[prefix][code].add(place)
     return links
 
