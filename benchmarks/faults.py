@@ -24,6 +24,7 @@ def main():
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--disk", type=Path)
+    parser.add_argument("--only", choices=BLOWS, help="strike with this kind of blow alone")
     arguments, verbs, blows = parser.parse_args(), Counter(), Counter()
     if arguments.disk and shutil.disk_usage(arguments.disk).total > 4 << 30:
         parser.error("--disk is going to be filled, so it may hold 4 GB at most")
@@ -36,6 +37,7 @@ def main():
         drill = Drill(*opened, spare)
         while blows.total() < arguments.kills:
             (blow,) = generator.choices(BLOWS, (12, 5, 2, 1, 5 * bool(arguments.disk)))
+            blow = arguments.only or blow
             # Only the training match reads the caches.
             (verb,) = ["train"] if blow == "caches" else generator.choices(VERBS, (2, 2, 2, 5, 1, 3))
             landed = drill.strike(verb, blow, generator)

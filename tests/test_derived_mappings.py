@@ -63,13 +63,15 @@ def obo(path, prefix, terms):
 def test_a_code_counts_once_its_vocabulary_has_earned_it_and_never_against_the_labels(workspace, tmp_path):
     goods = "anchor bolt cable dowel easel funnel girder hinge ingot jack kettle ladder mallet nozzle oar"
     goods += " pulley quilt rivet shovel trowel urn valve wrench yoke zip awl barrel chisel drill file"
+    goods += " axe broom crate dolly eyelet flask gimlet hook iron jug knob latch mop nail oven pail"
+    goods += " rasp sieve tongs vat wedge basin crank drum fork grate hoe lever mould peg"
     anchors = [
         (name, f"CAT:{n}", f"PMID:{n}", f"https://example.org/books/{n}", f"LOT:{n}")
         for n, name in enumerate(goods.split())
     ]
     shifted = [(*own[:4], f"LOT:{(n + 1) % len(anchors)}") for n, own in enumerate(anchors)]
     pairs = [
-        ("jubilee clip", "hose clamp", "CAT:a"),
+        ("spirit level", "bubble gauge", "CAT:a"),
         ("13 amp fuse", "5 amp fuse", "CAT:b"),
         ("indoor paint", "outdoor paint", "CAT:c"),
         ("glue", "torch", "CAT:d"),
