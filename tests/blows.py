@@ -50,8 +50,7 @@ class Drill:
         if blow == "caches":
             self._damage(Path(status.home), generator)
         number, child = self._launch(verb)
-        for _ in range(stage):
-            child.stderr.readline()
+        said = "".join(child.stderr.readline() for _ in range(stage))
         time.sleep(max(generator.uniform(0, self.pauses[verb][stage]), _START_SECONDS * (not stage)))
         landed = child.poll() is None
         if blow == "server":
@@ -62,12 +61,16 @@ class Drill:
                 os.posix_fallocate(file.fileno(), 0, free - generator.choice((0, 1 << 19, 9 << 20)))
         elif blow != "caches":
             child.send_signal(signal.SIGKILL if blow == "kill" else signal.SIGINT)
-        said = child.communicate(timeout=30 if blow in ("kill", "interrupt") else 240)[1]
+        child.wait(timeout=30 if blow in ("kill", "interrupt") else 240)
+        # Not `communicate`, which skips what the lines above have left in the buffer.
+        with child.stderr:
+            said += child.stderr.read()
         filler.unlink(missing_ok=True)
-        assert "ONTOLACE_DEBUG" not in said, f"{blow} in {verb}: {said}"
-        assert blow != "caches" or child.returncode == 0, f"{blow} in {verb}: {said}"
-        assert blow != "disk" or child.returncode == 0 or "space" in said or "full" in said, said
-        assert "Traceback" not in said, f"{blow} in {verb}: {said}"
+        ending = f"{blow} in {verb}, exit {child.returncode}: {said}"
+        assert "ONTOLACE_DEBUG" not in said, ending
+        assert blow != "caches" or child.returncode == 0, ending
+        assert blow != "disk" or child.returncode == 0 or "space" in said or "full" in said, ending
+        assert "Traceback" not in said, ending
         if verb == "review" and child.returncode == 0:
             self.acknowledged.add(f"reviewer{number}")
             if "The decisions are in the database" in said:
@@ -168,8 +171,8 @@ class Drill:
                 ],
             )
         elif verb == "ingest":
-            # More than one transaction's worth.
-            arguments = [self._release(number, "c", 5500), "--name=c"]
+            # More than one transaction's worth, and nearly all of it new each time.
+            arguments = [self._release(number, "c", 5500), "--name=c", "--yes"]
         elif verb == "match":
             arguments = [
                 self.source,

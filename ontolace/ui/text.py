@@ -26,7 +26,7 @@ _OPTIONS = {
     "Check --source and --target": "Check which side it was uploaded for",
     "name the column with --column": "name its column",
     "name one with --sheet": "name its sheet",
-    "If it is right, give --yes": "If it is right, confirm it on Start or Versions",
+    "If it is right, give --yes": "If it is right, confirm the release on the Start or Versions page",
     "or raise --timeout": "or run it on the command line",
     "give `ingest --name": "store it on the command line with `ingest --name",
 }
