@@ -125,15 +125,13 @@ def _settled(
     new = edit()
     if not (new.missing and missing == "withdraw"):
         return new, ()
-    live, last = state.standing().live, {(d.ends, d.reviewer): d.id for d in new.missing}
-    order, current = (
-        {d.id: number for number, d in enumerate(live)},
-        {d.id for d in state.standing().current()},
-    )
+    standing, last = state.standing(), {(d.ends, d.reviewer): d.id for d in new.missing}
+    order = {d.id: number for number, d in enumerate(standing.live)}
+    current = {d.id for d in standing.current()}
     # What a reviewer said before and then overruled must not come into force again.
     overruled = [
         d
-        for d in live
+        for d in standing.live
         if not (d.file or d.id in current) and order[d.id] < order.get(last.get((d.ends, d.reviewer), ""), 0)
     ]
     withdraw(state, [*overruled, *new.missing])

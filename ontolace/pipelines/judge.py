@@ -4,11 +4,10 @@ import uuid
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from ontolace.judge.answers import UNREADABLE, read_answer, unreadable
-from ontolace.judge.prompt import Prompts
+from ontolace.judge.prompt import Messages, Prompts
 from ontolace.judge.replies import Cached
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.errors import InputError, OntolaceError
@@ -43,8 +42,8 @@ class Pass:
 
     def dry_run(self, model: Cached) -> JudgeResult:
         """List the prompts of the queue as it is now. After each round, some other pairs would move up."""
-        prompts, run = Prompts(self._state), self._state.run
-        sent = tuple(own for own in map(prompts.about, self._next(self._limit, model)) if not model.has(own))
+        run = self._state.run
+        sent = tuple(prompt for _, prompt in self._next(self._limit, model) if not model.has(prompt))
         characters = sum(len(message["content"]) for prompt in sent for message in prompt)
         return JudgeResult(run.alignment, self._name, run.number, prompts=sent, characters=characters)
 
@@ -74,10 +73,11 @@ class Pass:
         self._store.mark_open(alignment, None)
         return self._result(before, warnings)
 
-    def _next(self, most: int, model: Cached) -> list[Mapping]:
+    def _next(self, most: int, model: Cached) -> list[tuple[Mapping, Messages]]:
         """Take the first pairs that no person has spoken on, and that this model has not been asked about.
 
-        Those on which it has failed in an earlier pass come last, so that they never block the others.
+        Each comes with its prompt. Those on which the model has failed in an earlier pass come last, so that
+        they never block the others.
         """
         scope, seen = self._state.scope(self._under, False), self._state.snapshot()
         live = self._state.verdicts.live
@@ -93,16 +93,21 @@ class Pass:
         # A call without an answer costs as much as any, so it counts towards the limit.
         left = self._limit - len(self._answers) - len(self._failures)
         count, prompts = max(0, min(most, left)), Prompts(self._state)
-        untried = list(islice((m for m in found.values() if not model.has_failed(prompts.about(m))), count))
-        return list(dict.fromkeys([*untried, *found.values()]))[:count]
+        untried: list[tuple[Mapping, Messages]] = []
+        failed: list[tuple[Mapping, Messages]] = []
+        for mapping in found.values():
+            if len(untried) == count:
+                break
+            prompt = prompts.about(mapping)
+            (failed if model.has_failed(prompt) else untried).append((mapping, prompt))
+        return [*untried, *failed][:count]
 
-    def _ask(self, pairs: Sequence[Mapping], model: Cached, advance: Advance) -> None:
-        prompts = list(map(Prompts(self._state).about, pairs))
-        for place, reply in model.replies(prompts):
-            mapping = pairs[place]
+    def _ask(self, pairs: Sequence[tuple[Mapping, Messages]], model: Cached, advance: Advance) -> None:
+        for place, reply in model.replies([prompt for _, prompt in pairs]):
+            mapping, prompt = pairs[place]
             self._counts.update(calls=int(bool(reply.tokens or reply.text) and not reply.is_cached))
             self._counts.update(tokens=reply.tokens)
-            if answer := read_answer(reply.text, prompts[place][-1]["content"]):
+            if answer := read_answer(reply.text, prompt[-1]["content"]):
                 relation = answer.relation or mapping.relation
                 said = Decision(*mapping.pair, answer.verdict, relation, comment=answer.reason)
                 self._answers += _stored([said], self._name, self._batch, self._state)

@@ -13,7 +13,7 @@ from ontolace.ui import context, desk
 from ontolace.ui.start import show_failure, show_progress
 from ontolace.ui.text import told
 
-_MODEL, _ENDPOINT = "ONTOLACE_JUDGE_MODEL", ENDPOINT_VARIABLE
+_MODEL = "ONTOLACE_JUDGE_MODEL"
 
 
 def show_judge(session: ReviewSession) -> None:
@@ -31,12 +31,12 @@ def show_judge(session: ReviewSession) -> None:
     # Whoever may choose the address could have the ontologies sent to it, and any host called.
     is_shared, chosen = (
         bool(os.environ.get(IS_SHARED)),
-        {name: os.environ.get(name, "") for name in (_MODEL, _ENDPOINT)},
+        {name: os.environ.get(name, "") for name in (_MODEL, ENDPOINT_VARIABLE)},
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         hints = {
             _MODEL: ("Model", "Its name at the endpoint, or on huggingface.co"),
-            _ENDPOINT: ("Endpoint", "None: run it on this machine"),
+            ENDPOINT_VARIABLE: ("Endpoint", "None: run it on this machine"),
         }
         for name, (label, hint) in hints.items():
             typed = desk.kept(
@@ -56,7 +56,7 @@ def show_judge(session: ReviewSession) -> None:
     asked: dict[str, Any] = {
         "alignment": alignment,
         "model": chosen[_MODEL],
-        "endpoint": chosen[_ENDPOINT] or None,
+        "endpoint": chosen[ENDPOINT_VARIABLE] or None,
         "limit": limit,
         "under": context.scope()["under"],
     }
@@ -75,9 +75,10 @@ def show_judge(session: ReviewSession) -> None:
     st.caption(
         "Its verdicts are evidence, and any person overrules them. "
         + (
-            f"On a shared dashboard, {_MODEL} and {_ENDPOINT} in the server's environment choose the model."
+            f"On a shared dashboard, {_MODEL} and {ENDPOINT_VARIABLE} in the server's environment "
+            "choose the model."
             if is_shared
-            else f"The key in {KEY_VARIABLE} goes only to the endpoint in {_ENDPOINT}."
+            else f"The key in {KEY_VARIABLE} goes only to the endpoint in {ENDPOINT_VARIABLE}."
         )
     )
     if is_dry:
