@@ -1,6 +1,6 @@
 """Lace's accuracy over seeds, its calibration, and what each kind of evidence is worth.
 
-    python benchmarks/accuracy.py anatomy conference --seeds 3 [--ablate] [--background FILE] [--home FOLDER]
+    python benchmarks/accuracy.py anatomy conference --seeds 3 [--ablate] [--without] [--background FILE]
 
 Embeddings are kept from run to run, so this says nothing about time. An ablation takes the first seed's
 evidence, gives every pair the same value of one kind, and selects again, without repair.
@@ -11,6 +11,7 @@ from statistics import mean
 
 import numpy as np
 from harness import class_reference, class_scores, of_classes, parser_for, temporary_workspace
+from scipy.special import expit
 from tasks import tracks
 
 from ontolace.evaluate.metrics import Evaluation, evaluate
@@ -23,17 +24,21 @@ from ontolace.pipelines.match import resumed
 ABLATIONS = {
     "nothing": (),
     "embeddings": ("embedding", "profile"),
-    "wording": ("wording", "opposites"),
+    "wording": ("wording", "witnessed", "opposites"),
     "neighbours": ("context", "parents", "children", "children_apart"),
     "margins": ("best_lead", "free_lead"),
     "definitions": ("definition",),
 }
+WITHOUT = {"without fine-tuning": {"steps": 0}, "without the pair model": {"reader": "none"}}
 
 
 def calibration_errors(lace, reference):
     """Over each source class's best candidate in ten bins: of all, and of those without an equal label."""
-    evidence, table = lace.field.evidence, lace.field.table
-    scores, answers = lace.calibrator(evidence), {m.pair: m.relation for m in reference}
+    evidence, table = lace.candidates.evidence, lace.candidates.table
+    scores, answers = (
+        expit(lace.similarity(table.source, table.target)),
+        {m.pair: m.relation for m in reference},
+    )
     best = np.flatnonzero(rank_in_group(table.source, scores) == 0)
     relations = np.array(
         [answers.get(pair, "") for pair in lace.pair.iris(table.source[best], table.target[best])]
@@ -45,7 +50,7 @@ def calibration_errors(lace, reference):
 
 
 def ablations(lace, reference):
-    whole = lace.field.evidence
+    whole = lace.candidates.evidence
     doubtful = contenders(whole)
     for name, kinds in ABLATIONS.items():
         flat = {
@@ -53,7 +58,7 @@ def ablations(lace, reference):
             for k in kinds
             if k in whole and doubtful.any()
         }
-        vars(lace.field)["evidence"] = whole | flat
+        vars(lace.candidates)["evidence"] = whole | flat
         yield f"without {name}", evaluate(of_classes(mapped(lace.match(lambda *_: ()))), reference)
 
 
@@ -62,7 +67,9 @@ def measure(name, workspace, arguments):
     for task in tracks()[name]:
         for seed in range(arguments.seeds):
             options = {"seed": seed, "xrefs": False, "background": arguments.background, "fresh": True}
-            alignment = workspace.match(task.source, task.target, **options).alignment
+            alignment = (result := workspace.match(task.source, task.target, **options)).alignment
+            if not result.training.skipped:
+                print(f"{name}, seed {seed}: {result.training}")
             runs[seed][task.reference] = class_scores(task, alignment, workspace)
             if arguments.ablate and seed == 0:
                 session, reference = workspace._context, class_reference(task, workspace)
@@ -75,10 +82,9 @@ def measure(name, workspace, arguments):
                     )
                 for title, scores in ablations(lace, reference):
                     runs[title][task.reference] = scores
-                untrained = workspace.match(task.source, task.target, steps=0, repair="none", **options)
-                runs["without the adapter"][task.reference] = evaluate(
-                    of_classes(untrained.mappings), reference
-                )
+            for title, setting in WITHOUT.items() if arguments.without and seed == 0 else ():
+                plainer = workspace.match(task.source, task.target, **options | setting).alignment
+                runs[title][task.reference] = class_scores(task, plainer, workspace)
     totals = {key: Evaluation.of_track(scores) for key, scores in runs.items()}
     seeds = [totals.pop(seed) for seed in range(arguments.seeds)]
     means = (f"{part} {mean(getattr(s, part) for s in seeds):.3f}" for part in ("precision", "recall", "f1"))
@@ -92,6 +98,7 @@ def main():
     parser.add_argument("tasks", nargs="+", choices=tracks(), metavar="TASK")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--ablate", action="store_true")
+    parser.add_argument("--without", action="store_true", help="also without fine-tuning, and the pair model")
     parser.add_argument("--background", action="append", default=[])
     parser.add_argument("--home", help="a workspace to keep, so that a later run embeds nothing")
     arguments = parser.parse_args()

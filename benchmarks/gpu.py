@@ -37,7 +37,7 @@ def main():
     for name in Stages.NAMES:
         if (off := distance(name, hardware)) >= TOLERANCES[hardware.precision]:
             failed.append(name)
-        count = items // 10 if name == "training" else items
+        count = items // 10 if name.endswith("training") else items
         for warm_up in getattr(Stages(hardware, 128, MINILM), name)():
             warm_up()
         ours, plain = (rate(work, count) for work in getattr(Stages(hardware, count, MINILM), name)())

@@ -1,6 +1,6 @@
 """How often Lace takes classes that look alike for the same, and how many true pairs it keeps.
 
-    python benchmarks/lookalikes.py cases own unrelated phenotypes [--effort fast] [--errors]
+    python benchmarks/lookalikes.py cases own unrelated phenotypes labs [--effort fast] [--errors]
 
 `cases` reads the folders in ../cases/matches, beside the benchmark folder. `own` reads lookalikes.tsv.
 """
@@ -86,8 +86,17 @@ def phenotypes(workspace, folder, arguments):
     print(f"phenotypes: P {right / len(found):.3f}  R {right / list(reference.values()).count('='):.3f}")
 
 
+def labs(workspace, folder, arguments):
+    """A hospital's laboratory items against LOINC, where no two labels are equal."""
+    task = FOLDER / "crosswalks" / "mimic-loinc"
+    links = {tuple(line.split("\t")) for line in (task / "reference.tsv").read_text().splitlines()}
+    found = equivalences(workspace, task / "clean" / "source.csv", task / "clean" / "target.csv", arguments)
+    right = sum(tuple(iri.rpartition("_")[2] for iri in m.pair) in links for m in found)
+    print(f"labs: {right} of {len(found)} equivalences are right")
+
+
 def main():
-    parser, measures = parser_for(__doc__), {f.__name__: f for f in (cases, own, unrelated, phenotypes)}
+    parser, measures = parser_for(__doc__), {f.__name__: f for f in (cases, own, unrelated, phenotypes, labs)}
     parser.add_argument("measures", nargs="+", choices=measures)
     parser.add_argument("--effort", default="balanced")
     parser.add_argument("--errors", action="store_true", help="list the pairs that are wrong")

@@ -27,7 +27,10 @@ def tracks() -> dict[str, list[Task]]:
         )
         return Task(source, target, reference)
 
-    found = {name: [folder_task(FOLDER / name)] for name in ("anatomy", "fma-nci", "fma-snomed", "ncit-doid")}
+    found = {
+        name: [folder_task(FOLDER / name)]
+        for name in ("anatomy", "fma-nci", "fma-snomed", "ncit-doid", "genres")
+    }
     snomed = found["fma-snomed"][0]
     found["fma-snomed-plus"] = [
         Task(snomed.source, snomed.target.with_name("target-plus.owl.gz"), snomed.reference)

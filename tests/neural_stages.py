@@ -6,48 +6,55 @@ It needs only torch, transformers, numpy and scipy, and no download: the weights
 import random
 import tempfile
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import torch
-from transformers import (
-    AutoModel,
-    AutoModelForSequenceClassification,
-    BertConfig,
-    BertTokenizer,
-    DebertaV2Config,
-)
+from transformers import AutoModel, BertConfig, BertTokenizer
 
 from ontolace.matcher.arrays import unit_rows
-from ontolace.matcher.lace.adapter import Adapter, hashed_words
-from ontolace.matcher.lace.contrastive_loss import Contrast
-from ontolace.matcher.lace.corpus import Concept
+from ontolace.matcher.descriptions import Answer, Description, Example
 from ontolace.matcher.nearest import on_device
 from ontolace.matcher.neural.cross_encoder import CrossEncoder, joined
 from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.hardware import Hardware
-from ontolace.matcher.neural.reader import Reader
 from ontolace.matcher.neural.trainer import Course, Plan, train
+from ontolace.matcher.pair_model.inputs import Inputs
+from ontolace.matcher.pair_model.layers import PairLayers
+from ontolace.matcher.pair_model.model import log_probabilities
+from ontolace.matcher.pair_model.training import Examples
+from ontolace.matcher.pair_model.word_encoder import WordEncoder
 
 EXACT = Hardware(torch.device("cpu"), "fp32")
 TINY = {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 128}
 MINILM = {"hidden_size": 384, "num_hidden_layers": 6, "num_attention_heads": 12, "intermediate_size": 1536}
 #: By precision: how far an output may be from the CPU's in fp32, as a share of its length.
 TOLERANCES = {"fp32": 0.002, "fp16": 0.02, "bf16": 0.08, "int8": 0.08}
-WORDS = [f"w{number}" for number in range(2000)]
+WORDS = ["".join(letters) for letters in product("bdfgklmnprst", "aeiou", "bdfgklmnprst", "aei")]
+
+
+def contrastive(pairs, size, encode):
+    """A loss that draws the two texts of ``size`` pairs together, and apart from the others."""
+
+    def loss(_, generator):
+        ones, others = zip(*generator.sample(pairs, size), strict=True)
+        vectors = encode([*ones, *others])
+        return -(vectors[:size] @ vectors[size:].T * 20).log_softmax(dim=1).diagonal().mean()
+
+    return loss
 
 
 class Stages:
     """Each stage gives two functions that do its work on ``count`` items: ours, and a plain fp32 loop."""
 
-    NAMES = ("encoder", "cross_encoder", "reader", "adapter", "search", "training")
+    NAMES = ("encoder", "cross_encoder", "pair_model", "search", "training", "pair_training")
 
     def __init__(self, hardware, count, shape=TINY):
         generator, vocabulary = random.Random(0), ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS]
         self.hardware, self.shape = hardware, shape | {"vocab_size": len(vocabulary)}
         self.tokenizer = BertTokenizer(vocab={token: number for number, token in enumerate(vocabulary)})
         self.labels = [" ".join(generator.choices(WORDS, k=generator.randint(2, 9))) for _ in range(count)]
-        self.split = [tuple(label.split()) for label in self.labels]
         self.pairs = list(zip(self.labels, self.labels[::-1], strict=True))
         numbers = np.random.default_rng(0).normal(size=(count, shape["hidden_size"]))
         self.vectors = unit_rows(numbers.astype(np.float32))
@@ -62,36 +69,24 @@ class Stages:
         ours = partial(network.to(self.hardware.device).infer, texts)
         return ours, partial(self._plain, self._bert(), [self.labels, self.labels[::-1]])
 
-    def reader(self):
-        def model():
-            torch.manual_seed(0)
-            config = DebertaV2Config(
-                **self.shape, num_labels=3, relative_attention=True, initializer_range=0.1
+    def pair_model(self):
+        """The plain loop is a cross-encoder of the lower layers' size."""
+        pairs, (layers, inputs) = [own[:2] for own in self._examples()], self._pair_model()
+        ours = partial(log_probabilities, layers.eval(), inputs, pairs, lambda _: None)
+        return ours, partial(self._plain, self._bert(), [self.labels, self.labels[::-1]])
+
+    def pair_training(self):
+        examples, (layers, inputs) = self._examples(), self._pair_model()
+
+        def ours():
+            inputs.encode(own[:2] for own in examples)
+            encoded = Examples(examples, inputs)
+            # Without dropout, whose random numbers differ between devices.
+            return self._losses(
+                dict(layers.eval().named_parameters()), lambda _, g: encoded.loss(layers, 32, g), None
             )
-            config.pooler_hidden_size = config.hidden_size
-            return AutoModelForSequenceClassification.from_config(config).eval()
 
-        network = Reader(model(), self.tokenizer, self.hardware).to(self.hardware.device)
-        network.answers, network._is_bert = [0, 1], False
-        ours = partial(network.infer, [joined(*pair) for pair in self.pairs])
-        return ours, partial(self._plain, model(), [self.labels, self.labels[::-1]])
-
-    def adapter(self):
-        adapter = Adapter(self.vectors.shape[1])
-        torch.manual_seed(0)
-        for weight in (adapter.outer.weight, adapter.words.weight):
-            torch.nn.init.normal_(weight, std=0.1)
-        adapter.to(self.hardware.device)
-
-        @torch.no_grad()
-        def plain():
-            for rows in self._slices():
-                adapter(
-                    torch.from_numpy(self.vectors[rows]).to(self.hardware.device),
-                    hashed_words(self.split[rows]),
-                ).cpu()
-
-        return partial(adapter.adapt, self.vectors.copy(), self.split), plain
+        return ours, self.training()[1]
 
     def search(self):
         queries = unit_rows(self.vectors + self.vectors[::-1] / 2)
@@ -104,25 +99,9 @@ class Stages:
         return lambda: on_device(queries, self.vectors, 8, self.hardware)[2], plain
 
     def training(self):
-        """Ours gives the losses of its steps, each of which is on 32 concepts."""
-        corpus = [Concept([[one], [other]], []) for one, other in self.pairs]
-        network, model, steps = (
-            self._encoder(),
-            self._bert().to(self.hardware.device),
-            max(len(corpus) // 32, 4),
-        )
-
-        def ours():
-            contrast, losses = Contrast(corpus, 32, network.attempt), []
-
-            def loss(step, generator):
-                losses.append((own := contrast(step, generator)).detach())
-                return own
-
-            with tempfile.TemporaryDirectory() as folder:
-                course, plan = Course(network.trainable(None), loss), Plan(steps, 1e-3, 0)
-                train(course, plan, Path(folder, "checkpoint"), lambda _: None, self.hardware.scaler())
-            return torch.stack(losses).float().cpu().numpy()
+        network, model = self._encoder(), self._bert().to(self.hardware.device)
+        loss = contrastive(self.pairs, 32, network.attempt)
+        ours = partial(self._losses, network.trainable(None), loss, self.hardware.scaler())
 
         def plain():
             def encode(texts):
@@ -131,14 +110,40 @@ class Stages:
                     (model(**batch)[0] * batch.attention_mask[..., None]).sum(1)
                 )
 
-            optimiser, contrast = torch.optim.AdamW(model.parameters(), 1e-3), Contrast(corpus, 32, encode)
-            for step in range(steps):
+            optimiser, contrast = (
+                torch.optim.AdamW(model.parameters(), 1e-3),
+                contrastive(self.pairs, 32, encode),
+            )
+            for step in range(max(len(self.pairs) // 32, 4)):
                 (loss := contrast(step, random.Random(step))).backward()
                 optimiser.step()
                 optimiser.zero_grad()
             loss.item()
 
         return ours, plain
+
+    def _losses(self, parameters, loss, scaler):
+        """Train, and give the loss of each step, which is on 32 pairs."""
+        losses = []
+
+        def recorded(step, generator):
+            losses.append((own := loss(step, generator)).detach())
+            return own
+
+        with tempfile.TemporaryDirectory() as folder:
+            plan = Plan(max(len(self.pairs) // 32, 4), 1e-3, 0)
+            train(Course(parameters, recorded), plan, Path(folder, "checkpoint"), lambda _: None, scaler)
+        return torch.stack(losses).float().cpu().numpy()
+
+    def _examples(self):
+        return [
+            Example(Description(one, (other,), one), Description(other), Answer(number % len(Answer)))
+            for number, (one, other) in enumerate(self.pairs)
+        ]
+
+    def _pair_model(self):
+        encoder = WordEncoder(self._bert(), self.tokenizer, self.hardware).to(self.hardware.device)
+        return PairLayers(encoder.width).to(self.hardware.device), Inputs(encoder)
 
     def _bert(self):
         torch.manual_seed(0)

@@ -70,7 +70,8 @@ def test_a_workspace_of_each_format_opens_whole(workspace, file):
         assert [[*d.claim, d.verdict] for d in workspace.undo_judge("kitchen-shop")] == expected["verdicts"]
         assert workspace.show("shop@1")[1] == read_ontology(SHOP)
     assert updated.new_run or not is_older
-    assert any("Run match again" in warning for warning in updated.warnings) == (file.stem != "format-4")
+    assert any("was trained again" in warning for warning in updated.warnings)
+    assert not any("trained again" in own for own in workspace.update("kitchen-shop", full=True).warnings)
 
 
 def test_a_later_format_and_a_damaged_backup_are_refused_untouched(workspace, tmp_path):

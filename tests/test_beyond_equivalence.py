@@ -3,7 +3,7 @@ import re
 import pytest
 from support import A, B, classes, turtle
 
-from ontolace.matcher.lace.words import words
+from ontolace.matcher.words import words
 
 
 def found(result):

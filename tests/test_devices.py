@@ -1,12 +1,10 @@
 """Each neural stage on a GPU beside the CPU, and as much of the GPU's paths as a CPU can run."""
 
-import numpy as np
 import pytest
 import torch
-from neural_stages import EXACT, TOLERANCES, Stages, distance
+from neural_stages import TOLERANCES, Stages, distance
 
 from ontolace import InputError
-from ontolace.matcher.lace.adapter import Adapter, hashed_words, sum_by_rows
 from ontolace.matcher.neural.batches import in_batches
 from ontolace.matcher.neural.hardware import Hardware
 
@@ -52,11 +50,3 @@ def test_batches_shrink_when_mps_runs_out_of_memory_and_for_no_other_error():
     ) == [0, 2, 4, 6]
     with pytest.raises(RuntimeError, match="shapes"):
         list(in_batches(8, 8, lambda rows: work(rows, "shapes do not fit")))
-
-
-def test_the_adapter_s_words_are_summed_alike_without_an_embedding_bag():
-    table, bags = Adapter(8).words, hashed_words(Stages(EXACT, 20).split)
-    torch.nn.init.normal_(table.weight)
-    np.testing.assert_allclose(
-        sum_by_rows(table, bags).detach(), bags @ table.weight.detach().numpy(), atol=1e-5
-    )

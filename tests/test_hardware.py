@@ -6,13 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
+from neural_stages import contrastive
 from support import KITCHEN, MINILM, SHOP
 from torch.utils._python_dispatch import TorchDispatchMode
 from transformers import AutoConfig, AutoModel
 
 from ontolace import InputError
-from ontolace.matcher.lace.contrastive_loss import Contrast
-from ontolace.matcher.lace.corpus import Concept
 from ontolace.matcher.neural.classifier import classifying
 from ontolace.matcher.neural.cpu import support
 from ontolace.matcher.neural.cpu.attention import use_short_attention
@@ -28,7 +27,7 @@ from ontolace.model.progress import Tracker
 
 CPU = Hardware.choose("cpu", "fp32")
 THINGS = ("lung", "third cervical ganglion", "oak", "bowl of a spoon", "rib", "lamp", "kidney", "red apple")
-CORPUS = [Concept([[thing], [f"part of the {thing}"]], [f"no {thing}"]) for thing in THINGS]
+CORPUS = [(thing, f"part of the {thing}") for thing in THINGS]
 LABELS = [f"{side} {thing}" for thing in THINGS for side in ("left", "the upper")]
 
 on_x86 = pytest.mark.skipif(not has_integer_kernels(), reason="needs an x86 processor with AVX2")
@@ -198,7 +197,7 @@ def tuned(folder, most_tokens):
         network.backbone.get_input_embeddings().register_forward_pre_hook(allocate)
         weight = network.backbone.encoder.layer[-1].output.dense.weight.requires_grad_()
         weight.register_post_accumulate_grad_hook(lambda _: gradients.append(weight.grad.clone()))
-        return Course({"weight": weight}, Contrast(CORPUS, 8, network.attempt))
+        return Course({"weight": weight}, contrastive(CORPUS, 8, network.attempt))
 
     models.fine_tune(models.pretrained(MINILM, Encoder), Encoder, most_tokens, Plan(1, 1e-4, 0), course)
     return gradients[-1]
@@ -267,7 +266,7 @@ def test_no_training_step_waits_for_the_device(tmp_path):
     encoder, plan = Encoder.load(MINILM, CPU), Plan(2, 1e-4, 0, layers=1)
     courses = (
         classifying(CrossEncoder.load(MINILM, CPU).requires_grad_(False), examples, [], plan),
-        Course(encoder.requires_grad_(False).trainable(1), Contrast(CORPUS, 4, encoder.attempt)),
+        Course(encoder.requires_grad_(False).trainable(1), contrastive(CORPUS, 4, encoder.attempt)),
     )
     for course in courses:
         before = {name: weight.detach().clone() for name, weight in course.parameters.items()}

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle, workshop
 
+from ontolace.matcher.lace.candidate_set import CandidateSet
 from ontolace.matcher.lace.evidence import among_rivals, by_itself, contenders, wording
-from ontolace.matcher.lace.field import Field
 from ontolace.model.progress import Tracker
 from ontolace.pipelines.match import resumed
 
@@ -83,7 +83,7 @@ def test_a_known_mapping_and_a_definition_count_as_evidence(workspace, tmp_path)
     for known in (None, mapping_file(tmp_path, "Flora = Kingdom")):
         workspace.match(source, target, known=known)
         (leaf,) = workspace.explain("a-b", "green leaf", "leaf")
-        parents.append(leaf.weights["parents"])
+        parents.append(leaf.mapping.evidence["parents"])
         assert leaf.weights["definition"] > 1
     assert parents[0] == 0 < parents[1]
 
@@ -105,21 +105,21 @@ def test_the_weights_add_up_to_the_score_for_any_pair(workspace):
 @pytest.mark.parametrize("seed", range(3))
 def test_evidence_that_is_worked_out_in_parts_is_that_of_the_whole(workspace, tmp_path, seed):
     workspace.match(*workshop(tmp_path)[:2], effort="fast", repair="none")
-    field = resumed(workspace._context.run("a-b"), workspace._context, Tracker()).field
-    pair, table, generator = field.pair, field.table, np.random.default_rng(seed)
+    candidates = resumed(workspace._context.run("a-b"), workspace._context, Tracker()).candidates
+    pair, table, generator = candidates.pair, candidates.table, np.random.default_rng(seed)
     first = generator.random(len(table)) < 0.5
-    grown = Field.of(pair, field.views, field.hints, field.differences, table.only(first)).including(
-        field.codes
-    )
-    for name, values in field.evidence.items():
-        np.testing.assert_allclose(grown.evidence[name][grown.rows(field.codes)], values, atol=1e-5)
+    grown = CandidateSet.of(
+        pair, candidates.views, candidates.hints, candidates.differences, table.only(first)
+    ).including(candidates.codes)
+    for name, values in candidates.evidence.items():
+        np.testing.assert_allclose(grown.evidence[name][grown.rows(candidates.codes)], values, atol=1e-5)
 
     visible = tuple(generator.random(len(side.text)) > 0.2 for side in pair.sides)
-    rows, found = field.exercise(visible, np.ones(len(table), bool))
+    rows, found = candidates.without(visible, np.ones(len(table), bool))
     whole = among_rivals(
-        pair, table, by_itself(pair, field.views, table, visible), np.zeros(len(table), bool)
+        pair, table, by_itself(pair, candidates.views, table, visible), np.zeros(len(table), bool)
     )
     assert rows.any()
     assert rows.tolist() == contenders(whole).tolist()
-    for name, values in (whole | wording(pair, table, field.differences, visible)).items():
+    for name, values in (whole | wording(pair, table, candidates.differences, visible)).items():
         np.testing.assert_allclose(found[name], values[rows], atol=1e-5)

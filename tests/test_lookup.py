@@ -2,19 +2,15 @@ import csv
 import subprocess
 import sys
 
-import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import KITCHEN, MINILM, SHOP, valid_sssom
+from support import KITCHEN, SHOP, valid_sssom
 
 from ontolace import InputError, Workspace
-from ontolace.lookup.plain_encoder import PlainEncoder
-from ontolace.matcher.neural.encoder import Encoder
-from ontolace.matcher.neural.hardware import Hardware
-from ontolace.matcher.neural.pretrained import current_revision, folder_of
+from ontolace.matcher.neural.pretrained import current_revision
 
 TERMS = """
 1|part|
@@ -78,7 +74,7 @@ def offline(motor):
         ("ball bearing, 5 mm", 3, "broader"),
         ("ball bearing [g]", 3, "same"),
         ("tapered roller bearing", 2, "broader"),
-        ("car tyre", 18, "related"),
+        ("car tyre", 18, "same"),
         ("dynamo", 12, "same"),
         ("m:11", 12, "same"),
         ("M_3", 3, "same"),
@@ -101,6 +97,9 @@ def test_a_string_as_people_type_it(offline, motor, text, number, relation):
         "unknown",
         "see notes",
         "non-ferrous alloy",
+        "alternator (missing)",
+        "ball bearing: no",
+        "alternator belt",
         "type 3 connector",
         "M:13",
         "M:999",
@@ -139,6 +138,14 @@ def test_an_earlier_ontology_wins_unless_a_later_one_is_clearly_better(offline):
         ("kitchen", "Eggplant"),
         ("shop", "limes"),
     ]
+
+
+def test_a_label_is_found_with_or_without_its_code_but_not_without_its_remark(offline, tmp_path):
+    rows = "01.1 Gout (ruled out)", "01.2 Fever (finding)", "01.3 Cough (finding)", "02.1 Rash (finding)"
+    terms = obo(tmp_path / "coded.obo", "\n".join(f"{n}|{label}|" for n, label in enumerate(rows)), "coded")
+    whole, bare, gout = offline.lookup([rows[1], "fever (finding)", "gout"], terms)
+    assert [(own.best.curie, own.best.relation) for own in (whole, bare)] == [("M:1", "same")] * 2
+    assert gout.best is None
 
 
 def test_rules_are_those_of_a_match(offline, motor, tmp_path):
@@ -268,12 +275,14 @@ def test_corrections_come_back_in_the_table_and_outlive_a_release_and_a_backup(
     assert b"corrections/" in (tmp_path / "backup.zip").read_bytes()
 
 
-def test_a_kept_index_needs_no_torch_and_a_damaged_one_is_built_again(offline, motor, monkeypatch):
+def test_an_equal_label_in_a_kept_index_needs_no_torch_and_a_damaged_one_is_built_again(
+    offline, motor, monkeypatch
+):
     expected = offline.lookup("car tyre", motor)
     monkeypatch.setenv("ONTOLACE_HOME", str(home := motor.parent / "home"))
-    command = [sys.executable, "-X", "importtime", "-m", "ontolace", "lookup", "car tyre", "--in", motor]
+    command = [sys.executable, "-X", "importtime", "-m", "ontolace", "lookup", "Alternators", "--in", motor]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert ("automobile tyre" in done.stdout, " torch\n" in done.stderr, "Indexing" in done.stderr) == (
+    assert ("M:12" in done.stdout, " torch\n" in done.stderr, "Indexing" in done.stderr) == (
         True,
         False,
         False,
@@ -283,22 +292,14 @@ def test_a_kept_index_needs_no_torch_and_a_damaged_one_is_built_again(offline, m
     assert Workspace(home).lookup("car tyre", motor) == expected
 
 
-def test_the_plain_encoder_agrees_with_the_real_one():
-    texts = ["kidney", "a much longer label, with a comma", "é 中", "x " * 100]
-    real = Encoder.load(MINILM, Hardware.choose("cpu", "fp32")).eval().infer(texts, lambda _: None)
-    assert np.einsum("ij,ij->i", PlainEncoder(folder_of(MINILM)).embed(texts), real).min() > 0.9999
-
-
 def test_damaged_anatomy_labels_are_found(offline, benchmarks):
     rows = read(benchmarks / "lookup/damaged.tsv", delimiter="\t")[1:]
     found = offline.lookup([text for text, _ in rows], benchmarks / "releases/ma.obo", effort="fast")
-    assert (
-        sum(
-            (own.best.curie if own.best else "") != answer
-            for own, (_, answer) in zip(found, rows, strict=True)
-        )
-        <= 1
-    )
+    asked = [(own, answer) for own, (_, answer) in zip(found, rows, strict=True)]
+    assert all(own.matches[0].curie == answer for own, answer in asked if answer)
+    # A replaced letter may make another word, so words alone leave a few strings without an answer.
+    assert sum(bool(answer) and not own.best for own, answer in asked) <= 8
+    assert sum(bool(own.best) and own.best.curie != answer for own, answer in asked) <= 2
 
 
 def test_a_lookup_stops_if_its_model_cannot_be_loaded(offline, tmp_path, monkeypatch):

@@ -34,12 +34,12 @@ def test_the_example_finds_more_than_equal_labels(workspace):
 
 def test_training_is_repeatable(workspace, home, tmp_path):
     source, target, right = workshop(tmp_path)
-    first = workspace.match(source, target, effort="fast", seed=5)
+    first = workspace.match(source, target, steps=5, seed=5)
     found = {m.pair for m in first.mappings}
     assert len(found & right) >= 0.95 * max(len(found), len(right))
     for cache in ("models", "outputs"):
         shutil.rmtree(home / cache)
-    second = workspace.match(source, target, effort="fast", seed=5)
+    second = workspace.match(source, target, steps=5, seed=5)
     assert "train" in first.seconds.keys() & second.seconds.keys()
     assert second.mappings == first.mappings
 

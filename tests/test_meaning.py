@@ -12,8 +12,8 @@ from support import CASES, KITCHEN, SHOP, A, B, classes, turtle
 
 from ontolace import Decision, Relation, Verdict
 from ontolace.ingest.reader import read_ontology
-from ontolace.matcher.lace.contrasts import contrast
-from ontolace.matcher.lace.words import words
+from ontolace.matcher.vetoes import accents_differ, veto
+from ontolace.matcher.words import words
 from ontolace.model.rules import Rule, rewriter
 
 FRUITS = "apple pear plum cherry lemon peach mango melon banana apricot orange fig".split()  # noqa: SIM905
@@ -40,17 +40,20 @@ def claims(mappings):
         ("-20 °C isotherm", "20 °C isotherm", "other_sign"),
         ("C++", "C", "other_sign"),
         ("(+)-menthol", "(\u2212)-menthol", "other_sign"),
+        ("sigma' factor", "sigma factor", "other_sign"),
+        ("3\u2032 end", "3' end", None),
+        ("farmers' market", "farmers market", None),
+        ("'big' data", "big data", None),
+        ("stage 2 cancer", "stage 2 tumour", None),
+        ("0,5 l bottle", ".5 l bottle", None),
+        ("2-propanol", "2-hydroxypropane", None),
+        ("chromosome X", "chromosome 10", "other_number"),
         ("H5N1", "H1N5", "other_number"),
         ("Louis XXIII", "Louis XXXII", "other_number"),
         ("3/4 time", "4/3 time", "other_number"),
         ("30-day bond", "30-year bond", "other_unit"),
         ("10 mW laser", "10 MW laser", "other_symbol"),
         ("WHO", "who", "other_symbol"),
-        ("PDF to text converter", "text to PDF converter", "other_direction"),
-        ("m/s", "s/m", "other_direction"),
-        ("coffee with milk", "coffee without milk", "negated"),
-        ("import duty", "export duty", "opposite_word"),
-        ("lessor", "lessee", "opposite_word"),
         ("(+)-menthol", "menthol (+)", None),
         ("CD4+ cell", "CD4-positive cell", None),
         ("type 2 stage 3", "stage III type II", None),
@@ -69,13 +72,19 @@ def claims(mappings):
         ("AIDS", "aid", "other_symbol"),
     ],
 )
-def test_a_decisive_difference_is_named(one, other, expected):
-    assert contrast(one, other) == contrast(other, one) == expected
+def test_a_difference_in_notation_is_named(one, other, expected):
+    assert veto(one, other) == veto(other, one) == expected
+
+
+def test_accents_part_two_words_but_for_those_of_capitals():
+    assert accents_differ("côte rôtie", "côté rôtie")
+    assert accents_differ("sel de mår", "sel de mar")
+    assert not accents_differ("école", "Ecole")
 
 
 @given(*[st.text("aIx12 -+/(),'<°\u0301é_", min_size=1, max_size=14)] * 2)
-def test_a_contrast_does_not_depend_on_the_order_of_the_labels(one, other):
-    assert bool(contrast(one, other)) == bool(contrast(other, one))
+def test_a_veto_does_not_depend_on_the_order_of_the_labels(one, other):
+    assert bool(veto(one, other)) == bool(veto(other, one))
 
 
 @pytest.mark.parametrize(
@@ -105,15 +114,15 @@ def test_obsolete_by_label_or_parent(tmp_path):
 
 
 def test_fillers_are_checked_shown_and_can_be_forbidden(cli):
-    source = table("a", *(f"{fruit} fruit" for fruit in FRUITS), *(f"{animal} food" for animal in ANIMALS))
+    source = table("a", *(f"{fruit} item" for fruit in FRUITS), *(f"{animal} food" for animal in ANIMALS))
     target = table("b", *FRUITS, *ANIMALS)
     result = cli("match", source, target, "--json").json
-    assert {rule["words"][0]: rule["used"] for rule in result["learnt"]} == {"fruit": True, "food": False}
+    assert {rule["words"][0]: rule["used"] for rule in result["learnt"]} == {"item": True, "food": False}
     assert result["mappings"] == len(FRUITS)
-    assert 'The filler "fruit" is used: the reader' in cli("explain", "a-b", "plum fruit").out
-    Path("rules.csv").write_text("rule,text\nforbid,Fruit\n")
+    assert 'The filler "item" is used: the pair model' in cli("explain", "a-b", "plum item").out
+    Path("rules.csv").write_text("rule,text\nforbid,Item\n")
     summary = cli("match", source, target, "--rules", "rules.csv").out
-    assert 'checked and not used: "food", "fruit"' in summary
+    assert 'checked and not used: "food", "item"' in summary
     assert "with an equal label" not in summary
 
 
@@ -247,26 +256,14 @@ def test_an_equal_label_is_not_certain_among_rivals_or_in_other_company(cli, wor
     assert "the definitions have little in common" in first["bank"]
 
 
-def test_everyday_synonyms_need_the_reader_and_a_run_does_without_it_only_if_asked(
-    cli, workspace, monkeypatch
-):
+def test_everyday_synonyms_are_found_by_the_pair_model(cli, workspace):
     source, target = (
         table("a", "trip", "lawyer", "olive oil", "tent"),
         table("b", "excursion", "attorney", "olive", "tent"),
     )
     right = {("trip", "=", "excursion"), ("lawyer", "=", "attorney"), ("tent", "=", "tent")}
     assert claims(workspace.match(source, target).mappings) == right
-    for options in ({"effort": "fast"}, {"reader": "none"}):
-        result = workspace.match(source, target, **options)
-        assert (claims(result.mappings), "reread" in result.seconds) == ({("tent", "=", "tent")}, False)
-    monkeypatch.setattr("ontolace.matcher.lace.entailment.ENGLISH_READER", "no/such/model")
-    before = workspace.list()
-    assert "--set reader=none" in cli("match", source, target).error
-    assert workspace.list() == before
-    assert (
-        "not trained to tell entailment"
-        in cli("match", source, target, "--set", "reader=sentence-transformers/all-MiniLM-L6-v2").error
-    )
+    assert claims(workspace.match(source, target, reader="none").mappings) != right
 
 
 def test_word_order_fillers_and_spellings_in_a_flat_list(cli, workspace):

@@ -88,7 +88,7 @@ def test_a_damaged_cache_rebuilds_itself_and_a_damaged_model_is_named(workspace,
     before = workspace.match(source, target, seed=17)
     learnt = workspace._context.home.learnt(workspace.list().runs[-1])
     weights, cache = (
-        learnt.networks["adapter"].weights_file(home),
+        learnt.networks["pairs"].weights_file(home),
         learnt.networks["encoder"].outputs_file(home),
     )
     for file in (weights, cache):

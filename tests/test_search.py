@@ -7,7 +7,7 @@ from support import MINILM, workshop
 
 from ontolace.matcher.approximate_search import Rows, approximate
 from ontolace.matcher.arrays import best_in_group, best_rival, rank_in_group, unit_rows
-from ontolace.matcher.lace.idf import Idf
+from ontolace.matcher.idf import Idf
 from ontolace.matcher.nearest import nearest
 from ontolace.matcher.neural import tokens
 from ontolace.matcher.neural.batches import in_batches
@@ -55,7 +55,11 @@ def test_the_fast_effort_learns_without_the_transformer_and_updates(workspace, t
     source, target, right = workshop(tmp_path)
     found = {m.pair for m in workspace.match(source, target, effort="fast", repair="horn").mappings}
     assert len(found & right) >= 0.9 * len(found | right)
-    assert workspace._context.home.learnt(workspace.list().runs[0]).networks.keys() == {"tokens", "adapter"}
+    assert workspace._context.home.learnt(workspace.list().runs[0]).networks.keys() == {
+        "tokens",
+        "words",
+        "pairs",
+    }
     again = workspace.update("a-b", full=True)
     assert (again.added, again.removed) == ((), ())
 

@@ -60,7 +60,7 @@ def test_a_long_stage_gets_an_estimate(monkeypatch):
 def test_one_model_is_trained_on_several_pairs_and_applied(cli, tmp_path):
     pairs = (*workshop(tmp_path)[:2], KITCHEN, SHOP)
     trained = cli("train", *pairs, "--steps", 2, "-o", "model", "--json").json
-    assert (trained["pairs"], trained["steps"] > 2) == (2, True)
+    assert (trained["pairs"], trained["steps"]) == (2, 2)
     result = cli("match", KITCHEN, SHOP, "--trained", "model", "--repair", "horn", "--json").json
     assert "train" not in result["seconds"]
     assert result["mappings"] > 15

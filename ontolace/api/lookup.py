@@ -7,11 +7,13 @@ from ontolace.api.columns import column_of
 from ontolace.exchange import string_table
 from ontolace.exchange.rules import read_rules
 from ontolace.model.errors import InputError
+from ontolace.model.learnt import Networks
 from ontolace.model.lookup import Lookups
 from ontolace.workspace.context import Context
 from ontolace.workspace.ontology_inputs import OntologyInput
 from ontolace.workspace.outputs import File, output_file, path_of
 from ontolace.workspace.overwriting import overwriting
+from ontolace.workspace.trained import pair_model_of
 
 if TYPE_CHECKING:
     from ontolace.pipelines.lookup import Finder
@@ -31,14 +33,18 @@ class LookingUp:
         under: str | None = None,
         rules: File | None = None,
         effort: str = "balanced",
+        trained: File | None = None,
         output: File | None = None,
     ) -> Lookups:
         """Find the ``top`` classes for a string, or for each of a list or a pandas Series.
 
         The ``ontologies`` are in order of preference. With the ``effort`` fast, no language model is used.
+        ``trained`` is an alignment, or a folder from ``train``, whose fine-tuned pair model is to be used.
         """
         table, strings, labels = column_of(texts, "text")
-        found = self._look_up(table, strings, ontologies, top, under, rules, effort, output)
+        found = self._look_up(
+            table, strings, ontologies, top, under, rules, self._models(effort, trained), output
+        )
         return Lookups(found.items, found.warnings, _labels=labels)
 
     def lookup_table(
@@ -52,6 +58,7 @@ class LookingUp:
         under: str | None = None,
         rules: File | None = None,
         effort: str = "balanced",
+        trained: File | None = None,
         output: File | None = None,
         remember: bool = True,
     ) -> Lookups:
@@ -61,11 +68,13 @@ class LookingUp:
         ``remember``.
         """
         read = string_table.read_strings(path_of(table), column, sheet)
-        return self._look_up(read, read.texts, ontologies, top, under, rules, effort, output, remember)
+        return self._look_up(
+            read, read.texts, ontologies, top, under, rules, self._models(effort, trained), output, remember
+        )
 
     def correct(self, answers: Mapping[str, str | None], ontologies: Ontologies) -> None:
         """Remember which class each string names, by id or label. "none" says no class, and None forgets."""
-        finder, _ = self._finder(ontologies, None, "fast")
+        finder, _ = self._finder(ontologies, None, None)
         finder.correct({text: answer or "" for text, answer in answers.items()})
 
     def _look_up(
@@ -76,7 +85,7 @@ class LookingUp:
         top: int,
         under: str | None,
         rules: File | None,
-        effort: str,
+        models: Networks | None,
         output: File | None,
         remember: bool = False,
     ) -> Lookups:
@@ -84,7 +93,7 @@ class LookingUp:
         path = output_file(output, *inputs, endings=string_table.ENDINGS) if output is not None else None
         from ontolace.pipelines.lookup_table import corrections_in, write_found
 
-        finder, notes = self._finder(ontologies, rules, effort)
+        finder, notes = self._finder(ontologies, rules, models)
         if remember and (answers := corrections_in(table, finder)):
             finder.correct(answers)
             notes.append(f"Remembered {len(answers):,} correction(s) from {table.path}")
@@ -94,13 +103,20 @@ class LookingUp:
                 write_found(table, found, finder, path, self._context)
         return Lookups(found, (*table.warnings, *notes), table.place)
 
-    def _finder(self, ontologies: Ontologies, rules: File | None, effort: str) -> tuple["Finder", list[str]]:
+    def _models(self, effort: str, trained: File | None = None) -> Networks | None:
         if effort not in ("fast", "balanced"):
             raise InputError(f"The effort of a lookup is fast or balanced, not {effort!r}")
+        if effort == "fast" and trained is not None:
+            raise InputError("--effort fast uses no model: leave it out, or leave out --trained")
+        return None if effort == "fast" else {} if trained is None else pair_model_of(trained, self._context)
+
+    def _finder(
+        self, ontologies: Ontologies, rules: File | None, models: Networks | None
+    ) -> tuple["Finder", list[str]]:
         from ontolace.pipelines.lookup import Finder, open_search
 
         given, warnings = read_rules(path_of(rules)) if rules is not None else ((), [])
-        searches = [open_search(own, given, effort != "fast", self._context) for own in _listed(ontologies)]
+        searches = [open_search(own, given, models, self._context) for own in _listed(ontologies)]
         return Finder(searches, self._context), warnings
 
 

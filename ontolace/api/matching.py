@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from ontolace.api.settings import Settings, chosen_settings
 from ontolace.exchange.candidate_lists import read_candidate_lists
 from ontolace.matcher.registry import name_of
 from ontolace.model.errors import InputError
-from ontolace.model.learnt import TRAINED, Learnt
 from ontolace.model.mapping import Candidate
 from ontolace.model.method import MethodObject
 from ontolace.model.results import MatchResult, PairResult, RankResult, TrainResult
@@ -18,12 +16,11 @@ from ontolace.pipelines.explain import explain
 from ontolace.pipelines.match_all import match_all
 from ontolace.workspace.arrival import arriving
 from ontolace.workspace.context import Context
-from ontolace.workspace.home import read_learnt
-from ontolace.workspace.ontology_inputs import OntologyInput, is_name
+from ontolace.workspace.ontology_inputs import OntologyInput
 from ontolace.workspace.outputs import File, output_file, output_folder, path_of, shared_folder
 from ontolace.workspace.overwriting import check_overwriting, overwriting
 from ontolace.workspace.preloading import matching_modules
-from ontolace.workspace.trained import adopt, for_trained
+from ontolace.workspace.trained import adopt, find_trained, for_trained
 
 
 class Matching:
@@ -65,7 +62,7 @@ class Matching:
             else None
         )
         check_overwriting(path, context)
-        learnt, folder = self._trained(trained) if trained is not None else (None, None)
+        learnt, folder = find_trained(trained, context) if trained is not None else (None, None)
         chosen = for_trained(chosen, learnt) if learnt else chosen
         if learnt and given is None:
             given = context.methods.get((str(trained), learnt.method))
@@ -147,13 +144,6 @@ class Matching:
     def explain(self, alignment: str, subject: str, object: str | None = None) -> tuple[Candidate, ...]:
         """Tell what became of one entity's pairs, or of one pair. Name each by IRI, CURIE or label."""
         return tuple(explain(self._context.run(alignment), subject, object, self._context))
-
-    def _trained(self, trained: File) -> tuple[Learnt, Path | None]:
-        """Read the trained model of an alignment or a folder, and return it with the folder, if any."""
-        folder = path_of(trained)
-        if is_name(trained) and not folder.is_dir():
-            return self._context.home.learnt(self._context.run(str(trained))), None
-        return read_learnt(folder / TRAINED), folder
 
 
 def _with_method(

@@ -11,6 +11,7 @@ from ontolace.exchange.filters import filtered
 from ontolace.model.conflict import Conflict
 from ontolace.model.curated import IfMissing
 from ontolace.model.decision import Decision, Verdict
+from ontolace.model.learnt import Training
 from ontolace.model.mapping import Candidate, Mapping, Status, mapped
 from ontolace.model.mapping_set import MappingSet
 from ontolace.model.network import FindingKind
@@ -118,6 +119,15 @@ class ReviewSession:
     def weights(self, candidate: Candidate) -> dict[str, float]:
         """Tell what each piece of evidence adds to the log-odds of a pair's score."""
         return weighed(candidate, self._fitted).weights
+
+    def training(self) -> Training | None:
+        """Tell how the run's model was fine-tuned, if this workspace has it."""
+        home = self._state.context.home
+        return (
+            Training.of(home.learnt(self.run).networks)
+            if home.learnt_file(self.run.learnt).is_file()
+            else None
+        )
 
     def learnt(self) -> tuple[LearntRule, ...]:
         """List the fillers and swaps that the run's method found, with its verdict on each."""

@@ -29,10 +29,10 @@ class Service:
     def __init__(
         self, workspace: Workspace, ontologies: Sequence[str], rules: Path | None, effort: str
     ) -> None:
-        self.workspace, self._context, self._uses_model = workspace, workspace._context, effort != "fast"
+        self.workspace, self._context, self._models = workspace, workspace._context, workspace._models(effort)
         self._rules = read_rules(path_of(rules))[0] if rules else ()
         self._given: dict[str, Search] = {}
-        for search in workspace._finder(ontologies, rules, effort)[0].searches if ontologies else ():
+        for search in workspace._finder(ontologies, rules, self._models)[0].searches if ontologies else ():
             if self._given.setdefault(search.name, search) is not search:
                 raise InputError(f"Two ontologies are called {search.name}: ingest one under another name")
             search.warm_up()
@@ -75,4 +75,4 @@ class Service:
             raise NotFoundError(
                 f"{name[:100]}: no such ontology{among([*self._given, *(v.ontology for v in stored)])}"
             )
-        return open_search(versions[-1], self._rules, self._uses_model, self._context)
+        return open_search(versions[-1], self._rules, self._models, self._context)

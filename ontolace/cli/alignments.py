@@ -113,6 +113,7 @@ def match(
         f"  Method   {result.method}"
         + "".join(f", {k.replace('_', ' ')} {v}" for k, v in result.chosen.items()),
         *[f"  Kept     the last match's {', '.join(result.kept)}; --fresh drops that"] * bool(result.kept),
+        f"  Training {result.training}",
         *_learnt_lines(result.learnt),
         f"  Repair   {repair_summary(result.repair)}",
         f"  Seconds  {sum(result.seconds.values()):.1f}" + f": {stages}" * verbose,

@@ -47,6 +47,9 @@ def lookup(
     under: options.Under = None,
     rules: options.Rules = None,
     effort: options.LookupEffort = "balanced",
+    trained: Annotated[
+        str | None, Option(metavar="ALIGNMENT|FOLDER", help="Use the pair model that was fine-tuned there.")
+    ] = None,
     correct: Annotated[
         list[str] | None,
         Option(
@@ -65,6 +68,7 @@ def lookup(
     if answers:
         workspace.correct(answers, ontologies)
     how: dict[str, Any] = {"top": top, "under": under, "rules": rules, "effort": effort, "output": output}
+    how["trained"] = trained
     if file:
         found = workspace.lookup_table(file, ontologies, column=column, sheet=sheet, **how)
     else:

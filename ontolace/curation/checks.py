@@ -10,8 +10,8 @@ from functools import cached_property
 from ontolace.curation.judgements import Judgements
 from ontolace.exchange.relations import relation_named
 from ontolace.exchange.rows import score_in
-from ontolace.matcher.lace.contrasts import contrast
-from ontolace.matcher.lace.words import words
+from ontolace.matcher.vetoes import veto
+from ontolace.matcher.words import words
 from ontolace.model.decision import Verdict
 from ontolace.model.iri import is_vocabulary, namespace_of
 from ontolace.model.mapping import Mapping, Relation
@@ -260,7 +260,7 @@ def _is_called(entity: Entity | None, label: str) -> bool:
 
     names = [own.written for own in (entity.labels if entity else ()) if own.kind.is_name]
     return any(
-        plain(name) == plain(label) and not contrast(_OBSOLETE.sub("", name), _OBSOLETE.sub("", label))
+        plain(name) == plain(label) and not veto(_OBSOLETE.sub("", name), _OBSOLETE.sub("", label))
         for name in names
     )
 

@@ -8,9 +8,10 @@ from itertools import permutations
 import numpy as np
 
 from ontolace.lookup.index import Index, Lists
-from ontolace.lookup.readings import SLIGHT_WEIGHT, SLIGHT_WORDS, bag_of
-from ontolace.matcher.lace.words import NEGATIONS, Words, are_opposites
+from ontolace.lookup.spelling import bag_of
 from ontolace.matcher.languages import MULTILINGUAL
+from ontolace.matcher.names import Conventions
+from ontolace.matcher.words import Words
 from ontolace.model.iri import is_vocabulary, namespace_of
 from ontolace.model.meaning import Meanings
 from ontolace.model.ontology import LabelKind, Ontology
@@ -32,13 +33,14 @@ def build_index(ontology: Ontology, name: str, rules: Sequence[Rule], advance: A
     heirs = [
         [place[h] for h in meanings.successors(e.iri) if h in place] if e.deprecated else [] for e in classes
     ]
+    conventions = Conventions.of([e.label for e in classes], [e.parents + e.broader for e in classes])
     labels, named = [], []
     for number, entity in enumerate(classes):
         # An obsolete class's label is only worth finding if it leads to a replacement.
         for label in entity.labels if heirs[number] or not entity.deprecated else ():
-            text = rewrite(
-                (_RETIRED.sub("", label.written) if entity.deprecated else label.written)[:MAX_TEXT]
-            )
+            written = _RETIRED.sub("", label.written) if entity.deprecated else label.written
+            found = conventions.name(written[:MAX_TEXT], label is entity.labels[0])
+            text = rewrite(found.text + found.remark)
             labels.append((label, text, number, bag_of(text)))
         named.append(
             {
@@ -51,13 +53,7 @@ def build_index(ontology: Ontology, name: str, rules: Sequence[Rule], advance: A
     users = Counter(word for _, word in {(own, word) for _, _, own, bag in labels for word in bag})
     words = sorted(users)
     code, (swaps, spare) = {word: number for number, word in enumerate(words)}, _variation(named, rules)
-    weights = [
-        min(
-            np.log(1 + len(classes) / users[w]) * (1 - spare[w] / (users[w] + 2)),
-            SLIGHT_WEIGHT if w in SLIGHT_WORDS else np.inf,
-        )
-        for w in words
-    ]
+    weights = [np.log(1 + len(classes) / users[w]) * (1 - spare[w] / (users[w] + 2)) for w in words]
     partners = [sorted(swaps.get(word, {}).items()) for word in words]
     merged = [(iri.lower(), own) for iri, owners in meanings.merged.items() for own in owners]
     merged += [(alias.lower(), entity.iri) for entity in classes for alias in entity.alt_ids]
@@ -126,18 +122,13 @@ def _variation(
         for bag in whole:
             for word in bag if 1 < len(bag) <= 12 else ():
                 gaps[bag - {word}].add(word)
-        spare.update(
-            {word for rest, own in gaps.items() if rest in whole for word in own if word.isalpha()}
-            - NEGATIONS
-        )
+        spare.update({word for rest, own in gaps.items() if rest in whole for word in own if word.isalpha()})
         pairs.update({pair for own in gaps.values() for pair in permutations(sorted(own)[:12], 2)})
     forbidden = {frozenset(bag_of(f"{r.text} {r.same_as}")) for r in rules if r.kind == RuleKind.FORBID}
     swaps: dict[str, dict[str, int]] = defaultdict(dict)
     for (one, other), count in pairs.items():
-        is_plain = count >= LEAST_SWAPS and all(
-            w.isalpha() and len(w) > 2 and w not in NEGATIONS for w in (one, other)
-        )
-        if is_plain and not are_opposites(one, other) and frozenset((one, other)) not in forbidden:
+        is_plain = count >= LEAST_SWAPS and all(w.isalpha() and len(w) > 2 for w in (one, other))
+        if is_plain and frozenset((one, other)) not in forbidden:
             swaps[one][other] = count
     return swaps, Counter(
         {word: count for word, count in spare.items() if frozenset([word]) not in forbidden}

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float32]
 #: Part of an index's name. Raise it whenever the same ontology would give another index.
-INDEX_VERSION = 1
+INDEX_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Index:
     #: Merged ids and xrefs in lower case, and their classes. The first ``about["merged"]`` are merged ids.
     aliases: list[str]
     alias_owners: Ints
-    #: By label: its text as written and as the rules leave it, its class, its kind, and its words.
+    #: By label: its text as written, its name if that differs, its class, its kind, and its words.
     written: list[str]
     texts: list[str]
     owners: Ints
@@ -80,6 +80,9 @@ class Index:
         return np.bincount(self.bags.owners, self.weights[self.bags.values], len(self.texts)).astype(
             np.float32
         )
+
+    def name_of(self, label: int) -> str:
+        return self.texts[label] or self.written[label]
 
     def labels_of(self, number: int) -> range:
         """A class's labels stand in a row, the one to display first."""

@@ -4,25 +4,25 @@ import hashlib
 import threading
 import time
 import zipfile
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import cache, partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from filelock import FileLock
 
-from ontolace.lookup.index import INDEX_VERSION, Floats, Index
-from ontolace.lookup.meanings import Meanings, rounded
+from ontolace.lookup.index import INDEX_VERSION, Index
+from ontolace.lookup.meanings import NETWORKS, Meanings, Readers, rounded
 from ontolace.lookup.search import Search
 from ontolace.matcher.neural.pretrained import folder_of
 from ontolace.model.errors import InputError
 from ontolace.model.iri import short_name
+from ontolace.model.learnt import Networks
 from ontolace.model.progress import Tracker
 from ontolace.model.rules import Rule
 from ontolace.model.text import normalise
 from ontolace.system.files import replacing
-from ontolace.system.weights import is_whole
 from ontolace.workspace.context import Context
 from ontolace.workspace.ontology_inputs import Loaded
 
@@ -37,20 +37,27 @@ def search_for(
     load: Callable[[], Loaded],
     name: str,
     rules: Sequence[Rule],
-    uses_model: bool,
+    models: Networks | None,
     context: Context,
 ) -> Search:
-    """Open the index of the ontology that a ``recipe`` identifies, and build it first if need be."""
+    """Open the index of the ontology that a ``recipe`` identifies, and build it first if need be.
+
+    ``models`` is None for words alone, empty for the shipped pair model, and else a fine-tuned one.
+    """
     key = hashlib.sha256(repr((INDEX_VERSION, recipe, rules)).encode()).hexdigest()[:24]
-    if not (search := context.searches.get((key, name, uses_model))):
+    if not (search := context.searches.get(kept := (key, name, repr(models)))):
         context.home.prepare()
         (folder := context.home.path / "indexes").mkdir(exist_ok=True)
         with FileLock(folder / f"{key}.lock"):
             index = _index(folder / f"{key}.npz", load, rules, context.tracker())
-            meanings = _meanings(folder / key, index, context) if uses_model and index.texts else None
+            meanings = (
+                _meanings(folder / key, index, models, context)
+                if models is not None and index.texts
+                else None
+            )
         search = Search(index, name or index.about["name"], rules, meanings)
         with _LOCK:
-            context.searches[key, name, uses_model] = search
+            context.searches[kept] = search
             for old in list(context.searches)[:-IN_MEMORY]:
                 del context.searches[old]
     return search
@@ -77,21 +84,31 @@ def _index(path: Path, load: Callable[[], Loaded], rules: Sequence[Rule], tracke
     return index
 
 
-def _meanings(stem: Path, index: Index, context: Context) -> Meanings:
+def _meanings(stem: Path, index: Index, trained: Networks, context: Context) -> Meanings:
     model = index.about["model"]
+    with _offering_fast():
+        if not ((folder := folder_of(model)) and _has_vectors(stem, folder, index)):
+            with NETWORKS:
+                folder = _embed_labels(stem, model, index, context)
+
+    def load() -> Readers:
+        with context.tracker().stage("load", "Loading PyTorch"):
+            from ontolace.lookup.models import LookupModels
+        with _offering_fast(), NETWORKS:
+            return LookupModels(model, trained, context)
+
+    return Meanings(partial(np.load, _vectors_file(stem, folder)), load)
+
+
+@contextmanager
+def _offering_fast() -> Iterator[None]:
     try:
-        if not (
-            (folder := folder_of(model))
-            and is_whole(folder / "model.safetensors")
-            and _has_vectors(stem, folder, index)
-        ):
-            folder = _embed_labels(stem, model, index, context)
+        yield
     except InputError as error:
         raise InputError(
-            f"The model {model} could not be loaded. Run this once where huggingface.co can be reached, "
+            "The language models could not be loaded. Run this once where huggingface.co can be reached, "
             "or compare strings by their words alone, with --effort fast"
         ) from error
-    return Meanings(index, partial(np.load, _vectors_file(stem, folder)), partial(_embed_strings, folder))
 
 
 def _embed_labels(stem: Path, model: str, index: Index, context: Context) -> Path:
@@ -101,12 +118,10 @@ def _embed_labels(stem: Path, model: str, index: Index, context: Context) -> Pat
         from ontolace.matcher.neural.encoder import Encoder
         from ontolace.matcher.neural.hardware import Hardware
         from ontolace.matcher.neural.models import Models
-    texts = [normalise(text or written) for text, written in zip(index.texts, index.written, strict=True)]
+    texts = [normalise(index.name_of(label)) for label in range(len(index.texts))]
     places = {text: number for number, text in enumerate(dict.fromkeys(texts))}
     models = Models(context.home.path, Hardware.choose(labels=len(places)), tracker, loaded=context.networks)
     tuning = models.pretrained(model, Encoder)
-    # The labels may all be cached, and the strings still need the weights.
-    models.network(tuning, Encoder)
     vectors = rounded(
         models.embed(tuning, Encoder, list(places), f"the labels of {index.about['name']} (once)")
     )
@@ -126,14 +141,3 @@ def _has_vectors(stem: Path, folder: Path, index: Index) -> bool:
 def _vectors_file(stem: Path, folder: Path) -> Path:
     """A downloaded model's folder is named after its revision."""
     return stem.with_suffix(f".{folder.name[:12]}.npy")
-
-
-def _embed_strings(folder: Path, texts: Sequence[str]) -> Floats:
-    return _encoder(folder)(texts)
-
-
-@cache
-def _encoder(folder: Path) -> Callable[[Sequence[str]], Floats]:
-    from ontolace.lookup.plain_encoder import PlainEncoder
-
-    return PlainEncoder(folder).embed

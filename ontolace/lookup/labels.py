@@ -1,128 +1,115 @@
-"""Scores an index's labels against one reading of a string."""
+"""Finds an index's labels that share words with a string, and measures how much they share."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ontolace.lookup.index import Index
-from ontolace.lookup.readings import SLIGHT_WEIGHT, SLIGHT_WORDS
-from ontolace.lookup.spelling import Speller, Term
-from ontolace.matcher.lace.contrasts import contrast
-from ontolace.matcher.lace.words import head_of
-from ontolace.model.lookup import Fit
-from ontolace.model.text import is_symbol, normalise
+from ontolace.lookup.spelling import Speller, Term, bag_of
+from ontolace.model.ontology import LabelKind
+from ontolace.model.text import is_symbol
+
+#: By name: the value of each piece of evidence for one label.
+Evidence = dict[str, float]
 
 #: So many labels are looked at closely, beyond those that were asked for.
 SHORTLIST = 12
-#: What is left of a score if the label says more than the string, if the string says more, and if the label
-#: lacks the string's main word.
-IF_NARROWER, IF_BROADER, IF_HEADLESS = 0.6, 0.85, 0.6
-#: The score of a label whose initials are the string.
-INITIALS = 0.65
-_DENIAL = re.compile(r"(?i)\b(?:no|not|non\w*|without|except|excluding)\b")
-
-
-class Hit(NamedTuple):
-    label: int
-    score: float
-    fit: Fit
+MOST_PARTS = 4
+_BETWEEN_PARTS = re.compile(r"[/()\[\]{},;:|]|\s[-\u2013\u2014]\s")
+_KINDS = list(LabelKind)
 
 
 class Labels:
-    """A label scores by the share of the string's words that it has, and of its own that the string has."""
-
     def __init__(self, index: Index) -> None:
         self._index, self.speller = index, Speller(index)
         self._weights: list[float] = index.weights.tolist()
 
-    def hits(self, text: str, count: int, allowed: NDArray[np.bool_] | None) -> Iterator[Hit]:
-        head = head_of(normalise(text))
-        for number, terms in enumerate(self.speller.spellings(text)):
-            for label in self._shortlist(terms, count + SHORTLIST, allowed):
-                score, fit = self._compared(terms, label, head)
-                yield Hit(label, score * (0.97 if number else 1), fit)
-        if (
-            is_symbol(plain := text.replace(".", ""))
-            and plain.isalpha()
-            and len(plain := plain.removesuffix("s")) > 2
-        ):
-            labels = (
-                label for label in self._initials.get(plain.lower(), ()) if allowed is None or allowed[label]
+    def candidates(self, text: str, count: int, allowed: NDArray[np.bool_] | None) -> list[int]:
+        """List the labels that have the words of a string or of a part of it, or whose initials it is."""
+        spellings = [*self.speller.spellings(text), *self._parts(text)]
+        found = [label for terms in spellings for label in self._shortlist(terms, count + SHORTLIST, allowed)]
+        spelt = (label for label in self._spelling_out(text) if allowed is None or allowed[label])
+        return list(dict.fromkeys([*found, *islice(spelt, count + SHORTLIST)]))
+
+    def evidence(self, text: str, labels: Sequence[int]) -> Iterator[Evidence]:
+        """Compare a string with each of some labels, whether or not they share a word."""
+        spellings, parts, spelt = self.speller.spellings(text), self._parts(text), self._spelling_out(text)
+        for label in labels:
+            of_string, of_label = max(
+                (self._shares(own, label) for own in spellings), key=lambda s: s[0] * s[1]
             )
-            yield from (Hit(label, INITIALS, Fit.SAME) for label in islice(labels, count + SHORTLIST))
+            by_parts = (self._shares(own, label) for own in parts)
+            kind, words = _KINDS[self._index.kinds[label]], (of_string * of_label) ** 0.5
+            yield {
+                "words": words,
+                "of_string": of_string,
+                "of_label": of_label,
+                "whole_string": float(of_string > 0.75),
+                "whole_label": float(of_label > 0.9),
+                "part": max([0, *((one * other) ** 2 - words**4 for one, other in by_parts)]),
+                "other_word": float(self._has_other_word(spellings[0], label)),
+                "initials": float(label in spelt),
+                "synonym": float(kind is not LabelKind.PREFERRED),
+                "weak": float(not kind.is_name),
+            }
 
-    def compared(self, text: str, labels: Iterable[int]) -> Iterator[Hit]:
-        """Score some labels, whether or not they share a word with a text."""
-        terms, head = self.speller.spellings(text)[0], head_of(normalise(text))
-        return (Hit(label, *self._compared(terms, label, head)) for label in labels)
+    def _has_other_word(self, terms: Sequence[Term], label: int) -> bool:
+        """Say whether a word is only linked to the label's by a slip that often makes another word."""
+        words = set(self._index.bags[label].tolist())
+        return any((own := term.options.keys() & words) and own <= term.doubtful for term in terms)
 
-    def is_contrary(self, label: int, text: str) -> bool:
-        """Compare the two as they are written, as Lace does, so that "non-X" is not X."""
-        written = self._index.texts[label] or self._index.written[label]
-        if contrast(text, written):
-            return True
-        denied = (
-            [term for term in self.speller.spellings(text)[0] if term.is_negated]
-            if _DENIAL.search(text)
-            else []
-        )
-        words = self._index.bags[label].tolist()
-        return not _DENIAL.search(written) and any(word in term.options for term in denied for word in words)
+    def _parts(self, text: str) -> list[list[Term]]:
+        """Split a string at its brackets and separators, for it may hold a remark or two names."""
+        parts = [own for own in _BETWEEN_PARTS.split(text) if any(map(str.isalpha, own)) and bag_of(own)]
+        return [self.speller.spellings(own)[0] for own in parts[:MOST_PARTS]] if len(parts) > 1 else []
 
     def _shortlist(self, terms: Sequence[Term], size: int, allowed: NDArray[np.bool_] | None) -> list[int]:
         index = self._index
-        weighty = [term for term in terms if term.weight > SLIGHT_WEIGHT] or terms
         given, own = (np.zeros(len(index.texts), dtype=np.float32) for _ in range(2))
-        for term in weighty:
+        for term in terms:
             for word, likelihood in term.options.items():
                 labels = index.postings[word].astype(np.intp)
                 np.add.at(given, labels, np.float32(likelihood * term.weight))
                 np.add.at(own, labels, np.float32(likelihood * self._weights[word]))
         found = np.flatnonzero(given > 0 if allowed is None else (given > 0) & allowed)
         if len(found) > size:
-            total = sum(term.weight for term in weighty)
+            total = sum(term.weight for term in terms)
             rough = np.minimum(given[found] / total, 1) * np.minimum(own[found] / index.masses[found], 1)
             found = found[np.argpartition(-rough, size)[:size]]
         return list(found.tolist())
 
-    def _compared(self, terms: Sequence[Term], label: int, head: str) -> tuple[float, Fit]:
+    def _shares(self, terms: Sequence[Term], label: int) -> tuple[float, float]:
+        """Weigh the share of the string's words that a label has, and of its own that the string has."""
         words = self._index.bags[label].tolist()
-        links = sorted(
-            (
-                (term.options[word], place, word)
-                for place, term in enumerate(terms)
-                for word in words
-                if word in term.options
-            ),
-            reverse=True,
+        links = (
+            (term.options[w], place, w)
+            for place, term in enumerate(terms)
+            for w in words
+            if w in term.options
         )
         lost, gained, given, own = dict(enumerate(terms)), set(words), 0.0, 0.0
-        for likelihood, place, word in links:
+        for likelihood, place, word in sorted(links, reverse=True):
             if place in lost and word in gained:
                 given += likelihood * lost.pop(place).weight
                 own += likelihood * self._weights[word]
                 gained.remove(word)
-        score = (given / sum(term.weight for term in terms) * own / float(self._index.masses[label])) ** 0.5
-        says_less = any(term.weight > SLIGHT_WEIGHT for term in lost.values())
-        says_more = any(self._weights[word] > SLIGHT_WEIGHT for word in gained)
-        if says_more:
-            return score * IF_NARROWER, Fit.RELATED if says_less else Fit.NARROWER
-        if any(term.word == head and term.weight > SLIGHT_WEIGHT for term in lost.values()):
-            return score * IF_HEADLESS, Fit.RELATED
-        return (score * IF_BROADER, Fit.BROADER) if says_less else (score, Fit.SAME)
+        return given / sum(term.weight for term in terms), own / float(self._index.masses[label])
+
+    def _spelling_out(self, text: str) -> Sequence[int]:
+        plain = text.replace(".", "")
+        is_acronym = is_symbol(plain) and plain.isalpha() and len(plain := plain.removesuffix("s")) > 2
+        return self._initials.get(plain.lower(), ()) if is_acronym else ()
 
     @cached_property
     def _initials(self) -> dict[str, list[int]]:
         found = defaultdict(list)
         for label, text in enumerate(self._index.written):
             if 2 < len(parts := re.findall(r"[^\W_]+", text.lower().replace("'s", ""))) < 9:
-                weighty = [part for part in parts if part not in SLIGHT_WORDS and part not in ("of", "the")]
-                for initials in {"".join(part[0] for part in own) for own in (parts, weighty)}:
+                for initials in {"".join(part[0] for part in parts if len(part) > least) for least in (0, 2)}:
                     found[initials].append(label)
         return found

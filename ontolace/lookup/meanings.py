@@ -1,15 +1,20 @@
-"""Finds the labels that mean about what a string means, for strings whose words settle nothing."""
+"""Finds the labels that mean about what a string means, and has the pair model read them."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ontolace.lookup.index import Floats, Index
+from ontolace.lookup.index import Floats
+from ontolace.matcher.descriptions import Description
 
 #: So many cosines are held at once.
 _CELLS = 1 << 24
+#: All searches share the networks, and a network runs in one thread at a time.
+NETWORKS = threading.Lock()
 
 
 def rounded(vectors: Floats) -> NDArray[np.int8]:
@@ -19,18 +24,28 @@ def rounded(vectors: Floats) -> NDArray[np.int8]:
     )
 
 
-class Meanings:
-    """``vectors`` are those of an index's labels, and ``embed`` gives a string's. Both wait until needed."""
+class Readers(Protocol):
+    """The two models, behind names that need no torch."""
 
-    def __init__(
-        self, index: Index, vectors: Callable[[], NDArray[np.int8]], embed: Callable[[Sequence[str]], Floats]
-    ) -> None:
-        self._index, self._load, self._embed = index, vectors, embed
+    def embed(self, texts: Sequence[str]) -> Floats: ...
+
+    def read(self, pairs: Sequence[tuple[Description, Description]]) -> Floats: ...
+
+
+class Meanings:
+    """``vectors`` are those of an index's labels. They and the ``models`` are loaded when first needed."""
+
+    def __init__(self, vectors: Callable[[], NDArray[np.int8]], models: Callable[[], Readers]) -> None:
+        self._load, self._models = vectors, cache(models)
+
+    def read(self, pairs: Sequence[tuple[Description, Description]]) -> Floats:
+        """Give the pair model's row for each pair."""
+        return self._models().read(pairs)
 
     def cosines(self, texts: Sequence[str]) -> Iterator[Floats]:
         """Yield, for each text, its cosine with every label."""
         if texts:
-            queries, size = self._embed(texts), max(_CELLS // len(self._vectors), 1)
+            queries, size = self._models().embed(texts), max(_CELLS // len(self._vectors), 1)
             for start in range(0, len(texts), size):
                 yield from queries[start : start + size] @ self._vectors.T
 
@@ -39,11 +54,6 @@ class Meanings:
         cosines = cosines if allowed is None else np.where(allowed, cosines, -1)
         found = np.flatnonzero(cosines >= max(float(cosines.max()) - 0.25, 0.3))
         return list(found[np.argsort(-cosines[found], kind="stable")[:count]].tolist())
-
-    def best_label(self, cosines: Floats, owner: int) -> int | None:
-        """Find the label of one class that is nearest."""
-        own = self._index.labels_of(owner)
-        return own.start + int(cosines[own.start : own.stop].argmax()) if own else None
 
     @cached_property
     def _vectors(self) -> Floats:

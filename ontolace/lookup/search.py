@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ontolace.lookup.identifiers import Identifiers
-from ontolace.lookup.index import Floats, Index
-from ontolace.lookup.labels import SHORTLIST, Hit, Labels
+from ontolace.lookup.index import Index
 from ontolace.lookup.meanings import Meanings
-from ontolace.lookup.readings import Reading, gist_of, readings_of
+from ontolace.lookup.scores import Hit, Scorer
+from ontolace.matcher.names import without_markup
 from ontolace.model.errors import InputError
-from ontolace.model.lookup import Fit, Match
+from ontolace.model.lookup import LEAST_SCORE, Fit, Match
 from ontolace.model.ontology import LabelKind
 from ontolace.model.rules import Rule, rewriter
-from ontolace.model.text import normalise
+from ontolace.model.text import normalise, spaced
 
 #: Marks some classes. None stands for all.
 Branch = NDArray[np.bool_] | None
@@ -38,14 +38,6 @@ _TRUST = [_KINDS[kind] for kind in LabelKind]
 _MISSING = re.compile(r"(?i:#?n\s*[/.]\s*a\.?|nan|null|<na>)|NA|\W*")
 #: The scores of an xref's class, of one that is obsolete or in doubt, and of the best match's parents.
 XREF, IN_DOUBT, PARENT = 0.7, 0.45, 0.49
-#: What is left of a score if a sign, a number or a negation sets string and label apart.
-IF_CONTRARY = 0.3
-#: From this score on, a string's words have settled it, and its meaning is not asked for.
-SETTLED = 0.75
-#: Meaning counts so much beside words. Their blend scores nothing at ``UNRELATED``, and at most ``SETTLED``.
-MEANING, UNRELATED = 0.8, 0.1
-#: A class that says what the string does not is more often wrong than one that only says less.
-RISKS = {Fit.SAME: 0, Fit.BROADER: 0, Fit.NARROWER: 0.03, Fit.RELATED: 0.06}
 
 
 class Search:
@@ -55,29 +47,23 @@ class Search:
         self, index: Index, name: str, rules: Sequence[Rule] = (), meanings: Meanings | None = None
     ) -> None:
         self.index, self.name, self.identifiers = index, name, Identifiers(index)
-        self._labels, self._rewrite, self._meanings = Labels(index), rewriter(rules), meanings
+        self._scorer, self._rewrite = Scorer(index, meanings), rewriter(rules)
 
     def matches(self, texts: Sequence[str], top: int, branch: Branch = None) -> list[list[Match]]:
         """List the best classes for each string, out of those in the ``branch``."""
         allowed = None if branch is None else (branch | self.index.obsolete.astype(bool))[self.index.owners]
-        found, doubtful = list[Found](), dict[int, str]()
-        for number, text in enumerate(texts):
-            by_id = dict(self._by_id(text))
-            if _MISSING.fullmatch(text) or (by_id and ":" in text) or self.identifiers.is_id(text):
-                found.append(by_id)
-                continue
-            found.append(self._by_words(rewritten := self._rewrite(text), top, allowed) | by_id)
-            best = max(found[-1].values(), key=lambda match: match.score, default=None)
-            if (
-                not best
-                or best.score < SETTLED
-                or (best.relation is Fit.NARROWER and normalise(best.matched) != normalise(rewritten))
-            ):
-                doubtful[number] = rewritten
-        if self._meanings and len(self.index.texts):
-            gists = [normalise(self._labels.speller.corrected(gist_of(text))) for text in doubtful.values()]
-            for (number, text), cosines in zip(doubtful.items(), self._meanings.cosines(gists), strict=True):
-                found[number] = self._by_meaning(text, found[number], cosines, top, allowed)
+        found = [dict(self._by_id(text)) for text in texts]
+        names = {
+            number: self._name_in(text)
+            for number, text in enumerate(texts)
+            if not (
+                _MISSING.fullmatch(text) or (found[number] and ":" in text) or self.identifiers.is_id(text)
+            )
+        }
+        for (number, name), hits in zip(
+            names.items(), self._scorer.hits([*names.values()], top, allowed), strict=True
+        ):
+            found[number] = self._classes(name, hits) | found[number]
         return [self._ranked(own, top, branch) for own in found]
 
     def warm_up(self) -> None:
@@ -117,7 +103,7 @@ class Search:
         """Find the one class that has an IRI, a CURIE or a label, or else such a synonym."""
         if (own := self.identifiers.place(term)) is not None:
             return own
-        found = self._by_words(self._rewrite(term), 5, None)
+        found = self._classes(name := self._name_in(term), self._scorer.by_words(name, 5, None))
         named = {
             own: m
             for own, m in found.items()
@@ -154,50 +140,17 @@ class Search:
             else:
                 yield own, self.match(own, XREF, text, Fit.RELATED, f"It has the xref {text}")
 
-    def _by_words(self, text: str, top: int, allowed: Branch) -> Found:
-        index, scored = self.index, list[tuple[float, Hit, Reading]]()
-        for reading in readings_of(text):
-            for hit in self._labels.hits(reading.text, top, allowed):
-                scored.append((hit.score * reading.trust * _TRUST[index.kinds[hit.label]][0], hit, reading))
-        found: Found = {}
-        for score, hit, reading in sorted(scored, key=lambda own: (-own[0], own[1].label)):
-            # Looking closely is slow, and only lowers a score.
-            if len(found) > top and score < sorted(match.score for match in found.values())[-top - 1]:
-                break
-            if (owner := int(index.owners[hit.label])) not in found or found[owner].score < score:
-                written, fit = (
-                    index.written[hit.label],
-                    _joined(reading.fit, hit.fit, _TRUST[index.kinds[hit.label]][1]),
-                )
-                if self._labels.is_contrary(hit.label, reading.text):
-                    score, fit = score * IF_CONTRARY, Fit.RELATED
-                score *= 1 if normalise(written) == normalise(reading.text) else 0.99
-                _keep_best(found, self.living(owner, score, written, fit))
-        return found
+    def _name_in(self, text: str) -> str:
+        return self._rewrite(spaced(without_markup(text)))
 
-    def _by_meaning(self, text: str, worded: Found, cosines: Floats, top: int, allowed: Branch) -> Found:
-        """Blend each class's nearest label with what its words scored."""
-        assert self._meanings
-        index, labels = self.index, dict[int, int]()
-        own_labels = (self._meanings.best_label(cosines, owner) for owner in worded)
-        for label in (*self._meanings.nearest(cosines, 2 * (top + SHORTLIST), allowed), *own_labels):
-            if label is not None and (int(index.owners[label]) in worded or len(labels) <= top + 2):
-                labels.setdefault(int(index.owners[label]), label)
-        found: Found = {}
-        for owner, hit in zip(labels, self._labels.compared(gist_of(text), labels.values()), strict=True):
+    def _classes(self, text: str, hits: Sequence[Hit]) -> Found:
+        index, found = self.index, dict[int, Match]()
+        for hit in hits:
             trust, kind = _TRUST[index.kinds[hit.label]]
-            match = self.match(owner, hit.score * trust, index.written[hit.label], _joined(hit.fit, kind))
-            factor = IF_CONTRARY if self._labels.is_contrary(hit.label, text) else 1
-            if owner in worded and worded[owner].score >= match.score * factor:
-                match = worded[owner]
-            elif factor < 1:
-                match = replace(match, relation=Fit.RELATED)
-            blend = MEANING * float(cosines[hit.label]) * trust**0.2 + (1 - MEANING) * match.score
-            blend -= RISKS[match.relation]
-            score = max(blend - UNRELATED, 0) / (1 - UNRELATED) * SETTLED * factor
-            # An acronym means nothing to the model.
-            score = max(score, match.score * factor * 0.95 * (match.relation is Fit.SAME))
-            _keep_best(found, self.living(owner, score, match.matched, match.relation, match.note))
+            score = hit.score * (trust if hit.are_equal else 1)
+            score *= 1 if normalise(index.name_of(hit.label)) == normalise(text) else 0.99
+            owner, written = int(index.owners[hit.label]), index.written[hit.label]
+            _keep_best(found, self.living(owner, score, written, _joined(hit.fit, kind)))
         return found
 
     def _ranked(self, found: Found, top: int, branch: Branch) -> list[Match]:
@@ -213,7 +166,7 @@ class Search:
             return sorted(within, key=lambda own: (-own[1].score, -len(index.children[own[0]]), own[0]))
 
         for own, best in ordered()[:1]:
-            if best.score >= SETTLED and best.relation in (Fit.SAME, Fit.BROADER):
+            if best.score >= LEAST_SCORE and best.relation in (Fit.SAME, Fit.BROADER):
                 note = f"It is a parent of {best.label}"
                 _keep_best(
                     found,

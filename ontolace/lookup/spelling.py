@@ -12,14 +12,13 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ontolace.lookup.index import Index
-from ontolace.lookup.readings import SLIGHT_WEIGHT, SLIGHT_WORDS, bag_of
-from ontolace.matcher.lace.words import NEGATIONS, abbreviates, all_words, are_opposites
+from ontolace.matcher.words import Words, abbreviates, all_words, words
+from ontolace.model.text import normalise
 
 #: A word stands for at most so many of the ontology's.
 MOST_OPTIONS = 24
 #: A slip or a clipping is this much less likely if the ontology has the word as it is written.
 IF_A_WORD = 0.75
-_NEGATING = NEGATIONS | {"except", "excluding"}
 _CLIPPED = re.compile(r"([^\W\d_]+)\.(?!\w)")
 _CAPITALS = re.compile(r"\b[A-Z]\b")
 _ENDINGS = frozenset(
@@ -35,7 +34,17 @@ class Term(NamedTuple):
     word: str
     weight: float
     options: dict[int, float]
-    is_negated: bool = False
+    #: The options that differ in a replaced letter, or in two letters, as nitrite does from nitrate.
+    doubtful: frozenset[int]
+
+
+def bag_of(text: str) -> Words:
+    """List a text's words as a match reads them, each once."""
+    return tuple(dict.fromkeys(words(normalise(text))))
+
+
+def _is_far(word: str, other: str) -> bool:
+    return OSA.distance(word, other) > 1 or (len(word) == len(other) and sorted(word) != sorted(other))
 
 
 class Speller:
@@ -59,12 +68,7 @@ class Speller:
         for place, word in enumerate(bag):
             if halves := self._halves(word):
                 bags.append((*bag[:place], *halves, *bag[place + 1 :]))
-        negated = {after for word, after in pairwise(bag) if word in _NEGATING}
-        spelt = [[self._term(word, clipped.get(word, "")) for word in own] for own in bags[:3]]
-        return [
-            [term._replace(is_negated=True) if term.word in negated else term for term in own]
-            for own in spelt
-        ]
+        return [[self._term(word, clipped.get(word, "")) for word in own] for own in bags[:3]]
 
     def corrected(self, text: str) -> str:
         """Put the ontology's word in place of each that it lacks, and that is surely a slip or a clipping."""
@@ -72,10 +76,9 @@ class Speller:
         def correct(found: re.Match[str]) -> str:
             word = "".join(all_words(found[1].lower()))
             if word not in self._codes:
-                for code, likelihood in islice(
-                    self._term(word, found[1].lower() if found[2] else "").options.items(), 1
-                ):
-                    return self._words[code] if likelihood > 0.86 else found[0]
+                term = self._term(word, found[1].lower() if found[2] else "")
+                for code, likelihood in islice(term.options.items(), 1):
+                    return self._words[code] if likelihood > 0.8 and code not in term.doubtful else found[0]
             return found[0]
 
         return re.sub(r"([^\W\d_]{2,})(\.?)", correct, text)
@@ -98,10 +101,12 @@ class Speller:
     def _new_term(self, word: str, clipped: str) -> Term:
         code, options = self._codes.get(word), dict[int, float]()
         doubt = 1 if code is None or clipped else IF_A_WORD
-        if (word.isalpha() or clipped) and word not in SLIGHT_WORDS | NEGATIONS:
+        forms, slipped = list[tuple[int, float]](), set[int]()
+        if word.isalpha() or clipped:
             forms = list(self._forms(word))
+            slipped.update(dict(slips := list(self._slips(word, bool(forms)))))
             near = [
-                *self._slips(word, bool(forms)),
+                *slips,
                 *self._completions(clipped if word.isdigit() else word, bool(clipped)),
             ]
             commonest = max((self._uses[other] for other, _ in near), default=1)
@@ -113,17 +118,15 @@ class Speller:
                 for other, like in near
             ]
             for other, likelihood in (*found, *forms, *self._swaps(code)):
-                if likelihood > options.get(other, 0) and (
-                    word.isdigit() or not are_opposites(word, self._words[other])
-                ):
-                    options[other] = likelihood
+                options[other] = max(likelihood, options.get(other, 0))
         if code is not None:
             options[code] = 1.0
         best = dict(
             sorted(options.items(), key=lambda option: (-option[1], -self._uses[option[0]]))[:MOST_OPTIONS]
         )
         weight = float(self._index.weights[next(iter(best))]) if best else self._rarest
-        return Term(word, min(weight, SLIGHT_WEIGHT) if word in SLIGHT_WORDS else weight, best)
+        doubtful = (own for own in slipped - {other for other, _ in forms} if _is_far(word, self._words[own]))
+        return Term(word, weight, best, frozenset(doubtful))
 
     def _slips(self, word: str, is_form: bool) -> Iterator[tuple[int, float]]:
         """A slip drops, adds, changes or swaps a letter. A long word may have two."""

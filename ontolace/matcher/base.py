@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Task:
-    """Two ontologies and whatever else the user gave. ``background`` is by file name."""
+    """Two ontologies and whatever else the user gave. ``background`` is by file name.
+
+    ``accepted`` and ``rejected`` are reviewers' decisions, which a method may train on.
+    """
 
     source: Ontology
     target: Ontology
@@ -33,6 +36,8 @@ class Task:
     validation: tuple[Mapping, ...] = ()
     background: tuple[tuple[str, Ontology], ...] = ()
     rules: tuple[Rule, ...] = ()
+    accepted: tuple[Mapping, ...] = ()
+    rejected: tuple[Mapping, ...] = ()
 
     @cached_property
     def pair(self) -> Pair:
@@ -84,8 +89,10 @@ class Matcher(ABC):
         """Score any pairs of classes, higher where the target is likelier to be a parent of the source."""
         return self.similarity(source, target)
 
-    def check_whole(self) -> None:  # noqa: B027
-        """Refuse to match on from a stored run that lacked a model which its settings ask for."""
+    @classmethod
+    def is_outdated(cls, state: dict[str, Any]) -> bool:
+        """Say whether an earlier release fitted a state from which this one cannot go on."""
+        return False
 
     def summary(self) -> dict[str, Any]:
         """Tell the choices that the method made. `learn` and the queue rely on the threshold."""

@@ -1,6 +1,6 @@
 """A folder that trains and scores on another machine, which has only torch, transformers, numpy and scipy.
 
-It holds the tasks, the pretrained model and this package's matching code. ``python FOLDER`` builds the
+It holds the tasks, the pretrained models and this package's matching code. ``python FOLDER`` builds the
 corpora and the candidates, and leaves the weights and every network output there for ``match --trained``.
 """
 
@@ -16,6 +16,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, cast
 
 from ontolace.matcher.base import Matcher, Task, hardware_for
+from ontolace.matcher.languages import MULTILINGUAL
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.neural.pretrained import copy_model, revision_of
 from ontolace.matcher.plug_in import PlugIn
@@ -42,7 +43,11 @@ main(Path(__file__).parent, {0.__name__})
 def write_bundle(tasks: Sequence[Task], kind: type[Matcher], settings: "Settings", folder: Path) -> None:
     if issubclass(kind, PlugIn):
         raise InputError(f"A bundle holds only Ontolace's own code, and so cannot train {settings.method}")
-    copy_model(settings.model_name, folder / "pretrained")
+    origins = {"pretrained": settings.model_name}
+    if settings.uses_pair_model:
+        origins["pair_model"] = settings.reader or MULTILINGUAL
+    for name, model in origins.items():
+        copy_model(model, folder / name)
     package = Path(__file__).parents[1]
     for part in ("matcher", "model", "system"):
         shutil.copytree(
@@ -52,7 +57,7 @@ def write_bundle(tasks: Sequence[Task], kind: type[Matcher], settings: "Settings
     (folder / "__main__.py").write_text(_MAIN.format(kind), encoding="utf-8")
     content = {
         "settings": settings.model_dump(),
-        "model": {"model": settings.model_name, "revision": revision_of(settings.model_name)},
+        "models": {name: {"model": model, "revision": revision_of(model)} for name, model in origins.items()},
         "tasks": list(map(asdict, tasks)),
     }
     (folder / TASKS).write_bytes(gzip.compress(json.dumps(content).encode()))
@@ -64,7 +69,8 @@ def main(folder: Path, method: type[Matcher]) -> None:
     device = parser.parse_args().device
     content = json.loads(gzip.decompress((folder / TASKS).read_bytes()))
     values = content["settings"] | {"model_name": str(folder / "pretrained"), "device": device}
-    values["reader"] = "none"
+    values["uses_pair_model"] = "pair_model" in content["models"]
+    values["reader"] = str(folder / "pair_model") if values["uses_pair_model"] else "none"
     settings, tasks = cast("Settings", SimpleNamespace(**values)), list(map(_task, content["tasks"]))
     try:
         models = Models(folder, hardware_for(tasks, settings), Tracker(log_lines(sys.stderr.write)))
@@ -74,7 +80,10 @@ def main(folder: Path, method: type[Matcher]) -> None:
             method(task, networks, settings, models).match(lambda *_: ())
     except OntolaceError as error:
         sys.exit(f"Error: {error}")
-    named = {part: replace(tuning, **content["model"]) for part, tuning in networks.items()}
+    named = {
+        part: replace(tuning, **content["models"][Path(tuning.model).name])
+        for part, tuning in networks.items()
+    }
     (folder / TRAINED).write_bytes(Learnt.of(named, settings).to_bytes())
     print(f"Done. Take {TRAINED}, models/ and outputs/ home, and give their folder to `match --trained`.")
 

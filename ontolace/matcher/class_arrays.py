@@ -1,23 +1,28 @@
 """The classes of one ontology as arrays."""
 
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 from scipy import sparse
 
 from ontolace.matcher.arrays import Flags, Ints, spans
+from ontolace.matcher.descriptions import MAX_ANCESTORS, Description
 from ontolace.matcher.languages import Languages, language_of
-from ontolace.model.iri import is_vocabulary
+from ontolace.matcher.names import Conventions, Name
+from ontolace.model.iri import is_part_of, is_vocabulary, words_of
 from ontolace.model.mapping import Mapping, Origin, Relation
-from ontolace.model.ontology import Entity, Label, LabelKind, Ontology
+from ontolace.model.ontology import Entity, EntityKind, Label, LabelKind, Ontology
 from ontolace.model.text import is_symbol, normalise
 
 # Two classes are compared label by label, so the cost grows with the square of this.
 MAX_LABELS = 24
 # A label that this many pairs of classes share says nothing about any one of them.
 MAX_PAIRS_PER_KEY = 100
+ACCENTED_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -31,8 +36,9 @@ class Side:
     text: Ints
     is_name: Flags
     is_preferred: Flags
-    #: By mention: the label as it was written, and its kind.
+    #: By mention: the name in the label as it was written, what followed it, and the label's kind.
     written: list[str]
+    remarks: list[str]
     kinds: list[LabelKind]
     #: By mention: whether it is an acronym, or a broad or narrow synonym, and so never an equal label.
     is_hint: Flags
@@ -41,9 +47,13 @@ class Side:
     #: By class: its first mention, and how many it has.
     first: Ints
     count: Ints
+    #: By class: the steps of the path in its label, the nearest first.
+    paths: list[tuple[str, ...]]
     #: Class by class: 1 where the column is a parent of the row; the same with restrictions' fillers too.
     parents: sparse.csr_array
     above: sparse.csr_array
+    #: Class by class: 1 where the row is a part of the column.
+    wholes: sparse.csr_array
 
     def __len__(self) -> int:
         return len(self.entities)
@@ -51,6 +61,41 @@ class Side:
     def labels(self, position: int) -> list[int]:
         """List the numbers of a class's texts."""
         return self.text[self.first[position] : self.first[position] + self.count[position]].tolist()  # type: ignore[no-any-return]
+
+    @cached_property
+    def is_scoped(self) -> Flags:
+        """By mention: whether it is a broad or a narrow synonym."""
+        return np.array([kind in (LabelKind.BROAD, LabelKind.NARROW) for kind in self.kinds], dtype=bool)
+
+    @cached_property
+    def has_accents(self) -> bool:
+        """An ontology that writes accents on some labels has not just left them off the others."""
+        accented = sum(not unicodedata.is_normalized("NFD", own) for own in self.written)
+        return accented >= max(2, ACCENTED_SHARE * len(self.written))
+
+    def mentions(self, position: int) -> range:
+        return range(self.first[position], self.first[position] + self.count[position])
+
+    def ancestors(self, position: int) -> list[int]:
+        """List a class's parents, what it is a part of, and its grandparents."""
+        parents = _row(self.parents, position)
+        further = (own for parent in parents for own in _row(self.parents, parent))
+        return list(dict.fromkeys([*parents, *_row(self.wholes, position), *further]))
+
+    def around(self, position: int) -> set[int]:
+        """Collect what lies up to two steps above a class, by its parents and by all its restrictions."""
+        above = _row(self.above, position)
+        return {*above, *(own for near in above for own in _row(self.above, near))}
+
+    def describe(self, mention: int) -> Description:
+        """Give what the pair model reads of a class under one of its labels."""
+        position = self.owner[mention]
+        above = [self.written[self.first[own]] for own in self.ancestors(position)[:MAX_ANCESTORS]]
+        return Description.of(
+            self.written[mention] + self.remarks[mention],
+            list(dict.fromkeys([*self.paths[position], *above])),
+            self.entities[position].definition,
+        )
 
     def by_text(self, texts: int) -> sparse.csr_array:
         """Make a matrix of classes by texts, with 1 where the class has the label."""
@@ -138,14 +183,17 @@ def side_of(
     """Lay an ontology out, adding its labels to ``texts``. Only ``shared`` languages count, if given."""
     entities = matchable(ontology)
     position = {entity.iri: number for number, entity in enumerate(entities)}
-    mentions, written, kinds = [], [], []
+    conventions = Conventions.of([e.label for e in entities], [e.parents + e.broader for e in entities])
+    mentions, written, remarks, kinds, paths = [], [], [], [], []
     for number, entity in enumerate(entities):
-        own = _labels(entity, shared, rewrite)
-        for text, (label, language) in own.items():
+        own = _labels(entity, shared, conventions, rewrite)
+        paths.append(next(iter(own.values()))[2].path)
+        for text, (label, language, name) in own.items():
             is_preferred = label.kind in (LabelKind.PREFERRED, LabelKind.IRI)
             flags = label.kind.is_name, is_preferred, _is_hint(label, is_preferred, own)
             mentions.append((number, texts.setdefault(text, len(texts)), *flags, language))
             written.append(label.written)
+            remarks.append(name.remark)
             kinds.append(label.kind)
     columns = np.array(mentions, dtype=np.int64).reshape(-1, 6).T.copy()
     owner, numbers, names, preferred, hints, languages = columns
@@ -159,7 +207,11 @@ def side_of(
         rows, columns = np.divmod(np.sort(np.fromiter(cells, np.int64)), max(size, 1))
         return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=(size, size))
 
+    named = {e.iri: e.label for e in ontology.entities if e.kind is not EntityKind.CLASS}
+    linking = {link for entity in entities for link, _ in entity.related}
+    partitive = {iri for iri in linking if is_part_of(named.get(iri, "")) or is_part_of(words_of(iri))}
     return Side(
+        wholes=matrix((filler for link, filler in e.related if link in partitive) for e in entities),
         entities=entities,
         position=position,
         owner=owner,
@@ -169,7 +221,9 @@ def side_of(
         written=[own.lower() if own.isalpha() else own for own in written]
         if _is_in_capitals(entities)
         else written,
+        remarks=remarks,
         kinds=kinds,
+        paths=paths,
         is_hint=hints > 0,
         language=languages,
         first=np.cumsum(count) - count,
@@ -179,27 +233,30 @@ def side_of(
     )
 
 
+def _row(links: sparse.csr_array, row: int) -> list[int]:
+    return links.indices[links.indptr[row] : links.indptr[row + 1]].tolist()  # type: ignore[no-any-return]
+
+
 def _labels(
-    entity: Entity, shared: Sequence[str], rewrite: Callable[[str], str]
-) -> dict[str, tuple[Label, int]]:
-    """Give a class's labels with the numbers of their languages, by their normalised texts."""
+    entity: Entity, shared: Sequence[str], conventions: Conventions, rewrite: Callable[[str], str]
+) -> dict[str, tuple[Label, int, Name]]:
+    """Give the names in a class's labels with the numbers of their languages, by their normalised texts."""
     # An IRI without a label is often a mere number, which is worse than any synonym.
     labels = [own for own in entity.labels if own.kind is not LabelKind.IRI or not _is_code(own.written)]
     tagged = [(own, language_of(own)) for own in labels or entity.labels]
     understood = [(own, tag) for own, tag in tagged if not (tag and shared) or tag in shared]
-    distinct: dict[str, tuple[Label, int]] = {}
-    for label, tag in understood or tagged:
-        # A class with no label in a shared language still has a chance, by weak labels.
-        kind, language = (
-            label.kind if understood else LabelKind.RELATED,
-            shared.index(tag) + 1 if tag in shared else 0,
-        )
+    # A class that lacks its own name in a shared language may bear it in another, as loanwords do.
+    is_named = any(own.kind is LabelKind.PREFERRED for own, _ in understood)
+    distinct: dict[str, tuple[Label, int, Name]] = {}
+    for label, tag in understood if is_named else dict.fromkeys([*understood, *tagged]):
+        language = shared.index(tag) + 1 if tag in shared else 0
         # A rule that spells MS out does not speak of a class that has MS for other words.
         as_it_is = label is not entity.labels[0] and is_symbol(label.written)
-        read = Label(label.written if as_it_is else rewrite(label.written), kind)
-        first = distinct.setdefault(text := normalise(read.written), (read, language))
+        name = conventions.name(label.written, label.kind is LabelKind.PREFERRED)
+        read = Label(name.text if as_it_is else rewrite(name.text), label.kind)
+        first = distinct.setdefault(text := normalise(read.written), (read, language, name))
         if first[1] != language:
-            distinct[text] = first[0], 0
+            distinct[text] = first[0], 0, first[2]
     return dict(islice(distinct.items(), MAX_LABELS))
 
 

@@ -11,11 +11,11 @@ import numpy as np
 from ontolace.matcher.arrays import Floats, Ints
 from ontolace.matcher.base import Matcher, Task
 from ontolace.matcher.extension import Expand
+from ontolace.matcher.idf import Idf
 from ontolace.matcher.lace.candidates import nearest_classes
-from ontolace.matcher.lace.idf import Idf
-from ontolace.matcher.lace.words import trigrams, words
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.selection import select
+from ontolace.matcher.words import trigrams, words
 from ontolace.model.errors import InputError, OntolaceError, one_line
 from ontolace.model.learnt import Networks
 from ontolace.model.mapping import Candidate, Origin

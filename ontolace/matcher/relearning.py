@@ -9,8 +9,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from ontolace.matcher.arrays import log_odds
-from ontolace.matcher.lace.words import words
 from ontolace.matcher.selection import equated, seekers
+from ontolace.matcher.words import words
 from ontolace.model.doubt import EQUIVALENT, Doubt
 from ontolace.model.mapping import (
     DECIDED,

@@ -5,9 +5,8 @@ from enum import StrEnum
 
 #: In the evidence of a pair that is offered with another relation: its score as an equivalence.
 EQUIVALENT = "as_equivalence"
-#: In a pair's evidence: what the second reading, and what equal-labelled rivals, add to its log-odds.
-SECOND_READING = "second_reading"
-CORRECTIONS = SECOND_READING, "rivals"
+#: In a pair's evidence: what rivals with an equal label add to its log-odds.
+RIVALS = "rivals"
 #: In a pair's evidence: what a curated set's answers on like wordings add to its log-odds.
 LESSONS = "curated_set"
 #: In a pair's evidence: 1 if a reviewer's rule for its wording has mapped it, and -1 if one has unmapped it.
@@ -25,34 +24,37 @@ class Doubt(StrEnum):
     NUMBER = "other_number"
     UNIT = "other_unit"
     SYMBOL = "other_symbol"
-    DIRECTION = "other_direction"
-    NEGATION = "negated"
-    OPPOSITE = "opposite_word"
+    ACCENT = "other_accent"
     HEAD = "other_head"
     ADDED = "added_word"
     MEANING = "other_meaning"
     SCOPE = "scoped_synonym"
     PARENTS = "unrelated_parents"
-    DEFINITIONS = "unlike_definitions"
     RIVALS = "equal_rivals"
     REPAIRED = "weakened"
+    # Only runs from before the pair model have these.
+    DIRECTION = "other_direction"
+    NEGATION = "negated"
+    OPPOSITE = "opposite_word"
+    DEFINITIONS = "unlike_definitions"
 
 
 #: With one of these, neither class is a kind of the other.
-EXCLUSIVE = frozenset((Doubt.NUMBER, Doubt.UNIT, Doubt.DIRECTION, Doubt.NEGATION, Doubt.OPPOSITE, Doubt.HEAD))
+EXCLUSIVE = frozenset((Doubt.NUMBER, Doubt.UNIT, Doubt.MEANING, Doubt.HEAD))
 _TEXTS = {
     Doubt.SIGN: "The labels differ in a sign",
     Doubt.NUMBER: "The labels differ in a number, or in what it counts",
     Doubt.UNIT: "The labels have different words after the same number",
     Doubt.SYMBOL: "The labels differ in a short symbol, or in its case",
+    Doubt.ACCENT: "The labels differ in an accent, and both ontologies write accents",
     Doubt.DIRECTION: "The labels name the same things in opposite roles",
     Doubt.NEGATION: "One label denies what the other says",
     Doubt.OPPOSITE: "The labels have words that exclude each other",
-    Doubt.HEAD: "The labels have different main words, and so seem to name different kinds of thing",
+    Doubt.HEAD: "The labels seem to name related things of different kinds",
     Doubt.ADDED: "One label says more than the other",
-    Doubt.MEANING: "The words in which the labels differ may not mean the same",
+    Doubt.MEANING: "The words in which the labels differ do not seem to mean the same",
     Doubt.SCOPE: "One class has the other's name only as a broad or narrow synonym",
-    Doubt.PARENTS: "The labels are equal, but the parents seem unrelated",
+    Doubt.PARENTS: "The labels are equal, but the parents or the definitions point to different things",
     Doubt.DEFINITIONS: "The labels are equal, but the definitions have little in common",
     Doubt.RIVALS: "Other classes have the same label",
     Doubt.REPAIRED: "Repair removed the equivalence, and found no conflict with this weaker relation",

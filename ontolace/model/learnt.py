@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,10 +12,50 @@ if TYPE_CHECKING:
     from ontolace.model.settings import Settings
 
 FORMAT = 1
-#: Raise it whenever Lace would find other mappings with what an earlier run learnt. `update` then says so.
-REVISION = 2
+#: Raise it whenever Lace cannot go on from what an earlier run learnt, as with new weights for the pair
+#: model. Such a run is trained again when it is next updated.
+REVISION = 3
 #: The name of the file that holds a ``Learnt`` in a folder from `train`.
 TRAINED = "trained.json.gz"
+
+
+@dataclass(frozen=True)
+class Training:
+    """Tells how fine-tuning went.
+
+    ``before`` and ``after`` are scores on held-out examples: how often a pair that means the same ranks above
+    one that does not (AUC). ``kept`` says whether the result is used, and ``skipped`` why there is none.
+    """
+
+    examples: int = 0
+    steps: int = 0
+    before: float | None = None
+    after: float | None = None
+    kept: bool = False
+    skipped: str | None = None
+
+    @classmethod
+    def of(cls, networks: "Networks") -> "Training":
+        """Find the account of a method's training. Methods that hold nothing out have only their steps."""
+        steps = sum(own.steps for own in networks.values() if own.model)
+        untold = (
+            cls(steps=steps, kept=True) if steps else cls(skipped="no model of this run can be fine-tuned")
+        )
+        return next((own.training for own in networks.values() if own.training), untold)
+
+    def __str__(self) -> str:
+        if self.skipped:
+            return f"none: {self.skipped}"
+        if self.before is None or self.after is None:
+            return f"{self.steps:,} steps"
+        verdict = "so the result is used" if self.kept else "so the model is used as it was"
+        return (
+            f"{self.steps:,} steps on {self.examples:,} examples. The score on held-out ones went "
+            f"from {self.before:.3f} to {self.after:.3f}, {verdict}"
+        )
+
+
+NOT_TRAINED = Training(skipped="there was nothing to match")
 
 
 @dataclass(frozen=True)
@@ -29,6 +69,12 @@ class Tuning:
     revision: str
     key: str
     steps: int = 0
+    training: Training | None = None
+
+    @classmethod
+    def from_saved(cls, saved: dict[str, Any]) -> Self:
+        training = Training(**saved["training"]) if saved.get("training") else None
+        return replace(cls(**saved), training=training)
 
     def weights_file(self, folder: Path) -> Path:
         return folder / "models" / f"{self.key}.safetensors"
@@ -36,9 +82,10 @@ class Tuning:
     def outputs_file(self, folder: Path) -> Path:
         return folder / "outputs" / f"{self.key}.sqlite"
 
-    def neighbours_files(self, folder: Path) -> list[Path]:
-        """These cache the nearest labels by this network, from the source and from the target."""
-        return [folder / "outputs" / f"{self.key}.{side}.npz" for side in ("source", "target")]
+
+def neighbours_files(key: str, folder: Path) -> list[Path]:
+    """These cache each label's nearest ones, from the source and from the target."""
+    return [folder / "outputs" / f"{key}.{side}.npz" for side in ("source", "target")]
 
 
 #: A method's networks, by the part that each plays.
@@ -72,7 +119,7 @@ class Learnt:
             saved = json.loads(gzip.decompress(content))
             if saved["format"] > FORMAT:
                 raise ContentError("a later Ontolace wrote this file; upgrade")
-            networks = {part: Tuning(**tuning) for part, tuning in saved["networks"].items()}
+            networks = {part: Tuning.from_saved(tuning) for part, tuning in saved["networks"].items()}
             if not all(tuning.key.isalnum() for tuning in networks.values()):
                 raise ValueError("a key is a hash")
             return cls(saved["method"], networks, saved["settings"], saved["state"])

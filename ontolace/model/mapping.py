@@ -181,7 +181,7 @@ class Mapping:
         return self.claim, (self.object, self.subject, self.relation.turned)
 
     def offered(self) -> Self:
-        """Give an equivalence the other relation that the second reading finds likelier, if there is one."""
+        """Give an equivalence the other relation that the pair model finds likelier, if there is one."""
         for relation in Relation:
             if (
                 self.relation is Relation.EQUIVALENT
@@ -194,7 +194,7 @@ class Mapping:
         return self
 
     def as_equivalence(self) -> Self:
-        """Turn a pair that the second reading offers with another relation back into what was scored."""
+        """Turn a pair that is offered with another relation back into what was scored."""
         if EQUIVALENT not in self.evidence:
             return self
         evidence = {name: value for name, value in self.evidence.items() if name != EQUIVALENT}

@@ -9,6 +9,7 @@ from ontolace.model.change import Difference, MappingChange
 from ontolace.model.coherence import Coherence, Repair
 from ontolace.model.conflict import Conflict
 from ontolace.model.decision import Decision, Verdict
+from ontolace.model.learnt import NOT_TRAINED, Training
 from ontolace.model.mapping import Candidate, Mapping, Relation
 from ontolace.model.mapping_set import Refusal
 from ontolace.model.ontology import Version
@@ -26,6 +27,7 @@ class MatchResult(Result):
 
     ``chosen`` holds what the method decided for itself, such as a threshold. ``learnt`` has the fillers
     and swaps that it found. ``kept`` names the inputs that it has from the alignment's last match.
+    ``training`` tells how fine-tuning went.
     """
 
     alignment: str
@@ -44,6 +46,7 @@ class MatchResult(Result):
     output: Path | None = None
     learnt: tuple[LearntRule, ...] = ()
     kept: tuple[str, ...] = ()
+    training: Training = NOT_TRAINED
 
     def to_json(self) -> dict[str, Any]:
         repair = {key: value for key, value in self.repair.to_json().items() if key != "warnings"}

@@ -26,6 +26,7 @@ class Settings(BaseModel):
     method: str = "lace"
     effort: Literal["fast", "balanced", "thorough"] = "balanced"
     model: str | None = Field(None, min_length=1)
+    #: A folder with a copy of the pair model's lower layers, or "none" for no pair model.
     reader: str | None = Field(None, min_length=1)
     device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     precision: Literal["auto", "fp32", "bf16", "fp16", "int8"] = "auto"
@@ -69,7 +70,18 @@ class Settings(BaseModel):
     @property
     def model_name(self) -> str:
         """The model is the one that was asked for, or else the one that the method was made with."""
+        if self.method == "bertmap" and self.uses_pair_model:
+            # The pair model is the classifier, and this one only splits labels into sub-words.
+            return _MINILM
         return self.model or _MODELS.get(self.method, "")
+
+    @property
+    def uses_pair_model(self) -> bool:
+        """BERTMap starts from it too, unless it is given a model or the report's budget."""
+        is_reports = bool(self.model) or self.effort == "thorough"
+        return self.reader != "none" and (
+            self.method == "lace" or (self.method == "bertmap" and not is_reports)
+        )
 
     def overridden(self, **values: Any) -> Self:
         """Copy the settings, changing those whose new value is not None."""

@@ -79,11 +79,11 @@ def _neo4j(context: Context) -> Check:
 
 
 def _models() -> Iterator[Check]:
-    from ontolace.matcher.lace.entailment import ENGLISH_READER
+    from ontolace.matcher.languages import MULTILINGUAL
     from ontolace.matcher.neural.pretrained import folder_of
 
     is_offline = os.environ.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE")
-    for part, model in (("model", Settings().model_name), ("reader", ENGLISH_READER)):
+    for part, model in (("model", Settings().model_name), ("reader", MULTILINGUAL)):
         if (folder := folder_of(model)) and (folder / "model.safetensors").is_file():
             yield Check(part, True, f"{model} is downloaded")
         elif is_offline:

@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from ontolace.matcher.registry import is_registered
-from ontolace.model.doubt import CORRECTIONS, JUDGED, LESSONS
+from ontolace.model.doubt import JUDGED, LESSONS, RIVALS
 from ontolace.model.errors import InputError
 from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome
 from ontolace.model.ontology import Version
 from ontolace.model.rules import LearntRule, Rule, rewriter
 from ontolace.model.run import Run
 from ontolace.model.text import normalise
+from ontolace.model.weights import MODEL_SAME, START, weights_name
 from ontolace.workspace.context import Context
 from ontolace.workspace.database import Store
 from ontolace.workspace.home import Home
@@ -33,12 +34,12 @@ def explain(run: Run, subject: str, other: str | None, context: Context) -> list
             raise InputError(f"{subject} and {other} are in the same ontology")
         (one, one_label), (two, two_label) = pairs[0]
         unscored = Mapping(one, two, origin=Origin.MODEL, subject_label=one_label, object_label=two_label)
-        found = [Candidate(_scored_now(unscored, run, context), Outcome.UNCONSIDERED)]
+        found = [_scored_now(Candidate(unscored, Outcome.UNCONSIDERED), run, context)]
     found.sort(
         key=lambda c: (not c.is_mapped, c.outcome != Outcome.REMOVED, -c.mapping.weight, c.mapping.pair)
     )
     state = state_of(run, context.home)
-    found = [weighed(candidate, state) for candidate in found]
+    found = [candidate if candidate.weights else weighed(candidate, state) for candidate in found]
     return _with_rules(found, LearntRule.all_in(state), [Rule(*row) for row in run.record.rules or ()])
 
 
@@ -48,14 +49,22 @@ def state_of(run: Run, home: Home) -> dict[str, Any]:
 
 
 def weighed(candidate: Candidate, state: dict[str, Any]) -> Candidate:
-    """Add the weights of the evidence, if a calibrator gave the scores."""
-    if not (calibrator := state.get("calibrator")):
+    """Add the weights of the evidence, if Lace gave the scores."""
+    evidence = candidate.mapping.evidence
+    if "calibrator" in state:
+        # Runs from before the pair model had one set of weights, and a correction on top of it.
+        weights = {
+            **state["calibrator"]["weights"],
+            START: state["calibrator"]["intercept"],
+            "second_reading": 1,
+        }
+    elif "property_weights" in state:
+        weights = state["weights"][weights_name(bool(evidence.get("exact")), MODEL_SAME in evidence)]
+    else:
         return candidate
-    weights = {**calibrator["weights"], "start": calibrator["intercept"], **state["property_weights"]}
-    weights |= dict.fromkeys((*CORRECTIONS, LESSONS, JUDGED), 1.0)
-    values = candidate.mapping.evidence | (
-        {"start": 1.0} if "embedding" in candidate.mapping.evidence else {}
-    )
+    weights = weights | dict.fromkeys((RIVALS, LESSONS, JUDGED), 1.0)
+    weights |= state["property_weights"] if "property" in evidence else {}
+    values = evidence | ({START: 1.0} if "embedding" in evidence else {})
     return replace(candidate, weights={n: round(weights[n] * values[n], 3) for n in weights if n in values})
 
 
@@ -65,7 +74,7 @@ def _with_rules(
     """Give each pair the rules about words that only one of its two labels has."""
     if not (rules or given):
         return pairs
-    from ontolace.matcher.lace.words import words
+    from ontolace.matcher.words import words
 
     def bearing(mapping: Mapping) -> tuple[LearntRule, ...]:
         one, other = (set(words(normalise(label))) for label in (mapping.subject_label, mapping.object_label))
@@ -81,18 +90,19 @@ def _with_rules(
     return [replace(candidate, learnt=bearing(candidate.mapping)) for candidate in pairs]
 
 
-def _scored_now(mapping: Mapping, run: Run, context: Context) -> Mapping:
+def _scored_now(candidate: Candidate, run: Run, context: Context) -> Candidate:
     name = run.record.settings.method
     at_hand = is_registered(name) or (run.alignment, name) in context.methods
     if not (at_hand and context.home.learnt_file(run.learnt).is_file()):
-        return mapping
+        return candidate
     from ontolace.pipelines.match import resumed
 
     method = resumed(run, context, context.tracker())
-    ((source, target),) = method.pair.positions([mapping.pair]).tolist()
-    return (
-        replace(method.describe(source, target), origin=Origin.MODEL) if min(source, target) >= 0 else mapping
-    )
+    ((source, target),) = method.pair.positions([candidate.mapping.pair]).tolist()
+    if min(source, target) < 0:
+        return candidate
+    scored = replace(method.describe(source, target), origin=Origin.MODEL)
+    return weighed(replace(candidate, mapping=scored), method.state)
 
 
 def _entities(term: str, versions: tuple[Version, Version], store: Store) -> list[dict[str, str]]:

@@ -7,6 +7,7 @@ from functools import partial
 from ontolace.lookup.keeping import search_for
 from ontolace.lookup.search import Branch, Search
 from ontolace.model.errors import InputError
+from ontolace.model.learnt import Networks
 from ontolace.model.lookup import CORRECTED, Fit, Lookup, Match
 from ontolace.model.ontology import LabelChoice, Version
 from ontolace.model.rules import Rule
@@ -25,7 +26,7 @@ _NO_CLASS = (NO_CLASS, "no match", "nomatch", "-")
 
 
 def open_search(
-    given: OntologyInput | Version, rules: Sequence[Rule], uses_model: bool, context: Context
+    given: OntologyInput | Version, rules: Sequence[Rule], models: Networks | None, context: Context
 ) -> Search:
     """Open the index of a stored version, or of a file, which is not stored and needs no database."""
     if is_name(given):
@@ -33,11 +34,11 @@ def open_search(
     if isinstance(given, Version):
         recipe = fingerprint_of(given.sha256, given.label_choice), given.label_choice.first_file
         return search_for(
-            recipe, partial(_stored, str(given), context), given.ontology, rules, uses_model, context
+            recipe, partial(_stored, str(given), context), given.ontology, rules, models, context
         )
     with scratch_folder() as folder:
         incoming = Incoming(given, folder / "0", context.home, context.tracker(), LabelChoice(), is_lazy=True)
-        return search_for(incoming.recipe, incoming.loaded, "", rules, uses_model, context)
+        return search_for(incoming.recipe, incoming.loaded, "", rules, models, context)
 
 
 class Finder:

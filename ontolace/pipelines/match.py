@@ -13,7 +13,7 @@ from ontolace.matcher.neural.models import Models
 from ontolace.matcher.registry import matcher_named
 from ontolace.model.curated import Intake
 from ontolace.model.decision import Verdict
-from ontolace.model.learnt import Learnt, Networks
+from ontolace.model.learnt import NOT_TRAINED, Learnt, Networks, Training
 from ontolace.model.mapping import Candidate, Claim, Flag, Origin, Outcome, Relation, Status, mapped
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
@@ -54,7 +54,7 @@ def run_match(
         given, guidance, kept, notes = _continued(guidance, runs, sides, kind, context)
         taken = take_in(name, guidance.known, given.known, sides, context) if guidance.known else Intake()
         standing = Standing([*store.alignments.decisions(name), *taken.decisions])
-        task = replace(given, known=standing.unrejected(given.known))
+        task = with_decisions(replace(given, known=standing.unrejected(given.known)), standing)
         pair, hardware = task.pair, hardware_for([task], settings)
     warnings = as_taken_in(notes, taken)
     if networks is None:
@@ -62,14 +62,20 @@ def run_match(
         warnings += notes
     barren = [number for number, side in enumerate(pair.sides) if not len(side)]
     pairs: list[Candidate] = []
-    learnt, chosen, state = "", {}, {}
+    learnt, chosen, state, training = "", {}, {}, NOT_TRAINED
     if not barren:
         models = Models(context.home.path, hardware, tracker, loaded=context.networks)
-        networks = kind.train([task], settings, models) if networks is None else networks
-        matcher = kind(task, networks, settings, models)
+        matcher = kind(
+            task, kind.train([task], settings, models) if networks is None else networks, settings, models
+        )
         pairs = matcher.match(traversing(arrival.versions, matcher, store))
         chosen, state = matcher.summary(), matcher.state
         learnt = context.home.keep_learnt(Learnt.of(matcher.networks, settings, state))
+        training = (
+            Training.of(matcher.networks)
+            if networks is None
+            else Training(skipped="--trained gave the model")
+        )
         warnings += matcher.unused()
     background, rules = [extra.record for extra in guidance.background], list(map(list, guidance.rules))
     record = RunRecord(settings, asked, str(hardware), chosen, background, rules or None)
@@ -121,9 +127,23 @@ def run_match(
         method=settings.method,
         chosen=chosen,
         kept=kept,
+        training=training,
         learnt=LearntRule.all_in(state),
         seconds=tracker.seconds,
         warnings=tuple(warnings),
+    )
+
+
+def with_decisions(task: Task, standing: Standing) -> Task:
+    """Give a task the pairs on which the reviewers agree, for the method to train on."""
+    claims = {d.claim: d.mapping for d in standing.current() if d.object}
+    accepted, rejected = (
+        tuple(claims[claim] for claim in sorted(claims) if standing.review(claim) == review)
+        for review in (Status.ACCEPTED, Status.REJECTED)
+    )
+    # That a pair is no subsumption leaves open whether it is an equivalence.
+    return replace(
+        task, accepted=accepted, rejected=tuple(m for m in rejected if m.relation is Relation.EQUIVALENT)
     )
 
 
@@ -188,7 +208,10 @@ def traversing(versions: Callable[[], Sequence[Version]], matcher: Matcher, stor
 def resumed(
     run: Run, context: Context, tracker: Tracker, task: Task | None = None, cache: Path | None = None
 ) -> Matcher:
-    """Rebuild a run's method with all that it learnt, for a new ``task`` or on the run's own versions."""
+    """Rebuild a run's method with all that it learnt, for a new ``task`` or on the run's own versions.
+
+    If an earlier release trained the run, the method is trained again.
+    """
     learnt, record, home = context.home.whole_learnt(run), run.record, context.home
     kind = matcher_named(learnt.method, context.methods.get((run.alignment, learnt.method)))
     if task is None:
@@ -204,6 +227,12 @@ def resumed(
     # New outputs join the cached ones, and so are computed as those were.
     hardware = Hardware.like(record.hardware or "", record.settings.device)
     models = Models(home.path, hardware, tracker, cache, context.networks)
+    if kind.is_outdated(learnt.state):
+        task = with_decisions(task, Standing(context.store().alignments.decisions(run.alignment)))
+        # Before the pair model, the setting `reader` named another kind of model.
+        is_other = "calibrator" in learnt.state and record.settings.reader != "none"
+        settings = record.settings.model_copy(update={"reader": None} if is_other else {})
+        return kind(task, kind.train([task], settings, models), settings, models)
     return kind(task, learnt.networks, record.settings, models, learnt.state)
 
 

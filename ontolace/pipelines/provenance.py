@@ -11,7 +11,7 @@ from ontolace.exchange.slots import PROVENANCE, REFERENCES
 from ontolace.exchange.sssom import COMPOSITE
 from ontolace.exchange.sssom_table import SssomTable
 from ontolace.ingest.annotations import label_properties
-from ontolace.matcher.lace.words import words
+from ontolace.matcher.words import words
 from ontolace.model.decision import Decision, Verdict
 from ontolace.model.judgement import told
 from ontolace.model.mapping import Claim, Mapping, Origin, Status

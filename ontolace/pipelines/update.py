@@ -12,7 +12,7 @@ from ontolace.matcher.extension import expanding
 from ontolace.matcher.registry import matcher_named
 from ontolace.model.change import Change
 from ontolace.model.errors import InputError
-from ontolace.model.learnt import REVISION
+from ontolace.model.learnt import Learnt
 from ontolace.model.mapping import Candidate, Mapping, Origin, Status, mapped
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
@@ -40,8 +40,8 @@ if TYPE_CHECKING:
 #: Training again is advised once this share of all labels is new to the model.
 RETRAIN_SHARE = 0.2
 _OLD_RUN = (
-    "An earlier Ontolace trained this alignment. Labels and xrefs are now read more strictly, which may "
-    "have moved mappings too. Run match again to train it as a new one would be: decisions stay"
+    "An earlier Ontolace trained this alignment, so it was trained again. That may have moved mappings "
+    "which the release does not touch. Decisions stay"
 )
 
 
@@ -63,6 +63,8 @@ class Update:
         self._context, self._store, self._run, self._tracker = context, context.store(), run, tracker
         self._full, self._dry_run, self._yes = full, dry_run, yes
         self._warnings: list[str] = []
+        #: The name of what the method learnt, which is new if it had to be trained again.
+        self._learnt = run.learnt
 
     def to(self, given: Sequence[Incoming | Version]) -> UpdateResult:
         steps = list(zip(self._context.versions(self._run), given, strict=True))
@@ -177,9 +179,9 @@ class Update:
         unjudged = mapped(then.apply(without_verdicts(earlier, record.threshold)))
         pairs = with_replacements(without_verdicts(pairs, record.threshold), earlier, unjudged, present)
         opened = list(to_review(unjudged, (then, now), (past, present)))
-        new_labels = (record.new_labels or 0) + _new_labels(releases)
+        new_labels = (record.new_labels or 0) + _new_labels(releases) if self._learnt == run.learnt else 0
         record, flags = replace(record, new_labels=round(new_labels, 4)), change_flags(earlier, opened)
-        draft = Draft(run.alignment, sides, pairs, record, run.learnt, known, flags, run.number)
+        draft = Draft(run.alignment, sides, pairs, record, self._learnt, known, flags, run.number)
         finish = Finish(draft, self._context, tracker)
         after = now.apply(finish.proposed)
         with tracker.stage("report", "Finding the causes"):
@@ -195,8 +197,6 @@ class Update:
         number = run.number if self._dry_run else self._publish(finish, releases)
         retrain = bool(run.learnt) and new_labels >= RETRAIN_SHARE
         advice = f"{new_labels:.0%} of the labels are new since training. Run match again: decisions stay"
-        state = self._context.home.learnt(run).state if run.learnt else {}
-        is_old = "calibrator" in state and state.get("revision", 0) < REVISION
         skipped = (
             f"{r.new.file_name}: {text}" for r in releases if r.changes for text in r.new.ontology.warnings
         )
@@ -215,7 +215,6 @@ class Update:
                 *skipped,
                 *finish.repair.warnings,
                 *[advice] * retrain,
-                *[_OLD_RUN] * is_old,
             ),
         )
 
@@ -229,7 +228,10 @@ class Update:
             return []
         with scratch_folder() as empty:
             method = resumed(self._run, self._context, self._tracker, task, empty if self._full else None)
-            method.check_whole()
+            if method.is_outdated(self._context.home.learnt(self._run).state):
+                self._warnings.append(_OLD_RUN)
+                learnt = Learnt.of(method.networks, method.settings, method.state)
+                self._learnt = "" if self._dry_run else self._context.home.keep_learnt(learnt)
             if self._full and not self._dry_run:
                 return method.match(traversing(partial(self._stored, releases), method, self._store))
             return method.match(expanding(task.source, task.target, method.settings.extension_limit))

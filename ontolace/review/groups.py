@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from ontolace.matcher.lace.words import words
 from ontolace.matcher.relearning import FIRST_SCORE
 from ontolace.matcher.selection import equated
+from ontolace.matcher.words import words
 from ontolace.model.decision import Verdict
 from ontolace.model.doubt import BY_RULE
 from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, Relation, Status

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from ontolace.model.doubt import BY_RULE, LESSONS, doubts_in
 from ontolace.model.mapping import Candidate, Mapping, Relation, mapped
 from ontolace.model.text import normalise
+from ontolace.model.weights import MODEL_SAME
 from ontolace.review.hierarchy import Hierarchy
 
 #: Whether it speaks for the pair, and a sentence.
@@ -12,10 +13,10 @@ Reason = tuple[bool, str]
 
 #: By a piece of evidence: the value from which, or up to which, it is worth a sentence.
 _AT_LEAST = {
-    "hint": (0.5, True, "They share only an acronym, or a broad or narrow synonym"),
+    "hint": (0.5, True, "They share only an acronym"),
     "definition": (0.3, True, "Their definitions share many words"),
-    "same_words": (0.7, True, "The words in which they differ seem to mean the same"),
-    "opposites": (0.5, False, "They differ in a number, a side, a negation or a pair of opposites"),
+    MODEL_SAME: (1.0, True, "The pair model finds that they mean the same"),
+    "opposites": (0.5, False, "They differ in words that part other classes of these ontologies"),
     "bridged_elsewhere": (0.3, False, "An xref or a background ontology links one of them to another class"),
     "domain": (0.3, True, "Their domains are mapped to each other"),
     "range": (0.3, True, "Their ranges are mapped to each other"),

@@ -35,6 +35,7 @@ def show(session: ReviewSession) -> None:
     _team(session)
     show_judge(session)
     coverage, coherence = st.container(), st.container()
+    _training(session)
     _wording(session)
     with st.expander("Settings and timings"):
         left, right = st.columns(2)
@@ -86,6 +87,11 @@ def _histogram(session: ReviewSession) -> Any:
             tooltip=["Kind:N", "Pairs:Q"],
         )
     )
+
+
+def _training(session: ReviewSession) -> None:
+    if training := session.training():
+        st.caption(f"Fine-tuning on these ontologies: {training}.")
 
 
 def _wording(session: ReviewSession) -> None:

@@ -14,7 +14,7 @@ def matching_modules(settings: Settings) -> tuple[str, ...]:
     plain = (
         not settings.model_name
         or settings.method in ("string", "edit")
-        or (settings.method, settings.effort) == ("lace", "fast")
+        or (settings.method, settings.effort, settings.reader) == ("lace", "fast", "none")
     )
     transformers = "transformers.modeling_utils", "transformers.models.auto.modeling_auto"
     return "ontolace.pipelines.match", *(() if plain else transformers)

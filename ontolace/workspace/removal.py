@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from ontolace.model.errors import InputError
+from ontolace.model.learnt import neighbours_files
 from ontolace.model.ontology import Version
 from ontolace.model.run import Run
 from ontolace.workspace.database import Store
@@ -79,14 +80,9 @@ def _files(runs: list[Run], home: Home) -> set[Path]:
         files |= {path} if path.is_file() else set()
         # A damaged model must not keep its alignment from being removed.
         with suppress(InputError):
-            trained = [tuning for tuning in read_learnt(path).networks.values() if tuning.steps]
-            files |= {
-                f
-                for t in trained
-                for f in (
-                    t.weights_file(home.path),
-                    t.outputs_file(home.path),
-                    *t.neighbours_files(home.path),
-                )
-            }
+            learnt = read_learnt(path)
+            trained = [tuning for tuning in learnt.networks.values() if tuning.steps]
+            files |= {f for t in trained for f in (t.weights_file(home.path), t.outputs_file(home.path))}
+            keys = filter(str.isalnum, [str(learnt.state.get("search", "")), *(t.key for t in trained)])
+            files |= {file for key in keys for file in neighbours_files(key, home.path)}
     return files

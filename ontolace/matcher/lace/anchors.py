@@ -4,16 +4,32 @@ import numpy as np
 
 from ontolace.matcher.arrays import Flags, Ints
 from ontolace.matcher.class_arrays import Pair
-from ontolace.matcher.lace.contrasts import contrast
+from ontolace.matcher.vetoes import accents_differ, veto
+from ontolace.model.doubt import Doubt
 
 
 def are_equal(pair: Pair, keys: Ints, left: Ints, right: Ints) -> Flags:
-    """Say which pairs of mentions have the same words, and no sign, case or order that sets them apart."""
+    """Say which pairs of mentions have the same words, and no sign, symbol or accent that parts them."""
     source, target = pair.sides
     equal: Flags = keys[source.text[left]] == keys[target.text[right]]
     mentions = zip(left[equal].tolist(), right[equal].tolist(), strict=True)
-    equal[equal] = [not contrast(source.written[one], target.written[other]) for one, other in mentions]
+    equal[equal] = [not notation_doubt(pair, one, other) for one, other in mentions]
     return equal
+
+
+def notation_doubt(pair: Pair, left: int, right: int) -> Doubt | None:
+    """Name what parts two mentions in their notation. An accent does only if both sides write them."""
+    one, other = pair.source.written[left], pair.target.written[right]
+    if (
+        pair.source.has_accents
+        and pair.target.has_accents
+        and pair.languages.shared
+        and accents_differ(one, other)
+    ):
+        return Doubt.ACCENT
+    doubt = veto(one, other)
+    # In two languages, one unit has two names.
+    return None if doubt is Doubt.UNIT and not pair.languages.shared else doubt
 
 
 def find_anchors(pair: Pair, keys: Ints, known: Ints | None = None) -> Ints:

@@ -13,7 +13,7 @@ from ontolace.matcher.arrays import Ints
 from ontolace.matcher.base import Task
 from ontolace.matcher.class_arrays import Side, side_of
 from ontolace.matcher.lace.lexicon import Lexicon
-from ontolace.matcher.lace.words import Words, words
+from ontolace.matcher.words import Words, words
 from ontolace.model.ids import is_citation, is_page
 
 #: Classes of an input, by the class or the identifier that they are linked to.

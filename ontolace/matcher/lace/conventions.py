@@ -1,18 +1,19 @@
 """Learns a pair's naming conventions, its fillers and swaps, and checks each before it is believed.
 
 Frequency alone cannot tell "X structure", which is X, from "X cancer", which is not. So a convention needs
-a witness: the ontologies' own synonyms, or else the reader.
+a witness: the ontologies' own synonyms, or else the pair model.
 """
 
 from dataclasses import dataclass, field
 
 from ontolace.matcher.arrays import Ints, number_keys
 from ontolace.matcher.base import Task
+from ontolace.matcher.descriptions import Description
 from ontolace.matcher.lace.anchors import find_anchors
 from ontolace.matcher.lace.edits import Tally, count_edits
-from ontolace.matcher.lace.entailment import Entailment
 from ontolace.matcher.lace.lexicon import Edit, Record, edit_of, without
-from ontolace.matcher.lace.words import Words, abbreviates, are_opposites, words
+from ontolace.matcher.pair_model.model import PairModel, same_odds
+from ontolace.matcher.words import Words, words
 from ontolace.model.rules import LearntRule, RuleKind
 from ontolace.model.text import normalise
 
@@ -21,7 +22,7 @@ FILLER_SHARE, FILLER_SUPPORT, FILLER_PURITY = 0.02, 10, 0.9
 SWAP_SUPPORT, SWAP_PURITY = 4, 0.75
 #: Two unmatched classes that differ by an edit count for this much of a class that has both labels.
 SUGGESTED = 0.25
-#: The reader sees this many examples of a filler and of a swap, and is asked about this many swaps.
+#: The pair model sees this many examples of a filler and of a swap, and is asked about this many swaps.
 FILLER_EXAMPLES, SWAP_EXAMPLES, MOST_SWAPS = 12, 3, 40
 _FORBIDDEN = False, "the rules forbid it"
 _BY_SYNONYMS = True, "the ontologies' own synonyms show it"
@@ -32,9 +33,7 @@ class Conventions:
     """``learnt`` collects every convention that was considered, with the verdict on it."""
 
     task: Task
-    read: Entailment
-    #: False where the reader is only to be asked about fillers, to save time.
-    reads_swaps: bool
+    model: PairModel | None
     learnt: list[LearntRule] = field(default_factory=list)
 
     def fillers(self, bags: list[Words]) -> list[str]:
@@ -87,15 +86,13 @@ class Conventions:
             verdict = _FORBIDDEN
         elif len(tally.joined) >= max(witnesses, len(tally.suggested) * is_filler):
             verdict = _BY_SYNONYMS
-        elif not is_filler and abbreviates(*sorted(edit.split(" ", 1), key=len)):
-            verdict = True, "one abbreviates the other"
-        elif not is_filler and are_opposites(*edit.split(" ", 1)):
-            verdict = False, "the two words exclude each other"
-        elif (is_filler or self.reads_swaps) and self.read:
-            verdict = self._by_reader(tally, examples)
+        elif self.model:
+            verdict = self._by_model(self.model, tally, examples)
         elif is_filler:
             verdict = (
-                _BY_SYNONYMS if len(tally.joined) >= witnesses else (False, "there was no reader to check it")
+                _BY_SYNONYMS
+                if len(tally.joined) >= witnesses
+                else (False, "there was no pair model to check it")
             )
         else:
             return False
@@ -103,13 +100,13 @@ class Conventions:
         self.learnt.append(LearntRule(kind, tuple(edit.split()), _seen(tally), *verdict))
         return verdict[0]
 
-    def _by_reader(self, tally: Tally, examples: int) -> tuple[bool, str]:
+    def _by_model(self, model: PairModel, tally: Tally, examples: int) -> tuple[bool, str]:
         texts, suggested = self.task.pair.texts, sorted(tally.suggested.values())
         spread = suggested[:: max(len(suggested) // examples, 1)][:examples]
-        agreed = int((self.read.mutual([(texts[one], texts[other]) for one, other in spread]) > 0.5).sum())
-        return 3 * agreed > 2 * len(
-            spread
-        ), f"the reader finds the same meaning in {agreed} of {len(spread)} examples"
+        odds = same_odds(model([(Description.of(texts[a]), Description.of(texts[b])) for a, b in spread]))
+        agreed = int((odds > 0).sum())
+        reason = f"the pair model finds the same meaning in {agreed} of {len(spread)} examples"
+        return 3 * agreed > 2 * len(spread), reason
 
 
 def forbidden_edits(task: Task) -> list[Edit]:

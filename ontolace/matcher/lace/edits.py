@@ -12,7 +12,7 @@ from itertools import combinations
 from ontolace.matcher.arrays import Ints
 from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.lace.lexicon import Edit, edit_of
-from ontolace.matcher.lace.words import Words
+from ontolace.matcher.words import Words
 
 # Labels that differ in one word come in groups ("... artery"); all pairs of a huge one would be slow.
 MAX_GROUP = 30

@@ -16,6 +16,7 @@ from ontolace.matcher.arrays import (
     unit_rows,
 )
 from ontolace.matcher.class_arrays import Pair, Side
+from ontolace.matcher.lace.anchors import notation_doubt
 from ontolace.matcher.lace.label_pairs import Table, Views
 from ontolace.matcher.lace.word_differences import Differences
 
@@ -38,7 +39,7 @@ def by_itself(pair: Pair, views: Views, table: Table, visible: Visible | None = 
     source, target = pair.sides
     seen = _seen(pair, table, visible)
     hinted = seen & table.equal & (source.is_hint[table.left] | target.is_hint[table.right])
-    trust = seen * table.trust
+    trust, is_named = seen * table.trust, source.is_name[table.left] | target.is_name[table.right]
     equal = table.equal & (trust == 1)
 
     def best(values: Floats | Flags) -> Floats:
@@ -49,7 +50,9 @@ def by_itself(pair: Pair, views: Views, table: Table, visible: Visible | None = 
     found["exact_preferred"] = best(
         equal & source.is_preferred[table.left] & target.is_preferred[table.right]
     )
-    found["hint"] = best(hinted) * (1 - found["exact"])
+    is_scoped = source.is_scoped[table.left] | target.is_scoped[table.right]
+    found["hint"] = best(hinted & ~is_scoped) * (1 - found["exact"])
+    found["scoped"] = best(hinted & is_scoped & is_named) * (1 - found["exact"])
     blocks = zip(
         *(np.array_split(own, len(own) // _BLOCK + 1) for own in (table.source, table.target)), strict=True
     )
@@ -72,7 +75,13 @@ def among_rivals(pair: Pair, table: Table, own: Evidence, known: Flags) -> Evide
 def are_close(evidence: Evidence) -> Flags:
     """Say which pairs are worth a look at their wording."""
     lead = np.maximum(evidence["best_lead"], evidence["free_lead"])
-    return np.asarray((evidence["similarity"] > PLAUSIBLE) & (lead > -0.12))
+    is_linked = (evidence["exact"] > 0) | are_hinted(evidence)
+    return np.asarray(((evidence["similarity"] > PLAUSIBLE) & (lead > -0.12)) | (lead >= 0) | is_linked)
+
+
+def are_hinted(evidence: Evidence) -> Flags:
+    """Say which pairs have something for them that the similarity of their labels does not show."""
+    return np.asarray(sum(evidence.get(name, 0) for name in ("hint", "scoped", "initials", "linked")) > 0)
 
 
 def wording(pair: Pair, table: Table, differences: Differences, visible: Visible | None = None) -> Evidence:
@@ -85,7 +94,27 @@ def wording(pair: Pair, table: Table, differences: Differences, visible: Visible
     found = {}
     if pair.languages.shared:
         found["wording"] = group_max(table.pair[rows], harmless - (1 - trust[rows]) * 1.5, len(table))
-    return found | {"opposites": group_max(table.pair[rows], opposed * (ranks == 0), len(table))}
+    found["opposites"] = group_max(table.pair[rows], opposed * (ranks == 0), len(table))
+    best = closest_labels(pair, table, visible)
+    mentions = np.column_stack([table.left[best], table.right[best]]).tolist()
+    found["veto"] = np.array([notation_doubt(pair, *own) is not None for own in mentions], np.float32)
+    found["witnessed"] = np.array([differences.are_witnessed(*own) for own in mentions], np.float32)
+    found["subject_word"] = np.array([differences.adds_subject(*own) for own in mentions], np.float32)
+    found["identical"] = np.array([_are_identical(pair, *own) for own in mentions], np.float32)
+    return found
+
+
+def closest_labels(pair: Pair, table: Table, visible: Visible | None = None) -> Ints:
+    """Find each pair's row with its most similar labels. Equal ones come first, preferred ones foremost."""
+    trust = _seen(pair, table, visible) * table.trust
+    preferred = pair.source.is_preferred[table.left] & pair.target.is_preferred[table.right]
+    alike = (table.similarity(pair) + 1 + (table.equal & (trust == 1)) * (1 + preferred)) * trust
+    return np.flatnonzero(rank_in_group(table.pair, alike) == 0)
+
+
+def _are_identical(pair: Pair, left: int, right: int) -> bool:
+    source, target = pair.sides
+    return bool(source.text[left] == target.text[right]) and source.remarks[left] == target.remarks[right]
 
 
 def contenders(evidence: Evidence) -> Flags:
@@ -151,16 +180,16 @@ def _neighbourhood(pair: Pair, table: Table, similarity: Floats, lead: Floats) -
     cells = (table.source[likely], table.target[likely])
     matches = sparse.csr_array((belief[likely], cells), shape=(len(source), len(target)))
 
-    def agreement(ones: sparse.csr_array, others: sparse.csr_array) -> tuple[Floats, Flags]:
+    def agreement(ones: sparse.csr_array, others: sparse.csr_array, least: float = 0) -> tuple[Floats, Flags]:
         shared = row_dots((ones @ matches).tocsr(), table.source, others, table.target)
         left = (ones @ np.minimum(matches.sum(axis=1), 1))[table.source]
         right = (others @ np.minimum(matches.sum(axis=0), 1))[table.target]
-        return np.minimum(shared / (np.sqrt(left * right) + 0.5), 1), (np.minimum(left, right) > 0.5) & (
-            shared < 0.05
-        )
+        share = np.minimum(shared * (shared > least) / (np.sqrt(left * right) + 0.5), 1)
+        return share, (np.minimum(left, right) > 0.5) & (shared < 0.05)
 
     parents, _ = agreement(_two_steps(source.above), _two_steps(target.above))
-    children, apart = agreement(source.above.T.tocsr(), target.above.T.tocsr())
+    # Any two parents of one matched pair have one child in common, so it takes more.
+    children, apart = agreement(source.above.T.tocsr(), target.above.T.tocsr(), least=1)
     return {"parents": parents, "children": children, "children_apart": apart.astype(np.float32)}
 
 

@@ -7,9 +7,9 @@ from scipy import sparse
 
 from ontolace.matcher.arrays import Flags, Floats, Ints, number_keys, row_dots
 from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.idf import Idf
 from ontolace.matcher.lace.anchors import are_equal
-from ontolace.matcher.lace.idf import Idf
-from ontolace.matcher.lace.words import Words, trigrams
+from ontolace.matcher.words import Words, trigrams
 
 #: The trust in a comparison with a label that may name something near the class.
 WEAK_LABEL = 0.9

@@ -1,47 +1,45 @@
 """What Lace learns from the words of one pair, before any network is trained."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from ontolace.matcher.arrays import Ints, number_keys
 from ontolace.matcher.base import Task
 from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.idf import Idf
 from ontolace.matcher.lace.anchors import find_anchors
-from ontolace.matcher.lace.calibration import withhold
 from ontolace.matcher.lace.conventions import Conventions
-from ontolace.matcher.lace.entailment import Entailment
-from ontolace.matcher.lace.idf import Idf
 from ontolace.matcher.lace.lexicon import Lexicon, learn_compounds, without
 from ontolace.matcher.lace.outside_evidence import definition_words
-from ontolace.matcher.lace.words import Words, trigrams, words
 from ontolace.matcher.neural.models import Models
+from ontolace.matcher.pair_model.model import PairModel
+from ontolace.matcher.words import Words, trigrams, words
+from ontolace.model.learnt import Networks
 from ontolace.model.rules import LearntRule
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings
 
+WITHHELD_SHARE, MAX_WITHHELD = 1 / 3, 1000
+
+
+class TermWeights(NamedTuple):
+    """Says how rare each term is. With these and the lexicon, a label's vectors depend on its text alone."""
+
+    words: Idf
+    trigrams: Idf
+    definitions: Idf
+
 
 @dataclass(frozen=True)
-class Reading:
-    """How labels are read. Once it is learnt, a label's every view depends on its text alone."""
+class Statistics:
+    """``withheld`` are the anchors that nothing learns from, which are left for adjusting the weights."""
 
     lexicon: Lexicon
-    word_idf: Idf
-    trigram_idf: Idf
-    definition_idf: Idf
-
-    @classmethod
-    def from_state(cls, saved: dict[str, Any]) -> Self:
-        idfs = (Idf(**saved[f"{terms}_idf"]) for terms in ("word", "trigram", "definition"))
-        return cls(Lexicon(**saved["lexicon"]), *idfs)
-
-
-@dataclass(frozen=True)
-class Study:
-    """``withheld`` are the anchors that nothing learns from, which are left for calibration."""
-
-    reading: Reading
+    weights: TermWeights
     #: By text: its words as they were written, and as the lexicon reads them.
     split: list[Words]
     bags: list[Words]
@@ -50,23 +48,25 @@ class Study:
     learnt: list[LearntRule]
 
 
-# Training and matching both need a pair's study.
-_studies: WeakKeyDictionary[Pair, dict[int, Study]] = WeakKeyDictionary()
+# Training and matching both need a pair's statistics.
+_known: WeakKeyDictionary[Pair, dict[int, Statistics]] = WeakKeyDictionary()
 
 
-def study(task: Task, settings: "Settings", models: Models) -> Study:
-    pair, known, seed = task.pair, _studies.setdefault(task.pair, {}), settings.seed
+def statistics_of(task: Task, networks: Networks, settings: "Settings", models: Models) -> Statistics:
+    pair, known, seed = task.pair, _known.setdefault(task.pair, {}), settings.seed
     if seed not in known:
-        conventions = Conventions(task, Entailment.of(task, settings, models), settings.effort != "fast")
-        split = list(map(words, pair.texts))
+        # Fine-tuning relies on these conventions, so the model that checks them is the shipped one.
+        model = PairModel(PairModel.untuned(networks, models), models) if "pairs" in networks else None
+        conventions, split = Conventions(task, model), list(map(words, pair.texts))
         compounds = learn_compounds(split)
         bags = Lexicon(compounds, [], {}).bags(split)
         fillers = conventions.fillers(bags)
         bags = [without(bag, fillers) for bag in bags]
         anchors = find_anchors(pair, number_keys(bags), task.positions(task.known))
-        withheld = withhold(anchors, seed)
+        count = min(MAX_WITHHELD, int(WITHHELD_SHARE * len(anchors)))
+        withheld = anchors[np.random.default_rng(seed).permutation(len(anchors))[:count]]
         lexicon = Lexicon(compounds, fillers, conventions.edits(bags, anchors, withheld))
         documents = bags, [trigrams(bag) for bag in bags], list(filter(None, definition_words(pair)))
-        reading = Reading(lexicon, *map(Idf.fit, documents))
-        known[seed] = Study(reading, split, bags, anchors, withheld, conventions.worth_telling)
+        weights = TermWeights(*map(Idf.fit, documents))
+        known[seed] = Statistics(lexicon, weights, split, bags, anchors, withheld, conventions.worth_telling)
     return known[seed]

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
-from ontolace.matcher.lace.words import Words
+from ontolace.matcher.descriptions import Description
+from ontolace.matcher.words import GRAMMAR, Words, words
 
 #: Adding or swapping one word: two words in order, joined by a space. The first is empty for an addition.
 Edit = str
@@ -31,10 +32,17 @@ class Lexicon:
         """Tell what is known of swapping two words, or of adding ``b`` if ``a`` is empty."""
         return self.edits.get(edit_of(a, b), (0, 0))
 
-    def divides(self, word: str) -> bool:
-        """Say whether adding a word has mostly led to another class, as "superior" does."""
-        joins, parts = self.record("", word)
-        return parts >= 5 and parts > 4 * joins
+    def plain(self, description: Description) -> Description:
+        return description._replace(name=self.stripped(description.name)) if self.fillers else description
+
+    def stripped(self, name: str) -> str:
+        """Take the stop words out of a name, so that the models need not guess that they say nothing."""
+        split = name.split() if self.fillers else []
+        kept = [word for word in split if " ".join(words(word.lower())) not in self.fillers]
+        # "Structure of heart" leaves "heart".
+        return (
+            " ".join(dropwhile(lambda word: word.lower() in GRAMMAR, kept)) or name if kept != split else name
+        )
 
 
 def learn_compounds(split: list[Words]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Evidence from beside the labels: known mappings, bridges and definitions."""
+"""Evidence from beside the labels: known mappings, bridges, initials and definitions."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,10 +8,10 @@ from scipy import sparse
 
 from ontolace.matcher.arrays import Flags, Floats, Ints, group_max, row_dots
 from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.idf import Idf
 from ontolace.matcher.lace.bridges import Bridges
-from ontolace.matcher.lace.idf import Idf
 from ontolace.matcher.lace.label_pairs import Table
-from ontolace.matcher.lace.words import words
+from ontolace.matcher.words import words
 
 
 @dataclass(frozen=True)
@@ -19,25 +19,35 @@ class Hints:
     pair: Pair
     known: Ints
     bridges: dict[str, Bridges]
+    #: The pairs in which one class is named by the initials of the other.
+    spelt_out: Ints
     definitions: sparse.csr_array
 
     @classmethod
-    def of(cls, pair: Pair, known: Ints, bridges: dict[str, Bridges], definition_idf: Idf) -> Self:
-        return cls(pair, known, bridges, definition_idf.vectors(definition_words(pair)))
+    def of(
+        cls, pair: Pair, known: Ints, bridges: dict[str, Bridges], spelt_out: Ints, definition_idf: Idf
+    ) -> Self:
+        return cls(pair, known, bridges, spelt_out, definition_idf.vectors(definition_words(pair)))
 
     @property
     def pairs(self) -> Ints:
         """Rows of (source class, target class) that are candidates whatever their labels."""
         bridged = [pair for bridges in self.bridges.values() for pair in bridges]
-        return np.concatenate([self.known, np.array(bridged, dtype=np.int64).reshape(-1, 2)])
+        return np.concatenate([self.known, self.spelt_out, np.array(bridged, dtype=np.int64).reshape(-1, 2)])
 
     def is_known(self, table: Table) -> Flags:
+        return self._among(table, self.known)
+
+    def _among(self, table: Table, pairs: Ints) -> Flags:
         size = len(self.pair.target)
-        return np.isin(table.source * size + table.target, self.known @ [size, 1])
+        return np.isin(table.source * size + table.target, pairs @ [size, 1])
 
     def evidence(self, table: Table) -> dict[str, Floats]:
         """A kind of evidence that this pair of ontologies cannot give is left out."""
-        found, offset = {}, len(self.pair.source)
+        found, offset = (
+            {"initials": self._among(table, self.spelt_out).astype(np.float32)},
+            len(self.pair.source),
+        )
         defined = np.diff(self.definitions.indptr) > 0
         if defined[:offset].any() and defined[offset:].any():
             found["definition"] = row_dots(
@@ -52,7 +62,11 @@ class Hints:
             trust = np.max(list(named.values()), axis=0)
             sides = zip((table.source, table.target), self.pair.sides, strict=True)
             best = np.minimum(*(group_max(classes, trust, len(side))[classes] for classes, side in sides))
-            found |= named | {"bridge": trust**4, "bridged_elsewhere": (trust == 0) * best**4}
+            found |= named | {
+                "linked": trust,
+                "bridge": trust**4,
+                "bridged_elsewhere": (trust == 0) * best**4,
+            }
         return found
 
 

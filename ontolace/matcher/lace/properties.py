@@ -4,17 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 
-import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from ontolace.matcher.arrays import Floats, row_dots
 from ontolace.matcher.base import Task
-from ontolace.matcher.lace.contrasts import contrast
-from ontolace.matcher.lace.findings import CONTRAST
-from ontolace.matcher.lace.idf import Idf
-from ontolace.matcher.lace.words import trigrams, words
+from ontolace.matcher.descriptions import Description
+from ontolace.matcher.idf import Idf
 from ontolace.matcher.nearest import nearest
-from ontolace.model.doubt import SECOND_READING
+from ontolace.matcher.pair_model.model import PairModel, same_odds
+from ontolace.matcher.vetoes import veto
+from ontolace.matcher.words import trigrams, words
 from ontolace.model.iri import is_vocabulary
 from ontolace.model.mapping import Mapping, Origin, Relation
 from ontolace.model.ontology import Entity, EntityKind, Ontology
@@ -31,8 +30,13 @@ WEIGHTS = {
     "only_link": 2.5,
     "compatible": 1.8,
     "inverse": -8.0,
+    "veto": -8.0,
+    "model_against": 1.0,
 }
 CANDIDATES = 32
+#: The pair model reads the pairs with at least these log-odds. It knows classes better than properties, so
+#: only as much of its log-odds counts as lies below the second.
+READ_FROM, MODEL_FROM = -2.0, -3.0
 SAME_NAME = 0.93
 #: The agreement of classes that overlap or include each other, and of those that do not.
 NEAR, STRANGERS = -0.2, -1.3
@@ -57,6 +61,7 @@ def score_properties(
     task: Task,
     classes: Sequence[Mapping],
     embed: Callable[[list[str]], Floats],
+    model: PairModel | None,
 ) -> list[Mapping]:
     """Score the plausible pairs, given the mappings of ``classes``."""
     source, target, rewrite = task.source, task.target, rewriter(task.rules)
@@ -73,26 +78,29 @@ def score_properties(
     for row, column, value in zip(rows.tolist(), columns.tolist(), alike.tolist(), strict=True):
         key = owners[row], owners[split + column]
         names[key] = max(names[key], value)
-    agreement, scored = _Agreement(source, target, classes), []
+    agreement, found = _Agreement(source, target, classes), {}
     for (s, t), name in names.items():
         one, other = ones[s].entity, others[t].entity
         if one.kind is other.kind and one.iri != other.iri:
-            evidence = {
-                "property": 1.0,
-                "name": round(name, 3),
-                "same_name": float(name > SAME_NAME),
-            } | agreement.of(ones[s], others[t], name)
-            odds = float(np.dot([WEIGHTS[key] for key in evidence], list(evidence.values())))
-            if doubt := contrast(rewrite(one.label), rewrite(other.label)):
-                doubted = float(logit(expit(odds) * CONTRAST.apart))
-                evidence, odds = (
-                    evidence | {doubt.value: 1.0, SECOND_READING: round(doubted - odds, 3)},
-                    doubted,
-                )
-            score = round(float(expit(odds)), 4)
-            ends = one.iri, other.iri, Relation.EQUIVALENT
-            scored.append(Mapping(*ends, score, Origin.MODEL, one.label, other.label, evidence, one.kind))
-    return scored
+            evidence = {"property": 1.0, "name": round(name, 3), "same_name": float(name > SAME_NAME)}
+            if doubt := veto(rewrite(one.label), rewrite(other.label)):
+                evidence |= {"veto": 1.0, doubt.value: 1.0}
+            found[s, t] = evidence | agreement.of(ones[s], others[t], name)
+    if model:
+        likely = [ends for ends, evidence in found.items() if _odds(evidence) >= READ_FROM]
+        asked = [(Description.of(ones[s].texts[0]), Description.of(others[t].texts[0])) for s, t in likely]
+        for ends, odds in zip(likely, same_odds(model(asked)).tolist(), strict=True):
+            found[ends]["model_against"] = round(min(odds - MODEL_FROM, 0), 3)
+    return [_mapping(ones[s].entity, others[t].entity, evidence) for (s, t), evidence in found.items()]
+
+
+def _odds(evidence: dict[str, float]) -> float:
+    return sum(WEIGHTS.get(name, 0) * value for name, value in evidence.items())
+
+
+def _mapping(one: Entity, other: Entity, evidence: dict[str, float]) -> Mapping:
+    ends, score = (one.iri, other.iri, Relation.EQUIVALENT), round(float(expit(_odds(evidence))), 4)
+    return Mapping(*ends, score, Origin.MODEL, one.label, other.label, evidence, one.kind)
 
 
 class _Agreement:

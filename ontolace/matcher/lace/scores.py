@@ -1,64 +1,165 @@
-"""Joins a pair's likeness, its second reading and its rivals into one score."""
+"""Scores candidates in two stages, and says what speaks against each and what else it may be."""
+
+from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 from scipy.special import expit
 
 from ontolace.matcher.arrays import Floats, Ints, log_odds
-from ontolace.matcher.lace.field import Field
-from ontolace.matcher.lace.second_reading import SecondReading
-from ontolace.model.doubt import CORRECTIONS, Doubt
+from ontolace.matcher.descriptions import Answer
+from ontolace.matcher.lace.anchors import notation_doubt
+from ontolace.matcher.lace.candidate_set import CandidateSet
+from ontolace.matcher.lace.combination import Combination
+from ontolace.matcher.lace.evidence import Evidence, are_hinted, closest_labels
+from ontolace.matcher.lace.reranking import OTHER_ANSWERS, Reranker, without_bridges
+from ontolace.model.doubt import RIVALS, Doubt
 from ontolace.model.mapping import Mapping, Origin, Relation
+from ontolace.model.ontology import LabelKind
+from ontolace.model.weights import MODEL_SAME
 
+#: The pair model reads the pairs whose first probability lies between these. It would not change the others.
+READ_FROM, READ_UP_TO = 0.03, 0.995
 #: A doubt that leaves more than this share of a score is not worth a curator's time.
 SLIGHT = 0.9
-#: Of the pairs that are alike but not the same, about this share has the relation that the reading found.
-RELATION_SHARE = {Relation.NARROWER: 0.8, Relation.BROADER: 0.8, Relation.CLOSE: 0.6, Relation.RELATED: 0.6}
 LEAST_OFFER = 0.2
+_MEANS = {
+    Answer.NARROWER: (Doubt.ADDED, Relation.NARROWER),
+    Answer.BROADER: (Doubt.ADDED, Relation.BROADER),
+    Answer.RELATED: (Doubt.HEAD, Relation.RELATED),
+    Answer.DIFFERENT: (Doubt.MEANING, None),
+}
 
 
-def score(reading: SecondReading, odds: Floats, rows: Ints, retrieved: int, partners: int) -> list[Mapping]:
-    """Score rows of a field, given all rows' log-``odds`` of likeness.
+@dataclass(frozen=True)
+class Scorer:
+    """A class may have so many ``partners`` with an equal label before they count as rivals."""
 
-    The rows after the first ``retrieved`` came by extension. A class may have so many ``partners``.
-    """
-    field, table, scored = reading.field, reading.field.table, []
-    values = np.column_stack([column[rows] for column in field.evidence.values()]).astype(float).round(3)
-    shares = _shares(field, odds, partners)
-    for row, shown, found in zip(rows.tolist(), values.tolist(), reading(rows), strict=True):
-        alike = float(expit(max(odds[row] + found.boost, found.least)))
-        same, (share, is_even) = found.chance.at(reading.judge.overlap), shares.get(row, (1.0, False))
-        # Between even rivals, both doubts say one thing: that the other may be the right one.
-        chance = alike * (min(same, share) if is_even else same * share)
-        steps = np.diff(log_odds([float(expit(odds[row])), alike * same, chance])).round(3)
-        doubts = found.doubt if same < SLIGHT else None, Doubt.RIVALS if share < SLIGHT else None
-        evidence = dict(zip(field.evidence, shown, strict=True)) | found.answers
-        evidence |= {name: float(step) for name, step in zip(CORRECTIONS, steps, strict=True) if step}
-        evidence |= {doubt.value: 1.0 for doubt in doubts if doubt}
-        if found.relation and (other := alike * (1 - same) * RELATION_SHARE[found.relation]) >= LEAST_OFFER:
-            evidence[found.relation.as_evidence] = round(other, 4)
-        origin = Origin.EXACT if evidence["exact"] else Origin.MODEL
-        origin = origin if row < retrieved else Origin.EXTENSION
-        scored.append(
-            field.pair.mapping(table.source[row], table.target[row], round(chance, 4), origin, **evidence)
+    combination: Combination
+    reranker: Reranker | None
+    partners: int = 1
+
+    def first_odds(self, candidates: CandidateSet) -> Floats:
+        """Give each pair's log-odds without the pair model."""
+        return self.combination.odds(candidates.evidence)
+
+    def to_read(self, candidates: CandidateSet) -> Ints:
+        first, evidence = expit(self.first_odds(candidates)), candidates.evidence
+        # Synonyms with no letters in common score low at first, but are often each other's best.
+        is_hinted = (are_hinted(evidence) | (evidence["free_lead"] >= 0)) & (evidence["taken"] == 0)
+        is_sure = (first > READ_UP_TO) & (evidence["identical"] > 0)
+        return np.flatnonzero(((first >= READ_FROM) | is_hinted) & ~is_sure & (evidence["veto"] == 0))
+
+    def reranked(self, candidates: CandidateSet, rows: Ints) -> tuple[Floats, Evidence]:
+        """Have some rows read, in their order. Give all rows' log-odds, and those rows' new evidence."""
+        odds = self.first_odds(candidates)
+        if not self.reranker:
+            return odds, {}
+        answers = self.reranker(candidates.table.only(np.isin(np.arange(len(odds)), rows)))
+        own = {name: values[rows] for name, values in candidates.evidence.items()}
+        answers |= without_bridges(own, answers)
+        odds[rows] = self.combination.odds(own | answers, is_reranked=True)
+        return odds, answers
+
+    def mappings(
+        self, candidates: CandidateSet, retrieved: int, least: float, only: Ints | None = None
+    ) -> list[Mapping]:
+        """Score ``only`` some rows, or else all that reach ``least`` before or after reranking.
+
+        The rows after the first ``retrieved`` came by extension.
+        """
+        table, first, read = candidates.table, expit(self.first_odds(candidates)), self.to_read(candidates)
+        if only is not None:
+            rivals = np.isin(table.source, table.source[only]) | np.isin(table.target, table.target[only])
+            read = np.union1d(read[rivals[read]], only[first[only] < READ_FROM])
+        odds, answers = self.reranked(candidates, read)
+        # A vetoed pair is kept if it would have had a chance, so that a curator can see why it is no mapping.
+        is_kept = (np.maximum(first, expit(odds)) >= least) | (
+            candidates.evidence["veto"] * (candidates.evidence["lead"] >= 0) > 0
         )
-    return scored
+        rows = np.flatnonzero(is_kept) if only is None else only
+        shown, shares = _by_row(candidates.evidence, rows, rows), _shares(candidates, odds, self.partners)
+        answered, closest = (
+            _by_row(answers, np.arange(len(read)), read),
+            closest_labels(candidates.pair, table),
+        )
+        scored = []
+        for row, evidence in shown.items():
+            evidence |= answered.get(row, {})
+            same, share = float(expit(odds[row])), shares.get(row, 1.0)
+            evidence |= _objections(candidates, row, int(closest[row]), evidence, float(first[row]), same)
+            if share < 1:
+                evidence[RIVALS] = round(float(np.diff(log_odds([same, same * share]))[0]), 3)
+                evidence |= {Doubt.RIVALS.value: 1.0} if share < SLIGHT else {}
+            origin = (
+                Origin.EXTENSION if row >= retrieved else Origin.EXACT if evidence["exact"] else Origin.MODEL
+            )
+            source, target = int(table.source[row]), int(table.target[row])
+            scored.append(candidates.pair.mapping(source, target, round(same * share, 4), origin, **evidence))
+        return scored
 
 
-def _shares(field: Field, odds: Floats, partners: int) -> dict[int, tuple[float, bool]]:
-    """Divide a class among those that have its label, and say whether each is about as good as the best."""
-    shares: dict[int, tuple[float, bool]] = {}
-    exact, preferred = field.evidence["exact"] > 0, field.evidence["exact_preferred"] > 0
+def _by_row(evidence: Evidence, places: Ints, rows: Ints) -> dict[int, dict[str, float]]:
+    if not evidence:
+        return {}
+    values = np.column_stack([column[places] for column in evidence.values()]).astype(float).round(3)
+    return {
+        row: dict(zip(evidence, own, strict=True))
+        for row, own in zip(rows.tolist(), values.tolist(), strict=True)
+    }
+
+
+def _objections(
+    candidates: CandidateSet, row: int, labels: int, evidence: dict[str, float], first: float, same: float
+) -> dict[str, float]:
+    """Name what speaks against a pair, and score the relation that it has if it is no equivalence.
+
+    ``labels`` is the table's row of its closest labels, and ``first`` its probability before reranking.
+    """
+    table, relation, belief = candidates.table, None, 0.0
+    if evidence["veto"]:
+        doubt = notation_doubt(candidates.pair, table.left[labels], table.right[labels])
+    elif evidence["scoped"]:
+        doubt, relation, belief = Doubt.SCOPE, _stated(candidates, row), SLIGHT
+    elif MODEL_SAME in evidence:
+        others = {answer: evidence[name] for answer, name in OTHER_ANSWERS.items()}
+        answer = max(others, key=others.__getitem__)
+        if sum(others.values()) < 0.5:
+            return {}
+        (doubt, relation), belief = _MEANS[answer], others[answer] / sum(others.values())
+        doubt = Doubt.PARENTS if evidence["identical"] and answer is Answer.DIFFERENT else doubt
+    else:
+        return {}
+    found = {doubt.value: 1.0} if doubt and same < SLIGHT else {}
+    if relation and (score := (1 - same) * belief) >= LEAST_OFFER:
+        found[relation.as_evidence] = round(score, 4)
+    return found
+
+
+def _stated(candidates: CandidateSet, row: int) -> Relation | None:
+    """Find the relation that one class states by having the other's name as a broad or narrow synonym."""
+    table, (source, target) = candidates.table, candidates.pair.sides
+    for at in range(*np.searchsorted(table.pair, [row, row + 1])):
+        for side, (kind, other) in enumerate(
+            permutations((source.kinds[table.left[at]], target.kinds[table.right[at]]))
+        ):
+            if table.equal[at] and kind in (LabelKind.BROAD, LabelKind.NARROW) and other.is_name:
+                return (Relation.NARROWER, Relation.BROADER)[side ^ (kind is LabelKind.NARROW)]
+    return None
+
+
+def _shares(candidates: CandidateSet, odds: Floats, partners: int) -> dict[int, float]:
+    """Divide a class among those that have its label."""
+    shares: dict[int, float] = {}
+    exact, preferred = candidates.evidence["exact"] > 0, candidates.evidence["exact_preferred"] > 0
     # An equal synonym is no rival of an equal preferred label.
     for rivals, own in ((exact, exact & ~preferred), (preferred, preferred)):
         rows = np.flatnonzero(rivals)
         weights = np.exp(odds[rows].clip(-30, 30).astype(float))
-        ends = field.table.source[rows], field.table.target[rows]
+        ends = candidates.table.source[rows], candidates.table.target[rows]
         totals = np.maximum(*(np.bincount(classes, weights)[classes] for classes in ends))
         sizes = np.maximum(*(np.bincount(classes)[classes] for classes in ends))
         # An ontology may well hold one thing twice, so the lesser of two keeps an even share.
         found = np.minimum(partners * np.maximum(weights / totals, (sizes <= 2) / 2), 1)
-        verdicts = zip(found.tolist(), (weights / totals > 1 / 3).tolist(), strict=True)
-        shares.update(
-            (row, verdict) for row, verdict in zip(rows.tolist(), verdicts, strict=True) if own[row]
-        )
+        shares |= {row: share for row, share in zip(rows.tolist(), found.tolist(), strict=True) if own[row]}
     return shares

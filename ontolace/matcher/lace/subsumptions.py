@@ -6,25 +6,25 @@ from typing import Any
 
 import numpy as np
 
-from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.class_arrays import Pair, Side
+from ontolace.matcher.descriptions import Answer
 from ontolace.matcher.lace.broader_scores import Upward
-from ontolace.matcher.lace.contrasts import contrast
-from ontolace.matcher.lace.judge import HALF_OVERLAP
 from ontolace.matcher.lace.label_pairs import Views
-from ontolace.matcher.lace.words import head_of, words
 from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.pair_model.model import PairModel
 from ontolace.matcher.selection import equated, seekers
+from ontolace.matcher.vetoes import veto
 from ontolace.model.doubt import EXCLUSIVE
 from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, Relation, as_mapped
-from ontolace.model.text import normalise
 
-#: Most compounds are a kind of their last word, but a power plant is no plant.
-_BY_WORDS = 0.7
+#: With this many equivalences to learn from, the hierarchy is believed without the pair model.
+ENOUGH_EQUIVALENCES = 100
 
 
 def broader_mappings(
     pair: Pair,
     views: Views,
+    model: PairModel | None,
     mappings: Sequence[Mapping],
     state: dict[str, Any],
     seed: int,
@@ -50,10 +50,13 @@ def broader_mappings(
         alone = np.setdiff1d(np.arange(len(pair.sides[side])), equivalent[:, side])
         best = list(upward.best(alone, state[key], threshold))
         evidence = upward.evidence(*np.array([own[:2] for own in best]).T) if best else {}
+        limits = _limits(
+            pair.sides[side], pair.sides[1 - side], [own[:2] for own in best], model, len(equivalent)
+        )
         for place, (row, column, chance, own_chance) in enumerate(best):
             narrow, broad = pair.sides[side].entities[row], pair.sides[1 - side].entities[column]
             values = {name: round(float(own[place]), 3) for name, own in evidence.items()}
-            by_itself = min(chance, own_chance, _at_most(narrow.label, broad.label, values, len(equivalent)))
+            by_itself = min(chance, own_chance, limits[place])
             premises = (
                 by_place[ends[side], ends[1 - side]] for ends in upward.premises(row, column).tolist()
             )
@@ -71,14 +74,22 @@ def broader_mappings(
     return list(found.values())
 
 
-def _at_most(narrow: str, broad: str, evidence: dict[str, float], equivalences: int) -> float:
-    """Limit the chance of the best candidate, which may be the best of a bad lot: cat food, for dog food."""
-    if contrast(narrow, broad):
-        return 0.0
-    if equivalences >= HALF_OVERLAP and not evidence["leaf"]:
-        return 1.0
-    one, other = normalise(narrow), normalise(broad)
-    return _BY_WORDS if head_of(one) == head_of(other) and set(words(other)) < set(words(one)) else 0.0
+def _limits(
+    narrow: Side, broad: Side, ends: Sequence[tuple[int, int]], model: PairModel | None, equivalences: int
+) -> list[float]:
+    """Limit each best candidate's probability. It may be the best of a bad lot: cat food, for dog food."""
+    has_children = broad.parents.sum(axis=0) > 0
+    pairs = {
+        own: (narrow.describe(narrow.first[own[0]]), broad.describe(broad.first[own[1]])) for own in ends
+    }
+    possible = [own for own, (one, other) in pairs.items() if not veto(one.name, other.name)]
+    limits = {own: 1.0 for own in possible if equivalences >= ENOUGH_EQUIVALENCES and has_children[own[1]]}
+    if model:
+        asked = [own for own in possible if own not in limits]
+        limits |= zip(
+            asked, np.exp(model([pairs[own] for own in asked])[:, Answer.NARROWER]).tolist(), strict=True
+        )
+    return [limits.get(own, 0.0) for own in ends]
 
 
 def with_subsumptions(

@@ -1,30 +1,33 @@
-"""Judges the words in which two labels differ."""
+"""Weighs the words in which two labels differ, by what the same edits do elsewhere in the two ontologies."""
 
 import math
-from functools import cache
+from collections import Counter
+from functools import cache, cached_property
+from itertools import product
 
 import numpy as np
 
 from ontolace.matcher.arrays import Floats, Ints
-from ontolace.matcher.base import Task
+from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.lace.lexicon import Lexicon
-from ontolace.matcher.lace.surroundings import Surroundings
-from ontolace.matcher.lace.words import NEGATIONS, Words, are_alike, are_opposites
+from ontolace.matcher.words import Words, are_alike, words
 
 MAX_COST = 6.0
 #: The chance that an edit is harmless, before the ontologies have had their say.
 ADDED, SWAPPED, ALIKE, ABBREVIATED = 0.2, 0.1, 0.7, 0.5
 #: The same for a word that the other class's ancestors have, and so says nothing new about it.
 IMPLIED = 0.6
+#: An edit is harmless if it has joined this many classes' own labels, and this share of all that it met.
+WITNESSES, PURITY = 2, 0.7
+#: A word that stands in this many labels, and in this share of them, is what an ontology is about.
+SUBJECT_LABELS, SUBJECT_SHARE = 3, 0.03
 
 
 class Differences:
     """Gives verdicts on pairs of mentions, and remembers them because they are worked out in Python."""
 
-    def __init__(self, task: Task, lexicon: Lexicon, bags: list[Words]) -> None:
-        self._pair, self.lexicon, self._bags = task.pair, lexicon, bags
-        sides = zip((task.source, task.target), task.pair.sides, strict=True)
-        self.surroundings = [Surroundings(ontology, side, bags) for ontology, side in sides]
+    def __init__(self, pair: Pair, lexicon: Lexicon, bags: list[Words]) -> None:
+        self._pair, self._lexicon, self._bags, self._above = pair, lexicon, bags, cache(self._words_above)
         self._verdict, self._swap = cache(self._compare), cache(self._swap_cost)
 
     def __call__(self, left: Ints, right: Ints) -> tuple[Floats, Floats]:
@@ -34,16 +37,63 @@ class Differences:
         )
         return verdicts[:, 0], verdicts[:, 1]
 
+    def are_witnessed(self, left: int, right: int) -> bool:
+        """Say whether two labels differ only in words that stand for each other in these ontologies."""
+        source, target = self._pair.sides
+        lost, gained, _ = _unshared(self._bags[source.text[left]], self._bags[target.text[right]])
+        if not 0 < len(lost) + len(gained) <= MAX_COST:
+            return False
+        for a, b in product(lost, gained):
+            if a in lost and b in gained and self._is_harmless(a, b):
+                lost.remove(a)
+                gained.remove(b)
+        return not (lost or gained)
+
+    def _is_harmless(self, a: str, b: str) -> bool:
+        joins, parts = self._lexicon.record(a, b)
+        return joins >= max(WITNESSES, PURITY * (joins + parts))
+
+    def adds_subject(self, left: int, right: int) -> bool:
+        """Say whether one label only puts in front of the other what both ontologies are about.
+
+        In two ontologies of hotels, a hotel guest is a guest, unless its ontology has other guests too.
+        """
+        texts = self._pair.source.text[left], self._pair.target.text[right]
+        for s in (0, 1):
+            longer, shorter = (words(self._pair.texts[text]) for text in (texts[s], texts[1 - s]))
+            if longer[1:] == shorter and longer[0] in self._subjects[s]:
+                return self._kinds[s][shorter] == 1
+        return False
+
+    @cached_property
+    def _kinds(self) -> list[Counter[Words]]:
+        """By side: how many classes are named by some words, or by those and one more before them."""
+        names = (
+            [words(self._pair.texts[t]) for t in side.text[side.first].tolist()] for side in self._pair.sides
+        )
+        return [Counter(part for name in own for part in (name, name[1:])) for own in names]
+
+    @cached_property
+    def _subjects(self) -> list[set[str]]:
+        """By side: the words that many of its labels have, and that name a class of the other side."""
+        labels = [[self._bags[text] for text in side.text[side.first].tolist()] for side in self._pair.sides]
+        counts = [Counter(word for bag in own for word in bag) for own in labels]
+        return [
+            {
+                bag[0]
+                for bag in labels[1 - s]
+                if len(bag) == 1 and own[bag[0]] >= max(SUBJECT_LABELS, SUBJECT_SHARE * len(labels[s]))
+            }
+            for s, own in enumerate(counts)
+        ]
+
     def _compare(self, left: int, right: int) -> tuple[float, bool]:
         source, target = self._pair.sides
         one, other = self._bags[source.text[left]], self._bags[target.text[right]]
-        lost, gained, spelt_out = unshared(one, other)
+        lost, gained, spelt_out = _unshared(one, other)
         if len(lost) + len(gained) > MAX_COST:
             return 0.0, False
-        contexts = (
-            self.surroundings[1].above(target.owner[right]),
-            self.surroundings[0].above(source.owner[left]),
-        )
+        contexts = self._above(1, target.owner[right]), self._above(0, source.owner[left])
         alone = {
             word: min(self._cost("", word, ADDED), -math.log(IMPLIED) if word in context else math.inf)
             for own, context in zip((lost, gained), contexts, strict=True)
@@ -55,35 +105,31 @@ class Differences:
             if saving < 0 and used.isdisjoint((a, b)):
                 cost += saving
                 used.update((a, b))
-        negated = NEGATIONS.isdisjoint(one) != NEGATIONS.isdisjoint(other)
-        return 1 - min(cost / MAX_COST, 1), negated or any(self._opposed(a, b) for _, a, b in swaps)
+        return 1 - min(cost / MAX_COST, 1), any(self._opposed(a, b) for _, a, b in swaps)
+
+    def _words_above(self, s: int, position: int) -> frozenset[str]:
+        side = self._pair.sides[s]
+        return frozenset(word for own in side.around(position) for word in self._bags[side.labels(own)[0]])
 
     def _swap_cost(self, a: str, b: str) -> float:
         return self._cost(a, b, ALIKE if are_alike(a, b) else SWAPPED)
 
     def _cost(self, a: str, b: str, prior: float) -> float:
         """Give minus the log of the chance that an edit is harmless. ``prior`` counts as two observations."""
-        joins, parts = self.lexicon.record(a, b)
+        joins, parts = self._lexicon.record(a, b)
         return -math.log((joins + 2 * prior) / (joins + parts + 2))
 
     def _opposed(self, a: str, b: str) -> bool:
-        joins, parts = self.lexicon.record(a, b)
-        return (parts >= 2 and parts > 4 * joins) or (joins <= parts + 1 and are_opposites(a, b))
+        joins, parts = self._lexicon.record(a, b)
+        return parts >= 2 and parts > 4 * joins
 
 
-def unshared(one: Words, other: Words, fewest_initials: int = 1) -> tuple[list[str], list[str], bool]:
+def _unshared(one: Words, other: Words) -> tuple[list[str], list[str], bool]:
     """List the words that only one label has, and only the other, and say whether initials were spelt out."""
     lost, gained = list(one), []
     for word in other:
         lost.remove(word) if word in lost else gained.append(word)
-    return (
-        lost,
-        gained,
-        any(
-            len(long) >= fewest_initials and _drop_abbreviation(short, long)
-            for short, long in ((lost, gained), (gained, lost))
-        ),
-    )
+    return lost, gained, _drop_abbreviation(lost, gained) or _drop_abbreviation(gained, lost)
 
 
 def _drop_abbreviation(short: list[str], long: list[str]) -> bool:

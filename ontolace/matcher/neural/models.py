@@ -21,7 +21,6 @@ from ontolace.matcher.neural.network import Network
 from ontolace.matcher.neural.pretrained import (
     current_revision,
     default_prompt,
-    load_tokenizer,
     pinned,
 )
 from ontolace.matcher.neural.tokens import TokenTable
@@ -40,7 +39,7 @@ Kind = TypeVar("Kind", bound=Network)
 class Models:
     """Outputs are cached in ``cache``, if that is not to be the folder of the weights.
 
-    ``loaded`` keeps the pretrained networks for later runs.
+    ``loaded`` keeps the pretrained networks for later runs, and ``of_run`` what only this run needs.
     """
 
     def __init__(
@@ -52,12 +51,12 @@ class Models:
         loaded: dict[str, Any] | None = None,
     ) -> None:
         self._folder, self.hardware, self.tracker, self.cache = folder, hardware, tracker, cache or folder
-        self._pretrained, self._trained = {} if loaded is None else loaded, dict[str, Any]()
+        self._pretrained, self.of_run = {} if loaded is None else loaded, dict[str, Any]()
 
     def pretrained(self, model: str, kind: type[Network | TokenTable]) -> Tuning:
         revision = current_revision(model)
         prompt = [own] if kind is Encoder and (own := default_prompt(model)) else []
-        return Tuning(model, revision, self._key(revision, kind.__name__, *prompt))
+        return Tuning(model, revision, self.key(revision, kind.__name__, *prompt))
 
     def fine_tune(
         self, base: Tuning, kind: type[Kind], corpus: object, plan: Plan, course: Callable[[Kind], Course]
@@ -75,7 +74,7 @@ class Models:
         """Training that was done before is not repeated, and one that was interrupted goes on."""
         if not plan.steps:
             return base
-        tuning = replace(base, key=self._key(base.key, corpus, plan))
+        tuning = replace(base, key=self.key(base.key, corpus, plan))
         path = tuning.weights_file(self._folder)
         path.parent.mkdir(parents=True, exist_ok=True)
         checkpoint = path.with_suffix(".checkpoint")
@@ -88,6 +87,11 @@ class Models:
             checkpoint.unlink(missing_ok=True)
         with safe_open(path, "pt") as file:
             return replace(tuning, steps=int(file.metadata()["steps"]))
+
+    def discard(self, tuning: Tuning) -> None:
+        """Delete trained weights that no run is going to use, with their outputs."""
+        for file in (tuning.weights_file(self._folder), tuning.outputs_file(self.cache)):
+            file.unlink(missing_ok=True)
 
     def outputs(self, tuning: Tuning, kind: type[Network], texts: Sequence[str], advance: Advance) -> Floats:
         def compute(new: list[str]) -> Floats:
@@ -110,17 +114,9 @@ class Models:
             table: TokenTable = self._pretrained[tuning.key]
             return table.embed(texts)
 
-    def tokenizer(self, tuning: Tuning) -> Any:
-        """Give a pretrained network's tokenizer, without loading the network for its sake."""
-        if network := self._pretrained.get(tuning.key):
-            return network.tokenizer
-        if (name := f"{tuning.key} tokenizer") not in self._pretrained:
-            self._pretrained[name] = load_tokenizer(pinned(tuning.model, tuning.revision))
-        return self._pretrained[name]
-
     def keep_text(self, text: str) -> Tuning:
         """Store what a plug-in learnt as if it were weights, so that it travels wherever those do."""
-        tuning = Tuning("", "", self._key(text), steps=1)
+        tuning = Tuning("", "", self.key(text), steps=1)
         (path := tuning.weights_file(self._folder)).parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as scratch:
             scratch.write_bytes(save({"text": torch.frombuffer(bytearray(text.encode()), dtype=torch.uint8)}))
@@ -135,7 +131,7 @@ class Models:
         return load_file(path)
 
     def network(self, tuning: Tuning, kind: type[Kind]) -> Kind:
-        loaded = self._trained if tuning.steps else self._pretrained
+        loaded = self.of_run if tuning.steps else self._pretrained
         if not isinstance(network := loaded.get(tuning.key), kind):
             with self.tracker.stage("load", f"Loading {tuning.model}"):
                 network = kind.load(pinned(tuning.model, tuning.revision), self.hardware)
@@ -145,5 +141,6 @@ class Models:
             loaded[tuning.key] = network
         return network
 
-    def _key(self, *recipe: object) -> str:
+    def key(self, *recipe: object) -> str:
+        """Name what a recipe gives on this hardware."""
         return hashlib.sha256(repr((RECIPE, str(self.hardware), recipe)).encode()).hexdigest()[:24]

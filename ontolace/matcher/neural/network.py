@@ -48,6 +48,10 @@ class Network(torch.nn.Module):
     def load(cls, model: str, hardware: Hardware) -> Self:
         return cls(*load_transformer(model), hardware)
 
+    @property
+    def width(self) -> int:
+        return int(self.backbone.config.hidden_size)
+
     def rows(self, texts: Sequence[str]) -> list[Row]:
         raise NotImplementedError
 
@@ -56,7 +60,14 @@ class Network(torch.nn.Module):
 
     def infer(self, texts: Sequence[str], advance: Advance = lambda _: None) -> Floats:
         """Compute the outputs, in batches of equal length in the hardware's precision."""
-        rows, exact, parts = self.rows(texts), self.backbone, []
+        order, parts = zip(*self.in_order_of_length(self.rows(texts), advance), strict=True)
+        return torch.cat(parts).float().cpu().numpy()[np.argsort(np.concatenate(order))]
+
+    def in_order_of_length(
+        self, rows: Sequence[Row], advance: Advance
+    ) -> Iterator[tuple[list[int], torch.Tensor]]:
+        """Yield each batch's outputs, with the places of its rows."""
+        exact, done = self.backbone, 0
         order = sorted(range(len(rows)), key=lambda place: len(rows[place].tokens))
         batches, was_training = list(self._batches(rows[place] for place in order)), self.training
         self.eval()
@@ -66,12 +77,11 @@ class Network(torch.nn.Module):
         try:
             with side_by_side(self._outputs, batches, self.hardware.device) as outputs:
                 for part in outputs:
-                    parts.append(part)
+                    yield order[done : (done := done + len(part))], part
                     advance(len(part))
         finally:
             self.backbone = exact
             self.train(was_training)
-        return torch.cat(parts).float().cpu().numpy()[np.argsort(order)]
 
     def attempt(self, texts: Sequence[str]) -> torch.Tensor:
         """Compute the outputs with their gradients, in mixed precision."""

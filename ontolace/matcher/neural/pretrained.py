@@ -16,7 +16,6 @@ from ontolace.model.errors import InputError, one_line
 REVISIONS = {
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-    "cross-encoder/nli-deberta-v3-small": "fa2804872c3b4bd748f38c0185cc85775361e735",
 }
 
 
@@ -60,10 +59,11 @@ def pinned(model: str, revision: str) -> str:
 def download_weights(model: str) -> None:
     from huggingface_hub import hf_hub_download
 
-    _load(
-        lambda name, trust_remote_code, **options: hf_hub_download(name, "model.safetensors", **options),
-        model,
-    )
+    def fetch(name: str, trust_remote_code: bool, **options: Any) -> None:
+        if not Path(name).is_dir():
+            hf_hub_download(name, "model.safetensors", **options)
+
+    _load(fetch, model)
 
 
 def load_tokenizer(model: str) -> Any:
@@ -83,13 +83,6 @@ def load_transformer(model: str) -> tuple[Any, Any]:
     if hasattr(backbone, "pooler"):
         backbone.pooler = None
     return backbone, load_tokenizer(model)
-
-
-def load_classifier(model: str) -> tuple[Any, Any]:
-    """Load a transformer with its trained head, and its tokenizer."""
-    from transformers import AutoModelForSequenceClassification
-
-    return _load(AutoModelForSequenceClassification.from_pretrained, model), load_tokenizer(model)
 
 
 def load_generator(model: str, dtype: object) -> tuple[Any, Any]:

@@ -1,4 +1,7 @@
-"""BERTMap: a cross-encoder that was fine-tuned to tell synonyms scores all label pairs of two classes."""
+"""BERTMap: a classifier that was fine-tuned to tell synonyms scores all label pairs of two classes.
+
+The classifier starts from the pair model, or as in the report from a language model that knows no synonyms.
+"""
 
 import math
 from collections.abc import Sequence
@@ -9,9 +12,11 @@ from scipy.special import expit
 
 from ontolace.matcher.arrays import Floats, Ints, spans
 from ontolace.matcher.base import Task, planned, trained_layers
+from ontolace.matcher.descriptions import Answer, Description, Example
 from ontolace.matcher.neural.classifier import BATCH, classifying
 from ontolace.matcher.neural.cross_encoder import CrossEncoder, joined
 from ontolace.matcher.neural.models import Models
+from ontolace.matcher.pair_model.model import PairModel, same_odds
 from ontolace.matcher.papers.indexed import Indexed
 from ontolace.matcher.papers.synonyms import build_corpora
 from ontolace.model.errors import InputError
@@ -24,6 +29,8 @@ if TYPE_CHECKING:
 EPOCHS, VALIDATIONS_PER_EPOCH = 3, 10
 #: The most steps, and the learning rate. ``thorough`` is the report's own training.
 BUDGETS = {"fast": (400, 2e-4), "balanced": (4000, 1e-4), "thorough": (10**9, 5e-5)}
+#: The learning rate of the pair model, whose layers are small.
+PAIR_RATE = 5e-4
 _BLOCK = 20_000
 # Only an equal label scores 1.
 _MOST = np.float32(0.999999)
@@ -36,7 +43,11 @@ class BertMap(Indexed):
 
     @classmethod
     def train(cls, tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
-        base = models.pretrained(settings.model_name, CrossEncoder)
+        base = (
+            PairModel.shipped(settings.reader, models)
+            if settings.uses_pair_model
+            else {"classifier": models.pretrained(settings.model_name, CrossEncoder)}
+        )
         with models.tracker.stage("corpus", "Building the corpora"):
             training, validation = build_corpora(tasks, settings.corpora, settings.seed)
         if not training:
@@ -46,13 +57,22 @@ class BertMap(Indexed):
             )
         epoch, (most, rate) = math.ceil(len(training) / BATCH), BUDGETS[settings.effort]
         steps = settings.steps or min(most, EPOCHS * epoch)
+        if "pairs" in base:
+            plan = planned(settings, steps, PAIR_RATE, None)
+            examples = [
+                Example(
+                    Description.of(one), Description.of(other), Answer.SAME if is_same else Answer.DIFFERENT
+                )
+                for one, other, is_same in training[: plan.steps * BATCH]
+            ]
+            return base | {"pairs": PairModel(base, models).trained(examples, plan, BATCH)}
         plan = planned(
             settings, steps, rate, trained_layers(settings), max(4, VALIDATIONS_PER_EPOCH * steps // epoch)
         )
         # A short training is validated on a sample, so that validation takes no longer than training.
         validation = validation[: max(256, steps * BATCH // (2 * plan.validations))]
         tuning = models.fine_tune(
-            base,
+            base["classifier"],
             CrossEncoder,
             (training, validation),
             plan,
@@ -64,6 +84,13 @@ class BertMap(Indexed):
         with self.tracker.stage("score", "Reading pairs of labels", len(source)) as advance:
             blocks = (slice(start, start + _BLOCK) for start in range(0, len(source), _BLOCK))
             return np.concatenate([self._means(source[b], target[b], least, advance) for b in blocks])
+
+    def _logits(self, pairs: list[tuple[str, str]]) -> Floats:
+        if "pairs" in self.networks:
+            described = [(Description.of(one), Description.of(other)) for one, other in pairs]
+            return same_odds(PairModel(self.networks, self.models).cached(described, lambda _: None))
+        texts = [joined(*pair) for pair in pairs]
+        return self.models.outputs(self.networks["classifier"], CrossEncoder, texts, lambda _: None)[:, 0]
 
     def _means(self, source: Ints, target: Ints, least: float, advance: Advance) -> Floats:
         """The mean over label pairs. A pair of classes is given up once it can no longer reach ``least``."""
@@ -80,9 +107,8 @@ class BertMap(Indexed):
             rows = alive[which]
             left = ones.text[ones.first[source[rows]] + offset // widths[rows]]
             right = others.text[others.first[target[rows]] + offset % widths[rows]]
-            texts = [joined(self.pair.texts[a], self.pair.texts[b]) for a, b in zip(left, right, strict=True)]
-            logits = self.models.outputs(self.networks["classifier"], CrossEncoder, texts, lambda _: None)
-            shortfall[alive] += np.bincount(which, expit(-logits[:, 0].astype(float)))
+            texts = [(self.pair.texts[a], self.pair.texts[b]) for a, b in zip(left, right, strict=True)]
+            shortfall[alive] += np.bincount(which, expit(-self._logits(texts).astype(float)))
             read[alive] += counts
             going = (read < sizes)[alive] & (shortfall <= allowed)[alive]
             advance(int((~going).sum()))

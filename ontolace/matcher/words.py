@@ -8,13 +8,12 @@ from itertools import chain, pairwise
 
 import regex
 
-from ontolace.matcher.lace.numerals import in_digits
+from ontolace.matcher.numerals import in_digits
 
 Words = tuple[str, ...]
 
 _WORD = regex.compile(r"(?:\d+(?:\.\d+)*|\p{L}[\p{L}\p{M}]*)[+#]*")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{3,}")
-_AFTER_HEAD = re.compile(r"(?<=\w)(?:, | \(| (?:of|in|for|with|without|to|from|on|by|at|due|type) )")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _NOISE = re.compile(
     r"(?<=\w)['\u2019]s\b|(?<=\d)(?:st|nd|rd|th)\b|(?<=\d),(?=\d{3}\b)|(?<=\d)\.0+(?![\d.])"
@@ -22,30 +21,7 @@ _NOISE = re.compile(
 )
 _GREEK_LETTER = regex.compile(r"(?<!\p{Greek})[\u03b1-\u03c9](?!\p{Greek})")
 # Grammar that a small ontology gives no chance to learn. All other filler words are learnt.
-_GRAMMAR = frozenset(("of", "the"))
-NEGATIONS = frozenset(("no", "non", "not", "without"))
-_NEGATING = ("non", "un", "in", "im", "ir", "a", "an", "anti")
-# Two words that differ only in two prefixes of one row exclude each other.
-_CONTRASTS = (
-    ("hyper", "hypo"),
-    ("pre", "post", "peri"),
-    ("intra", "inter", "extra"),
-    ("endo", "exo", "ecto", "epi", "peri"),
-    ("micro", "macro"),
-    ("sub", "super", "supra", "inter"),
-    ("infra", "supra"),
-    ("homo", "hetero"),
-    ("over", "under"),
-    ("up", "down"),
-    ("in", "ex", "out"),
-    ("im", "ex"),
-    ("ab", "ad"),
-    ("uni", "bi", "tri"),
-    ("uni", "multi"),
-    ("mono", "di", "tri", "poly"),
-    ("nano", "micro", "milli", "centi", "kilo", "mega", "giga"),
-)
-_SIDES = ({"left", "right"}, {"upper", "lower"}, {"inner", "outer"}, {"male", "female"})
+GRAMMAR = frozenset(("of", "the"))
 # From British spelling towards American. Both labels get it, so it need not give real words.
 _SPELLINGS = [
     (re.compile(pattern), plain)
@@ -64,12 +40,7 @@ _SPELLINGS = [
 @lru_cache(maxsize=1 << 18)
 def words(text: str) -> Words:
     """Find the words that carry a lower-case label's meaning, in their plain forms."""
-    found = all_words(text)
-    for place in range(1, len(found) - 1):
-        # Word order is ignored, so a direction has to be a word of its own.
-        if found[place] == "to" and are_opposites(found[place - 1], found[place + 1]):
-            found[place] += found[place + 1]
-    return tuple(word for word in found if word not in _GRAMMAR) or (text,)
+    return tuple(word for word in all_words(text) if word not in GRAMMAR) or (text,)
 
 
 def all_words(text: str) -> list[str]:
@@ -82,31 +53,12 @@ def all_words(text: str) -> list[str]:
     return list(map(_plain, in_digits(_WORD.findall(_NOISE.sub("", text)))))
 
 
-def are_opposites(a: str, b: str) -> bool:
-    """Say whether two words are two numbers, two sides, or one stem with affixes that contrast."""
-    short, long = sorted((a, b), key=len)
-    negated = len(short) > 4 and long.endswith(short) and long.removesuffix(short) in _NEGATING
-    roles = a[:-2] == b[:-2] and len(a) > 4 and {a[-2:], b[-2:]} in ({"er", "ee"}, {"or", "ee"})
-    return negated or roles or (a[0].isdigit() and b[0].isdigit()) or {a, b} in _SIDES or _contrast(a, b)
-
-
 def are_alike(a: str, b: str) -> bool:
     """Say whether two words look like forms or spellings of one."""
     if a == b or (len(a) >= 4 and a[:4] == b[:4]):
         return True
     ones, others = set(trigrams((a,))), set(trigrams((b,)))
     return 2 * len(ones & others) >= 0.55 * (len(ones) + len(others))
-
-
-def head_of(text: str) -> str:
-    """Find the main word of an English label: "cancer" in "lung cancer", and in "cancer of the lung"."""
-    found = all_words(_AFTER_HEAD.split(text, maxsplit=1)[0])
-    return next((word for word in reversed(found) if len(word) > 2 and not word[0].isdigit()), "")
-
-
-def is_plain_compound(text: str) -> bool:
-    """Say whether a label is only words in a row, with no comma, bracket or linking word."""
-    return text.replace(" ", "").isalpha() and not _AFTER_HEAD.search(text) and " and " not in text
 
 
 def abbreviates(short: str, long: str) -> bool:
@@ -117,16 +69,6 @@ def abbreviates(short: str, long: str) -> bool:
         and len(short) <= min(4, len(long) - 2)
         and short[0] == long[0]
         and all(letter in letters for letter in short)
-    )
-
-
-def _contrast(a: str, b: str) -> bool:
-    return a[-3:] == b[-3:] and any(
-        a.startswith(one) and len(a) > len(one) + 2 and b == other + a[len(one) :]
-        for row in _CONTRASTS
-        for one in row
-        for other in row
-        if one != other
     )
 
 

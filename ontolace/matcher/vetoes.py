@@ -1,39 +1,42 @@
-"""Finds the small differences that give two similar labels different meanings.
+"""Finds the differences in notation that keep two labels apart: signs, numbers, units and the like.
 
-A bag of words loses signs, case and order, and counts a number as one word among others. So two labels
-are also compared as they were written. Each check stands for a kind of difference, in any field.
+Comparing labels as bags of words loses these, and the pair model's lower layers hardly see them. Every
+other kind of difference is the pair model's to judge.
 """
 
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import permutations
 
 import regex
 
-from ontolace.matcher.lace.words import NEGATIONS, abbreviates, all_words, are_opposites
+from ontolace.matcher.words import GRAMMAR, abbreviates, all_words
 from ontolace.model.doubt import Doubt
 from ontolace.model.text import MAX_TEXT, spaced
 
 _DASHES = regex.compile(r"[\p{Pd}\u2212]")
 _SIGN = regex.compile(
-    r"""\+/?-|[+±♯♭\p{Sc}] | (?<=\w)[#*] | (?<=\d)['\u2032\u2019]+(?!s\b)
+    r"""\+/?-|[+±♯♭\p{Sc}] | (?<=\w)[#*] | (?<=^[^'\u2018]*(?:\d|[^\Ws])|\d)'+(?![\p{L}'])
     | (?<![-<])(?:[<>]=?|[≤≥])(?=\ ?[-.]?\d)
     | (?<=\(\d?)-(?=\)) | (?<=^|[\ (])-(?=\d) | (?<=\b\p{Lu}\w{0,4})-(?=$|[,)/]|\ (?!and|or|to))
-    | (?i:\b(?:positive|negative|plus|minus)\b)""",
+    | (?i:\b(?:positive|negative|plus|minus|prime)\b)""",
     regex.VERBOSE,
 )
 _SAME_SIGN = {"positive": "+", "plus": "+", "negative": "-", "minus": "-", "<=": "≤", ">=": "≥", "♯": "#"}
-_SAME_SIGN |= {"+/-": "±", "+-": "±", "\u2032": "'", "\u2019": "'"}
-_ARROW = regex.compile(r"-+>|[→⟶]")
-_RATIO = regex.compile(r"(?<=\b\w{1,3})/(?=\w{1,3}\b)")
-_APART = regex.compile(r"[+#]|(?<=\bnon)(?=\p{L}{4})")
+_SAME_SIGN |= {"+/-": "±", "+-": "±", "prime": "'"}
+_PRIMES = str.maketrans("\u2032\u2019", "''")
+_DECIMAL_COMMA = regex.compile(r"(?<=(?<![\d,])\d+),(?=\d{1,2}(?: |\p{L}|%|$))")
+_BARE_POINT = regex.compile(r"(?<=^| )\.(?=\d)")
+_APART = regex.compile(r"[+#]")
 _SYLLABLE = regex.compile(r"(s?[bcdfgkptw]?[hlr]?|s?[jmnvz]|s?qu|kn)[aeiouy]")
 _LETTERS = regex.compile(r"\p{L}+")
-_QUANTITY = regex.compile(r"(?<![\p{L}\d.])(\d+(?:\.\d+)?)[- ]?°?(\p{L}+)")
-#: What stands before one of these words does something to, or belongs to, what stands after it.
-_LINKS = frozenset("to into from per by of in on for with than over under before after via".split())  # noqa: SIM905
-_SHORTEST_WORD = 3
+# After a word, a number is as often a rank, as in "stage 2 cancer". There only a short word is its unit.
+_QUANTITY = regex.compile(
+    r"(?|(?<=^|[,(] ?)(\d+(?:\.\d+)?)[- ]?°?(\p{L}{1,6})\b"
+    r"|(?<![\p{L}\d.])(\d+(?:\.\d+)?)[- ]?°?(\p{L}{1,3})\b)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,53 +45,67 @@ class _Parts:
     numbers: tuple[str, ...]
     #: Each sign, with the word before it.
     signs: tuple[tuple[str, str], ...]
-    #: The short words as they were written, by their lower case.
+    #: The words of two letters as they were written, by their lower case.
     symbols: dict[str, str]
-    #: By a number that is written in digits: the word after it.
+    #: By a number that is written in digits: its unit.
     units: dict[str, str]
-    negated: frozenset[str]
 
 
 @lru_cache(maxsize=1 << 16)
-def contrast(one: str, other: str) -> Doubt | None:
-    """Name the decisive difference between two labels as written, if they have one."""
+def veto(one: str, other: str) -> Doubt | None:
+    """Name the difference in notation between two labels as written, if they have one."""
     if one == other:
         return None
     a, b = _parts(one), _parts(other)
-    lost, gained = (list((Counter(x.words) - Counter(y.words)).elements()) for x, y in ((a, b), (b, a)))
-    swap = (lost[0], gained[0]) if len(lost) == len(gained) == 1 else None
     if _signs_differ(a, b):
         return Doubt.SIGN
     if _numbers_differ(a, b):
         return Doubt.NUMBER
     if any(_case_differs(symbol, b.symbols.get(key, symbol)) for key, symbol in a.symbols.items()):
         return Doubt.SYMBOL
-    if not (lost or gained) and (_is_mere_word(one, other) or _is_mere_word(other, one)):
+    if _is_mere_word(one, other) or _is_mere_word(other, one):
         return Doubt.SYMBOL
-    if _is_turned(a.words, b.words):
-        return Doubt.DIRECTION
-    if any(x.negated & set(y.words) - y.negated for x, y in ((a, b), (b, a))):
-        return Doubt.NEGATION
-    if any(are_opposites(x, y) for x in lost for y in gained if not x[0].isdigit()):
-        return Doubt.OPPOSITE
-    if swap and not abbreviates(*sorted(swap, key=len)):
-        if any((unit, b.units.get(number)) == swap for number, unit in a.units.items()):
-            return Doubt.UNIT
-        if max(map(len, swap)) < _SHORTEST_WORD and _LINKS.isdisjoint(swap) and len(a.words) > 1:
-            return Doubt.SYMBOL
+    lost, gained = (list((Counter(x.words) - Counter(y.words)).elements()) for x, y in ((a, b), (b, a)))
+    # Chromosome X is not chromosome 10.
+    if len(lost) == len(gained) == 1 and any(len(x) == 1 and x.isalpha() and y.isdigit() for x, y in permutations(lost + gained)):
+        return Doubt.NUMBER
+    units = [[unit, b.units.get(number, "")] for number, unit in a.units.items()]
+    if len(lost) == 1 and [*lost, *gained] in units and not abbreviates(*sorted([*lost, *gained], key=len)):
+        return Doubt.UNIT
     return None
+
+
+def accents_differ(one: str, other: str) -> bool:
+    """Say whether two labels have a word with the same letters, but other accents."""
+    if one.isascii() and other.isascii():
+        return False
+    ones, others = (
+        {"".join(all_words(word.lower())): word for word in _LETTERS.findall(spaced(own))}
+        for own in (one, other)
+    )
+    return any(
+        _accents(a, b) != _accents(b, a)
+        for a, b in ((ones[key], others[key]) for key in ones.keys() & others.keys())
+    )
+
+
+def _accents(word: str, other: str) -> list[tuple[int, str]]:
+    """List a word's accents by their places, but for those of capitals, which often lack them."""
+    places = ((n, unicodedata.normalize("NFD", letter)[1:]) for n, letter in enumerate(word))
+    return [
+        (n, mark) for n, mark in places if mark and not other[n : n + 1].isupper() and not word[n].isupper()
+    ]
 
 
 @lru_cache(maxsize=1 << 16)
 def _parts(written: str) -> _Parts:
-    text = _ARROW.sub(" to ", _DASHES.sub("-", spaced(written)[:MAX_TEXT]))
-    found = all_words(_APART.sub(" ", _RATIO.sub(" per ", text).lower()))
+    text = _DASHES.sub("-", spaced(written)[:MAX_TEXT]).translate(_PRIMES)
+    text = _BARE_POINT.sub("0.", _DECIMAL_COMMA.sub(".", text))
+    found = all_words(_APART.sub(" ", text.lower()))
     signs = tuple(
         ("".join(all_words(text[: sign.start()].lower())[-1:]), _SAME_SIGN.get(own := sign[0].lower(), own))
         for sign in _SIGN.finditer(text)
     )
-    negated = {after for word, after in pairwise(found) if word in NEGATIONS}
-    negated |= {word for word, after in pairwise(found) if after == "free" and f"{word}-free" in text.lower()}
     # A label that is all in capitals says nothing by its case, unless it is one symbol.
     tokens = _LETTERS.findall(text) if " " not in text or not text.isupper() else []
     return _Parts(
@@ -96,8 +113,7 @@ def _parts(written: str) -> _Parts:
         numbers=tuple(word for word in found if word[0].isdigit()),
         signs=signs,
         symbols={t.lower(): t for t in tokens if len(t) == 2 and all_words(t.lower()) == [t.lower()]},
-        units={number: all_words(unit.lower())[0] for number, unit in _QUANTITY.findall(text)},
-        negated=frozenset(negated),
+        units={n: all_words(own.lower())[0] for n, own in _QUANTITY.findall(text) if own not in GRAMMAR},
     )
 
 
@@ -130,27 +146,13 @@ def _numbers_differ(a: _Parts, b: _Parts) -> bool:
 
 
 def _case_differs(one: str, other: str) -> bool:
-    """CO is not Co, and mW is not MW. But a word in lower case may be either, as may a linking word."""
-    return one != other and not (one.islower() or other.islower() or one.lower() in _LINKS)
+    """CO is not Co, and mW is not MW. But a word in lower case may be either."""
+    return one != other and not (one.islower() or other.islower())
 
 
 def _is_mere_word(word: str, symbol: str) -> bool:
     """Say whether a label is a word that has an acronym's letters, as "set" has SET's. "dna" is no word."""
     # Four capitals are as often a word, but then they do not differ by a plural, as AIDS and aid do.
     is_acronym = symbol.isupper() and symbol.isalpha() and len(symbol) <= 3 + (symbol.lower() != word.lower())
+    is_acronym &= _parts(word).words == _parts(symbol).words
     return is_acronym and not (word.isupper() or symbol in word) and bool(_SYLLABLE.match(word.lower()))
-
-
-def _is_turned(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
-    """Say whether words have changed places across a linking word, in both directions."""
-    for link in _LINKS.intersection(a, b):
-        # Where "of" joins more than two words, the rest may well be compounds in another order.
-        if a.count(link) == b.count(link) == 1 and (link != "of" or len(set(a) - {"the"}) <= 4):
-            (before, after), (left, right) = (
-                (set(w[: w.index(link)]), set(w[w.index(link) :])) for w in (a, b)
-            )
-            if (before - after) & (right - left) - _LINKS and (after - before) & (left - right) - _LINKS - {
-                "the"
-            }:
-                return True
-    return False

@@ -1,0 +1,114 @@
+"""Adjusts the shipped weights to one pair of ontologies, without a reference alignment.
+
+Anchors that nothing has learnt from give pairs with known answers. Hiding the label that an anchor's classes
+share leaves a hard pair that matches, and hiding one of its classes leaves the other with no match. With
+few such examples the weights stay where they are, and with none they are the shipped ones.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit, logit
+
+from ontolace.matcher.arrays import Flags, Ints
+from ontolace.matcher.lace.candidate_set import CandidateSet
+from ontolace.matcher.lace.combination import Combination, as_matrix, fit_logistic, weighed
+from ontolace.matcher.lace.evidence import Evidence, Visible, contenders
+from ontolace.matcher.lace.reranking import Reranker
+from ontolace.matcher.lace.scores import Scorer
+from ontolace.model.weights import START, Weights, weights_name
+
+ROUNDS = 4
+POSITIVE_SHARE = 0.7
+#: How strongly a weight is drawn to the shipped one. The examples are no look-alikes, and so would teach
+#: less respect for the pair model than it deserves.
+STRENGTH, MODEL_STRENGTH = 1.0, 20.0
+#: The shipped weights' share of matches among the doubtful pairs counts as if this many pairs had shown it.
+PRIOR_PAIRS = 100
+#: With this many examples of a match, the pair's own estimate of that share counts half.
+HALF_TRUSTED = 50
+# Hiding a label makes no example that has any of these.
+_UNSEEN = frozenset(("taken", "veto", "hint", "scoped", "initials", "linked", "bridge", "bridged_elsewhere"))
+
+
+def adjusted(
+    shipped: Combination, candidates: CandidateSet, withheld: Ints, reranker: Reranker | None, seed: int
+) -> Combination:
+    """Adjust the weights for pairs without an equal label, which are those that the examples have."""
+    made = list(_examples(candidates, withheld, reranker, seed))
+    answers = np.concatenate([np.zeros(0, bool), *(own for _, own in made)])
+    doubtful = contenders(candidates.evidence)
+    if answers.all() or not answers.any() or not doubtful.any():
+        return shipped
+    examples = {name: np.concatenate([own[name] for own, _ in made]) for name in made[0][0]}
+    real, weights = {name: own[doubtful] for name, own in candidates.evidence.items()}, dict(shipped.weights)
+    weights[weights_name(False, False)] = _moved(weights[weights_name(False, False)], examples, answers, real)
+    if reranker:
+        read = Scorer(Combination(weights), reranker).to_read(candidates)
+        is_read = doubtful & np.isin(np.arange(len(doubtful)), read)
+        real = {name: own[is_read] for name, own in candidates.evidence.items()}
+        real |= reranker(candidates.table.only(is_read))
+        weights[weights_name(False, True)] = _moved(
+            weights[weights_name(False, True)], examples, answers, real
+        )
+    return Combination(weights)
+
+
+def _moved(shipped: Weights, examples: Evidence, answers: Flags, real: Evidence) -> Weights:
+    """Fit weights to the examples, and their start to the share of matches among the ``real`` doubtful pairs.
+
+    That share is found by expectation-maximisation (Saerens, Latinne and Decaestecker's prior adjustment).
+    """
+    if not len(real["exact"]):
+        return shipped
+    names = [name for name in shipped if name not in _UNSEEN]
+    strength = [0.01 if name == START else MODEL_STRENGTH if "model" in name else STRENGTH for name in names]
+    fixed = weighed(examples, {name: shipped[name] for name in shipped.keys() & _UNSEEN} | {START: 0})
+    prior = np.array([shipped[name] for name in names])
+    fitted = fit_logistic(as_matrix(examples, names), answers, prior, np.array(strength), fixed.astype(float))
+    weights = shipped | dict(zip(names, fitted.tolist(), strict=True))
+    ratios = weighed(real, weights).astype(float) - logit(answers.mean())
+    share = expected = float(expit(weighed(real, shipped).astype(float)).mean().clip(1e-4, 1 - 1e-4))
+    for _ in range(100):
+        share = (expit(ratios + logit(share)).sum() + expected * PRIOR_PAIRS) / (len(ratios) + PRIOR_PAIRS)
+    as_shipped = brentq(lambda shift: expit(ratios + shift).mean() - expected, -100, 100)
+    trust = answers.sum() / (answers.sum() + HALF_TRUSTED)
+    start = weights[START] - logit(answers.mean()) + trust * logit(share) + (1 - trust) * as_shipped
+    return weights | {START: float(start)}
+
+
+def _examples(
+    candidates: CandidateSet, withheld: Ints, reranker: Reranker | None, seed: int
+) -> Iterator[tuple[Evidence, Flags]]:
+    """Yield the evidence of pairs that hiding has put in doubt, and whether each is a match."""
+    generator = np.random.default_rng(seed)
+    for _ in range(ROUNDS if len(withheld) else 0):
+        visible, matches, known = _hidden(candidates, withheld, generator)
+        rows, evidence = candidates.without(visible, known)
+        yield evidence | (reranker(candidates.table.only(rows), visible) if reranker else {}), matches[rows]
+
+
+def _hidden(
+    candidates: CandidateSet, withheld: Ints, generator: np.random.Generator
+) -> tuple[Visible, Flags, Flags]:
+    """Give the mentions that stay visible, the pairs that match, and the pairs whose answer is known."""
+    pair, keys, table = candidates.pair, candidates.views.keys, candidates.table
+    visible = (np.ones(len(pair.source.text), dtype=bool), np.ones(len(pair.target.text), dtype=bool))
+    partner, names = np.full(len(pair.source), -1), [side.is_name & ~side.is_hint for side in pair.sides]
+    for anchor in withheld.tolist():
+        mentions = [
+            np.arange(s.first[c], s.first[c] + s.count[c]) for s, c in zip(pair.sides, anchor, strict=True)
+        ]
+        own = [keys[side.text[rows]] for side, rows in zip(pair.sides, mentions, strict=True)]
+        shared = [np.isin(own[s], own[1 - s]) for s in (0, 1)]
+        with_other_names = [s for s in (0, 1) if (names[s][mentions[s]] & ~shared[s]).any()]
+        if with_other_names and generator.random() < POSITIVE_SHARE:
+            s = generator.choice(with_other_names)
+            visible[s][mentions[s][shared[s]]] = False
+            partner[anchor[0]] = anchor[1]
+        else:
+            s = generator.integers(2)
+            visible[s][mentions[s]] = False
+    known = np.isin(table.source, withheld[:, 0]) | np.isin(table.target, withheld[:, 1])
+    return visible, partner[table.source] == table.target, known

@@ -1,0 +1,76 @@
+"""Combines the evidence into a probability, by weights that were fitted on made-up tasks.
+
+There are weights for pairs with an equal label and for the others, each before and after the pair model has
+read them. training/combination.py fitted them. A pair of ontologies moves them as far as it has evidence.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from ontolace.matcher.arrays import Flags, Floats
+from ontolace.matcher.lace.evidence import Evidence
+from ontolace.model.weights import START, Weights, weights_name
+
+Doubles = NDArray[np.float64]
+FITTED = Path(__file__).with_name("combination.json")
+
+
+@dataclass(frozen=True)
+class Combination:
+    """``weights`` has a set for each ``weights_name``."""
+
+    weights: dict[str, Weights]
+
+    @classmethod
+    def shipped(cls) -> Self:
+        return cls(json.loads(FITTED.read_bytes()))
+
+    def odds(self, evidence: Evidence, is_reranked: bool = False) -> Floats:
+        """Give each pair's log-odds of meaning the same."""
+        equal, other = (
+            weighed(evidence, self.weights[weights_name(own, is_reranked)]) for own in (True, False)
+        )
+        return np.where(evidence["exact"] > 0, equal, other)
+
+
+def weighed(evidence: Evidence, weights: Weights) -> Floats:
+    total = np.full(len(evidence["exact"]), weights[START], np.float32)
+    for name in weights.keys() & evidence.keys():
+        total += np.float32(weights[name]) * evidence[name]
+    return total
+
+
+def as_matrix(evidence: Evidence, names: Sequence[str]) -> Doubles:
+    """Make a column for each name. Evidence that is absent is 0, and ``START`` is 1."""
+    absent = np.zeros(len(evidence["exact"]))
+    return np.column_stack([evidence.get(name, absent + (name == START)) for name in names]).astype(float)
+
+
+def fit_logistic(
+    examples: Doubles,
+    answers: Flags,
+    prior: Doubles,
+    strength: Doubles,
+    offset: Doubles | float = 0.0,
+    counts: Doubles | float = 1.0,
+    bounds: Sequence[tuple[float | None, float | None]] | None = None,
+) -> Doubles:
+    """Fit the weights of a logistic model, each drawn towards its ``prior`` with some ``strength``.
+
+    ``offset`` is added to each example's log-odds, and an example ``counts`` so many times.
+    """
+
+    def loss(weights: Doubles) -> tuple[float, Doubles]:
+        odds, drift = examples @ weights + offset, weights - prior
+        value = (counts * (np.logaddexp(0, odds) - odds * answers)).sum() + (strength * drift) @ drift / 2
+        return value, examples.T @ (counts * (expit(odds) - answers)) + strength * drift
+
+    return np.asarray(minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds).x)

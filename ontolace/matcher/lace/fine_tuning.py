@@ -1,0 +1,149 @@
+"""Fine-tunes the pair model on the ontologies to be matched, and keeps the result only if it helps."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ontolace.matcher.base import Task, planned
+from ontolace.matcher.class_arrays import Side
+from ontolace.matcher.descriptions import Answer, Example
+from ontolace.matcher.lace.candidates import nearest_classes
+from ontolace.matcher.lace.label_statistics import Statistics, statistics_of
+from ontolace.matcher.neural.models import Models
+from ontolace.matcher.pair_model.examples import examples_in
+from ontolace.matcher.pair_model.model import PairModel, same_odds
+from ontolace.matcher.pair_model.training import area_under_curve
+from ontolace.matcher.words import words
+from ontolace.model.learnt import Networks, Training, Tuning
+from ontolace.model.mapping import Relation
+
+if TYPE_CHECKING:
+    from ontolace.model.settings import Settings
+
+
+class Budget(NamedTuple):
+    """Training takes about so many ``examples``, and at most so many ``steps``."""
+
+    examples: int
+    steps: int
+
+
+#: A GPU gets the largest budget at any effort but `fast`.
+BUDGETS = {"fast": Budget(0, 0), "balanced": Budget(4000, 150), "thorough": Budget(40_000, 2000)}
+BATCH, RATE, MOST_EPOCHS = 64, 2e-4, 3
+HELD_OUT = 0.2
+#: With fewer held-out examples of the same meaning, or of another, a gain could not be told from luck.
+LEAST_HELD_OUT = 20
+#: What a person has said counts as this many examples.
+STATED = 3
+_ANSWERS = {
+    Relation.EQUIVALENT: Answer.SAME,
+    Relation.NARROWER: Answer.NARROWER,
+    Relation.BROADER: Answer.BROADER,
+    Relation.RELATED: Answer.RELATED,
+}
+
+
+def fine_tuned(shipped: Networks, tasks: Sequence[Task], settings: "Settings", models: Models) -> Tuning:
+    """Give the upper layers to use, with an account of their training."""
+    has_gpu = models.hardware.device.type != "cpu" and settings.effort != "fast"
+    budget = BUDGETS[
+        "thorough"
+        if has_gpu
+        else "balanced"
+        if settings.steps and settings.effort == "fast"
+        else settings.effort
+    ]
+    base = shipped["pairs"]
+    if not budget.steps or settings.steps == 0:
+        cause = "the setting steps is 0" if settings.steps == 0 else "--effort fast trains nothing"
+        return replace(base, training=Training(skipped=cause))
+    with models.tracker.stage("corpus", "Making training examples"):
+        learnt, held = list[Example](), list[Example]()
+        for task in tasks:
+            found = statistics_of(task, shipped, settings, models)
+            for is_held, example in _examples(task, found, budget.examples // len(tasks), settings.seed):
+                (held if is_held else learnt).append(example)
+    answers = np.array([own.answer is Answer.SAME for own in held], dtype=bool)
+    if min(answers.sum(), (~answers).sum()) < LEAST_HELD_OUT:
+        cause = "the ontologies have too few synonyms, equal labels and decisions to learn from"
+        return replace(base, training=Training(len(learnt), skipped=cause))
+    steps = min(budget.steps, MOST_EPOCHS * len(learnt) // BATCH)
+
+    def score(upper: Tuning) -> float:
+        odds = same_odds(PairModel(shipped | {"pairs": upper}, models)([own[:2] for own in held]))
+        return round(area_under_curve(odds, answers), 4)
+
+    tuned = PairModel(shipped, models).trained(learnt, planned(settings, steps, RATE, None), BATCH)
+    before, after = score(base), score(tuned)
+    training = Training(len(learnt), tuned.steps, before, after, kept=after > before)
+    if not training.kept:
+        models.discard(tuned)
+    return replace(tuned if training.kept else base, training=training)
+
+
+def _examples(task: Task, found: Statistics, count: int, seed: int) -> Iterator[tuple[bool, Example]]:
+    """Yield about ``count`` examples, each with whether it is held out. A class's examples stay together.
+
+    The anchors that are withheld for adjusting the weights give none.
+    """
+    pair, generator, plain = task.pair, random.Random(seed), found.lexicon.plain
+    vectors, withheld = found.weights.words.vectors(found.bags), set(map(tuple, found.withheld.tolist()))
+    is_held = [
+        np.random.default_rng([seed, s]).random(len(own)) < HELD_OUT for s, own in enumerate(pair.sides)
+    ]
+    is_held[1][found.anchors[:, 1]] = is_held[0][found.anchors[:, 0]]
+
+    def across(one: int, other: int, answer: Answer) -> Iterator[tuple[bool, Example]]:
+        ends = [(side, _names(side, own)) for side, own in zip(pair.sides, (one, other), strict=True)]
+        left, right = (generator.choice(names) for _, names in ends)
+        first, second = pair.source.describe(left), pair.target.describe(right)
+        yield bool(is_held[0][one]), Example(plain(first), plain(second), answer)
+
+    stated = [(m.pair, _ANSWERS.get(m.relation)) for m in (*task.known, *task.accepted)]
+    stated += [(m.pair, Answer.DIFFERENT) for m in task.rejected if m.pair not in dict(stated)]
+    for ends, answer in generator.sample(stated, min(len(stated), count // (2 * STATED))):
+        ((one, other),) = pair.positions([ends]).tolist()
+        if answer is not None and min(one, other) >= 0 and (one, other) not in withheld:
+            for _ in range(1 if is_held[0][one] else STATED):
+                yield from across(one, other, answer)
+    anchors = [(s, t) for s, t in found.anchors.tolist() if (s, t) not in withheld]
+    anchors = generator.sample(anchors, min(len(anchors), count // 8))
+    rivals = dict[int, list[int]]()
+    for one, other in np.column_stack(nearest_classes(*pair.sides, vectors, 4)).tolist() if anchors else ():
+        rivals.setdefault(one, []).append(other)
+    for one, other in anchors:
+        yield from across(one, other, Answer.SAME)
+        # An anchor's class has its partner, so the other ontology's similar classes are something else.
+        if others := [
+            own
+            for own in rivals.get(one, ())
+            if set(pair.target.labels(own)).isdisjoint(pair.source.labels(one)) and own != other
+        ]:
+            rival = generator.choice(others)
+            is_above, is_below = rival in pair.target.ancestors(other), other in pair.target.ancestors(rival)
+            yield from across(
+                one, rival, Answer.NARROWER if is_above else Answer.BROADER if is_below else Answer.DIFFERENT
+            )
+    for s, side in enumerate(pair.sides):
+        free = np.setdiff1d(np.arange(len(side)), found.withheld[:, s]).tolist()
+        # Classes with synonyms teach the most, so they come first.
+        chosen = sorted(generator.sample(free, len(free)), key=lambda own: len(_names(side, own)) < 2)[
+            : count // 7
+        ]
+        for held in (False, True):
+            classes = [own for own in chosen if is_held[s][own] == held]
+            for own in examples_in(side, vectors, classes, generator):
+                first, second = plain(own.one), plain(own.other)
+                # Two classes that differ only in a stop word would teach that equal names differ.
+                bags = {frozenset(words(end.name.lower())) for end in (first, second)}
+                if own.answer is Answer.SAME or len(bags) > 1:
+                    yield held, Example(first, second, own.answer)
+
+
+def _names(side: Side, position: int) -> list[int]:
+    mentions = side.mentions(position)
+    return [own for own in mentions if side.is_name[own] and not side.is_hint[own]] or [mentions[0]]

@@ -1,0 +1,64 @@
+"""Chooses the labels under which the pair model reads two classes, and turns its answers into evidence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ontolace.matcher.arrays import Ints
+from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.descriptions import Answer
+from ontolace.matcher.lace.evidence import Evidence, Visible, closest_labels
+from ontolace.matcher.lace.label_pairs import Table
+from ontolace.matcher.lace.lexicon import Lexicon
+from ontolace.matcher.pair_model.model import PairModel, same_odds
+from ontolace.model.weights import MODEL_SAME
+
+#: The model's log-odds count up to this size, beyond which it has seen too few errors to be believed.
+MOST_ODDS = 6.0
+SURE = 0.95
+#: The evidence that has the model's probability for each other answer.
+OTHER_ANSWERS = {answer: f"model_{answer.name.lower()}" for answer in Answer if answer is not Answer.SAME}
+
+
+def without_bridges(evidence: Evidence, answers: Evidence) -> Evidence:
+    """Give the pairs' bridges again, but for those where the model finds a plain contradiction.
+
+    A code may stand for something broader than both *acute* and *chronic pancreatitis*. Between names with no
+    word in common, though, the model's objection may be mere ignorance.
+    """
+    holds = (answers[OTHER_ANSWERS[Answer.DIFFERENT]] < SURE) | (evidence["words"] == 0)
+    return {name: evidence[name] * holds for name in ("linked", "bridge") if name in evidence}
+
+
+@dataclass(frozen=True)
+class Reranker:
+    pair: Pair
+    lexicon: Lexicon
+    model: PairModel
+
+    def __call__(self, table: Table, visible: Visible | None = None) -> Evidence:
+        """Read each pair under its closest labels, and under its preferred ones.
+
+        Two synonyms can hide a difference that the preferred labels show.
+        """
+        (source, target), rows = self.pair.sides, closest_labels(self.pair, table, visible)
+        closest = table.left[rows], table.right[rows]
+        preferred: list[Ints] = [source.first[table.source], target.first[table.target]]
+        for s, shown in enumerate(visible or ()):
+            preferred[s] = np.where(shown[preferred[s]], preferred[s], closest[s])
+        mentions = np.concatenate([np.column_stack(closest), np.column_stack(preferred)]).tolist()
+        plain = self.lexicon.plain
+        pairs = [(plain(source.describe(left)), plain(target.describe(right))) for left, right in mentions]
+        answers = self.model(pairs)
+        odds = same_odds(answers).clip(-MOST_ODDS, MOST_ODDS)
+        same, of_preferred = np.split(odds, 2)
+        # Being sure of a difference is worth something else than being sure of none.
+        found = {
+            MODEL_SAME: same,
+            "model_against": same.clip(max=0),
+            "model_against_alike": same.clip(max=0) * table.words[rows],
+            "model_against_preferred": of_preferred.clip(max=0),
+        }
+        # Where only the preferred labels object, they say what else the pair may be.
+        doubting = np.arange(len(table)) + len(table) * ((of_preferred < 0) & (same > 0))
+        return found | {name: np.exp(answers[doubting, answer]) for answer, name in OTHER_ANSWERS.items()}

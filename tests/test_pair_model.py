@@ -1,0 +1,138 @@
+"""The shipped pair model, and its fine-tuning on a pair of ontologies."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import KITCHEN, MINILM, SHOP, A, B, workshop
+
+from ontolace import Decision, Verdict
+from ontolace.matcher.descriptions import Answer, Description
+from ontolace.matcher.lace import fine_tuning
+from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.neural.models import Models
+from ontolace.matcher.pair_model.layers import WEIGHTS
+from ontolace.matcher.pair_model.model import PairModel
+from ontolace.matcher.pair_model.training import area_under_curve
+from ontolace.model.progress import Tracker
+
+TEXTS = st.text("abeé İß-2+(肺\u0301\u200b", max_size=20)
+DESCRIPTIONS = st.builds(Description.of, TEXTS, st.lists(TEXTS, max_size=2), TEXTS)
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory, networks):
+    models = Models(
+        tmp_path_factory.mktemp("model"), Hardware.choose("cpu", "fp32"), Tracker(), loaded=networks
+    )
+    return PairModel(PairModel.shipped(None, models), models)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "answer"),
+    [
+        ("repair of bicycles", "Bicycle repairs", Answer.SAME),
+        ("Fahrradreparatur", "bicycle repair", Answer.SAME),
+        ("electric bicycle", "bicycle", Answer.NARROWER),
+        ("bicycle", "other bicycles", Answer.BROADER),
+        ("bicycle pump", "bicycle", Answer.RELATED),
+        ("motorised bicycle", "non-motorised bicycle", Answer.DIFFERENT),
+        ("Fahrrad Typ A", "bicycle type B", Answer.DIFFERENT),
+    ],
+)
+def test_the_model_tells_the_five_relations_apart(model, one, other, answer):
+    assert model([(Description.of(one), Description.of(other))]).argmax() == answer
+
+
+def test_the_parents_count_for_a_name_that_says_little(model):
+    here, there, elsewhere = (
+        Description.of("spare parts", [own]) for own in ("tractors", "Tractor", "pianos")
+    )
+    same, apart = np.exp(model([(here, there), (here, elsewhere)])[:, Answer.SAME])
+    assert apart < 0.5 < same
+
+
+@settings(max_examples=25)
+@given(DESCRIPTIONS, DESCRIPTIONS)
+def test_an_answer_depends_neither_on_the_order_of_the_classes_nor_on_other_pairs(model, one, other):
+    (alone,) = np.exp(model.read([(one, other)]))
+    turned, _ = np.exp(model.read([(other, one), (Description("a much longer name " * 9), one)]))
+    assert turned[[answer.reversed for answer in Answer]] == pytest.approx(alone, abs=1e-3)
+    assert alone.sum() == pytest.approx(1, abs=1e-4)
+
+
+def test_the_package_ships_only_a_small_file():
+    assert WEIGHTS.stat().st_size < 10_000_000
+
+
+def test_the_held_out_score_counts_a_tie_as_half():
+    assert area_under_curve(np.array([3, 2, 2, 1]), np.array([True, True, False, False])) == 0.875
+
+
+def test_a_match_fine_tunes_by_default_and_says_what_that_gave(cli, workspace, tmp_path):
+    source, target, _ = workshop(tmp_path)
+    training = cli("match", source, target, "--json").json["training"]
+    assert training["kept"]
+    assert training["skipped"] is None
+    assert training["examples"] > training["steps"] > 0
+    assert training["after"] > training["before"]
+    again = cli("match", source, target).out
+    assert f"from {training['before']:.3f} to {training['after']:.3f}, so the result is used" in again
+    shipped, tuned = (
+        workspace.lookup("lithic anvil", [source], top=1, trained=trained)[0].matches[0].score
+        for trained in (None, "a-b")
+    )
+    assert shipped != tuned
+
+
+def test_training_that_does_harm_is_thrown_away(workspace, tmp_path, home):
+    source, target, _ = workshop(tmp_path)
+    before = set((home / "models").glob("*.safetensors"))
+    harmed = workspace.match(source, target, learning_rate=0.5, repair="none")
+    assert (harmed.training.kept, harmed.training.after < harmed.training.before) == (False, True)
+    assert set((home / "models").glob("*.safetensors")) == before
+    assert harmed.mappings == workspace.match(source, target, steps=0, repair="none").mappings
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [({}, "too few synonyms"), ({"effort": "fast"}, "fast"), ({"reader": "none"}, "no model")],
+)
+def test_training_that_is_skipped_says_why(workspace, options, cause):
+    training = workspace.match(KITCHEN, SHOP, repair="none", **options).training
+    assert (training.kept, training.steps, cause in training.skipped) == (False, 0, True)
+
+
+def test_decisions_become_examples_unless_reviewers_disagree(workspace, tmp_path, monkeypatch):
+    source, target, _ = workshop(tmp_path)
+    workspace.match(source, target, effort="fast", repair="none")
+    said = [
+        ("bowl", "bell", Verdict.REJECT),
+        ("roof", "door", Verdict.ACCEPT),
+        ("pipe", "lamp", Verdict.ACCEPT),
+    ]
+    decisions = [Decision(A + one, B + other, verdict) for one, other, verdict in said]
+    workspace.review("a-b", decisions, reviewer="first")
+    workspace.review("a-b", [replace(decisions[2], verdict=Verdict.REJECT)], reviewer="second")
+    seen, examples = set(), fine_tuning._examples
+
+    def watched(*arguments):
+        seen.update((own.one.name, own.other.name, own.answer) for _, own in examples(*arguments))
+        return ()
+
+    monkeypatch.setattr(fine_tuning, "_examples", watched)
+    workspace.match(source, target, repair="none")
+    assert {("bowl", "bell", Answer.DIFFERENT), ("roof", "door", Answer.SAME)} <= seen
+    assert ("pipe", "lamp", Answer.SAME) not in seen
+
+
+def test_a_run_does_without_the_pair_model_only_if_asked(cli, workspace, monkeypatch):
+    assert "rerank" not in workspace.match(KITCHEN, SHOP, reader="none", repair="none").seconds
+    assert "has no pair model" in cli("lookup", "x", "--in", SHOP, "--trained", "kitchen-shop").error
+    before = workspace.list()
+    assert "is no copy of" in cli("match", KITCHEN, SHOP, "--set", f"reader={MINILM}").error
+    monkeypatch.setattr("ontolace.matcher.pair_model.model.MULTILINGUAL", "no/such/model")
+    assert "--set reader=none" in cli("match", KITCHEN, SHOP).error
+    assert workspace.list() == before

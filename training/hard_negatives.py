@@ -1,0 +1,65 @@
+"""Finds the names that the lower layers take for each other, though they belong to different classes.
+
+All other negative examples look alike in their letters. Without these, the model would learn that two names
+mean the same whenever their vectors are close, as those of "tenant" and "landlord" are.
+"""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ontolace.matcher.arrays import Floats, unit_rows
+from ontolace.matcher.class_arrays import Side
+from ontolace.matcher.descriptions import Answer, Description, Example
+from ontolace.matcher.nearest import nearest
+from ontolace.matcher.pair_model.examples import relation_between, seen_from_outside
+from ontolace.matcher.pair_model.inputs import Inputs
+from ontolace.matcher.words import words
+from training.corpus import Topic
+
+#: At most so many names of a source are set against one of this many nearest.
+MOST_NAMES, NEAREST = 26_000, 4
+
+
+def in_ontology(side: Side, inputs: Inputs, generator: random.Random) -> Iterator[Example]:
+    """Only names that are encoded already take part."""
+    classes = defaultdict(set)
+    for mention, name in enumerate(side.written):
+        classes[words(name.lower())].add(int(side.owner[mention]))
+    known = [m for m, name in enumerate(side.written) if name.lower() in inputs.words and not side.is_hint[m]]
+    asked = generator.sample(known, min(len(known) // 2, MOST_NAMES))
+    near = defaultdict(list)
+    vectors = (_meanings([side.written[m] for m in own], inputs) for own in (asked, known))
+    for row, column, _ in zip(*nearest(next(vectors), next(vectors), NEAREST + 2), strict=True):
+        ends = asked[row], known[column]
+        one, other = (classes[words(side.written[m].lower())] for m in ends)
+        if one.isdisjoint(other) and set(side.labels(side.owner[ends[0]])).isdisjoint(
+            side.labels(side.owner[ends[1]])
+        ):
+            near[ends[0]].append(ends[1])
+    for mention, others in near.items():
+        rival = generator.choice(others[:NEAREST])
+        first, second = (seen_from_outside(side, own, generator) for own in (mention, rival))
+        if not inputs.missing([(first, second)]):
+            yield Example(first, second, relation_between(side, side.owner[mention], side.owner[rival]))
+
+
+def in_topic(topic: Topic, inputs: Inputs) -> Iterator[Example]:
+    """Set each row's first label against the nearest second label of another row."""
+    rows = [own for own in topic.examples if not inputs.missing([own[:2]])]
+    if len(rows) < 2:
+        return
+    ones, others = (_meanings([own[side].name for own in rows], inputs) for side in (0, 1))
+    for row, column in enumerate((ones @ others.T - 2 * np.eye(len(rows))).argmax(axis=1).tolist()):
+        bags = [{frozenset(words(own.name.lower())) for own in rows[at][:2]} for at in (row, column)]
+        if bags[0].isdisjoint(bags[1]):
+            yield Example(rows[row].one, rows[column].other, Answer.DIFFERENT)
+            yield Example(
+                Description(rows[row].one.name), Description(rows[column].other.name), Answer.DIFFERENT
+            )
+
+
+def _meanings(names: Sequence[str], inputs: Inputs) -> Floats:
+    return unit_rows(np.stack([inputs.mean(name)[inputs.encoder.width :] for name in names]))

@@ -1,0 +1,93 @@
+"""Trains the pair model's upper layers. After an interruption, the same command goes on.
+
+    python -m training.pair_model FOLDER [--device cuda]
+
+FOLDER takes the downloads, the encoded names and the checkpoint: about 3 GB.
+"""
+
+import argparse
+import random
+import shutil
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+
+from ontolace.matcher.languages import MULTILINGUAL
+from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.neural.trainer import Course, Plan, train
+from ontolace.matcher.pair_model.inputs import Inputs
+from ontolace.matcher.pair_model.layers import WEIGHTS, PairLayers
+from ontolace.matcher.pair_model.training import Examples, area_under_curve
+from ontolace.matcher.pair_model.word_encoder import WordEncoder
+from training import hard_negatives, sources, vectors
+from training.corpus import Corpus
+
+#: The second stage adds the hard negatives.
+FIRST, SECOND = Plan(11_000, 1e-3, 0, validations=10), Plan(2600, 4e-4, 1, validations=2)
+BATCH = 96
+#: So many examples of each part are only scored, to watch the training.
+WATCHED = 500
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--device", default="auto")
+    arguments = parser.parse_args()
+    sources.download(arguments.folder)
+    corpus, hardware = Corpus(arguments.folder), Hardware.choose(arguments.device)
+    parts = {name: random.Random(name).sample(part, len(part)) for name, part in corpus.parts().items()}
+    watched = {name: part[-WATCHED:] for name, part in parts.items() if name != "model-labelled"}
+    learnt = [own for name, part in parts.items() for own in (part[:-WATCHED] if name in watched else part)]
+    watched["model-labelled"] = [
+        own for topic in corpus.topics if topic.is_held_out for own in topic.examples
+    ]
+    print({name: len(part) for name, part in parts.items()}, flush=True)
+    inputs = Inputs(WordEncoder.load(MULTILINGUAL, hardware).to(hardware.device).requires_grad_(False))
+    vectors.recall(inputs, arguments.folder / "vectors")
+    pairs = (own[:2] for part in (learnt, *watched.values()) for own in part)
+    vectors.encode(inputs, pairs, arguments.folder / "vectors")
+    held = {name: Examples(own, inputs) for name, own in watched.items()}
+    torch.manual_seed(0)
+    layers, generator = PairLayers().to(hardware.device), random.Random(0)
+    _stage(layers, lambda: Examples(learnt, inputs), FIRST, held, arguments.folder / "first")
+    hard = [
+        own for side in corpus.sides.values() for own in hard_negatives.in_ontology(side, inputs, generator)
+    ]
+    hard += [
+        own
+        for topic in corpus.topics
+        if not topic.is_held_out
+        for own in hard_negatives.in_topic(topic, inputs)
+    ]
+    print(f"{len(hard):,} hard negatives", flush=True)
+    mixed = [*hard, *generator.sample(learnt, 3 * len(hard))]
+    _stage(layers, lambda: Examples(mixed, inputs), SECOND, held, arguments.folder / "second")
+    shutil.copyfile(arguments.folder / "second.safetensors", WEIGHTS)
+
+
+def _stage(
+    layers: PairLayers, examples: Callable[[], Examples], plan: Plan, held: dict[str, Examples], stem: Path
+) -> None:
+    """Train the layers on, unless an earlier run has left the result of this stage."""
+
+    def watch() -> float:
+        areas = {name: area_under_curve(*own.scores(layers)) for name, own in held.items()}
+        print("AUC:", ", ".join(f"{name} {area:.3f}" for name, area in areas.items() if area), flush=True)
+        # The last weights are the ones to keep, whatever these few examples say.
+        return -time.time()
+
+    if not (result := stem.with_suffix(".safetensors")).exists():
+        loss = partial(examples().loss, layers, BATCH)
+        course = Course(dict(layers.named_parameters()), lambda _, own: loss(own), watch, is_light=True)
+        weights, _ = train(course, plan, stem.with_suffix(".checkpoint"), lambda _: None)
+        save_file({name: own.half() for name, own in weights.items()}, result)
+    layers.load_state_dict(load_file(result))
+
+
+if __name__ == "__main__":
+    main()
