@@ -67,6 +67,8 @@ def measure(name, workspace, arguments):
     for task in tracks()[name]:
         for seed in range(arguments.seeds):
             options = {"seed": seed, "xrefs": False, "background": arguments.background, "fresh": True}
+            # Two tasks have different parts of one ontology.
+            options["yes"] = True
             alignment = (result := workspace.match(task.source, task.target, **options)).alignment
             if not result.training.skipped:
                 print(f"{name}, seed {seed}: {result.training}")

@@ -134,7 +134,9 @@ class Scorer:
                 if evidence["of_label"] > 0.99
                 else ()
             )
-            hit.are_equal = any("".join(words(normalise(own))) == plain and not veto(text, own) for own in forms)
+            hit.are_equal = any(
+                "".join(words(normalise(own))) == plain and not veto(text, own) for own in forms
+            )
             hit.score = _similarity(hit.evidence) + hit.are_equal
             if hit.score > best.setdefault(owner := int(self._index.owners[label]), hit).score:
                 best[owner] = hit

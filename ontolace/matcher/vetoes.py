@@ -67,7 +67,9 @@ def veto(one: str, other: str) -> Doubt | None:
         return Doubt.SYMBOL
     lost, gained = (list((Counter(x.words) - Counter(y.words)).elements()) for x, y in ((a, b), (b, a)))
     # Chromosome X is not chromosome 10.
-    if len(lost) == len(gained) == 1 and any(len(x) == 1 and x.isalpha() and y.isdigit() for x, y in permutations(lost + gained)):
+    if len(lost) == len(gained) == 1 and any(
+        len(x) == 1 and x.isalpha() and y.isdigit() for x, y in permutations(lost + gained)
+    ):
         return Doubt.NUMBER
     units = [[unit, b.units.get(number, "")] for number, unit in a.units.items()]
     if len(lost) == 1 and [*lost, *gained] in units and not abbreviates(*sorted([*lost, *gained], key=len)):

@@ -40,7 +40,7 @@ class Doubt(StrEnum):
 
 
 #: With one of these, neither class is a kind of the other.
-EXCLUSIVE = frozenset((Doubt.NUMBER, Doubt.UNIT, Doubt.MEANING, Doubt.HEAD))
+EXCLUSIVE = frozenset((Doubt.NUMBER, Doubt.UNIT, Doubt.HEAD))
 _TEXTS = {
     Doubt.SIGN: "The labels differ in a sign",
     Doubt.NUMBER: "The labels differ in a number, or in what it counts",
