@@ -1,13 +1,9 @@
 """Puts the pair model's training examples together, and keeps a part of each source out of them."""
 
-import csv
 import random
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import groupby
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +15,7 @@ from ontolace.matcher.nearest import nearest
 from ontolace.matcher.pair_model.examples import examples_in, seen_from_outside
 from ontolace.matcher.words import words
 from ontolace.model.ontology import Ontology
-from training import lookalikes, sources
+from training import lookalikes, sources, written
 from training.variants import Variants
 
 #: How many classes of each source give examples, and how many names give generated variants.
@@ -29,20 +25,6 @@ TRANSLATIONS = defaultdict(lambda: 350, de=9000, fr=1800, es=1500, it=1200, nl=1
 #: Each model-labelled pair is shown in this many forms.
 FORMS = 4
 HELD_OUT = 0.2
-PAIRS = Path(__file__).with_name("pairs.tsv")
-
-
-@dataclass(frozen=True)
-class Topic:
-    """Holds the model-labelled pairs of one field, and the languages of their first and second labels."""
-
-    name: str
-    languages: tuple[str, str]
-    examples: list[Example]
-
-    @property
-    def is_held_out(self) -> bool:
-        return zlib.crc32(self.name.encode()) % 100 < 100 * HELD_OUT
 
 
 class Corpus:
@@ -57,17 +39,7 @@ class Corpus:
             self.kept[name], self.branches[name] = _split(ontology, random.Random(name))
         #: By source: the classes that are trained on, once ``parts`` has laid them out.
         self.sides = dict[str, Side]()
-
-    @cached_property
-    def topics(self) -> list[Topic]:
-        with PAIRS.open(encoding="utf-8", newline="") as file:
-            rows = list(csv.DictReader((line for line in file if line[0] != "#"), delimiter="\t", quoting=3))
-        return [
-            Topic(name, (one, other), list(map(_written_example, own)))
-            for (name, one, other), own in groupby(
-                rows, lambda r: (r["field"], r["language"], r["other_language"])
-            )
-        ]
+        self.topics, self.tasks = written.topics(), written.written_tasks()
 
     def variants(self, generator: random.Random) -> Variants:
         labels = [label.written for own in self.kept.values() for e in own.entities for label in e.labels]
@@ -83,7 +55,7 @@ class Corpus:
             order = np.argsort([-(generator.random() ** (1 / weight)) for weight in weights.tolist()])
             classes = order[: CLASSES[name]].tolist()
             found[name] = [
-                own._replace(answer=_by_words(own.one.name, own.other.name))
+                own._replace(answer=by_words(own.one.name, own.other.name))
                 if own.answer is Answer.DIFFERENT
                 else own
                 for own in examples_in(sides[name], Idf.fit(bags).vectors(bags), classes, generator)
@@ -104,7 +76,7 @@ class Corpus:
         found["translations"] = list(self._translated(random.Random("translations")))
         found["model-labelled"] = list(self._written(random.Random("model-labelled")))
         return {
-            name: [_restyled(own, random.Random(repr(own))) for own in part] for name, part in found.items()
+            name: [restyled(own, random.Random(repr(own))) for own in part] for name, part in found.items()
         }
 
     def _generated(self, sides: dict[str, Side], generator: random.Random) -> Iterator[Example]:
@@ -215,7 +187,7 @@ class Corpus:
                 theirs, other = generator.choice(others or [("", generator.choice(english)[1])])
                 if set(words(other.lower())) != set(bags[place]):
                     shown = theirs if theirs and generator.random() < 0.25 else other
-                    yield Example(foreign, Description(shown), _by_words(name, other))
+                    yield Example(foreign, Description(shown), by_words(name, other))
 
     def _written(self, generator: random.Random) -> Iterator[Example]:
         variants = self.variants(generator)
@@ -247,11 +219,6 @@ class Corpus:
                     yield Example(one, Description(stranger.other.name, context), Answer.DIFFERENT)
 
 
-def _written_example(row: dict[str, str]) -> Example:
-    ends = (Description.of(row[f"{s}label"], [row[f"{s}parent"]]) for s in ("", "other_"))
-    return Example(next(ends), next(ends), Answer[row["relation"].upper()])
-
-
 def _split(ontology: Ontology, generator: random.Random) -> tuple[Ontology, list[Ontology]]:
     """Take whole branches out of an ontology, until they make up the share that is held out."""
     children, entities = defaultdict(list), {entity.iri: entity for entity in ontology.entities}
@@ -271,7 +238,7 @@ def _split(ontology: Ontology, generator: random.Random) -> tuple[Ontology, list
     return replace(ontology, entities=tuple(e for e in ontology.entities if e.iri not in taken)), branches
 
 
-def _by_words(one: str, other: str) -> Answer:
+def by_words(one: str, other: str) -> Answer:
     """Tell the relation of two English compounds that are known to differ."""
     for long, short, answer in ((one, other, Answer.NARROWER), (other, one, Answer.BROADER)):
         if long.endswith(f" {short}") and " of " not in long:
@@ -281,7 +248,7 @@ def _by_words(one: str, other: str) -> Answer:
     return Answer.DIFFERENT
 
 
-def _restyled(example: Example, generator: random.Random) -> Example:
+def restyled(example: Example, generator: random.Random) -> Example:
     """Capitalise each name as some ontology would, so that case gives no answer away."""
     one, other, answer = example
 

@@ -17,7 +17,7 @@ from ontolace.matcher.nearest import nearest
 from ontolace.matcher.pair_model.examples import relation_between, seen_from_outside
 from ontolace.matcher.pair_model.inputs import Inputs
 from ontolace.matcher.words import words
-from training.corpus import Topic
+from training.written import Topic
 
 #: At most so many names of a source are set against one of this many nearest.
 MOST_NAMES, NEAREST = 26_000, 4

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 from ontolace.matcher.descriptions import Answer, Description
 from ontolace.model.ontology import Entity, Label, Ontology
-from training.corpus import Corpus, Topic
+from training.corpus import Corpus
 from training.variants import Variants
+from training.written import Topic
 
 #: How many branches each source gives, and how many strings each of those gives at most.
 BRANCHES = {"WordNet": 25, "MONDO": 30, "EFO": 4, "CL": 4, "ZFA": 8}

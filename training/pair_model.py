@@ -23,7 +23,7 @@ from ontolace.matcher.pair_model.inputs import Inputs
 from ontolace.matcher.pair_model.layers import WEIGHTS, PairLayers
 from ontolace.matcher.pair_model.training import Examples, area_under_curve
 from ontolace.matcher.pair_model.word_encoder import WordEncoder
-from training import hard_negatives, sources, vectors
+from training import across, hard_negatives, sources, vectors
 from training.corpus import Corpus
 
 #: The second stage adds the hard negatives.
@@ -51,10 +51,18 @@ def main() -> None:
     vectors.recall(inputs, arguments.folder / "vectors")
     pairs = (own[:2] for part in (learnt, *watched.values()) for own in part)
     vectors.encode(inputs, pairs, arguments.folder / "vectors")
+    names = (name for own in corpus.tasks for name in across.names_in(own))
+    vectors.encode(inputs, ((name, name) for name in names), arguments.folder / "vectors")
+    for task in corpus.tasks:
+        made = across.examples_across(task, inputs, random.Random(task.name))
+        (watched.setdefault("ontologies", []) if task.is_held_out else learnt).extend(made)
+    watched["ontologies"] = random.Random(0).sample(watched["ontologies"], 10 * WATCHED)
+    print(f"{len(learnt):,} examples in all", flush=True)
     held = {name: Examples(own, inputs) for name, own in watched.items()}
     torch.manual_seed(0)
     layers, generator = PairLayers().to(hardware.device), random.Random(0)
-    _stage(layers, lambda: Examples(learnt, inputs), FIRST, held, arguments.folder / "first")
+    stage = partial(_stage, layers, hardware, held)
+    stage(lambda: Examples(learnt, inputs), FIRST, arguments.folder / "first")
     hard = [
         own for side in corpus.sides.values() for own in hard_negatives.in_ontology(side, inputs, generator)
     ]
@@ -66,12 +74,17 @@ def main() -> None:
     ]
     print(f"{len(hard):,} hard negatives", flush=True)
     mixed = [*hard, *generator.sample(learnt, 3 * len(hard))]
-    _stage(layers, lambda: Examples(mixed, inputs), SECOND, held, arguments.folder / "second")
+    stage(lambda: Examples(mixed, inputs), SECOND, arguments.folder / "second")
     shutil.copyfile(arguments.folder / "second.safetensors", WEIGHTS)
 
 
 def _stage(
-    layers: PairLayers, examples: Callable[[], Examples], plan: Plan, held: dict[str, Examples], stem: Path
+    layers: PairLayers,
+    hardware: Hardware,
+    held: dict[str, Examples],
+    examples: Callable[[], Examples],
+    plan: Plan,
+    stem: Path,
 ) -> None:
     """Train the layers on, unless an earlier run has left the result of this stage."""
 
@@ -82,9 +95,9 @@ def _stage(
         return -time.time()
 
     if not (result := stem.with_suffix(".safetensors")).exists():
-        loss = partial(examples().loss, layers, BATCH)
+        loss = hardware.autocast()(partial(examples().loss, layers, BATCH))
         course = Course(dict(layers.named_parameters()), lambda _, own: loss(own), watch, is_light=True)
-        weights, _ = train(course, plan, stem.with_suffix(".checkpoint"), lambda _: None)
+        weights, _ = train(course, plan, stem.with_suffix(".checkpoint"), lambda _: None, hardware.scaler())
         save_file({name: own.half() for name, own in weights.items()}, result)
     layers.load_state_dict(load_file(result))
 

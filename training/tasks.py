@@ -13,8 +13,9 @@ from ontolace.matcher.base import Task
 from ontolace.matcher.descriptions import Answer, Description
 from ontolace.model.ontology import Entity, Label, LabelKind, Ontology
 from training import sources
-from training.corpus import Corpus, Topic
+from training.corpus import Corpus
 from training.variants import Variants
+from training.written import Topic
 
 #: How many tasks each source gives, and how many each held-out topic of the model-labelled pairs gives.
 VIEWS = {"WordNet": 55, "MONDO": 40, "EFO": 8, "CL": 10, "PATO": 4, "FBbt": 5, "ZFA": 20}
@@ -58,6 +59,7 @@ def made_up_tasks(corpus: Corpus, folder: Path) -> Iterator[MadeUp]:
             (branch,) = generator.choices(branches, [len(own.entities) ** 0.5 for own in branches])
             views = _Views(branch, variants, generator, german if name == "German" else None)
             yield MadeUp(f"{name} {number}", views.task())
+    yield from (MadeUp(f"written {own.name}", own.task) for own in corpus.tasks if own.is_held_out)
     held = [topic for topic in corpus.topics if topic.is_held_out]
     for topic in held * BY_TOPIC:
         alike = [own for own in corpus.topics if own.languages == topic.languages and own is not topic]
