@@ -27,7 +27,7 @@ from training import across, hard_negatives, sources, vectors
 from training.corpus import Corpus
 
 #: The second stage adds the hard negatives.
-FIRST, SECOND = Plan(11_000, 1e-3, 0, validations=10), Plan(2600, 4e-4, 1, validations=2)
+FIRST, SECOND = Plan(12_000, 1e-3, 0, validations=6), Plan(5000, 4e-4, 1, validations=2)
 BATCH = 96
 #: So many examples of each part are only scored, to watch the training.
 WATCHED = 500

@@ -73,4 +73,6 @@ def fit_logistic(
         value = (counts * (np.logaddexp(0, odds) - odds * answers)).sum() + (strength * drift) @ drift / 2
         return value, examples.T @ (counts * (expit(odds) - answers)) + strength * drift
 
-    return np.asarray(minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds).x)
+    # With its default tolerance, the search can end at one small step, long before rare evidence is fitted.
+    options = {"ftol": 1e-14, "maxcor": 40}
+    return np.asarray(minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x)
