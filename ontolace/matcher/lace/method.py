@@ -22,7 +22,7 @@ from ontolace.matcher.lace.label_search import LabelSearch
 from ontolace.matcher.lace.label_statistics import Statistics, TermWeights, statistics_of
 from ontolace.matcher.lace.lexicon import Lexicon
 from ontolace.matcher.lace.networks import embed, train_networks, with_pair_model
-from ontolace.matcher.lace.properties import WEIGHTS, score_properties
+from ontolace.matcher.lace.properties import score_properties, shipped_weights
 from ontolace.matcher.lace.reranking import Reranker
 from ontolace.matcher.lace.scores import Scorer
 from ontolace.matcher.lace.subsumptions import broader_mappings, with_subsumptions
@@ -97,7 +97,7 @@ class Lace(Matcher):
             "terms": list(map(vars, found.weights)),
             "weights": combination.weights,
             "learnt": list(map(asdict, found.learnt)),
-            "property_weights": WEIGHTS,
+            "property_weights": shipped_weights(),
             "revision": REVISION,
             "several": share_with_several(self.pair, candidates.views.keys),
         }
@@ -169,7 +169,11 @@ class Lace(Matcher):
         )
         ends = [m.as_equivalence() for m in near if m.relation in (Relation.NARROWER, Relation.BROADER)]
         links = score_properties(
-            self.task, [*classes, *ends], partial(embed, self.networks, self.models), self._model
+            self.task,
+            [*classes, *ends],
+            partial(embed, self.networks, self.models),
+            self._model,
+            self.state["property_weights"],
         )
         return select(
             (m for m in links if m.weight >= LEAST_KEPT), self.threshold, lambda _: False, self.task.known
