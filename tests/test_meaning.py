@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,8 +13,11 @@ from support import CASES, KITCHEN, SHOP, A, B, classes, turtle
 
 from ontolace import Decision, Relation, Verdict
 from ontolace.ingest.reader import read_ontology
+from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.lace.anchors import notation_doubt
 from ontolace.matcher.vetoes import accents_differ, veto
 from ontolace.matcher.words import words
+from ontolace.model.ontology import Entity, Label, Ontology
 from ontolace.model.rules import Rule, rewriter
 
 FRUITS = "apple pear plum cherry lemon peach mango melon banana apricot orange fig".split()  # noqa: SIM905
@@ -290,3 +294,32 @@ def test_a_rule_takes_no_word_for_a_plural():
         [Rule("filler", "new"), Rule("abbreviation", "M", "male"), Rule("abbreviation", "APU", "unit")]
     )
     assert list(map(rewrite, ["news item", "Ms Ray", "new APUs"])) == ["news item", "Ms Ray", "unit"]
+
+
+def test_the_baselines_compare_labels_as_they_were_written(cli, workspace):
+    source, target = (
+        table(name, *(f"{top} > {own}" for own in ("Accessories", "Bags", "Lights")))
+        for name, top in (("a", "Cameras"), ("b", "Bicycles"))
+    )
+    assert not workspace.match(source, target, method="string").mappings
+
+
+def test_a_loanword_may_lose_its_accent_in_another_language():
+    def dances(name, language, *labels):
+        return Ontology(
+            name, tuple(Entity(f"{name}:{own}", (Label(own, language=language),)) for own in labels)
+        )
+
+    french = dances("a", "fr", "boléro", "bourrée", "valse")
+    for language, doubt in (("fr", "other_accent"), ("it", None)):
+        other = dances("b", "fr", "écossaise", "matelotté")
+        other = replace(other, entities=(*dances("b", language, "bolero").entities, *other.entities))
+        assert notation_doubt(Pair.of(french, other), 0, 0) == doubt
+
+
+def test_a_class_is_no_kind_of_what_it_denies(cli, workspace, monkeypatch):
+    monkeypatch.setattr("ontolace.matcher.lace.subsumptions.ENOUGH_EQUIVALENCES", 1)
+    source = table("a", "alloy", ("non-ferrous alloy", "", "alloy"), ("molten ferrous alloy", "", "alloy"))
+    target = table("b", "alloy", ("ferrous alloy", "", "alloy"), ("steel", "", "ferrous alloy"))
+    found = claims(workspace.match(source, target, subsumption=True).mappings)
+    assert {one for one, _, other in found if other == "ferrous alloy"} == {"molten ferrous alloy"}

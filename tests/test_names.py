@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ontolace.matcher.names import Conventions, Name, without_markup
+from ontolace.matcher.names import Conventions, Name, in_agreement, without_markup
 
 
 def names(*labels):
@@ -69,10 +69,22 @@ def test_what_is_taken_off_becomes_context():
         ("age > 65", "age > 18", "age > 40"),
         ("input / output", "black / white", "on / off"),
         ("Vitamin C", "Hepatitis B", "Plan A"),
+        ("Delta Air Lines Inc.", "General Motors Co.", "Bank of Ireland Ltd."),
+        ("Rh (+)", "Kell (+)", "Duffy (-)"),
     ],
 )
 def test_what_belongs_to_the_name_stays(labels):
     assert names(*labels) == list(map(Name, labels))
+
+
+def test_a_label_that_both_ontologies_have_is_read_alike():
+    labels = ("milk", "Milk (dried)", "figs", "oats", "rice"), ("milk (dried)", "peas (dried)", "eggs (raw)")
+    one, other = in_agreement([Conventions.of(own, [()] * len(own)) for own in labels], labels)
+    assert (one.name("Milk (dried)"), other.name("milk (dried)")) == (
+        Name("Milk (dried)"),
+        Name("milk (dried)"),
+    )
+    assert other.name("peas (dried)") == Name("peas", " (dried)")
 
 
 @given(st.lists(st.text("Ab1. >(<i/)&;*", min_size=1, max_size=16).filter(str.strip), min_size=1, max_size=6))

@@ -111,6 +111,7 @@ def test_decisions_become_examples_unless_reviewers_disagree(workspace, tmp_path
     said = [
         ("bowl", "bell", Verdict.REJECT),
         ("roof", "door", Verdict.ACCEPT),
+        ("roof", "roof", Verdict.REJECT),
         ("pipe", "lamp", Verdict.ACCEPT),
     ]
     decisions = [Decision(A + one, B + other, verdict) for one, other, verdict in said]
@@ -125,7 +126,8 @@ def test_decisions_become_examples_unless_reviewers_disagree(workspace, tmp_path
     monkeypatch.setattr(fine_tuning, "_examples", watched)
     workspace.match(source, target, repair="none")
     assert {("bowl", "bell", Answer.DIFFERENT), ("roof", "door", Answer.SAME)} <= seen
-    assert ("pipe", "lamp", Answer.SAME) not in seen
+    assert ("roof", "roof", Answer.DIFFERENT) in seen
+    assert seen.isdisjoint({("pipe", "lamp", Answer.SAME), ("roof", "roof", Answer.SAME)})
 
 
 def test_a_run_does_without_the_pair_model_only_if_asked(cli, workspace, monkeypatch):

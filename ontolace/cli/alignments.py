@@ -191,7 +191,7 @@ def train(
     say(
         f"Packed {what}. On the other machine, run: python {folder}"
         if bundle
-        else f"Trained {what} for {count(result.steps, 'step')}",
+        else f"Saved {what}. Training {result.training}",
         f"Then: ontolace match SOURCE TARGET --trained {folder}",
     )
 

@@ -40,8 +40,9 @@ def build_index(ontology: Ontology, name: str, rules: Sequence[Rule], advance: A
         for label in entity.labels if heirs[number] or not entity.deprecated else ():
             written = _RETIRED.sub("", label.written) if entity.deprecated else label.written
             found = conventions.name(written[:MAX_TEXT], label is entity.labels[0])
-            text = rewrite(found.text + found.remark)
-            labels.append((label, text, number, bag_of(text)))
+            # A path tells one "Accessories" from another, so such a label is also found as a whole.
+            forms = [found.text + found.remark, *[written[:MAX_TEXT]] * bool(found.path)]
+            labels += [(label, text, number, bag_of(text)) for text in map(rewrite, forms)]
         named.append(
             {
                 bag

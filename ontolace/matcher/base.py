@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -38,10 +38,17 @@ class Task:
     rules: tuple[Rule, ...] = ()
     accepted: tuple[Mapping, ...] = ()
     rejected: tuple[Mapping, ...] = ()
+    finds_names: bool = True
 
     @cached_property
     def pair(self) -> Pair:
-        return Pair.of(self.source, self.target, rewriter(self.rules))
+        return Pair.of(self.source, self.target, rewriter(self.rules), self.finds_names)
+
+    @property
+    def denied(self) -> Ints:
+        """List the rows of (source class, target class) that a person has told apart."""
+        others = (m for m in (*self.known, *self.accepted) if m.relation is not Relation.EQUIVALENT)
+        return self.positions([*self.rejected, *(replace(m, relation=Relation.EQUIVALENT) for m in others)])
 
     def positions(self, mappings: Sequence[Mapping], relation: Relation = Relation.EQUIVALENT) -> Ints:
         """Turn the mappings that have one relation into rows of (source class, target class)."""
@@ -59,6 +66,8 @@ class Matcher(ABC):
     USES: tuple[str, ...] = ()
     #: The least score of a mapping, unless the settings name another.
     THRESHOLD: float
+    #: Whether the method compares the names in labels, and not the labels as they were written.
+    FINDS_NAMES = False
 
     def __init__(
         self,

@@ -95,7 +95,8 @@ def _task(saved: dict[str, Any]) -> Task:
     )
     background = tuple((name, _ontology(ontology)) for name, ontology in saved["background"])
     rules = tuple(Rule(*row) for row in saved["rules"])
-    return Task(_ontology(saved["source"]), _ontology(saved["target"]), known, validation, background, rules)
+    source, target = _ontology(saved["source"]), _ontology(saved["target"])
+    return Task(source, target, known, validation, background, rules, finds_names=saved["finds_names"])
 
 
 def _ontology(saved: dict[str, Any]) -> Ontology:

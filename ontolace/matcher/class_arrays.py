@@ -12,7 +12,7 @@ from scipy import sparse
 from ontolace.matcher.arrays import Flags, Ints, spans
 from ontolace.matcher.descriptions import MAX_ANCESTORS, Description
 from ontolace.matcher.languages import Languages, language_of
-from ontolace.matcher.names import Conventions, Name
+from ontolace.matcher.names import Conventions, Name, in_agreement
 from ontolace.model.iri import is_part_of, is_vocabulary, words_of
 from ontolace.model.mapping import Mapping, Origin, Relation
 from ontolace.model.ontology import Entity, EntityKind, Label, LabelKind, Ontology
@@ -36,10 +36,11 @@ class Side:
     text: Ints
     is_name: Flags
     is_preferred: Flags
-    #: By mention: the name in the label as it was written, what followed it, and the label's kind.
+    #: By mention: the name in the label as it was written, what followed it, its kind and its language.
     written: list[str]
     remarks: list[str]
     kinds: list[LabelKind]
+    tags: list[str]
     #: By mention: whether it is an acronym, or a broad or narrow synonym, and so never an equal label.
     is_hint: Flags
     #: By mention: a number for its language, or 0 if it may be compared with any.
@@ -118,11 +119,22 @@ class Pair:
     languages: Languages
 
     @classmethod
-    def of(cls, source: Ontology, target: Ontology, rewrite: Callable[[str], str] = str) -> "Pair":
-        """Lay two ontologies out. ``rewrite`` applies the user's rules to a label."""
-        texts: dict[str, int] = {}
-        languages = Languages.of(matchable(source), matchable(target))
-        one, other = (side_of(own, texts, sorted(languages.shared), rewrite) for own in (source, target))
+    def of(
+        cls, source: Ontology, target: Ontology, rewrite: Callable[[str], str] = str, finds_names: bool = True
+    ) -> "Pair":
+        """Lay two ontologies out. ``rewrite`` applies the user's rules to a label.
+
+        Unless it ``finds_names``, labels keep their codes, paths, tags and authors.
+        """
+        texts, classes = dict[str, int](), (matchable(source), matchable(target))
+        languages, conventions = Languages.of(*classes), (Conventions(), Conventions())
+        if finds_names:
+            labels = [[entity.label for entity in own] for own in classes]
+            conventions = in_agreement(list(map(conventions_of, classes)), labels)
+        one, other = (
+            side_of(own, texts, sorted(languages.shared), rewrite, found)
+            for own, found in zip((source, target), conventions, strict=True)
+        )
         return cls(one, other, list(texts), languages)
 
     def comparable(self, left: Ints, right: Ints) -> Flags:
@@ -177,14 +189,22 @@ def matchable(ontology: Ontology) -> list[Entity]:
     return [entity for entity in ontology.classes if not entity.deprecated and not is_vocabulary(entity.iri)]
 
 
+def conventions_of(classes: Sequence[Entity]) -> Conventions:
+    return Conventions.of([e.label for e in classes], [e.parents + e.broader for e in classes])
+
+
 def side_of(
-    ontology: Ontology, texts: dict[str, int], shared: Sequence[str] = (), rewrite: Callable[[str], str] = str
+    ontology: Ontology,
+    texts: dict[str, int],
+    shared: Sequence[str] = (),
+    rewrite: Callable[[str], str] = str,
+    conventions: Conventions | None = None,
 ) -> Side:
     """Lay an ontology out, adding its labels to ``texts``. Only ``shared`` languages count, if given."""
     entities = matchable(ontology)
     position = {entity.iri: number for number, entity in enumerate(entities)}
-    conventions = Conventions.of([e.label for e in entities], [e.parents + e.broader for e in entities])
-    mentions, written, remarks, kinds, paths = [], [], [], [], []
+    conventions = conventions or conventions_of(entities)
+    mentions, written, remarks, kinds, tags, paths = [], [], [], [], [], []
     for number, entity in enumerate(entities):
         own = _labels(entity, shared, conventions, rewrite)
         paths.append(next(iter(own.values()))[2].path)
@@ -195,6 +215,7 @@ def side_of(
             written.append(label.written)
             remarks.append(name.remark)
             kinds.append(label.kind)
+            tags.append(label.language)
     columns = np.array(mentions, dtype=np.int64).reshape(-1, 6).T.copy()
     owner, numbers, names, preferred, hints, languages = columns
     count = np.bincount(owner, minlength=len(entities))
@@ -223,6 +244,7 @@ def side_of(
         else written,
         remarks=remarks,
         kinds=kinds,
+        tags=tags,
         paths=paths,
         is_hint=hints > 0,
         language=languages,
@@ -253,7 +275,7 @@ def _labels(
         # A rule that spells MS out does not speak of a class that has MS for other words.
         as_it_is = label is not entity.labels[0] and is_symbol(label.written)
         name = conventions.name(label.written, label.kind is LabelKind.PREFERRED)
-        read = Label(name.text if as_it_is else rewrite(name.text), label.kind)
+        read = Label(name.text if as_it_is else rewrite(name.text), label.kind, tag)
         first = distinct.setdefault(text := normalise(read.written), (read, language, name))
         if first[1] != language:
             distinct[text] = first[0], 0, first[2]

@@ -7,7 +7,7 @@ where it is a convention, which many labels of the same ontology follow. Markup 
 import html
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import regex
@@ -31,9 +31,13 @@ _CODE = regex.compile(
     regex.VERBOSE,
 )
 _STEP = regex.compile(r"\s+(?:>+|/|\||\u00bb|\u203a|->|\u2192|--)\s+(?=\P{N})|\s*(?:::|\\)\s*")
-_BRACKETS = regex.compile(r"\s+(?:\(([^()\d]+)\)|\[([^\[\]\d]+)\])$")
+_BRACKETS = regex.compile(r"\s+(?:\((?=[^()]*\p{L})[^()\d]+\)|\[(?=[^\[\]]*\p{L})[^\[\]\d]+\])$")
+# An author follows a species' name. After a single word, it takes a year to tell one from "Air Lines Inc.".
 _AUTHOR = regex.compile(
-    r"(?<=^\p{Lu}\p{Ll}+(?: \p{Ll}[\p{Ll}.-]+){0,3}) (?=\(?\p{Lu})(?=.*(?:\p{L}\.|, ?\d{4})).*$"
+    r"""(?<=^\p{Lu}\p{Ll}+\ \p{Ll}[\p{Ll}-]{3,}(?:\ \p{Ll}[\p{Ll}.-]+){0,2})
+        \ (?=\(?\p{Lu})(?=.*(?:\p{L}\.|,\ ?\d{4})).*$
+    | (?<=^\p{Lu}\p{Ll}+)\ \(?\p{Lu}[\p{L}.]*(?:\.|,\ ?\d{4})\)?$""",
+    regex.VERBOSE,
 )
 #: A convention takes this many labels, and this share of them.
 LEAST_LABELS, SHARE, CODE_SHARE = 3, 0.25, 0.5
@@ -59,6 +63,8 @@ class Conventions:
     tags: bool = False
     #: Names that several siblings would have without their remarks, as in "milk (dried)", "milk (fresh)".
     qualified: frozenset[str] = frozenset()
+    #: Labels that stay as they are, in lower case.
+    whole: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, labels: Sequence[str], parents: Sequence[Hashable]) -> Self:
@@ -94,6 +100,8 @@ class Conventions:
     def name(self, label: str, is_preferred: bool = True) -> Name:
         """Only a preferred label has a code. In a synonym, "B12" is a part of the name."""
         text, path = without_markup(label), list[str]()
+        if self.whole and label.lower() in self.whole:
+            return Name(text)
         if self.separator and all(steps := text.split(self.separator)):
             *path, text = steps
         if self.codes and is_preferred and (code := _CODE.match(text)):
@@ -102,6 +110,16 @@ class Conventions:
         if remark and text[: remark.start()].lower() not in self.qualified:
             return Name(text[: remark.start()], remark[0], tuple(path[::-1]))
         return Name(text, "", tuple(path[::-1]))
+
+
+def in_agreement(
+    conventions: Sequence[Conventions], labels: Sequence[Sequence[str]]
+) -> tuple[Conventions, Conventions]:
+    """Keep a label whole if both ontologies have it, and only one would shorten it. It must equal itself."""
+    (one, other), theirs = conventions, {label.lower(): label for label in labels[1]}
+    shared = ((label, theirs[label.lower()]) for label in labels[0] if label.lower() in theirs)
+    whole = frozenset(a.lower() for a, b in shared if one.name(a).text.lower() != other.name(b).text.lower())
+    return replace(one, whole=whole), replace(other, whole=whole)
 
 
 def without_markup(label: str) -> str:

@@ -56,6 +56,7 @@ class Training:
 
 
 NOT_TRAINED = Training(skipped="there was nothing to match")
+GIVEN = Training(skipped="the model was trained elsewhere")
 
 
 @dataclass(frozen=True)

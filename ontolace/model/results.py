@@ -91,7 +91,10 @@ class UpdateResult(Difference):
 
 @dataclass(frozen=True)
 class TrainResult(Result):
-    """A model was trained for so many ``steps``. For a bundle, which trains elsewhere, they are 0."""
+    """A model was trained for so many ``steps``. For a bundle, which trains elsewhere, they are 0.
+
+    ``training`` tells how fine-tuning went, and is None for a bundle.
+    """
 
     method: str
     model: str
@@ -100,6 +103,7 @@ class TrainResult(Result):
     output: Path
     seconds: dict[str, float]
     warnings: tuple[str, ...]
+    training: Training | None = None
 
 
 @dataclass(frozen=True)

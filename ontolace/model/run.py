@@ -50,7 +50,11 @@ class RunRecord:
         return cls(Settings(**values), **{own.name: stored.get(own.name) for own in fields(cls)[1:]})
 
     def to_stored(self) -> dict[str, Any]:
-        settings = self.settings.model_dump() | {"model": self.settings.model_name or None}
+        # To name a model would make BERTMap start from that one, when these settings are read again.
+        is_unnamed = self.settings.method == "bertmap" and self.settings.uses_pair_model
+        settings = self.settings.model_dump() | {
+            "model": None if is_unnamed else self.settings.model_name or None
+        }
         settings = {"method": _IMPORT, "repair": self.settings.repair} if self.file else settings
         return settings | {key: v for key, v in vars(self).items() if v is not None and key != "settings"}
 

@@ -13,7 +13,7 @@ from ontolace.matcher.neural.models import Models
 from ontolace.matcher.registry import matcher_named
 from ontolace.model.curated import Intake
 from ontolace.model.decision import Verdict
-from ontolace.model.learnt import NOT_TRAINED, Learnt, Networks, Training
+from ontolace.model.learnt import GIVEN, NOT_TRAINED, Learnt, Networks, Training
 from ontolace.model.mapping import Candidate, Claim, Flag, Origin, Outcome, Relation, Status, mapped
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
@@ -60,6 +60,8 @@ def run_match(
     if networks is None:
         settings, notes = for_languages(settings, [task])
         warnings += notes
+    else:
+        networks = {part: replace(own, training=GIVEN) for part, own in networks.items()}
     barren = [number for number, side in enumerate(pair.sides) if not len(side)]
     pairs: list[Candidate] = []
     learnt, chosen, state, training = "", {}, {}, NOT_TRAINED
@@ -71,11 +73,7 @@ def run_match(
         pairs = matcher.match(traversing(arrival.versions, matcher, store))
         chosen, state = matcher.summary(), matcher.state
         learnt = context.home.keep_learnt(Learnt.of(matcher.networks, settings, state))
-        training = (
-            Training.of(matcher.networks)
-            if networks is None
-            else Training(skipped="--trained gave the model")
-        )
+        training = Training.of(matcher.networks)
         warnings += matcher.unused()
     background, rules = [extra.record for extra in guidance.background], list(map(list, guidance.rules))
     record = RunRecord(settings, asked, str(hardware), chosen, background, rules or None)
@@ -221,7 +219,8 @@ def resumed(
             task = Task(source.ontology, target.ontology, tuple(known))
     with tracker.stage("read", "Recalling what the run learnt"):
         extras = [Background.recall(stored, home) for stored in record.background or ()]
-    task = replace(task, background=tuple((extra.name, extra.ontology) for extra in extras))
+    background = tuple((extra.name, extra.ontology) for extra in extras)
+    task = replace(task, background=background, finds_names=kind.FINDS_NAMES)
     if "--rules" in kind.USES:
         task = replace(task, rules=tuple(Rule(*row) for row in record.rules or ()))
     # New outputs join the cached ones, and so are computed as those were.

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from ontolace.matcher.base import Matcher, Task, hardware_for
@@ -11,7 +12,7 @@ from ontolace.matcher.languages import MULTILINGUAL
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.registry import matcher_named
 from ontolace.model.errors import InputError
-from ontolace.model.learnt import TRAINED, Learnt
+from ontolace.model.learnt import TRAINED, Learnt, Training
 from ontolace.model.progress import Tracker
 from ontolace.model.results import TrainResult
 from ontolace.model.settings import Settings
@@ -39,7 +40,7 @@ def train_pairs(
             raise InputError(f"Every class of {sides[0].file_name} or of {sides[1].file_name} is deprecated")
         tasks.append(task)
         warnings += notes
-    steps, (settings, notes) = 0, for_languages(settings, tasks)
+    training, (settings, notes) = None, for_languages(settings, tasks)
     warnings += notes
     with _filling(output) as folder:
         if bundle:
@@ -48,11 +49,19 @@ def train_pairs(
         else:
             models = Models(home.path, hardware_for(tasks, settings), tracker)
             networks = kind.train(tasks, settings, models)
-            learnt, steps = Learnt.of(networks, settings), sum(t.steps for t in networks.values())
+            learnt, training = Learnt.of(networks, settings), Training.of(networks)
             copy_weights(learnt, home.path, folder)
             (folder / TRAINED).write_bytes(learnt.to_bytes())
+    steps = training.steps if training and training.kept else 0
     return TrainResult(
-        settings.method, settings.model_name, len(tasks), steps, output, tracker.seconds, tuple(warnings)
+        settings.method,
+        settings.model_name,
+        len(tasks),
+        steps,
+        output,
+        tracker.seconds,
+        tuple(warnings),
+        training,
     )
 
 
@@ -61,7 +70,8 @@ def task_of(sides: Sides, guidance: Guidance, kind: type[Matcher]) -> tuple[Task
     background = tuple((extra.name, extra.ontology) for extra in guidance.background)
     rules = guidance.rules if "--rules" in kind.USES else ()
     warnings += ["Only the method lace uses --rules"] * (rules != guidance.rules)
-    return Task(sides[0].ontology, sides[1].ontology, known, validation, background, rules), warnings
+    task = Task(sides[0].ontology, sides[1].ontology, known, validation, background, rules)
+    return replace(task, finds_names=kind.FINDS_NAMES), warnings
 
 
 def for_languages(settings: Settings, tasks: Sequence[Task]) -> tuple[Settings, list[str]]:

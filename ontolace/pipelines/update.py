@@ -64,7 +64,7 @@ class Update:
         self._full, self._dry_run, self._yes = full, dry_run, yes
         self._warnings: list[str] = []
         #: The name of what the method learnt, which is new if it had to be trained again.
-        self._learnt = run.learnt
+        self._learnt, self._settings = run.learnt, run.record.settings
 
     def to(self, given: Sequence[Incoming | Version]) -> UpdateResult:
         steps = list(zip(self._context.versions(self._run), given, strict=True))
@@ -180,7 +180,10 @@ class Update:
         pairs = with_replacements(without_verdicts(pairs, record.threshold), earlier, unjudged, present)
         opened = list(to_review(unjudged, (then, now), (past, present)))
         new_labels = (record.new_labels or 0) + _new_labels(releases) if self._learnt == run.learnt else 0
-        record, flags = replace(record, new_labels=round(new_labels, 4)), change_flags(earlier, opened)
+        record, flags = (
+            replace(record, settings=self._settings, new_labels=round(new_labels, 4)),
+            change_flags(earlier, opened),
+        )
         draft = Draft(run.alignment, sides, pairs, record, self._learnt, known, flags, run.number)
         finish = Finish(draft, self._context, tracker)
         after = now.apply(finish.proposed)
@@ -230,6 +233,7 @@ class Update:
             method = resumed(self._run, self._context, self._tracker, task, empty if self._full else None)
             if method.is_outdated(self._context.home.learnt(self._run).state):
                 self._warnings.append(_OLD_RUN)
+                self._settings = method.settings
                 learnt = Learnt.of(method.networks, method.settings, method.state)
                 self._learnt = "" if self._dry_run else self._context.home.keep_learnt(learnt)
             if self._full and not self._dry_run:

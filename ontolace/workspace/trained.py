@@ -29,7 +29,7 @@ def pair_model_of(trained: File, context: Context) -> Networks:
         raise InputError(f"--trained {trained} has no pair model. Match or train with default settings first")
     if folder:
         context.home.prepare()
-        copy_weights(learnt, folder, context.home.path)
+    copy_weights(learnt, folder or context.home.path, context.home.path)
     return {part: learnt.networks[part] for part in ("words", "pairs")}
 
 

@@ -18,24 +18,25 @@ def are_equal(pair: Pair, keys: Ints, left: Ints, right: Ints) -> Flags:
 
 
 def notation_doubt(pair: Pair, left: int, right: int) -> Doubt | None:
-    """Name what parts two mentions in their notation. An accent does only if both sides write them."""
-    one, other = pair.source.written[left], pair.target.written[right]
-    if (
-        pair.source.has_accents
-        and pair.target.has_accents
-        and pair.languages.shared
-        and accents_differ(one, other)
-    ):
+    """Name what parts two mentions in their notation.
+
+    An accent does only within one language, and if both sides write accents.
+    """
+    source, target = pair.sides
+    one, other = source.written[left], target.written[right]
+    is_one_language = pair.languages.shared and len({source.tags[left], target.tags[right]} - {""}) < 2
+    if source.has_accents and target.has_accents and is_one_language and accents_differ(one, other):
         return Doubt.ACCENT
     doubt = veto(one, other)
     # In two languages, one unit has two names.
     return None if doubt is Doubt.UNIT and not pair.languages.shared else doubt
 
 
-def find_anchors(pair: Pair, keys: Ints, known: Ints | None = None) -> Ints:
+def find_anchors(pair: Pair, keys: Ints, known: Ints | None = None, denied: Ints | None = None) -> Ints:
     """Find the rows of (source class, target class) that share a name with each other and with nothing else.
 
-    ``known`` pairs are anchors too, and take the place of any other for their classes.
+    ``known`` pairs are anchors too, and take the place of any other for their classes. No pair is one
+    that is ``denied``.
     """
     left, right = pair.equal_mentions(keys)
     named = (pair.source.is_name & ~pair.source.is_hint)[left] & (pair.target.is_name & ~pair.target.is_hint)[
@@ -45,6 +46,8 @@ def find_anchors(pair: Pair, keys: Ints, known: Ints | None = None) -> Ints:
     pairs = np.unique(
         np.column_stack([pair.source.owner[left[named]], pair.target.owner[right[named]]]), axis=0
     )
+    if denied is not None:
+        pairs = pairs[~np.isin(pairs @ [len(pair.target), 1], denied @ [len(pair.target), 1])]
     if known is not None:
         free = ~np.isin(pairs[:, 0], known[:, 0]) & ~np.isin(pairs[:, 1], known[:, 1])
         pairs = np.unique(np.concatenate([pairs[free], known]), axis=0)

@@ -104,7 +104,8 @@ def _examples(task: Task, found: Statistics, count: int, seed: int) -> Iterator[
         yield bool(is_held[0][one]), Example(plain(first), plain(second), answer)
 
     stated = [(m.pair, _ANSWERS.get(m.relation)) for m in (*task.known, *task.accepted)]
-    stated += [(m.pair, Answer.DIFFERENT) for m in task.rejected if m.pair not in dict(stated)]
+    related = {ends for ends, _ in stated}
+    stated += [(m.pair, Answer.DIFFERENT) for m in task.rejected if m.pair not in related]
     for ends, answer in generator.sample(stated, min(len(stated), count // (2 * STATED))):
         ((one, other),) = pair.positions([ends]).tolist()
         if answer is not None and min(one, other) >= 0 and (one, other) not in withheld:

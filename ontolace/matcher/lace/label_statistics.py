@@ -62,7 +62,7 @@ def statistics_of(task: Task, networks: Networks, settings: "Settings", models: 
         bags = Lexicon(compounds, [], {}).bags(split)
         fillers = conventions.fillers(bags)
         bags = [without(bag, fillers) for bag in bags]
-        anchors = find_anchors(pair, number_keys(bags), task.positions(task.known))
+        anchors = find_anchors(pair, number_keys(bags), task.positions(task.known), task.denied)
         count = min(MAX_WITHHELD, int(WITHHELD_SHARE * len(anchors)))
         withheld = anchors[np.random.default_rng(seed).permutation(len(anchors))[:count]]
         lexicon = Lexicon(compounds, fillers, conventions.edits(bags, anchors, withheld))

@@ -32,6 +32,7 @@ from ontolace.matcher.selection import select
 from ontolace.matcher.words import words
 from ontolace.model.learnt import REVISION, Networks, neighbours_files
 from ontolace.model.mapping import Candidate, Mapping, Outcome, Relation, mapped, with_offers
+from ontolace.model.weights import Weights
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings
@@ -52,6 +53,7 @@ class Lace(Matcher):
     USES = ("--background", "--subsumption", "--rules")
     # With calibrated scores, F1 is highest at a threshold of half the F1 that can be reached.
     THRESHOLD = 0.45
+    FINDS_NAMES = True
 
     def __init__(
         self,
@@ -123,7 +125,12 @@ class Lace(Matcher):
         classes = [*mapped(pairs), *known]
         if self.settings.properties:
             with self.tracker.stage("properties", "Matching properties"):
-                pairs += self._properties(classes, pairs)
+                links = (
+                    m
+                    for m in self.property_scores(pairs, self.state["property_weights"])
+                    if m.weight >= LEAST_KEPT
+                )
+                pairs += select(links, threshold, lambda _: False, known)
         if self.settings.subsumption:
             with self.tracker.stage("subsumption", "Finding broader classes"):
                 broader = broader_mappings(
@@ -162,22 +169,18 @@ class Lace(Matcher):
             rows
         ]
 
-    def _properties(self, classes: Sequence[Mapping], pairs: Sequence[Candidate]) -> list[Candidate]:
+    def property_scores(self, pairs: Sequence[Candidate], weights: Weights) -> list[Mapping]:
+        """Score the candidates among the properties, given the ``pairs`` of classes."""
         # A property of authors is the same as one of regular authors, though the classes are not.
         near = (
             c.mapping for c in pairs if c.outcome == Outcome.RELATED and c.mapping.weight >= self.threshold
         )
         ends = [m.as_equivalence() for m in near if m.relation in (Relation.NARROWER, Relation.BROADER)]
-        links = score_properties(
-            self.task,
-            [*classes, *ends],
+        classes, embedded = (
+            [*mapped(pairs), *self.task.known, *ends],
             partial(embed, self.networks, self.models),
-            self._model,
-            self.state["property_weights"],
         )
-        return select(
-            (m for m in links if m.weight >= LEAST_KEPT), self.threshold, lambda _: False, self.task.known
-        )
+        return score_properties(self.task, classes, embedded, self._model, weights)
 
     def _score_among(
         self, pairs: list[IriPair], candidates: CandidateSet

@@ -10,6 +10,7 @@ from ontolace.matcher.class_arrays import Pair, Side
 from ontolace.matcher.descriptions import Answer
 from ontolace.matcher.lace.broader_scores import Upward
 from ontolace.matcher.lace.label_pairs import Views
+from ontolace.matcher.lace.reranking import SURE
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.pair_model.model import PairModel
 from ontolace.matcher.selection import equated, seekers
@@ -51,12 +52,18 @@ def broader_mappings(
         best = list(upward.best(alone, state[key], threshold))
         evidence = upward.evidence(*np.array([own[:2] for own in best]).T) if best else {}
         limits = _limits(
-            pair.sides[side], pair.sides[1 - side], [own[:2] for own in best], model, len(equivalent)
+            pair.sides[side],
+            pair.sides[1 - side],
+            {own[:2]: bool(evidence["words_all_kept"][place]) for place, own in enumerate(best)},
+            model,
+            len(equivalent),
         )
         for place, (row, column, chance, own_chance) in enumerate(best):
+            if (row, column) not in limits:
+                continue
             narrow, broad = pair.sides[side].entities[row], pair.sides[1 - side].entities[column]
             values = {name: round(float(own[place]), 3) for name, own in evidence.items()}
-            by_itself = min(chance, own_chance, limits[place])
+            by_itself = min(chance, own_chance, limits[row, column])
             premises = (
                 by_place[ends[side], ends[1 - side]] for ends in upward.premises(row, column).tolist()
             )
@@ -75,21 +82,26 @@ def broader_mappings(
 
 
 def _limits(
-    narrow: Side, broad: Side, ends: Sequence[tuple[int, int]], model: PairModel | None, equivalences: int
-) -> list[float]:
-    """Limit each best candidate's probability. It may be the best of a bad lot: cat food, for dog food."""
-    has_children = broad.parents.sum(axis=0) > 0
+    narrow: Side, broad: Side, ends: dict[tuple[int, int], bool], model: PairModel | None, equivalences: int
+) -> dict[tuple[int, int], float]:
+    """Limit each best candidate's probability. It may be the best of a bad lot: cat food, for dog food.
+
+    ``ends`` says of each whether the narrower label has all the other's words. If it has, and the pair model
+    is still sure that they are different things, as for "non-ferrous alloy", the pair is left out.
+    """
+    is_believed = (broad.parents.sum(axis=0) > 0) & (equivalences >= ENOUGH_EQUIVALENCES)
     pairs = {
         own: (narrow.describe(narrow.first[own[0]]), broad.describe(broad.first[own[1]])) for own in ends
     }
     possible = [own for own, (one, other) in pairs.items() if not veto(one.name, other.name)]
-    limits = {own: 1.0 for own in possible if equivalences >= ENOUGH_EQUIVALENCES and has_children[own[1]]}
+    limits = dict.fromkeys(ends, 0.0) | {own: 1.0 for own in possible if is_believed[own[1]]}
     if model:
-        asked = [own for own in possible if own not in limits]
-        limits |= zip(
-            asked, np.exp(model([pairs[own] for own in asked])[:, Answer.NARROWER]).tolist(), strict=True
-        )
-    return [limits.get(own, 0.0) for own in ends]
+        asked = [own for own in possible if ends[own] or not limits[own]]
+        for own, answer in zip(asked, np.exp(model([pairs[own] for own in asked])).tolist(), strict=True):
+            limits[own] = limits[own] or answer[Answer.NARROWER]
+            if ends[own] and answer[Answer.DIFFERENT] >= SURE:
+                del limits[own]
+    return limits
 
 
 def with_subsumptions(

@@ -8,6 +8,7 @@ from itertools import product
 from ontolace.matcher.arrays import Ints
 from ontolace.matcher.base import Task
 from ontolace.matcher.class_arrays import Pair, Side, side_of
+from ontolace.matcher.names import Conventions
 
 Example = tuple[str, str, bool]
 
@@ -70,7 +71,7 @@ def build_corpora(
             held_out.add_mappings(pair, task.positions(task.validation), generator)
         for _, ontology in task.background if "cp" in parts else ():
             texts = {text: number for number, text in enumerate(pair.texts)}
-            side = side_of(ontology, texts)
+            side = side_of(ontology, texts, conventions=Conventions())
             relevant = sorted(set(side.owner[side.text < len(pair.texts)].tolist()))
             corpus.add_ontology(side, list(texts), relevant, "ids" in parts, generator)
     examples = corpus.examples(generator)
