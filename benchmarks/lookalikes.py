@@ -1,6 +1,6 @@
 """How often Lace takes classes that look alike for the same, and how many true pairs it keeps.
 
-    python benchmarks/lookalikes.py cases own unrelated phenotypes labs [--effort fast] [--errors]
+    python benchmarks/lookalikes.py cases own unrelated phenotypes labs [--effort fast] [--errors] [--no-veto]
 
 `cases` reads the folders in ../cases/matches, beside the benchmark folder. `own` reads lookalikes.tsv.
 """
@@ -9,6 +9,7 @@ import csv
 import json
 from collections import Counter, defaultdict
 from pathlib import Path
+from unittest.mock import patch
 
 from harness import parser_for, temporary_workspace
 from tasks import FOLDER
@@ -100,7 +101,11 @@ def main():
     parser.add_argument("measures", nargs="+", choices=measures)
     parser.add_argument("--effort", default="balanced")
     parser.add_argument("--errors", action="store_true", help="list the pairs that are wrong")
+    parser.add_argument("--no-veto", action="store_true", help="leave notation to the pair model")
     arguments = parser.parse_args()
+    if arguments.no_veto:
+        for module in ("anchors", "evidence"):
+            patch(f"ontolace.matcher.lace.{module}.notation_doubt", lambda *_: None).start()
     for name in arguments.measures:
         with temporary_workspace() as (workspace, folder):
             measures[name](workspace, folder, arguments)

@@ -82,9 +82,8 @@ class Stages:
             inputs.encode(own[:2] for own in examples)
             encoded = Examples(examples, inputs)
             # Without dropout, whose random numbers differ between devices.
-            return self._losses(
-                dict(layers.eval().named_parameters()), lambda _, g: encoded.loss(layers, 32, g), None
-            )
+            loss = self.hardware.autocast()(lambda _, generator: encoded.loss(layers, 32, generator))
+            return self._losses(dict(layers.eval().named_parameters()), loss, self.hardware.scaler())
 
         return ours, self.training()[1]
 

@@ -265,7 +265,8 @@ def test_everyday_synonyms_are_found_by_the_pair_model(cli, workspace):
     )
     right = {("trip", "=", "excursion"), ("lawyer", "=", "attorney"), ("tent", "=", "tent")}
     assert claims(workspace.match(source, target).mappings) == right
-    assert claims(workspace.match(source, target, reader="none").mappings) != right
+    without = claims(workspace.match(source, target, reader="none").mappings)
+    assert without - right == {("olive oil", "=", "olive")}
 
 
 def test_spellings_and_initials_in_a_flat_list(cli, workspace):

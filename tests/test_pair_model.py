@@ -11,6 +11,8 @@ from support import KITCHEN, MINILM, SHOP, A, B, workshop
 from ontolace import Decision, Verdict
 from ontolace.matcher.descriptions import Answer, Description
 from ontolace.matcher.lace import fine_tuning
+from ontolace.matcher.lace.adjustment import SHORTFALL, shortfall
+from ontolace.matcher.lace.combination import Combination
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.pair_model.layers import WEIGHTS
@@ -138,3 +140,16 @@ def test_a_run_does_without_the_pair_model_only_if_asked(cli, workspace, monkeyp
     monkeypatch.setattr("ontolace.matcher.pair_model.model.MULTILINGUAL", "no/such/model")
     assert "--set reader=none" in cli("match", KITCHEN, SHOP).error
     assert workspace.list() == before
+
+
+def test_a_pair_scores_lower_where_the_ontologies_have_little_in_common():
+    def read(*odds):
+        return dict.fromkeys(("exact", "taken", "free_lead"), np.zeros(len(odds))) | {
+            "model_same": np.array(odds)
+        }
+
+    assert shortfall(read()) == shortfall(read(*[3.0] * 50)) == 0
+    assert 0 < shortfall(read(-5.0, -5.0)) < 0.1 < 0.3 < shortfall(read(*[-5.0] * 50))
+    assert all(
+        Combination.shipped(own).weights["other labels, reranked"][SHORTFALL] < 0 for own in (True, False)
+    )

@@ -17,15 +17,25 @@ from ontolace.lookup.building import build_index
 from ontolace.lookup.meanings import Meanings, rounded
 from ontolace.matcher.arrays import Flags, Floats
 from ontolace.matcher.lace import properties
+from ontolace.matcher.lace.adjustment import SHORTFALL, shortfall
 from ontolace.matcher.lace.candidate_set import CandidateSet
-from ontolace.matcher.lace.combination import FITTED, Combination, as_matrix, fit_logistic
+from ontolace.matcher.lace.combination import (
+    FITTED,
+    ONE_LANGUAGE,
+    TWO_LANGUAGES,
+    Combination,
+    Doubles,
+    as_matrix,
+    fit_logistic,
+    weighed,
+)
 from ontolace.matcher.lace.evidence import Evidence, are_close
 from ontolace.matcher.lace.label_pairs import Views
 from ontolace.matcher.lace.label_search import LabelSearch
 from ontolace.matcher.lace.label_statistics import statistics_of
 from ontolace.matcher.lace.method import Lace
 from ontolace.matcher.lace.networks import embed, train_networks
-from ontolace.matcher.lace.reranking import Reranker, without_bridges
+from ontolace.matcher.lace.reranking import Reranker, with_answers
 from ontolace.matcher.lace.scores import Scorer
 from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.hardware import Hardware
@@ -50,8 +60,9 @@ OTHER = (
     f"+subject_word +hint ±scoped +initials +bridge {_AROUND}"
 )
 EQUAL_MODEL = f"+{MODEL_SAME} ±model_against +model_against_alike +model_against_preferred"
-# The made-up tasks have synonyms that no model could know. They must not teach that its objections are idle.
-MODEL = EQUAL_MODEL.replace("±", "+")
+# On words that it has never met, the model can be sure of nonsense. So its approval counts only as far as the
+# labels are alike. And its objections must count, though these tasks have synonyms that no model could know.
+MODEL = "+model_alike -model_rival +model_against +model_against_alike +model_against_preferred"
 PROPERTY = f"+name +same_name +domain +range +only_link +compatible -inverse +{MODEL_SAME}"
 LOOKUP = (
     "+words +of_string +of_label +whole_string +whole_label +part +initials -other_word -synonym -weak +lead"
@@ -59,10 +70,8 @@ LOOKUP = (
 LOOKUP_MODEL = f"+{MODEL_SAME} +model_fits +model_against"
 #: A veto is not fitted. It leaves a pair no chance, whatever else speaks for it.
 VETO = {"veto": -14.0}
-STRENGTH, FIRM = 0.3, 100.0
-FREE = MODEL_SAME, "model_against", "model_against_alike", "model_against_preferred", "subject_word"
-#: The topics and the parallel branches are few, but the only tasks that no single ontology was cut into.
-FURTHER_WEIGHT = 3.0
+#: How strongly a weight is drawn to 0, and to the one that it has where the ontologies share a language.
+STRENGTH, PRIOR_STRENGTH = 0.3, 3.0
 _BOUNDS = {"+": (0, None), "-": (None, 0), "±": (None, None)}
 
 
@@ -80,33 +89,53 @@ class Sample(NamedTuple):
 
 
 def fit(samples: Iterable[Sample], signed: str, prior: Weights | None = None) -> Weights:
-    """Fit some ``signed`` evidence. Given a ``prior``, only the weights in ``FREE`` move far from that."""
-    kinds, usable = [f"±{START}", *signed.split()], [own for own in samples if len(own.answers)]
+    """Fit some ``signed`` evidence, starting from a ``prior``."""
+    kinds = [f"±{START}", *signed.split()]
     names = [own[1:] for own in kinds]
+    examples, answers, counts = _stacked(samples, names)
     weights = fit_logistic(
-        np.concatenate([as_matrix(own.evidence, names) for own in usable]),
-        np.concatenate([own.answers for own in usable]),
+        examples,
+        answers,
         prior=np.array([prior[name] if prior else 0.0 for name in names]),
-        strength=np.array([0, *(FIRM if prior and name not in FREE else STRENGTH for name in names[1:])]),
-        counts=np.concatenate([np.full(len(own.answers), own.weight) for own in usable]),
+        strength=np.array([0, *[PRIOR_STRENGTH if prior else STRENGTH] * len(names[1:])]),
+        counts=counts,
         bounds=[_BOUNDS[own[0]] for own in kinds],
     )
     return dict(zip(names, weights.round(2).tolist(), strict=True)) | VETO
 
 
-def fit_matches(tasks: Sequence[MadeUp], models: Models) -> dict[str, Weights]:
+def _stacked(samples: Iterable[Sample], names: Sequence[str]) -> tuple[Doubles, Flags, Doubles]:
+    parts = [(as_matrix(s.evidence, names), s.answers, np.full(len(s.answers), s.weight)) for s in samples]
+    examples, answers, counts = map(np.concatenate, zip(*parts, strict=True))
+    return examples, answers, counts
+
+
+def fit_matches(tasks: Sequence[MadeUp], models: Models) -> dict[str, dict[str, Weights]]:
+    """Tasks in two languages lack much of the evidence, and so borrow from those in one."""
+    one = _fit_stages([_candidates(own, models) for own in tasks if own.task.pair.languages.shared], {})
+    two = _fit_stages([_candidates(own, models) for own in tasks if not own.task.pair.languages.shared], one)
+    return {ONE_LANGUAGE: one, TWO_LANGUAGES: two}
+
+
+def _fit_stages(
+    prepared: Sequence[tuple[Sample, CandidateSet, Reranker]], prior: dict[str, Weights]
+) -> dict[str, Weights]:
     """Fit the first weights, let those choose what the pair model reads, and fit the second on that."""
-    prepared, weights = [_candidates(own, models) for own in tasks], dict[str, Weights]()
+    weights = dict[str, Weights]()
     for is_reranked in (False, True):
         samples = [_sample(*own, Combination(weights) if is_reranked else None) for own in prepared]
-        equal, other = ([own.only(own.evidence["exact"] == kind) for own in samples] for kind in (1, 0))
-        weights[weights_name(True, is_reranked)] = fit(equal, f"{EQUAL} {EQUAL_MODEL * is_reranked}")
-        # Where all pairs were made to look alike, similarity seems worthless. So the views alone are asked
-        # what that and the hierarchies are worth, and all tasks how far the pair model is to be believed.
-        signed = f"{OTHER} {MODEL * is_reranked}"
-        by_views = fit((own for own, task in zip(other, tasks, strict=True) if task.is_views), signed)
-        weights[weights_name(False, is_reranked)] = fit(other, signed, by_views)
-    return weights
+        for is_equal, signed, model in ((True, EQUAL, EQUAL_MODEL), (False, OTHER, MODEL)):
+            name = weights_name(is_equal, is_reranked)
+            chosen = [own.only(own.evidence["exact"] == is_equal) for own in samples]
+            weights[name] = fit(chosen, f"{signed} {model * is_reranked}", prior.get(name))
+    # This comes last, and may only lower scores. If it were fitted with the rest, it would explain the
+    # tasks that are full of look-alikes, and the pair model's objections would count for too little.
+    examples, answers, counts = _stacked(chosen, [SHORTFALL])
+    offset = np.concatenate([weighed(own.evidence, weights[name]) for own in chosen]).astype(float)
+    (found,) = fit_logistic(
+        examples, answers, np.zeros(1), np.full(1, STRENGTH), offset, counts, [_BOUNDS["-"]]
+    )
+    return weights | {name: weights[name] | {SHORTFALL: round(float(found), 2)}}
 
 
 def _sample(whole: Sample, candidates: CandidateSet, reranker: Reranker, first: Combination | None) -> Sample:
@@ -118,9 +147,11 @@ def _sample(whole: Sample, candidates: CandidateSet, reranker: Reranker, first: 
         rows &= np.bincount(classes, evidence["exact"])[classes] * evidence["exact"] < 2
     if not first:
         return whole.only(rows)
-    rows &= np.isin(np.arange(len(rows)), Scorer(first, reranker).to_read(candidates))
-    own, answers = whole.only(rows), reranker(table.only(rows))
-    return own._replace(evidence=own.evidence | answers | without_bridges(own.evidence, answers))
+    is_read = np.isin(np.arange(len(rows)), Scorer(first, reranker).to_read(candidates))
+    own, table = whole.only(is_read), table.only(is_read)
+    evidence = own.evidence | with_answers(own.evidence, table, reranker(table))
+    evidence[SHORTFALL] = np.full(len(table), shortfall(evidence), np.float32)
+    return own._replace(evidence=evidence).only(rows[is_read])
 
 
 def _candidates(made: MadeUp, models: Models) -> tuple[Sample, CandidateSet, Reranker]:
@@ -138,9 +169,7 @@ def _candidates(made: MadeUp, models: Models) -> tuple[Sample, CandidateSet, Rer
         made.is_judged(*own, bool(equal))
         for own, equal in zip(ends, candidates.evidence["exact"], strict=True)
     ]
-    weight = (are_close(candidates.evidence).sum() / 100) ** -0.25 * (
-        1 if made.is_views or made.name.startswith("German") else FURTHER_WEIGHT
-    )
+    weight = (are_close(candidates.evidence).sum() / 100) ** -0.25
     reranker = Reranker(pair, found.lexicon, PairModel(networks, models))
     return (
         Sample(candidates.evidence | {"judged": np.array(judged, np.float32)}, answers, weight),
@@ -230,7 +259,7 @@ def main() -> None:
             _write(fit_lookups(list(made_up_lookups(corpus)), models), lookup_scores.FITTED)
 
 
-def _write(weights: dict[str, Weights] | Weights, path: Path) -> None:
+def _write(weights: object, path: Path) -> None:
     path.write_text(json.dumps(weights, indent=2) + "\n")
 
 

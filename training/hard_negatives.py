@@ -16,11 +16,15 @@ from ontolace.matcher.descriptions import Answer, Description, Example
 from ontolace.matcher.nearest import nearest
 from ontolace.matcher.pair_model.examples import relation_between, seen_from_outside
 from ontolace.matcher.pair_model.inputs import Inputs
+from ontolace.matcher.pair_model.spelling import compare_spelling
 from ontolace.matcher.words import words
-from training.written import Topic
 
 #: At most so many names of a source are set against one of this many nearest.
 MOST_NAMES, NEAREST = 26_000, 4
+#: This share of them is set against one of this many instead, which has only the field in common with it.
+FAR_SHARE, FAR = 0.35, 60
+#: Below this cosine, the lower layers do not know that two names have anything to do with each other.
+KNOWN = 0.35
 
 
 def in_ontology(side: Side, inputs: Inputs, generator: random.Random) -> Iterator[Example]:
@@ -32,23 +36,25 @@ def in_ontology(side: Side, inputs: Inputs, generator: random.Random) -> Iterato
     asked = generator.sample(known, min(len(known) // 2, MOST_NAMES))
     near = defaultdict(list)
     vectors = (_meanings([side.written[m] for m in own], inputs) for own in (asked, known))
-    for row, column, _ in zip(*nearest(next(vectors), next(vectors), NEAREST + 2), strict=True):
+    rows, columns, cosines = nearest(next(vectors), next(vectors), FAR)
+    keys = {m: words(side.written[m].lower()) for m in known}
+    for row, column in np.column_stack([rows, columns])[np.argsort(-cosines, kind="stable")].tolist():
         ends = asked[row], known[column]
-        one, other = (classes[words(side.written[m].lower())] for m in ends)
+        one, other = (classes[keys[m]] for m in ends)
         if one.isdisjoint(other) and set(side.labels(side.owner[ends[0]])).isdisjoint(
             side.labels(side.owner[ends[1]])
         ):
             near[ends[0]].append(ends[1])
     for mention, others in near.items():
-        rival = generator.choice(others[:NEAREST])
+        rival = generator.choice(others if generator.random() < FAR_SHARE else others[:NEAREST])
         first, second = (seen_from_outside(side, own, generator) for own in (mention, rival))
         if not inputs.missing([(first, second)]):
             yield Example(first, second, relation_between(side, side.owner[mention], side.owner[rival]))
 
 
-def in_topic(topic: Topic, inputs: Inputs) -> Iterator[Example]:
-    """Set each row's first label against the nearest second label of another row."""
-    rows = [own for own in topic.examples if not inputs.missing([own[:2]])]
+def among(examples: Sequence[Example], inputs: Inputs) -> Iterator[Example]:
+    """Set each example's first name against the nearest second name of another."""
+    rows = [own for own in examples if not inputs.missing([own[:2]])]
     if len(rows) < 2:
         return
     ones, others = (_meanings([own[side].name for own in rows], inputs) for side in (0, 1))
@@ -59,6 +65,19 @@ def in_topic(topic: Topic, inputs: Inputs) -> Iterator[Example]:
             yield Example(
                 Description(rows[row].one.name), Description(rows[column].other.name), Answer.DIFFERENT
             )
+
+
+def is_guesswork(example: Example, inputs: Inputs) -> bool:
+    """Say whether two names mean the same, though neither their vectors nor their letters show it.
+
+    From such examples the model would learn that any two strange words may well be synonyms.
+    """
+    names = example.one.name, example.other.name
+    if example.answer is not Answer.SAME or np.dot(*_meanings(names, inputs)) >= KNOWN:
+        return False
+    marks = compare_spelling(*example[:2]).marks
+    # The first mark is how alike two words are spelt, and these others tell of initials and abbreviations.
+    return not (marks[:, 0].max() > 0.3 or marks[:, 7:12].any())
 
 
 def _meanings(names: Sequence[str], inputs: Inputs) -> Floats:

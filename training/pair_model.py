@@ -7,30 +7,34 @@ FOLDER takes the downloads, the encoded names and the checkpoint: about 3 GB.
 
 import argparse
 import random
-import shutil
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import torch
 from safetensors.torch import load_file, save_file
 
+from ontolace.matcher.descriptions import Answer, Example
 from ontolace.matcher.languages import MULTILINGUAL
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.trainer import Course, Plan, train
 from ontolace.matcher.pair_model.inputs import Inputs
-from ontolace.matcher.pair_model.layers import WEIGHTS, PairLayers
+from ontolace.matcher.pair_model.layers import MEMBERS, WEIGHTS, Member
 from ontolace.matcher.pair_model.training import Examples, area_under_curve
 from ontolace.matcher.pair_model.word_encoder import WordEncoder
 from training import across, hard_negatives, sources, vectors
 from training.corpus import Corpus
 
 #: The second stage adds the hard negatives.
-FIRST, SECOND = Plan(12_000, 1e-3, 0, validations=6), Plan(5000, 4e-4, 1, validations=2)
+FIRST, SECOND = Plan(13_000, 1e-3, 0, validations=6), Plan(5000, 4e-4, 1, validations=2)
 BATCH = 96
 #: So many examples of each part are only scored, to watch the training.
 WATCHED = 500
+#: This share is kept of the examples that a model could only guess.
+GUESSES = 0.2
+SEEDS = range(MEMBERS)
 
 
 def main() -> None:
@@ -57,29 +61,44 @@ def main() -> None:
         made = across.examples_across(task, inputs, random.Random(task.name))
         (watched.setdefault("ontologies", []) if task.is_held_out else learnt).extend(made)
     watched["ontologies"] = random.Random(0).sample(watched["ontologies"], 10 * WATCHED)
-    print(f"{len(learnt):,} examples in all", flush=True)
+    generator, count = random.Random(0), len(learnt)
+    learnt = [e for e in learnt if not hard_negatives.is_guesswork(e, inputs) or generator.random() < GUESSES]
+    print(f"{len(learnt):,} examples in all, without {count - len(learnt):,} guesses", flush=True)
     held = {name: Examples(own, inputs) for name, own in watched.items()}
-    torch.manual_seed(0)
-    layers, generator = PairLayers().to(hardware.device), random.Random(0)
-    stage = partial(_stage, layers, hardware, held)
-    stage(lambda: Examples(learnt, inputs), FIRST, arguments.folder / "first")
+    weights = dict[str, torch.Tensor]()
+    for seed in SEEDS:
+        torch.manual_seed(seed)
+        member = Member().to(hardware.device)
+        stage, stem = partial(_stage, member, hardware, held), arguments.folder / f"member-{seed}"
+        stage(partial(Examples, learnt, inputs), replace(FIRST, seed=seed), Path(f"{stem}-first"))
+        mixed = partial(
+            _with_hard_negatives, learnt, parts["translations"], corpus, inputs, random.Random(seed)
+        )
+        stage(mixed, replace(SECOND, seed=MEMBERS + seed), Path(f"{stem}-second"))
+        weights |= {f"members.{seed}.{name}": own.half().cpu() for name, own in member.state_dict().items()}
+    save_file(weights, WEIGHTS)
+
+
+def _with_hard_negatives(
+    learnt: list[Example],
+    translations: list[Example],
+    corpus: Corpus,
+    inputs: Inputs,
+    generator: random.Random,
+) -> Examples:
     hard = [
         own for side in corpus.sides.values() for own in hard_negatives.in_ontology(side, inputs, generator)
     ]
-    hard += [
-        own
-        for topic in corpus.topics
-        if not topic.is_held_out
-        for own in hard_negatives.in_topic(topic, inputs)
-    ]
+    translated = [own for own in translations if own.answer is Answer.SAME]
+    lists = [topic.examples for topic in corpus.topics if not topic.is_held_out]
+    lists += [generator.sample(translated, 100) for _ in range(60)]
+    hard += [own for examples in lists for own in hard_negatives.among(examples, inputs)]
     print(f"{len(hard):,} hard negatives", flush=True)
-    mixed = [*hard, *generator.sample(learnt, 3 * len(hard))]
-    stage(lambda: Examples(mixed, inputs), SECOND, arguments.folder / "second")
-    shutil.copyfile(arguments.folder / "second.safetensors", WEIGHTS)
+    return Examples([*hard, *generator.sample(learnt, 3 * len(hard))], inputs)
 
 
 def _stage(
-    layers: PairLayers,
+    layers: Member,
     hardware: Hardware,
     held: dict[str, Examples],
     examples: Callable[[], Examples],

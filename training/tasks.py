@@ -35,10 +35,6 @@ class MadeUp:
     def is_topic(self) -> bool:
         return self.name.startswith("topic")
 
-    @property
-    def is_views(self) -> bool:
-        return self.name.split()[0] in VIEWS
-
     def is_judged(self, one: str, other: str, are_equal: bool) -> bool:
         """In a topic, nobody has said how the parents relate, or two equal labels of different rows."""
         if not self.is_topic:

@@ -3,6 +3,9 @@
 Anchors that nothing has learnt from give pairs with known answers. Hiding the label that an anchor's classes
 share leaves a hard pair that matches, and hiding one of its classes leaves the other with no match. With
 few such examples the weights stay where they are, and with none they are the shipped ones.
+
+Two ontologies may also have little in common. That shows where the pair model doubts most of the classes that
+are each other's best, and then every pair without an equal label starts lower.
 """
 
 from collections.abc import Iterator
@@ -15,9 +18,9 @@ from ontolace.matcher.arrays import Flags, Ints
 from ontolace.matcher.lace.candidate_set import CandidateSet
 from ontolace.matcher.lace.combination import Combination, as_matrix, fit_logistic, weighed
 from ontolace.matcher.lace.evidence import Evidence, Visible, contenders
-from ontolace.matcher.lace.reranking import Reranker
+from ontolace.matcher.lace.reranking import Reranker, with_answers
 from ontolace.matcher.lace.scores import Scorer
-from ontolace.model.weights import START, Weights, weights_name
+from ontolace.model.weights import MODEL_SAME, START, Weights, weights_name
 
 ROUNDS = 4
 POSITIVE_SHARE = 0.7
@@ -30,6 +33,10 @@ PRIOR_PAIRS = 100
 HALF_TRUSTED = 50
 # Hiding a label makes no example that has any of these.
 _UNSEEN = frozenset(("taken", "veto", "hint", "scoped", "initials", "linked", "bridge", "bridged_elsewhere"))
+#: The name of the weight of ``shortfall``.
+SHORTFALL = "shortfall"
+#: The pair model usually believes this share of the best pairs, which counts as if so many had shown it.
+USUAL_BELIEF, USUAL_PAIRS = 0.45, 10
 
 
 def adjusted(
@@ -38,21 +45,24 @@ def adjusted(
     """Adjust the weights for pairs without an equal label, which are those that the examples have."""
     made = list(_examples(candidates, withheld, reranker, seed))
     answers = np.concatenate([np.zeros(0, bool), *(own for _, own in made)])
-    doubtful = contenders(candidates.evidence)
-    if answers.all() or not answers.any() or not doubtful.any():
-        return shipped
-    examples = {name: np.concatenate([own[name] for own, _ in made]) for name in made[0][0]}
-    real, weights = {name: own[doubtful] for name, own in candidates.evidence.items()}, dict(shipped.weights)
-    weights[weights_name(False, False)] = _moved(weights[weights_name(False, False)], examples, answers, real)
+    examples = {name: np.concatenate([own[name] for own, _ in made]) for name in made[0][0]} if made else {}
+    weights, first, second = dict(shipped.weights), weights_name(False, False), weights_name(False, True)
+    weights[first] = _moved(weights[first], examples, answers, candidates.evidence)
     if reranker:
-        read = Scorer(Combination(weights), reranker).to_read(candidates)
-        is_read = doubtful & np.isin(np.arange(len(doubtful)), read)
-        real = {name: own[is_read] for name, own in candidates.evidence.items()}
-        real |= reranker(candidates.table.only(is_read))
-        weights[weights_name(False, True)] = _moved(
-            weights[weights_name(False, True)], examples, answers, real
-        )
+        scorer = Scorer(Combination(weights), reranker)
+        read = scorer.to_read(candidates)
+        real = {name: own[read] for name, own in candidates.evidence.items()}
+        real |= scorer.reranked(candidates, read)[1]
+        start = weights[second][START] + weights[second][SHORTFALL] * shortfall(real)
+        weights[second] = _moved(weights[second] | {START: start}, examples, answers, real)
     return Combination(weights)
+
+
+def shortfall(read: Evidence) -> float:
+    """Say how much less than usual the pair model believes of the free pairs that are each other's best."""
+    are_best = (read["exact"] == 0) & (read["taken"] == 0) & (read["free_lead"] >= 0)
+    lack = (USUAL_BELIEF - expit(read[MODEL_SAME][are_best])).sum() / (are_best.sum() + USUAL_PAIRS)
+    return max(float(lack), 0)
 
 
 def _moved(shipped: Weights, examples: Evidence, answers: Flags, real: Evidence) -> Weights:
@@ -60,8 +70,9 @@ def _moved(shipped: Weights, examples: Evidence, answers: Flags, real: Evidence)
 
     That share is found by expectation-maximisation (Saerens, Latinne and Decaestecker's prior adjustment).
     """
-    if not len(real["exact"]):
+    if answers.all() or not answers.any() or not (doubtful := contenders(real)).any():
         return shipped
+    real = {name: own[doubtful] for name, own in real.items()}
     names = [name for name in shipped if name not in _UNSEEN]
     strength = [0.01 if name == START else MODEL_STRENGTH if "model" in name else STRENGTH for name in names]
     fixed = weighed(examples, {name: shipped[name] for name in shipped.keys() & _UNSEEN} | {START: 0})
@@ -86,7 +97,10 @@ def _examples(
     for _ in range(ROUNDS if len(withheld) else 0):
         visible, matches, known = _hidden(candidates, withheld, generator)
         rows, evidence = candidates.without(visible, known)
-        yield evidence | (reranker(candidates.table.only(rows), visible) if reranker else {}), matches[rows]
+        if reranker:
+            table = candidates.table.only(rows)
+            evidence |= with_answers(evidence, table, reranker(table, visible))
+        yield evidence, matches[rows]
 
 
 def _hidden(

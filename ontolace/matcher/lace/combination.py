@@ -1,7 +1,8 @@
 """Combines the evidence into a probability, by weights that were fitted on made-up tasks.
 
 There are weights for pairs with an equal label and for the others, each before and after the pair model has
-read them. training/combination.py fitted them. A pair of ontologies moves them as far as it has evidence.
+read them, and all that for ontologies in one language and in two. training/combination.py fitted them. A pair
+of ontologies moves them as far as it has evidence.
 """
 
 import json
@@ -21,6 +22,7 @@ from ontolace.model.weights import START, Weights, weights_name
 
 Doubles = NDArray[np.float64]
 FITTED = Path(__file__).with_name("combination.json")
+ONE_LANGUAGE, TWO_LANGUAGES = "one language", "two languages"
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,8 @@ class Combination:
     weights: dict[str, Weights]
 
     @classmethod
-    def shipped(cls) -> Self:
-        return cls(json.loads(FITTED.read_bytes()))
+    def shipped(cls, share_a_language: bool) -> Self:
+        return cls(json.loads(FITTED.read_bytes())[ONE_LANGUAGE if share_a_language else TWO_LANGUAGES])
 
     def odds(self, evidence: Evidence, is_reranked: bool = False) -> Floats:
         """Give each pair's log-odds of meaning the same."""

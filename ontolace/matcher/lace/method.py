@@ -92,7 +92,11 @@ class Lace(Matcher):
         candidates = self.candidates
         with self.tracker.stage("score", "Adjusting the weights"):
             combination = adjusted(
-                Combination.shipped(), candidates, found.withheld, reranker, self.settings.seed
+                Combination.shipped(bool(self.pair.languages.shared)),
+                candidates,
+                found.withheld,
+                reranker,
+                self.settings.seed,
             )
         return {
             "lexicon": vars(found.lexicon),
@@ -165,9 +169,7 @@ class Lace(Matcher):
     def similarity(self, source: Ints, target: Ints) -> Floats:
         candidates = self.candidates.including(codes := source * len(self.pair.target) + target)
         rows = candidates.rows(codes)
-        return self.scorer.reranked(candidates, np.intersect1d(self.scorer.to_read(candidates), rows))[0][
-            rows
-        ]
+        return self.scorer.reranked(candidates, self.scorer.to_read(candidates, rows))[0][rows]
 
     def property_scores(self, pairs: Sequence[Candidate], weights: Weights) -> list[Mapping]:
         """Score the candidates among the properties, given the ``pairs`` of classes."""

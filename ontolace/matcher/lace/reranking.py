@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
-from ontolace.matcher.arrays import Ints
+from ontolace.matcher.arrays import Ints, best_rival
 from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.descriptions import Answer
 from ontolace.matcher.lace.evidence import Evidence, Visible, closest_labels
@@ -20,14 +21,23 @@ SURE = 0.95
 OTHER_ANSWERS = {answer: f"model_{answer.name.lower()}" for answer in Answer if answer is not Answer.SAME}
 
 
-def without_bridges(evidence: Evidence, answers: Evidence) -> Evidence:
-    """Give the pairs' bridges again, but for those where the model finds a plain contradiction.
+def with_answers(evidence: Evidence, table: Table, answers: Evidence) -> Evidence:
+    """Give the model's ``answers`` on a table's pairs, and what they change in the other evidence.
 
-    A code may stand for something broader than both *acute* and *chronic pancreatitis*. Between names with no
-    word in common, though, the model's objection may be mere ignorance.
+    A code may stand for something broader than both *acute* and *chronic pancreatitis*, so a bridge does not
+    hold where the model finds a plain contradiction. Between names with no word in common, though, its
+    objection may be mere ignorance.
     """
     holds = (answers[OTHER_ANSWERS[Answer.DIFFERENT]] < SURE) | (evidence["words"] == 0)
-    return {name: evidence[name] * holds for name in ("linked", "bridge") if name in evidence}
+    found: Evidence = {name: evidence[name] * holds for name in ("linked", "bridge") if name in evidence}
+    belief = expit(answers[MODEL_SAME])
+    # The subject's word excuses what the model objects to, and adds nothing where it has no objection.
+    found["subject_word"] = evidence["subject_word"] * (1 - belief)
+    belief *= 1 - evidence["taken"]
+    rivals = (best_rival(own, belief, own.max(initial=0) + 1) for own in (table.source, table.target))
+    found["model_rival"] = np.maximum(*rivals).clip(min=0)
+    found["model_alike"] = answers[MODEL_SAME].clip(min=0) * evidence["similarity"]
+    return answers | found
 
 
 @dataclass(frozen=True)

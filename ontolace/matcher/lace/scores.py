@@ -12,7 +12,7 @@ from ontolace.matcher.lace.anchors import notation_doubt
 from ontolace.matcher.lace.candidate_set import CandidateSet
 from ontolace.matcher.lace.combination import Combination
 from ontolace.matcher.lace.evidence import Evidence, are_hinted, closest_labels
-from ontolace.matcher.lace.reranking import OTHER_ANSWERS, Reranker, without_bridges
+from ontolace.matcher.lace.reranking import OTHER_ANSWERS, Reranker, with_answers
 from ontolace.model.doubt import RIVALS, Doubt
 from ontolace.model.mapping import Mapping, Origin, Relation
 from ontolace.model.ontology import LabelKind
@@ -43,21 +43,26 @@ class Scorer:
         """Give each pair's log-odds without the pair model."""
         return self.combination.odds(candidates.evidence)
 
-    def to_read(self, candidates: CandidateSet) -> Ints:
+    def to_read(self, candidates: CandidateSet, near: Ints | None = None) -> Ints:
+        """List the rows that the pair model is to read: all, or those with a class of the rows ``near``."""
         first, evidence = expit(self.first_odds(candidates)), candidates.evidence
         # Synonyms with no letters in common score low at first, but are often each other's best.
         is_hinted = (are_hinted(evidence) | (evidence["free_lead"] >= 0)) & (evidence["taken"] == 0)
         is_sure = (first > READ_UP_TO) & (evidence["identical"] > 0)
-        return np.flatnonzero(((first >= READ_FROM) | is_hinted) & ~is_sure & (evidence["veto"] == 0))
+        is_read = ((first >= READ_FROM) | is_hinted) & ~is_sure & (evidence["veto"] == 0)
+        if near is not None:
+            ones, others = candidates.table.source, candidates.table.target
+            is_read &= np.isin(ones, ones[near]) | np.isin(others, others[near])
+        return np.flatnonzero(is_read)
 
     def reranked(self, candidates: CandidateSet, rows: Ints) -> tuple[Floats, Evidence]:
         """Have some rows read, in their order. Give all rows' log-odds, and those rows' new evidence."""
         odds = self.first_odds(candidates)
         if not self.reranker:
             return odds, {}
-        answers = self.reranker(candidates.table.only(np.isin(np.arange(len(odds)), rows)))
+        table = candidates.table.only(np.isin(np.arange(len(odds)), rows))
         own = {name: values[rows] for name, values in candidates.evidence.items()}
-        answers |= without_bridges(own, answers)
+        answers = with_answers(own, table, self.reranker(table))
         odds[rows] = self.combination.odds(own | answers, is_reranked=True)
         return odds, answers
 
@@ -68,10 +73,10 @@ class Scorer:
 
         The rows after the first ``retrieved`` came by extension.
         """
-        table, first, read = candidates.table, expit(self.first_odds(candidates)), self.to_read(candidates)
+        table, first = candidates.table, expit(self.first_odds(candidates))
+        read = self.to_read(candidates, only)
         if only is not None:
-            rivals = np.isin(table.source, table.source[only]) | np.isin(table.target, table.target[only])
-            read = np.union1d(read[rivals[read]], only[first[only] < READ_FROM])
+            read = np.union1d(read, only[first[only] < READ_FROM])
         odds, answers = self.reranked(candidates, read)
         # A vetoed pair is kept if it would have had a chance, so that a curator can see why it is no mapping.
         is_kept = (np.maximum(first, expit(odds)) >= least) | (

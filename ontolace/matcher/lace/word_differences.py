@@ -1,7 +1,7 @@
 """Weighs the words in which two labels differ, by what the same edits do elsewhere in the two ontologies."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache, cached_property
 from itertools import product
 
@@ -56,22 +56,25 @@ class Differences:
     def adds_subject(self, left: int, right: int) -> bool:
         """Say whether one label only puts in front of the other what both ontologies are about.
 
-        In two ontologies of hotels, a hotel guest is a guest, unless its ontology has other guests too.
+        In two ontologies of hotels, a hotel guest is a guest, unless its ontology has other guests beside it.
         """
-        texts = self._pair.source.text[left], self._pair.target.text[right]
-        for s in (0, 1):
-            longer, shorter = (words(self._pair.texts[text]) for text in (texts[s], texts[1 - s]))
-            if longer[1:] == shorter and longer[0] in self._subjects[s]:
-                return self._kinds[s][shorter] == 1
+        mentions, sides = (left, right), self._pair.sides
+        names = [words(self._pair.texts[side.text[own]]) for side, own in zip(sides, mentions, strict=True)]
+        for s, side in enumerate(sides):
+            if names[s][1:] == names[1 - s] and names[s][0] in self._subjects[s]:
+                own = side.owner[mentions[s]]
+                return all(k == own or own in side.ancestors(k) for k in self._kinds[s][names[1 - s]])
         return False
 
     @cached_property
-    def _kinds(self) -> list[Counter[Words]]:
-        """By side: how many classes are named by some words, or by those and one more before them."""
-        names = (
-            [words(self._pair.texts[t]) for t in side.text[side.first].tolist()] for side in self._pair.sides
-        )
-        return [Counter(part for name in own for part in (name, name[1:])) for own in names]
+    def _kinds(self) -> list[dict[Words, list[int]]]:
+        """By side: the classes that are named by some words, or by those and one more before them."""
+        found: list[dict[Words, list[int]]] = [defaultdict(list), defaultdict(list)]
+        for kinds, side in zip(found, self._pair.sides, strict=True):
+            for position, text in enumerate(side.text[side.first].tolist()):
+                for part in (name := words(self._pair.texts[text]), name[1:]):
+                    kinds[part].append(position)
+        return found
 
     @cached_property
     def _subjects(self) -> list[set[str]]:

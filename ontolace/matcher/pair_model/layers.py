@@ -14,7 +14,7 @@ from ontolace.matcher.pair_model.spelling import EDITS, MARKS, MAX_WORDS
 
 #: What training/pair_model.py wrote.
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
-WIDTH, HEADS, LAYERS = 192, 4, 3
+MEMBERS, WIDTH, HEADS, LAYERS = 2, 192, 4, 3
 _EDIT_WIDTH, _HIDDEN = 32, -1e4
 
 
@@ -33,7 +33,21 @@ class Batch(NamedTuple):
 
 
 class PairLayers(nn.Module):
-    """Gives a logit for each ``Answer``. ``width`` is that of the model below."""
+    """Gives a logit for each ``Answer``: the mean of an ensemble whose members were trained apart.
+
+    On words that it has never met, one network can be sure of nonsense. Two are seldom sure of the same.
+    """
+
+    def __init__(self, width: int = 384) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(Member(width) for _ in range(MEMBERS))
+
+    def forward(self, batch: Batch) -> torch.Tensor:
+        return torch.stack([member(batch) for member in self.members]).mean(dim=0)
+
+
+class Member(nn.Module):
+    """``width`` is that of the model below."""
 
     def __init__(self, width: int = 384) -> None:
         super().__init__()

@@ -81,7 +81,8 @@ class PairModel:
             count = len(self.inputs.missing(pairs))
             with self._models.tracker.stage("embed", "Encoding the training examples", count) as advance:
                 self.inputs.encode(pairs, advance)
-            loss = partial(Examples(examples, self.inputs, plan.seed).loss, layers, size)
+            mixed = self._models.hardware.autocast()
+            loss = mixed(partial(Examples(examples, self.inputs, plan.seed).loss, layers, size))
             return Course(
                 dict(layers.named_parameters()), lambda _, generator: loss(generator), is_light=True
             )

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from ontolace.matcher.descriptions import Answer, Example
 from ontolace.matcher.neural.hardware import send
 from ontolace.matcher.pair_model.inputs import Inputs
-from ontolace.matcher.pair_model.layers import PairLayers
 from ontolace.matcher.pair_model.spelling import compare_spelling
 
 #: Telling "same" from the rest counts in full, and telling all five answers apart counts this much.
@@ -32,7 +32,7 @@ class Examples:
     def __len__(self) -> int:
         return len(self.examples)
 
-    def loss(self, layers: PairLayers, size: int, generator: random.Random) -> torch.Tensor:
+    def loss(self, layers: nn.Module, size: int, generator: random.Random) -> torch.Tensor:
         """Give the loss on a random batch."""
         # The examples are cut into bands of about one length, and a batch comes from one band.
         bands = min(_MOST_BANDS, max(len(self) // (4 * size), 1))
@@ -45,7 +45,7 @@ class Examples:
         )
 
     @torch.inference_mode()
-    def scores(self, layers: PairLayers) -> tuple[np.ndarray, np.ndarray]:
+    def scores(self, layers: nn.Module) -> tuple[np.ndarray, np.ndarray]:
         """Give each example's log-odds of "same", and whether that is its answer."""
         was_training = layers.training
         layers.eval()
@@ -54,7 +54,7 @@ class Examples:
         answers = np.array([own.answer is Answer.SAME for own in self.examples])
         return same_log_odds(torch.cat(parts)).cpu().numpy(), answers
 
-    def _logits(self, layers: PairLayers, rows: Sequence[int]) -> tuple[torch.Tensor, torch.Tensor]:
+    def _logits(self, layers: nn.Module, rows: Sequence[int]) -> tuple[torch.Tensor, torch.Tensor]:
         batch = self._inputs.batch([self.examples[r][:2] for r in rows], [self._spellings[r] for r in rows])
         answers = torch.tensor([self.examples[row].answer.value for row in rows])
         return layers(batch), send(answers, batch.words.device)

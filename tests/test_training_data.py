@@ -1,0 +1,42 @@
+"""The model-labelled data is well formed, and holds none of the pairs on which the model is tested."""
+
+import csv
+import json
+from itertools import product
+from pathlib import Path
+
+from support import CASES
+
+from ontolace.model.text import normalise
+from training.written import topics, written_tasks
+
+
+def key(*labels):
+    return frozenset(map(normalise, labels))
+
+
+def test_each_mark_has_its_partner_and_properties_are_held_out():
+    tasks = written_tasks()
+    assert len({own.name for own in tasks}) == len(tasks) > 0
+    for own in tasks:
+        marks = [
+            sorted((e.iri[2:], e.kind) for e in side.entities if "only" not in e.iri)
+            for side in (own.task.source, own.task.target)
+        ]
+        assert [iri for iri, _ in marks[0]] == sorted({iri for iri, _ in marks[1]}), own.name
+        assert own.is_held_out or all(kind == "class" for _, kind in marks[0])
+
+
+def test_no_pair_of_a_test_is_trained_on():
+    with (Path(__file__).parents[1] / "benchmarks" / "lookalikes.tsv").open(encoding="utf-8") as file:
+        tested = {key(*row[3:]) for row in csv.reader(file, delimiter="\t") if row[3:]}
+    for file in (CASES / "matches").glob("*/expected.json"):
+        expected = json.loads(file.read_bytes())
+        tested |= {key(*pair) for pair in expected["same"] + expected["different"]}
+    trained = {key(own.one.name, own.other.name) for topic in topics() for own in topic.examples}
+    for task in (own.task for own in written_tasks()):
+        labels = (
+            [label.written for e in side.classes for label in e.labels] for side in (task.source, task.target)
+        )
+        trained |= {key(*pair) for pair in product(*labels)}
+    assert {pair for pair in tested & trained if len(pair) > 1} == set()
