@@ -15,16 +15,13 @@ def key(*labels):
     return frozenset(map(normalise, labels))
 
 
-def test_each_mark_has_its_partner_and_properties_are_held_out():
+def test_each_mark_has_its_partner():
     tasks = written_tasks()
     assert len({own.name for own in tasks}) == len(tasks) > 0
     for own in tasks:
-        marks = [
-            sorted((e.iri[2:], e.kind) for e in side.entities if "only" not in e.iri)
-            for side in (own.task.source, own.task.target)
-        ]
-        assert [iri for iri, _ in marks[0]] == sorted({iri for iri, _ in marks[1]}), own.name
-        assert own.is_held_out or all(kind == "class" for _, kind in marks[0])
+        sides = own.task.source, own.task.target
+        ones, others = ([e.iri[2:] for e in side.entities if "only" not in e.iri] for side in sides)
+        assert sorted(ones) == sorted(others) == sorted(set(ones)), own.name
 
 
 def test_no_pair_of_a_test_is_trained_on():

@@ -16,7 +16,6 @@ from ontolace.lookup import scores as lookup_scores
 from ontolace.lookup.building import build_index
 from ontolace.lookup.meanings import Meanings, rounded
 from ontolace.matcher.arrays import Flags, Floats
-from ontolace.matcher.lace import properties
 from ontolace.matcher.lace.adjustment import SHORTFALL, shortfall
 from ontolace.matcher.lace.candidate_set import CandidateSet
 from ontolace.matcher.lace.combination import (
@@ -33,7 +32,6 @@ from ontolace.matcher.lace.evidence import Evidence, are_close
 from ontolace.matcher.lace.label_pairs import Views
 from ontolace.matcher.lace.label_search import LabelSearch
 from ontolace.matcher.lace.label_statistics import statistics_of
-from ontolace.matcher.lace.method import Lace
 from ontolace.matcher.lace.networks import embed, train_networks
 from ontolace.matcher.lace.reranking import Reranker, with_answers
 from ontolace.matcher.lace.scores import Scorer
@@ -63,7 +61,6 @@ EQUAL_MODEL = f"+{MODEL_SAME} ±model_against +model_against_alike +model_agains
 # On words that it has never met, the model can be sure of nonsense. So its approval counts only as far as the
 # labels are alike. And its objections must count, though these tasks have synonyms that no model could know.
 MODEL = "+model_alike -model_rival +model_against +model_against_alike +model_against_preferred"
-PROPERTY = f"+name +same_name +domain +range +only_link +compatible -inverse +{MODEL_SAME}"
 LOOKUP = (
     "+words +of_string +of_label +whole_string +whole_label +part +initials -other_word -synonym -weak +lead"
 )
@@ -178,24 +175,6 @@ def _candidates(made: MadeUp, models: Models) -> tuple[Sample, CandidateSet, Rer
     )
 
 
-def fit_properties(tasks: Sequence[MadeUp], models: Models) -> Weights:
-    """Match each task's classes as a user's would be, and fit to all candidates among its properties."""
-    samples = []
-    for task in (own.task for own in tasks if len(own.task.source.classes) < len(own.task.source.entities)):
-        settings, _ = for_languages(Settings(steps=0, properties=False), [task])
-        lace = Lace(task, train_networks([task], settings, models), settings, models)
-        # With no weights, every pair has an even chance, and so the pair model reads it.
-        found = [
-            own for own in lace.property_scores(lace.match(lambda *_: ()), {}) if "veto" not in own.evidence
-        ]
-        evidence = {
-            name[1:]: np.array([own.evidence[name[1:]] for own in found]) for name in PROPERTY.split()
-        }
-        answers = np.array([own.subject[2:] == own.object[2:] for own in found])
-        samples.append(Sample(evidence | {"exact": np.zeros(len(found), np.float32)}, answers, 1.0))
-    return {"property" if name == START else name: own for name, own in fit(samples, PROPERTY).items()}
-
-
 class _Readers:
     def __init__(self, models: Models) -> None:
         self._models, self._encoder = models, models.pretrained(Settings().model_name, Encoder)
@@ -253,8 +232,7 @@ def main() -> None:
     corpus, models = Corpus(folder), Models(folder / "cache", Hardware.choose(), Tracker())
     with vectors.kept(PairModel(PairModel.shipped(None, models), models).inputs, folder / "held out"):
         if arguments.only != "lookup":
-            _write(fit_matches(tasks := list(made_up_tasks(corpus, folder)), models), FITTED)
-            _write(fit_properties(tasks, models), properties.FITTED)
+            _write(fit_matches(list(made_up_tasks(corpus, folder)), models), FITTED)
         if arguments.only != "match":
             _write(fit_lookups(list(made_up_lookups(corpus)), models), lookup_scores.FITTED)
 

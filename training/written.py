@@ -9,12 +9,11 @@ from pathlib import Path
 
 from ontolace.matcher.base import Task
 from ontolace.matcher.descriptions import Answer, Description, Example
-from ontolace.model.ontology import Entity, EntityKind, Label, LabelKind, Ontology
+from ontolace.model.ontology import Entity, Label, LabelKind, Ontology
 
 PAIRS, ONTOLOGIES = (Path(__file__).with_name(name) for name in ("pairs.tsv", "ontologies.txt"))
 #: The shares that the pair model never sees, so that the other weights can be fitted on them.
 HELD_OUT_TOPICS, HELD_OUT_TASKS = 0.2, 0.4
-_DATATYPES = ("string", "integer", "decimal", "boolean", "date")
 _MARK = re.compile(r" #(\d+)")
 
 
@@ -78,22 +77,11 @@ def _ontology(prefix: str, lines: list[str], language: str) -> Ontology:
     for number, line in enumerate(lines):
         mark, depth = _MARK.search(line), (len(line) - len(line.lstrip())) // 2
         iri = f"{prefix}:{mark[1] if mark else f'only-{prefix}-{number}'}"
-        name, *rest = (cell.strip() for cell in _MARK.sub("", line).split("|"))
-        if name.startswith("~ "):
-            entities.append(_property(iri, Label(name[2:], language=language), rest, entities))
-            continue
-        labels = Label(name, language=language), *(Label(own, LabelKind.EXACT, language) for own in rest)
+        name, *synonyms = (cell.strip() for cell in _MARK.sub("", line).split("|"))
+        labels = Label(name, language=language), *(Label(own, LabelKind.EXACT, language) for own in synonyms)
         entities.append(Entity(iri, labels, parents=tuple(path[:depth][-1:])))
         path[depth:] = [iri]
     return Ontology(prefix, tuple(sorted(entities, key=lambda own: own.iri)))
-
-
-def _property(iri: str, label: Label, ends: list[str], entities: list[Entity]) -> Entity:
-    iris = {own.label: own.iri for own in entities if own.kind is EntityKind.CLASS}
-    iris |= {name: f"http://www.w3.org/2001/XMLSchema#{name}" for name in _DATATYPES}
-    domains, ranges = ((iris[name],) if name else () for name in ends)
-    kind = EntityKind.DATA_PROPERTY if ends[1] in _DATATYPES else EntityKind.OBJECT_PROPERTY
-    return Entity(iri, (label,), kind, domains=domains, ranges=ranges)
 
 
 def _is_among(name: str, share: float) -> bool:

@@ -22,7 +22,7 @@ from ontolace.matcher.lace.label_search import LabelSearch
 from ontolace.matcher.lace.label_statistics import Statistics, TermWeights, statistics_of
 from ontolace.matcher.lace.lexicon import Lexicon
 from ontolace.matcher.lace.networks import embed, train_networks, with_pair_model
-from ontolace.matcher.lace.properties import score_properties, shipped_weights
+from ontolace.matcher.lace.properties import WEIGHTS, score_properties
 from ontolace.matcher.lace.reranking import Reranker
 from ontolace.matcher.lace.scores import Scorer
 from ontolace.matcher.lace.subsumptions import broader_mappings, with_subsumptions
@@ -32,7 +32,6 @@ from ontolace.matcher.selection import select
 from ontolace.matcher.words import words
 from ontolace.model.learnt import REVISION, Networks, neighbours_files
 from ontolace.model.mapping import Candidate, Mapping, Outcome, Relation, mapped, with_offers
-from ontolace.model.weights import Weights
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings
@@ -103,7 +102,7 @@ class Lace(Matcher):
             "terms": list(map(vars, found.weights)),
             "weights": combination.weights,
             "learnt": list(map(asdict, found.learnt)),
-            "property_weights": shipped_weights(),
+            "property_weights": WEIGHTS,
             "revision": REVISION,
             "several": share_with_several(self.pair, candidates.views.keys),
         }
@@ -129,12 +128,7 @@ class Lace(Matcher):
         classes = [*mapped(pairs), *known]
         if self.settings.properties:
             with self.tracker.stage("properties", "Matching properties"):
-                links = (
-                    m
-                    for m in self.property_scores(pairs, self.state["property_weights"])
-                    if m.weight >= LEAST_KEPT
-                )
-                pairs += select(links, threshold, lambda _: False, known)
+                pairs += self._properties(classes, pairs)
         if self.settings.subsumption:
             with self.tracker.stage("subsumption", "Finding broader classes"):
                 broader = broader_mappings(
@@ -171,18 +165,18 @@ class Lace(Matcher):
         rows = candidates.rows(codes)
         return self.scorer.reranked(candidates, self.scorer.to_read(candidates, rows))[0][rows]
 
-    def property_scores(self, pairs: Sequence[Candidate], weights: Weights) -> list[Mapping]:
-        """Score the candidates among the properties, given the ``pairs`` of classes."""
+    def _properties(self, classes: Sequence[Mapping], pairs: Sequence[Candidate]) -> list[Candidate]:
         # A property of authors is the same as one of regular authors, though the classes are not.
         near = (
             c.mapping for c in pairs if c.outcome == Outcome.RELATED and c.mapping.weight >= self.threshold
         )
         ends = [m.as_equivalence() for m in near if m.relation in (Relation.NARROWER, Relation.BROADER)]
-        classes, embedded = (
-            [*mapped(pairs), *self.task.known, *ends],
-            partial(embed, self.networks, self.models),
+        links = score_properties(
+            self.task, [*classes, *ends], partial(embed, self.networks, self.models), self._model
         )
-        return score_properties(self.task, classes, embedded, self._model, weights)
+        return select(
+            (m for m in links if m.weight >= LEAST_KEPT), self.threshold, lambda _: False, self.task.known
+        )
 
     def _score_among(
         self, pairs: list[IriPair], candidates: CandidateSet

@@ -1,34 +1,44 @@
 """Matches object and data properties by their words, and by the classes that they lead from and to."""
 
-import json
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
-from pathlib import Path
 
 from scipy.special import expit
 
 from ontolace.matcher.arrays import Floats, row_dots
 from ontolace.matcher.base import Task
-from ontolace.matcher.descriptions import Description
+from ontolace.matcher.descriptions import Answer, Description
 from ontolace.matcher.idf import Idf
-from ontolace.matcher.lace.reranking import MOST_ODDS
 from ontolace.matcher.nearest import nearest
-from ontolace.matcher.pair_model.model import PairModel, same_odds
+from ontolace.matcher.pair_model.model import PairModel
 from ontolace.matcher.vetoes import veto
 from ontolace.matcher.words import trigrams, words
+from ontolace.model.doubt import Doubt
 from ontolace.model.iri import is_vocabulary
 from ontolace.model.mapping import Mapping, Origin, Relation
 from ontolace.model.ontology import Entity, EntityKind, Ontology
 from ontolace.model.rules import rewriter
 from ontolace.model.text import normalise
-from ontolace.model.weights import MODEL_SAME, Weights
 
-#: What training/combination.py wrote. The evidence ``property`` is always 1.
-FITTED = Path(__file__).with_name("property_weights.json")
+#: ``property`` is always 1. These are set by hand. Fitted on made-up tasks, they mapped far more wrong pairs.
+WEIGHTS = {
+    "property": -6.5,
+    "name": 4.5,
+    "same_name": 2.2,
+    "domain": 2.0,
+    "range": 2.0,
+    "only_link": 2.5,
+    "compatible": 1.8,
+    "inverse": -8.0,
+    "veto": -8.0,
+    Doubt.MEANING.value: -8.0,
+}
 CANDIDATES = 32
-#: The pair model reads the pairs with at least these log-odds. It would not change the others.
-READ_FROM = -4.0
+#: The pair model reads the pairs with at least these log-odds. It knows classes better than properties, so it
+#: counts only where it finds a plain contradiction, as between "start date" and "end date".
+READ_FROM, SURE = -2.0, 0.9
 SAME_NAME = 0.93
 #: The agreement of classes that overlap or include each other, and of those that do not.
 NEAR, STRANGERS = -0.2, -1.3
@@ -49,16 +59,11 @@ class _Property:
     ends: tuple[frozenset[str], frozenset[str]]
 
 
-def shipped_weights() -> Weights:
-    return dict(json.loads(FITTED.read_bytes()))
-
-
 def score_properties(
     task: Task,
     classes: Sequence[Mapping],
     embed: Callable[[list[str]], Floats],
     model: PairModel | None,
-    weights: Weights,
 ) -> list[Mapping]:
     """Score the plausible pairs, given the mappings of ``classes``."""
     source, target, rewrite = task.source, task.target, rewriter(task.rules)
@@ -84,21 +89,21 @@ def score_properties(
                 evidence |= {"veto": 1.0, doubt.value: 1.0}
             found[s, t] = evidence | agreement.of(ones[s], others[t], name)
     if model:
-        likely = [ends for ends, evidence in found.items() if _odds(evidence, weights) >= READ_FROM]
+        likely = [ends for ends, evidence in found.items() if _odds(evidence) >= READ_FROM]
         asked = [(Description.of(ones[s].texts[0]), Description.of(others[t].texts[0])) for s, t in likely]
-        for ends, odds in zip(
-            likely, same_odds(model(asked)).clip(-MOST_ODDS, MOST_ODDS).tolist(), strict=True
-        ):
-            found[ends][MODEL_SAME] = round(odds, 3)
-    return [_mapping(ones[s].entity, others[t].entity, own, weights) for (s, t), own in found.items()]
+        for ends, pair, answer in zip(likely, asked, model(asked).tolist(), strict=True):
+            one_words, other_words = (set(words(own.name)) for own in pair)
+            if math.exp(answer[Answer.DIFFERENT]) >= SURE and one_words & other_words:
+                found[ends][Doubt.MEANING.value] = 1.0
+    return [_mapping(ones[s].entity, others[t].entity, evidence) for (s, t), evidence in found.items()]
 
 
-def _odds(evidence: dict[str, float], weights: Weights) -> float:
-    return sum(weights.get(name, 0) * value for name, value in evidence.items())
+def _odds(evidence: dict[str, float]) -> float:
+    return sum(WEIGHTS.get(name, 0) * value for name, value in evidence.items())
 
 
-def _mapping(one: Entity, other: Entity, evidence: dict[str, float], weights: Weights) -> Mapping:
-    ends, score = (one.iri, other.iri, Relation.EQUIVALENT), round(float(expit(_odds(evidence, weights))), 4)
+def _mapping(one: Entity, other: Entity, evidence: dict[str, float]) -> Mapping:
+    ends, score = (one.iri, other.iri, Relation.EQUIVALENT), round(float(expit(_odds(evidence))), 4)
     return Mapping(*ends, score, Origin.MODEL, one.label, other.label, evidence, one.kind)
 
 
