@@ -218,7 +218,7 @@ def fit_lookups(lookups: Sequence[MadeUpLookup], models: Models) -> dict[str, We
             ]
             if rows:
                 evidence = {name: np.array([own[name] for own, _ in rows]) for name in rows[0][0]}
-                samples.append(Sample(evidence, np.array([answer for _, answer in rows]), 1.0))
+                samples.append(Sample(evidence, np.array([answer for _, answer in rows]), made.weight))
         weights[stage] = fit(samples, signed)
     return weights
 

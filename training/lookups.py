@@ -13,6 +13,8 @@ from training.written import Topic
 #: How many branches each source gives, and how many strings each of those gives at most.
 BRANCHES = {"WordNet": 25, "MONDO": 30, "EFO": 4, "CL": 4, "ZFA": 8}
 STRINGS = 60
+#: In a topic every second string is a look-alike, far more than in any real list. So a topic counts less.
+TOPIC_WEIGHT = 0.1
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class MadeUpLookup:
 
     ontology: Ontology
     answers: dict[str, str]
+    weight: float = 1.0
 
 
 def made_up_lookups(corpus: Corpus) -> Iterator[MadeUpLookup]:
@@ -72,4 +75,4 @@ def _of_topic(topic: Topic) -> MadeUpLookup:
         own.one.name: f"row:{n}" * (own.answer in (Answer.SAME, Answer.NARROWER))
         for n, own in enumerate(topic.examples)
     }
-    return MadeUpLookup(Ontology("", tuple(entities)), answers)
+    return MadeUpLookup(Ontology("", tuple(entities)), answers, TOPIC_WEIGHT)

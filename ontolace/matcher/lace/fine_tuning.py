@@ -33,7 +33,7 @@ class Budget(NamedTuple):
 
 #: A GPU gets the largest budget at any effort but `fast`.
 BUDGETS = {"fast": Budget(0, 0), "balanced": Budget(4000, 150), "thorough": Budget(40_000, 2000)}
-BATCH, RATE, MOST_EPOCHS = 64, 2e-4, 3
+BATCH, RATE, MOST_EPOCHS = 64, 1e-4, 3
 HELD_OUT = 0.2
 #: With fewer held-out examples of the same meaning, or of another, a gain could not be told from luck.
 LEAST_HELD_OUT = 20
@@ -67,6 +67,7 @@ def fine_tuned(shipped: Networks, tasks: Sequence[Task], settings: "Settings", m
             found = statistics_of(task, shipped, settings, models)
             for is_held, example in _examples(task, found, budget.examples // len(tasks), settings.seed):
                 (held if is_held else learnt).append(example)
+    learnt, held = (_with_strangers(own, settings.seed) for own in (learnt, held))
     answers = np.array([own.answer is Answer.SAME for own in held], dtype=bool)
     if min(answers.sum(), (~answers).sum()) < LEAST_HELD_OUT:
         cause = "the ontologies have too few synonyms, equal labels and decisions to learn from"
@@ -143,6 +144,23 @@ def _examples(task: Task, found: Statistics, count: int, seed: int) -> Iterator[
                 bags = {frozenset(words(end.name.lower())) for end in (first, second)}
                 if own.answer is Answer.SAME or len(bags) > 1:
                     yield held, Example(first, second, own.answer)
+
+
+def _with_strangers(examples: list[Example], seed: int) -> list[Example]:
+    """Add the names of unrelated classes, under the same parents.
+
+    Most other negative examples look alike. From those alone, the model would learn that unlike names match.
+    """
+    same = [own for own in examples if own.answer is Answer.SAME]
+    same, names = (
+        random.Random(seed).sample(same, len(same)),
+        {(own.one.name, own.other.name) for own in same},
+    )
+    return examples + [
+        Example(one, other._replace(name=name), Answer.DIFFERENT)
+        for (one, other, _), (_, (name, *_), _) in zip(same[::2], same[1::2], strict=False)
+        if name.lower() not in (one.name.lower(), other.name.lower()) and (one.name, name) not in names
+    ]
 
 
 def _names(side: Side, position: int) -> list[int]:
