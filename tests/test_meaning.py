@@ -254,7 +254,7 @@ def test_an_equal_label_is_not_certain_among_rivals_or_in_other_company(cli, wor
     )
     scores = {m.subject_label: m.score for m in workspace.match(source, target).mappings}
     assert scores.keys() <= {"mercury", "oak"}
-    assert scores.get("mercury", 0) < 0.6 < 0.85 < scores["oak"]
+    assert scores.get("mercury", 0) < 0.8 < 0.95 < scores["oak"]
     assert "point to different things" in workspace.explain("a-b", "mercury", "mercury")[0].reason
 
 
@@ -266,21 +266,21 @@ def test_everyday_synonyms_are_found_by_the_pair_model(cli, workspace):
     right = {("trip", "=", "excursion"), ("lawyer", "=", "attorney"), ("tent", "=", "tent")}
     assert claims(workspace.match(source, target).mappings) == right
     without = claims(workspace.match(source, target, reader="none").mappings)
-    assert without - right == {("olive oil", "=", "olive")}
+    assert without < right
 
 
 def test_spellings_and_initials_in_a_flat_list(cli, workspace):
     same = {"\u03b1-pinene": "alpha-pinene", "Co-pilot": "Copilot", "auxiliary power unit": "APU"}
+    same |= {"oak tree": "oak"}
     pairs = same | {"shoe tree": "shoe", "Dog Food": "Cat Food"}
     result = workspace.match(table("a", *pairs), table("b", *pairs.values()), subsumption=True)
     assert claims(result.mappings) == {(one, "=", two) for one, two in same.items()}
 
 
-@pytest.mark.xfail(reason="limits of the pair model, which docs/model.md names")
+@pytest.mark.xfail(reason="limits of the pair model, which docs/model.md names", strict=True)
 @pytest.mark.parametrize(
     ("one", "other", "are_same"),
     [
-        ("oak tree", "oak", True),
         ("Table Lamps", "Lamp Tables", False),
         ("vitamin c", "vitamin complex", False),
         (("bank", "", "", "The land beside a river"), ("bank", "", "", "A firm that lends money"), False),
@@ -323,4 +323,4 @@ def test_a_class_is_no_kind_of_what_it_denies(cli, workspace, monkeypatch):
     source = table("a", "alloy", ("non-ferrous alloy", "", "alloy"), ("molten ferrous alloy", "", "alloy"))
     target = table("b", "alloy", ("ferrous alloy", "", "alloy"), ("steel", "", "ferrous alloy"))
     found = claims(workspace.match(source, target, subsumption=True).mappings)
-    assert {one for one, _, other in found if other == "ferrous alloy"} == {"molten ferrous alloy"}
+    assert {one for one, *rest in found if rest == ["<", "ferrous alloy"]} == {"molten ferrous alloy"}

@@ -113,8 +113,8 @@ def test_decisions_become_examples_unless_reviewers_disagree(workspace, tmp_path
     said = [
         ("bowl", "bell", Verdict.REJECT),
         ("roof", "door", Verdict.ACCEPT),
-        ("roof", "roof", Verdict.REJECT),
         ("pipe", "lamp", Verdict.ACCEPT),
+        ("chain", "chain", Verdict.REJECT),
     ]
     decisions = [Decision(A + one, B + other, verdict) for one, other, verdict in said]
     workspace.review("a-b", decisions, reviewer="first")
@@ -128,8 +128,8 @@ def test_decisions_become_examples_unless_reviewers_disagree(workspace, tmp_path
     monkeypatch.setattr(fine_tuning, "_examples", watched)
     workspace.match(source, target, repair="none")
     assert {("bowl", "bell", Answer.DIFFERENT), ("roof", "door", Answer.SAME)} <= seen
-    assert ("roof", "roof", Answer.DIFFERENT) in seen
-    assert seen.isdisjoint({("pipe", "lamp", Answer.SAME), ("roof", "roof", Answer.SAME)})
+    assert ("chain", "chain", Answer.DIFFERENT) in seen
+    assert seen.isdisjoint({("pipe", "lamp", Answer.SAME), ("chain", "chain", Answer.SAME)})
 
 
 def test_a_run_does_without_the_pair_model_only_if_asked(cli, workspace, monkeypatch):

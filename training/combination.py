@@ -55,7 +55,7 @@ _AROUND = "+profile +context +parents +children -children_apart +definition +lin
 EQUAL = f"+exact_preferred +identical {_AROUND}"
 OTHER = (
     "+embedding +words +trigrams +best_lead +free_lead -taken +wording +witnessed -opposites "
-    f"+subject_word +hint ±scoped +initials +bridge {_AROUND}"
+    f"+subject_word +hint +initials +bridge {_AROUND}"
 )
 EQUAL_MODEL = f"+{MODEL_SAME} ±model_against +model_against_alike +model_against_preferred"
 # On words that it has never met, the model can be sure of nonsense. So its approval counts only as far as the
@@ -67,6 +67,8 @@ LOOKUP = (
 LOOKUP_MODEL = f"+{MODEL_SAME} +model_fits +model_against"
 #: A veto is not fitted. It leaves a pair no chance, whatever else speaks for it.
 VETO = {"veto": -14.0}
+#: Nor is a broad or narrow synonym. What an ontology states is to outweigh what the model guesses.
+STATED = {"scoped": -3.0}
 #: How strongly a weight is drawn to 0, and to the one that it has where the ontologies share a language.
 STRENGTH, PRIOR_STRENGTH = 0.3, 3.0
 _BOUNDS = {"+": (0, None), "-": (None, 0), "±": (None, None)}
@@ -124,7 +126,7 @@ def _fit_stages(
         for is_equal, signed, model in ((True, EQUAL, EQUAL_MODEL), (False, OTHER, MODEL)):
             name = weights_name(is_equal, is_reranked)
             chosen = [own.only(own.evidence["exact"] == is_equal) for own in samples]
-            weights[name] = fit(chosen, f"{signed} {model * is_reranked}", prior.get(name))
+            weights[name] = fit(chosen, f"{signed} {model * is_reranked}", prior.get(name)) | STATED
     # This comes last, and may only lower scores. If it were fitted with the rest, it would explain the
     # tasks that are full of look-alikes, and the pair model's objections would count for too little.
     examples, answers, counts = _stacked(chosen, [SHORTFALL])
@@ -138,7 +140,7 @@ def _fit_stages(
 def _sample(whole: Sample, candidates: CandidateSet, reranker: Reranker, first: Combination | None) -> Sample:
     """Keep the pairs that are worth fitting to. Given the ``first`` weights, have them reranked."""
     evidence, table = whole.evidence, candidates.table
-    rows = are_close(evidence) & (evidence["judged"] > 0) & (evidence["veto"] == 0)
+    rows = are_close(evidence) & (evidence["judged"] > 0) & (evidence["veto"] + evidence["scoped"] == 0)
     # Among rivals with an equal label, a pair's score is divided after the weights have given it.
     for classes in (table.source, table.target):
         rows &= np.bincount(classes, evidence["exact"])[classes] * evidence["exact"] < 2

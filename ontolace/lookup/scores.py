@@ -29,6 +29,8 @@ MOST_READ, READ_FROM = 4, 0.02
 _MOST_ODDS = 6.0
 #: The model says what the string is to the class, and a lookup what the class is to the string.
 _FITS = {Answer.SAME: Fit.SAME, Answer.NARROWER: Fit.BROADER, Answer.BROADER: Fit.NARROWER}
+#: The words have spoken for a hit already, so the model must be twice as sure to call it something else.
+_BENEFIT = np.array([2 if answer in _FITS else 1 for answer in Answer])
 
 
 @dataclass
@@ -107,7 +109,9 @@ class Scorer:
             hit.evidence |= {MODEL_SAME: _odds(row[Answer.SAME]), "model_fits": _odds(fitting)}
             hit.evidence["model_against"] = min(_odds(fitting), 0)
             hit.fit = (
-                _FITS.get(Answer(row.argmax()), Fit.RELATED) if not hit.evidence["veto"] else Fit.RELATED
+                _FITS.get(Answer((row * _BENEFIT).argmax()), Fit.RELATED)
+                if not hit.evidence["veto"]
+                else Fit.RELATED
             )
 
     def _settle(self, hit: Hit) -> None:

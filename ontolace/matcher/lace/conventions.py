@@ -6,6 +6,8 @@ a witness: the ontologies' own synonyms, or else the pair model.
 
 from dataclasses import dataclass, field
 
+from scipy.special import expit
+
 from ontolace.matcher.arrays import Ints, number_keys
 from ontolace.matcher.base import Task
 from ontolace.matcher.descriptions import Description
@@ -24,6 +26,8 @@ SWAP_SUPPORT, SWAP_PURITY = 4, 0.75
 SUGGESTED = 0.25
 #: The pair model sees this many examples of a filler and of a swap, and is asked about this many swaps.
 FILLER_EXAMPLES, SWAP_EXAMPLES, MOST_SWAPS = 12, 3, 40
+#: Its mean probability must exceed these. A filler has been seen so often that less is asked of the model.
+FILLER_BELIEF, SWAP_BELIEF = 1 / 3, 2 / 3
 _FORBIDDEN = False, "the rules forbid it"
 _BY_SYNONYMS = True, "the ontologies' own synonyms show it"
 
@@ -87,7 +91,7 @@ class Conventions:
         elif len(tally.joined) >= max(witnesses, len(tally.suggested) * is_filler):
             verdict = _BY_SYNONYMS
         elif self.model:
-            verdict = self._by_model(self.model, tally, examples)
+            verdict = self._by_model(self.model, tally, examples, FILLER_BELIEF if is_filler else SWAP_BELIEF)
         elif is_filler:
             verdict = (
                 _BY_SYNONYMS
@@ -100,13 +104,15 @@ class Conventions:
         self.learnt.append(LearntRule(kind, tuple(edit.split()), _seen(tally), *verdict))
         return verdict[0]
 
-    def _by_model(self, model: PairModel, tally: Tally, examples: int) -> tuple[bool, str]:
+    def _by_model(self, model: PairModel, tally: Tally, examples: int, least: float) -> tuple[bool, str]:
         texts, suggested = self.task.pair.texts, sorted(tally.suggested.values())
         spread = suggested[:: max(len(suggested) // examples, 1)][:examples]
         odds = same_odds(model([(Description.of(texts[a]), Description.of(texts[b])) for a, b in spread]))
-        agreed = int((odds > 0).sum())
-        reason = f"the pair model finds the same meaning in {agreed} of {len(spread)} examples"
-        return 3 * agreed > 2 * len(spread), reason
+        belief = float(expit(odds).mean())
+        return (
+            belief > least,
+            f"the pair model gives {len(spread)} examples a chance of {belief:.0%} to mean the same",
+        )
 
 
 def forbidden_edits(task: Task) -> list[Edit]:
