@@ -313,8 +313,9 @@ def test_a_lookup_stops_if_its_model_cannot_be_loaded(offline, tmp_path, monkeyp
 
 def test_a_path_tells_equal_names_apart(offline, tmp_path):
     labels = [f"{top} > {own}" for top in ("Cameras", "Bicycles") for own in ("Accessories", "Bags")]
+    labels.append("Cameras > Digital single lens reflex")
     (shop := tmp_path / "shop.csv").write_text(
         "id,label\n" + "".join(f"S:{n},{own}\n" for n, own in enumerate(labels))
     )
-    found = offline.lookup(["bicycle accessories", "Cameras > Bags"], shop, effort="fast")
-    assert [own.best.curie for own in found] == ["S:2", "S:1"]
+    found = offline.lookup(["bicycle accessories", "Cameras > Bags", "DSLR"], shop, effort="fast")
+    assert [own.best.curie for own in found] == ["S:2", "S:1", "S:4"]

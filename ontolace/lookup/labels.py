@@ -108,7 +108,7 @@ class Labels:
     @cached_property
     def _initials(self) -> dict[str, list[int]]:
         found = defaultdict(list)
-        for label, text in enumerate(self._index.written):
+        for label, text in enumerate(map(self._index.name_of, range(len(self._index.written)))):
             if 2 < len(parts := re.findall(r"[^\W_]+", text.lower().replace("'s", ""))) < 9:
                 for initials in {"".join(part[0] for part in parts if len(part) > least) for least in (0, 2)}:
                     found[initials].append(label)
