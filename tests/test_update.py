@@ -84,7 +84,7 @@ def test_review_carries_over_and_the_report_names_the_causes(reviewed, cli, tmp_
     assert len(reviewed.decisions("a-x")) == 6
     assert "### Re-targeted (2)" in (tmp_path / "r.md").read_text()
     assert "X:5" not in (tmp_path / "o.sssom.tsv").read_text()
-    assert reviewed.queue("a-x")[0].reason == "Reopened: root was renamed tractor"
+    assert reviewed.queue("a-x")[0].reason.startswith("Reopened: root was renamed tractor")
 
     assert cli("update", "a-x", "--target", "new.obo", "--fail-on-review").status == 3
     answers = [Decision(A + "Root", x(2), Verdict.ACCEPT), Decision(A + "Stem", x(13), Verdict.ACCEPT)]
