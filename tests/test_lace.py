@@ -60,7 +60,7 @@ def test_a_background_bridges_by_synonyms_and_xrefs_and_is_named(cli, tmp_path):
 
 def test_xrefs_between_the_inputs_can_be_turned_off(cli, tmp_path):
     source = turtle(tmp_path, "a", labelled("Bow", extra=f':c0 obo:hasDbXref "{B}c0" .'))
-    target = turtle(tmp_path, "b", labelled("Pointy end", "Aft"))
+    target = turtle(tmp_path, "b", labelled("Prow", "Galley"))
     counts = [cli("match", source, target, *off, "--json").json["mappings"] for off in ([], ["--no-xrefs"])]
     assert counts == [1, 0]
 
