@@ -6,14 +6,12 @@ These are the only examples that are mixed as the pairs are which the model read
 import random
 from collections.abc import Iterator
 
-import numpy as np
-
-from ontolace.matcher.arrays import unit_rows
 from ontolace.matcher.descriptions import Answer, Description, Example
 from ontolace.matcher.idf import Idf
 from ontolace.matcher.pair_model.inputs import Inputs
 from ontolace.matcher.words import trigrams, words
 from training.corpus import by_words, restyled
+from training.hard_negatives import meanings
 from training.written import WrittenTask
 
 #: Each equivalence is shown so many times, and each class is set against so many of its nearest.
@@ -29,14 +27,10 @@ def examples_across(written: WrittenTask, inputs: Inputs, generator: random.Rand
     names, pair = names_in(written), written.task.pair
     # An equivalent class has the same id on both sides.
     ids = [side.entities[owner].iri[2:] for side in pair.sides for owner in side.owner]
-    above, middle, bags = (
-        _ancestors(written),
-        len(pair.source.text),
-        [words(own.name.lower()) for own in names],
-    )
-    meanings = unit_rows(np.stack([inputs.mean(own.name)[inputs.encoder.width :] for own in names]))
+    above, middle = _ancestors(written), len(pair.source.text)
+    bags, vectors = [words(own.name.lower()) for own in names], meanings([own.name for own in names], inputs)
     letters = Idf.fit(grams := list(map(trigrams, bags))).vectors(grams).toarray()
-    alike = meanings @ meanings.T + letters @ letters.T / 2
+    alike = vectors @ vectors.T + letters @ letters.T / 2
 
     def example(one: int, other: int) -> Example:
         first, second = names[one], names[other]

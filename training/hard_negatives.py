@@ -35,7 +35,7 @@ def in_ontology(side: Side, inputs: Inputs, generator: random.Random) -> Iterato
     known = [m for m, name in enumerate(side.written) if name.lower() in inputs.words and not side.is_hint[m]]
     asked = generator.sample(known, min(len(known) // 2, MOST_NAMES))
     near = defaultdict(list)
-    vectors = (_meanings([side.written[m] for m in own], inputs) for own in (asked, known))
+    vectors = (meanings([side.written[m] for m in own], inputs) for own in (asked, known))
     rows, columns, cosines = nearest(next(vectors), next(vectors), FAR)
     keys = {m: words(side.written[m].lower()) for m in known}
     for row, column in np.column_stack([rows, columns])[np.argsort(-cosines, kind="stable")].tolist():
@@ -57,7 +57,7 @@ def among(examples: Sequence[Example], inputs: Inputs) -> Iterator[Example]:
     rows = [own for own in examples if not inputs.missing([own[:2]])]
     if len(rows) < 2:
         return
-    ones, others = (_meanings([own[side].name for own in rows], inputs) for side in (0, 1))
+    ones, others = (meanings([own[side].name for own in rows], inputs) for side in (0, 1))
     for row, column in enumerate((ones @ others.T - 2 * np.eye(len(rows))).argmax(axis=1).tolist()):
         bags = [{frozenset(words(own.name.lower())) for own in rows[at][:2]} for at in (row, column)]
         if bags[0].isdisjoint(bags[1]):
@@ -73,12 +73,12 @@ def is_guesswork(example: Example, inputs: Inputs) -> bool:
     From such examples the model would learn that any two strange words may well be synonyms.
     """
     names = example.one.name, example.other.name
-    if example.answer is not Answer.SAME or np.dot(*_meanings(names, inputs)) >= KNOWN:
+    if example.answer is not Answer.SAME or np.dot(*meanings(names, inputs)) >= KNOWN:
         return False
     marks = compare_spelling(*example[:2]).marks
     # The first mark is how alike two words are spelt, and these others tell of initials and abbreviations.
     return not (marks[:, 0].max() > 0.3 or marks[:, 7:12].any())
 
 
-def _meanings(names: Sequence[str], inputs: Inputs) -> Floats:
+def meanings(names: Sequence[str], inputs: Inputs) -> Floats:
     return unit_rows(np.stack([inputs.mean(name)[inputs.encoder.width :] for name in names]))

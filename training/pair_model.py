@@ -34,7 +34,6 @@ BATCH = 96
 WATCHED = 500
 #: This share is kept of the examples that a model could only guess.
 GUESSES = 0.2
-SEEDS = range(MEMBERS)
 
 
 def main() -> None:
@@ -66,7 +65,7 @@ def main() -> None:
     print(f"{len(learnt):,} examples in all, without {count - len(learnt):,} guesses", flush=True)
     held = {name: Examples(own, inputs) for name, own in watched.items()}
     weights = dict[str, torch.Tensor]()
-    for seed in SEEDS:
+    for seed in range(MEMBERS):
         torch.manual_seed(seed)
         member = Member().to(hardware.device)
         stage, stem = partial(_stage, member, hardware, held), arguments.folder / f"member-{seed}"

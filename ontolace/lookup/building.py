@@ -10,7 +10,7 @@ import numpy as np
 from ontolace.lookup.index import Index, Lists
 from ontolace.lookup.spelling import bag_of
 from ontolace.matcher.languages import MULTILINGUAL
-from ontolace.matcher.names import Conventions
+from ontolace.matcher.names import conventions_of
 from ontolace.matcher.words import Words
 from ontolace.model.iri import is_vocabulary, namespace_of
 from ontolace.model.meaning import Meanings
@@ -33,7 +33,7 @@ def build_index(ontology: Ontology, name: str, rules: Sequence[Rule], advance: A
     heirs = [
         [place[h] for h in meanings.successors(e.iri) if h in place] if e.deprecated else [] for e in classes
     ]
-    conventions = Conventions.of([e.label for e in classes], [e.parents + e.broader for e in classes])
+    conventions = conventions_of(classes)
     labels, named = [], []
     for number, entity in enumerate(classes):
         # An obsolete class's label is only worth finding if it leads to a replacement.

@@ -108,11 +108,8 @@ class Scorer:
             fitting = row[Answer.SAME] + row[Answer.NARROWER]
             hit.evidence |= {MODEL_SAME: _odds(row[Answer.SAME]), "model_fits": _odds(fitting)}
             hit.evidence["model_against"] = min(_odds(fitting), 0)
-            hit.fit = (
-                _FITS.get(Answer((row * _BENEFIT).argmax()), Fit.RELATED)
-                if not hit.evidence["veto"]
-                else Fit.RELATED
-            )
+            answer = Answer((row * _BENEFIT).argmax())
+            hit.fit = Fit.RELATED if hit.evidence["veto"] else _FITS.get(answer, Fit.RELATED)
 
     def _settle(self, hit: Hit) -> None:
         """Give the last score. An answer is a class that the pair model has read, and finds to fit."""

@@ -12,7 +12,7 @@ from scipy import sparse
 from ontolace.matcher.arrays import Flags, Ints, spans
 from ontolace.matcher.descriptions import MAX_ANCESTORS, Description
 from ontolace.matcher.languages import Languages, language_of
-from ontolace.matcher.names import Conventions, Name, in_agreement
+from ontolace.matcher.names import Conventions, Name, conventions_of, in_agreement
 from ontolace.model.iri import is_part_of, is_vocabulary, words_of
 from ontolace.model.mapping import Mapping, Origin, Relation
 from ontolace.model.ontology import Entity, EntityKind, Label, LabelKind, Ontology
@@ -187,10 +187,6 @@ class Pair:
 
 def matchable(ontology: Ontology) -> list[Entity]:
     return [entity for entity in ontology.classes if not entity.deprecated and not is_vocabulary(entity.iri)]
-
-
-def conventions_of(classes: Sequence[Entity]) -> Conventions:
-    return Conventions.of([e.label for e in classes], [e.parents + e.broader for e in classes])
 
 
 def side_of(

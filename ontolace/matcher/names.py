@@ -12,6 +12,8 @@ from typing import NamedTuple, Self
 
 import regex
 
+from ontolace.model.ontology import Entity
+
 _TAG = regex.compile(r"</?[a-zA-Z][a-zA-Z\d]*(?:\s[^<>]*)?/?>")
 _IS_HTML = regex.compile(r"</[a-zA-Z][a-zA-Z\d]*>|<br ?/?>")
 _BLOCK = regex.compile(r"</?(?:br|p|div|li)\b")
@@ -32,7 +34,7 @@ _CODE = regex.compile(
 )
 _STEP = regex.compile(r"\s+(?:>+|/|\||\u00bb|\u203a|->|\u2192|--)\s+(?=\P{N})|\s*(?:::|\\)\s*")
 _BRACKETS = regex.compile(r"\s+(?:\((?=[^()]*\p{L})[^()\d]+\)|\[(?=[^\[\]]*\p{L})[^\[\]\d]+\])$")
-# An author follows a species' name. After a single word, it takes a year to tell one from "Air Lines Inc.".
+# An author follows a species' name. After a single word it must be one word too, unlike "Air Lines Inc.".
 _AUTHOR = regex.compile(
     r"""(?<=^\p{Lu}\p{Ll}+\ \p{Ll}[\p{Ll}-]{3,}(?:\ \p{Ll}[\p{Ll}.-]+){0,2})
         \ (?=\(?\p{Lu})(?=.*(?:\p{L}\.|,\ ?\d{4})).*$
@@ -110,6 +112,10 @@ class Conventions:
         if remark and text[: remark.start()].lower() not in self.qualified:
             return Name(text[: remark.start()], remark[0], tuple(path[::-1]))
         return Name(text, "", tuple(path[::-1]))
+
+
+def conventions_of(classes: Sequence[Entity]) -> Conventions:
+    return Conventions.of([e.label for e in classes], [e.parents + e.broader for e in classes])
 
 
 def in_agreement(

@@ -180,10 +180,8 @@ class Update:
         pairs = with_replacements(without_verdicts(pairs, record.threshold), earlier, unjudged, present)
         opened = list(to_review(unjudged, (then, now), (past, present)))
         new_labels = (record.new_labels or 0) + _new_labels(releases) if self._learnt == run.learnt else 0
-        record, flags = (
-            replace(record, settings=self._settings, new_labels=round(new_labels, 4)),
-            change_flags(earlier, opened),
-        )
+        record = replace(record, settings=self._settings, new_labels=round(new_labels, 4))
+        flags = change_flags(earlier, opened)
         draft = Draft(run.alignment, sides, pairs, record, self._learnt, known, flags, run.number)
         finish = Finish(draft, self._context, tracker)
         after = now.apply(finish.proposed)

@@ -152,15 +152,13 @@ def _with_strangers(examples: list[Example], seed: int) -> list[Example]:
     Most other negative examples look alike. From those alone, the model would learn that unlike names match.
     """
     same = [own for own in examples if own.answer is Answer.SAME]
-    same, names = (
-        random.Random(seed).sample(same, len(same)),
-        {(own.one.name, own.other.name) for own in same},
-    )
-    return examples + [
-        Example(one, other._replace(name=name), Answer.DIFFERENT)
-        for (one, other, _), (_, (name, *_), _) in zip(same[::2], same[1::2], strict=False)
-        if name.lower() not in (one.name.lower(), other.name.lower()) and (one.name, name) not in names
-    ]
+    synonyms, found = {(own.one.name, own.other.name) for own in same}, list(examples)
+    same = random.Random(seed).sample(same, len(same))
+    for (one, other, _), stranger in zip(same[::2], same[1::2], strict=False):
+        name = stranger.other.name
+        if name.lower() not in (one.name.lower(), other.name.lower()) and (one.name, name) not in synonyms:
+            found.append(Example(one, other._replace(name=name), Answer.DIFFERENT))
+    return found
 
 
 def _names(side: Side, position: int) -> list[int]:
