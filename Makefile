@@ -12,7 +12,7 @@ $(BIN)/python:
 
 .venv/runs: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet uv
-	UV_HTTP_TIMEOUT=180 $(BIN)/uv pip install --quiet --python $(BIN)/python $(if $(TORCH),--torch-backend $(TORCH)) --editable .
+	UV_HTTP_TIMEOUT=180 $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python $(if $(TORCH),--torch-backend $(TORCH)) --editable .
 	touch $@
 
 .venv/installed: pyproject.toml | $(BIN)/python

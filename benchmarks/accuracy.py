@@ -34,7 +34,7 @@ WITHOUT = {"without fine-tuning": {"steps": 0}, "without the pair model": {"read
 
 def calibration_errors(lace, reference):
     """Over each source class's best candidate in ten bins: of all, and of those without an equal label."""
-    evidence, table = lace.candidates.evidence, lace.candidates.table
+    evidence, table = lace.candidates.evidence, lace.candidates.ends
     scores, answers = (
         expit(lace.similarity(table.source, table.target)),
         {m.pair: m.relation for m in reference},

@@ -1,12 +1,14 @@
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle, workshop
 
-from ontolace.matcher.lace.candidate_set import CandidateSet
 from ontolace.matcher.lace.evidence import among_rivals, by_itself, contenders, wording
+from ontolace.matcher.lace.lexicon import Lexicon
+from ontolace.matcher.lace.pair_evidence import PairEvidence
 from ontolace.model.progress import Tracker
 from ontolace.pipelines.match import resumed
 
@@ -105,12 +107,13 @@ def test_the_weights_add_up_to_the_score_for_any_pair(workspace):
 @pytest.mark.parametrize("seed", range(3))
 def test_evidence_that_is_worked_out_in_parts_is_that_of_the_whole(workspace, tmp_path, seed):
     workspace.match(*workshop(tmp_path)[:2], effort="fast", repair="none")
-    candidates = resumed(workspace._context.run("a-b"), workspace._context, Tracker()).candidates
-    pair, table, generator = candidates.pair, candidates.table, np.random.default_rng(seed)
-    first = generator.random(len(table)) < 0.5
-    grown = CandidateSet.of(
-        pair, candidates.views, candidates.hints, candidates.differences, table.only(first)
-    ).including(candidates.codes)
+    lace = resumed(workspace._context.run("a-b"), workspace._context, Tracker())
+    candidates, lexicon = lace.candidates, Lexicon(**lace.state["lexicon"])
+    pair, views, generator = candidates.pair, candidates.views, np.random.default_rng(seed)
+    first, table = generator.random(len(candidates.codes)) < 0.5, candidates.table(slice(None))
+    half = replace(candidates, by_pair=PairEvidence(pair, views, lexicon), codes=candidates.codes[first])
+    assert half.evidence
+    grown = half.including(candidates.codes)
     for name, values in candidates.evidence.items():
         np.testing.assert_allclose(grown.evidence[name][grown.rows(candidates.codes)], values, atol=1e-5)
 
@@ -121,5 +124,5 @@ def test_evidence_that_is_worked_out_in_parts_is_that_of_the_whole(workspace, tm
     )
     assert rows.any()
     assert rows.tolist() == contenders(whole).tolist()
-    for name, values in (whole | wording(pair, table, candidates.differences, visible)).items():
+    for name, values in (whole | wording(pair, table, candidates.by_pair.differences, visible)).items():
         np.testing.assert_allclose(found[name], values[rows], atol=1e-5)

@@ -6,10 +6,11 @@ import pytest
 from support import classes, mapping_file, turtle, workshop
 
 from ontolace import Workspace
-from ontolace.cypher import ontologies, patches
+from ontolace.cypher import ontologies
+from ontolace.cypher.comparisons import Comparison
 from ontolace.cypher.connection import statements
+from ontolace.cypher.traversal import Traversal
 from ontolace.ingest.reader import read_ontology
-from ontolace.matcher.extension import expanding
 from ontolace.matcher.lace import label_search
 
 NAMES = [f"K{number}" for number in range(9)]
@@ -120,14 +121,14 @@ def test_a_version_that_another_alignment_takes_up_meanwhile_keeps_its_nodes(
 ):
     old, new = releases(tmp_path, 3, 2)
     first(old)
-    between, before = patches.Patch.between, workspace.mappings("a-b")
+    compare, before = Comparison.of, workspace.mappings("a-b")
 
     def meanwhile(*arguments):
         with Workspace(home) as other:
             other.import_mappings("a", "b@1", tmp_path / "mappings.tsv", name="other", repair="none")
-        return between(*arguments)
+        return compare(*arguments)
 
-    monkeypatch.setattr(patches.Patch, "between", meanwhile)
+    monkeypatch.setattr(Comparison, "of", meanwhile)
     workspace.update("a-b", target=new, yes=True)
     assert workspace.mappings("other") == before
     assert count(driver, "(:Class {curie: 'b:K0'})") == 2
@@ -160,18 +161,57 @@ def test_a_difference_that_the_server_has_no_memory_for_is_stored_whole(
     assert count(driver, "(:Class {curie: 'b:K0'})") == 1
 
 
-def test_extension_in_memory_is_the_graph_s_traversal(workspace, tmp_path):
-    files, store = list(releases(tmp_path, 5, 2)), workspace._context.store().ontologies
-    for name, file in zip("xy", files, strict=True):
+@pytest.mark.parametrize("seed", range(3))
+def test_a_release_is_traversed_before_it_is_stored_as_it_is_afterwards(workspace, tmp_path, seed):
+    files, store = list(releases(tmp_path, seed, 3)), workspace._context.store()
+    for name, file in zip("vwxy", [*files[:2], *files[1:]], strict=True):
         workspace.ingest(file, name=name)
-    sides, ids = list(map(read_ontology, files)), [version.id for version in store.versions()]
-    pairs = [(one.iri, other.iri) for one in sides[0].classes for other in sides[1].classes]
+    old, later = store.ontologies.versions()[:2], store.ontologies.versions()[2:]
+    new = list(map(read_ontology, files[1:]))
+    unstored = Traversal(
+        store.connection, [Comparison.of(*side, store.ontologies) for side in zip(old, new, strict=True)]
+    )
+    stored = Traversal(store.connection, later)
+    pairs = [(one.iri, other.iri) for one in new[0].classes for other in new[1].classes]
+    assert stored.expand(pairs, [], 100)
     for limit, mapped in ((100, pairs[:1]), (1, pairs[:1]), (1, pairs[::8][:3])):
-        assert (
-            set(expanding(*sides, limit)(pairs, mapped))
-            == set(store.expand(*ids, pairs, mapped, limit))
-            != set()
-        )
+        for frontier in (pairs[start::5] for start in range(5)):
+            assert set(unstored.expand(frontier, mapped, limit)) == set(
+                stored.expand(frontier, mapped, limit)
+            )
+    for entity in new[0].classes:
+        assert unstored.neighbours(0, [entity.iri]) >= stored.neighbours(0, [entity.iri])
+
+
+def test_nodes_without_digests_get_them_with_their_first_release(workspace, driver, first, tmp_path):
+    old, new = releases(tmp_path, 7, 2)
+    first(old)
+    driver.execute_query("MATCH (e:OntolaceEntity) REMOVE e.digest")
+    workspace.update("a-b", target=new, yes=True)
+    workspace.ingest(new, name="whole")
+    assert nodes_of(driver, "b") == nodes_of(driver, "whole")
+    assert count(driver, "(e:OntolaceEntity {ontology: 'b'})") == len(nodes_of(driver, "b"))
+    assert workspace.show("b@1")[1] == read_ontology(old)
+
+
+def test_a_match_extends_along_a_version_whose_nodes_an_update_takes_meanwhile(
+    workspace, first, tmp_path, monkeypatch
+):
+    old, new = releases(tmp_path, 3, 2)
+    first(old)
+    expand, answers = Traversal.expand, []
+
+    def meanwhile(*arguments):
+        if not answers:
+            workspace.update("a-b", target=new, yes=True)
+        answers.append(expand(*arguments))
+        return answers[-1]
+
+    monkeypatch.setattr(Traversal, "expand", meanwhile)
+    workspace.match(
+        "b", "b", name="other", method=lambda pairs: [float(a == b) for a, b in pairs], repair="none"
+    )
+    assert [bool(found) for found in answers[:2]] == [False, True]
 
 
 def test_an_update_that_searches_only_what_changed_gives_the_scores_of_a_full_one(

@@ -6,6 +6,7 @@ from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle
 from ontolace import Decision, InputError, Verdict
 from ontolace.cypher import ontologies
 from ontolace.cypher.connection import statements
+from ontolace.cypher.traversal import Traversal
 from ontolace.ingest.reader import read_ontology
 
 
@@ -159,13 +160,13 @@ def test_two_ontologies_with_one_derived_name_stay_apart(workspace, tmp_path):
 
 def test_the_frontier_pairs_parents_and_children_within_the_limit(workspace, tmp_path):
     lines = ("Top", "Mid < Top", "X < Mid", "Y < Mid")
-    store = workspace._context.store().ontologies
     for name in "ab":
         workspace.ingest(turtle(tmp_path, name, classes(*lines)))
+    store = workspace._context.store()
 
     def expand(limit, *mapped):
         pairs = [(A + name, B + name) for name in ("Mid", *mapped)]
-        found = store.expand(*(version.id for version in store.versions()), pairs[:1], pairs, limit)
+        found = Traversal(store.connection, store.ontologies.versions()).expand(pairs[:1], pairs, limit)
         return sorted(one.removeprefix(A) + other.removeprefix(B) for one, other in found)
 
     assert expand(4) == ["TopTop", "XX", "XY", "YX", "YY"]

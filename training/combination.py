@@ -33,6 +33,7 @@ from ontolace.matcher.lace.label_pairs import Views
 from ontolace.matcher.lace.label_search import LabelSearch
 from ontolace.matcher.lace.label_statistics import statistics_of
 from ontolace.matcher.lace.networks import embed, train_networks
+from ontolace.matcher.lace.pair_evidence import PairEvidence
 from ontolace.matcher.lace.reranking import Reranker, with_answers
 from ontolace.matcher.lace.scores import Scorer
 from ontolace.matcher.neural.encoder import Encoder
@@ -139,7 +140,7 @@ def _fit_stages(
 
 def _sample(whole: Sample, candidates: CandidateSet, reranker: Reranker, first: Combination | None) -> Sample:
     """Keep the pairs that are worth fitting to. Given the ``first`` weights, have them reranked."""
-    evidence, table = whole.evidence, candidates.table
+    evidence, table = whole.evidence, candidates.ends
     rows = are_close(evidence) & (evidence["judged"] > 0) & (evidence["veto"] + evidence["scoped"] == 0)
     # Among rivals with an equal label, a pair's score is divided after the weights have given it.
     for classes in (table.source, table.target):
@@ -147,8 +148,8 @@ def _sample(whole: Sample, candidates: CandidateSet, reranker: Reranker, first: 
     if not first:
         return whole.only(rows)
     is_read = np.isin(np.arange(len(rows)), Scorer(first, reranker).to_read(candidates))
-    own, table = whole.only(is_read), table.only(is_read)
-    evidence = own.evidence | with_answers(own.evidence, table, reranker(table))
+    own, labels = whole.only(is_read), candidates.table(is_read)
+    evidence = own.evidence | with_answers(own.evidence, labels, reranker(labels))
     evidence[SHORTFALL] = np.full(len(table), shortfall(evidence), np.float32)
     return own._replace(evidence=evidence).only(rows[is_read])
 
@@ -161,8 +162,9 @@ def _candidates(made: MadeUp, models: Models) -> tuple[Sample, CandidateSet, Rer
     embeddings = embed(networks, models, list(map(found.lexicon.stripped, pair.texts)))
     views = Views.of(found.split, found.bags, found.weights.words, found.weights.trigrams, embeddings)
     search = LabelSearch(pair, embeddings, models.hardware, None, [])
-    candidates = CandidateSet.retrieved(task, found.lexicon, views, found.weights.definitions, search, True)
-    ends = pair.iris(candidates.table.source, candidates.table.target)
+    by_pair = PairEvidence(pair, views, found.lexicon)
+    candidates = CandidateSet.of(task, found.lexicon, by_pair, found.weights.definitions, search, True)
+    ends = pair.iris(*pair.ends(candidates.codes))
     answers = np.array([one[2:] == other[2:] for one, other in ends])
     judged = [
         made.is_judged(*own, bool(equal))

@@ -11,13 +11,13 @@ from ontolace.model.curated import IfMissing
 from ontolace.model.errors import InputError
 from ontolace.model.problem import LintResult
 from ontolace.model.results import IntoResult, Suggestions
-from ontolace.workspace.arrival import arriving
 from ontolace.workspace.context import Context
 from ontolace.workspace.ontology_inputs import OntologyInput
 from ontolace.workspace.outputs import File, file_to_edit, output_file, path_of
 from ontolace.workspace.overwriting import check_overwriting
 from ontolace.workspace.preferences import Preferences
-from ontolace.workspace.preloading import matching_modules
+from ontolace.workspace.preloading import importing, matching_modules
+from ontolace.workspace.run_inputs import store_inputs
 
 
 class Curating:
@@ -55,10 +55,11 @@ class Curating:
         guidance = context.guidance(curated, None, background, rules, tracker)
         known = guidance.known and replace(guidance.known, may_be_empty=True)
         guidance = replace(guidance, known=known, is_fresh=fresh)
-        with arriving(name, source, target, context, tracker, *matching_modules(chosen), yes=yes) as arrival:
-            from ontolace.pipelines.suggest import suggest
+        with importing(matching_modules(chosen), tracker):
+            inputs = store_inputs(name, source, target, context, tracker, yes)
+        from ontolace.pipelines.suggest import suggest
 
-            return suggest(arrival, guidance, under, unmapped, path, chosen, context, tracker)
+        return suggest(inputs, guidance, under, unmapped, path, chosen, context, tracker)
 
     def export_into(
         self,

@@ -8,12 +8,12 @@ from ontolace.exchange.filters import check_filters
 from ontolace.exchange.formats import NOT_HELD, held_by, read_mappings, write_subset
 from ontolace.model.mapping_set import Refusal
 from ontolace.model.results import CheckResult, ConvertResult, ImportResult, RepairResult
-from ontolace.workspace.arrival import arriving
 from ontolace.workspace.context import Context
 from ontolace.workspace.mapping_inputs import MappingFile
 from ontolace.workspace.ontology_inputs import OntologyInput
 from ontolace.workspace.outputs import File, output_file, path_of
 from ontolace.workspace.overwriting import overwriting
+from ontolace.workspace.run_inputs import store_inputs
 
 
 class Exchanging:
@@ -73,8 +73,8 @@ class Exchanging:
         chosen, file = Settings(repair=repair), MappingFile.read(mappings)
         from ontolace.pipelines.mapping_files import import_file
 
-        with arriving(name, source, target, self._context, self._context.tracker(), yes=yes) as arrival:
-            return import_file(arrival, file, chosen, self._context)
+        inputs = store_inputs(name, source, target, self._context, self._context.tracker(), yes)
+        return import_file(inputs, file, chosen, self._context)
 
     def export(
         self,

@@ -14,12 +14,12 @@ from ontolace.model.results import MatchResult, PairResult, RankResult, TrainRes
 from ontolace.model.settings import Settings as BaseSettings
 from ontolace.pipelines.explain import explain
 from ontolace.pipelines.match_all import match_all
-from ontolace.workspace.arrival import arriving
 from ontolace.workspace.context import Context
 from ontolace.workspace.ontology_inputs import OntologyInput
 from ontolace.workspace.outputs import File, output_file, output_folder, path_of, shared_folder
 from ontolace.workspace.overwriting import check_overwriting, overwriting
-from ontolace.workspace.preloading import matching_modules
+from ontolace.workspace.preloading import importing, matching_modules
+from ontolace.workspace.run_inputs import store_inputs
 from ontolace.workspace.trained import adopt, find_trained, for_trained
 
 
@@ -67,16 +67,16 @@ class Matching:
         if learnt and given is None:
             given = context.methods.get((str(trained), learnt.method))
         guidance = replace(context.guidance(known, validation, background, rules, tracker), is_fresh=fresh)
-        with arriving(name, source, target, context, tracker, *matching_modules(chosen), yes=yes) as arrival:
-            from ontolace.pipelines.export import export
-            from ontolace.pipelines.match import run_match
+        with importing(matching_modules(chosen), tracker):
+            inputs = store_inputs(name, source, target, context, tracker, yes)
+        from ontolace.pipelines.export import export
+        from ontolace.pipelines.match import run_match
 
-            if learnt and folder:
-                adopt(learnt, folder, context.home)
-            if given is not None:
-                context.methods[arrival.alignment, chosen.method] = given
-            networks = learnt.networks if learnt else None
-            result = run_match(arrival, guidance, networks, chosen, context, tracker)
+        if learnt and folder:
+            adopt(learnt, folder, context.home)
+        if given is not None:
+            context.methods[inputs.alignment, chosen.method] = given
+        result = run_match(inputs, guidance, learnt.networks if learnt else None, chosen, context, tracker)
         if path:
             with tracker.stage("write", f"Writing {path.name}"), overwriting(path, context):
                 export(context, context.run(result.alignment), path)

@@ -53,6 +53,8 @@ def update(
         yield result
         stored = f"run {result.run}" if result.new_run else f"still at run {result.run}"
         say(f"Alignment {result.alignment}, {stored}. {result.summary}")
+        if result.rescored:
+            say(f"Scored again: {result.rescored:,} of {count(result.candidates, 'candidate')}")
         _mappings(result)
         if result.waiting:
             say("", f"Waiting for review from all updates, first in `ontolace queue`: {result.waiting:,}")

@@ -8,7 +8,6 @@ from contextlib import suppress
 from ontolace.cypher.connection import Connection, Row, Transaction
 from ontolace.cypher.decisions import decisions_in, node_of
 from ontolace.cypher.edges import (
-    Edge,
     as_proposed,
     candidate_from,
     edge_of,
@@ -76,10 +75,7 @@ class AlignmentStore:
             standing = Standing(record.applied_to([*history, *intake.decisions]), present)
             pairs = standing.apply(proposed)
             mappings = mapped(pairs)
-            edges = list(map(edge_of, pairs))
-            digests = {edge[2]["digest"]: True for edge in edges}
-            kept = set(transaction.run("keep_edges", digests=digests, **ends)[0]["digests"])
-            _create_edges(transaction, [edge for edge in edges if edge[2]["digest"] not in kept], ends)
+            _write_difference(transaction, pairs, ends)
             run = {
                 "properties": properties | {"mappings": len(mappings)},
                 "record": record_of(mappings),
@@ -117,9 +113,8 @@ class AlignmentStore:
             standing = Standing(
                 decisions_in(transaction.run("read_decisions", name=name, after=0, about=about))
             )
-            transaction.run("delete_pairs", iris=list(iris), **ends)
-            pairs = standing.apply(as_proposed(stored))
-            _create_edges(transaction, [edge_of(c) for c in pairs if iris & set(c.mapping.pair)], ends)
+            pairs = [c for c in standing.apply(as_proposed(stored)) if iris & set(c.mapping.pair)]
+            _write_difference(transaction, pairs, ends, list(iris))
             transaction.run("touch_networks", name=name, iris=list(touched))
 
         if decisions:
@@ -151,7 +146,7 @@ class AlignmentStore:
         return sorted((candidate_from(row).mapping for row in rows), key=lambda mapping: mapping.claim)
 
     def counts(self, name: str) -> Row:
-        """Count the ``mappings``, and the pairs that updates have left ``waiting`` for review."""
+        """Count the ``mappings``, all ``candidates``, and those that updates have left ``waiting``."""
         return self._connection.read_whole("count_edges", name=name)[0]
 
     def tally(self, name: str) -> Row:
@@ -208,7 +203,14 @@ def _pairs_of(transaction: Transaction, name: str, iris: Iterable[str]) -> list[
     return list(map(candidate_from, transaction.run("read_pairs", name=name, iris=list(iris))))
 
 
-def _create_edges(transaction: Transaction, edges: Sequence[Edge], ends: Row) -> None:
+def _write_difference(
+    transaction: Transaction, pairs: Sequence[Candidate], ends: Row, iris: list[str] | None = None
+) -> None:
+    """Make ``pairs`` the edges of an alignment, or of some of its ``iris``. An edge that is right stays."""
+    edges = list(map(edge_of, pairs))
+    digests = {edge[2]["digest"]: True for edge in edges}
+    kept = set(transaction.run("keep_edges", digests=digests, iris=iris, **ends)[0]["digests"])
+    edges = [edge for edge in edges if edge[2]["digest"] not in kept]
     for kind, is_mapped in (("MAPS_TO", True), ("CANDIDATE", False)):
         for batch in batches(edge for edge in edges if (edge[2]["outcome"] is None) == is_mapped):
             transaction.run("create_edges", type=kind, rows=batch, **ends)

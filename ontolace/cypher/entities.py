@@ -1,11 +1,14 @@
 """Entities as the rows that the statements write and read."""
 
+import hashlib
+import json
 from collections import defaultdict
-from collections.abc import Container, Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any
 
 from ontolace.cypher.connection import Row
+from ontolace.cypher.packing import row_of
 from ontolace.model.iri import OBO, words_of
 from ontolace.model.ontology import Entity, EntityKind, Label, LabelKind, Ontology
 from ontolace.model.prefixes import Prefixes
@@ -26,56 +29,76 @@ _LISTS = ("xrefs", "alt_ids", "replaced_by", "consider")
 _RELATION_NAMES = {OBO + "BFO_0000050": "part of", OBO + "BFO_0000051": "has part"}
 
 
-def links_by_type(ontology: Ontology) -> dict[str, list[Link]]:
-    names = _RELATION_NAMES | {
+class Nodes:
+    """The nodes and links of one ontology. The IRIs that it only links to get nodes too."""
+
+    def __init__(self, ontology: Ontology) -> None:
+        self.ontology, self._entities = ontology, {entity.iri: entity for entity in ontology.entities}
+        self.links, prefixes = _links_by_type(ontology), Prefixes(ontology.prefixes.items())
+        linked = {link[1] for group in self.links.values() for link in group}.difference(self._entities)
+        self._curies = {iri: prefixes.curie(iri) for iri in (*self._entities, *sorted(linked))}
+        names = defaultdict(list)
+        for iri, _, properties in self.links["RELATED_TO"]:
+            names[iri].append(properties["property"])
+        #: By IRI: a hash of all that a node and its links hold.
+        self.digests = {
+            iri: _digest([curie, names.get(iri), iri in self._entities and row_of(self._entities[iri])])
+            for iri, curie in self._curies.items()
+        }
+
+    def rows(self, iris: Iterable[str]) -> Iterator[Row]:
+        """Make the rows of some nodes."""
+        for iri in iris:
+            entity = self._entities.get(iri)
+            properties = _properties(entity) if entity else {"kind": "external"}
+            labels = [
+                [normalise(label.written), label.written, label.kind.value, label.language or None, rank]
+                for rank, label in enumerate(entity.labels if entity else ())
+            ]
+            properties |= {"curie": self._curies[iri], "digest": self.digests[iri]}
+            yield {"iri": iri, "properties": properties, "labels": labels}
+
+
+def _digest(content: object) -> str:
+    return hashlib.blake2b(json.dumps(content).encode(), digest_size=9).hexdigest()
+
+
+def _properties(entity: Entity) -> Row:
+    return {
+        "kind": entity.kind.value,
+        "label": entity.label,
+        "definition": entity.definition or None,
+        "deprecated": entity.deprecated,
+        "use_in_alignment": entity.use_in_alignment,
+        **{field: list(getattr(entity, field)) or None for field in _LISTS},
+    }
+
+
+def _links_by_type(ontology: Ontology) -> dict[str, list[Link]]:
+    titles = _RELATION_NAMES | {
         e.iri: e.label
         for e in ontology.entities
         if e.kind is not EntityKind.CLASS and e.labels[0].kind is not LabelKind.IRI
     }
+
+    @cache
+    def restriction(relation: str) -> Row:
+        name = normalise(titles.get(relation) or words_of(relation)).replace(" ", "_")
+        # Older OBO-to-OWL converters put UNDEFINED_ before a relation without an ID space.
+        return {"property": name.removeprefix("undefined_"), "property_iri": relation}
+
     links: dict[str, list[Link]] = defaultdict(list)
     for entity in ontology.entities:
         iri = entity.iri
         hierarchy = "SUBCLASS_OF" if entity.kind is EntityKind.CLASS else "SUBPROPERTY_OF"
         links[hierarchy] += [(iri, parent, {"logical": True}) for parent in entity.parents]
         links[hierarchy] += [(iri, parent, {"logical": False}) for parent in entity.broader]
-        for relation, filler in entity.related:
-            name = normalise(names.get(relation) or words_of(relation)).replace(" ", "_")
-            # Older OBO-to-OWL converters put UNDEFINED_ before a relation without an ID space.
-            properties = {"property": name.removeprefix("undefined_"), "property_iri": relation}
-            links["RELATED_TO"].append((iri, filler, properties))
+        links["RELATED_TO"] += [(iri, filler, restriction(relation)) for relation, filler in entity.related]
         for group, parts in enumerate(entity.implied_by):
             links["IMPLIED_BY"] += [(iri, part, {"group": group}) for part in parts]
         for kind, field in _PLAIN_LINKS.items():
             links[kind] += [(iri, other, {}) for other in getattr(entity, field)]
     return links
-
-
-def curies_of(ontology: Ontology, links: dict[str, list[Link]]) -> dict[str, str]:
-    """Give each node its CURIE: the entities, and then the IRIs that are only linked to."""
-    prefixes, own = Prefixes(ontology.prefixes.items()), [entity.iri for entity in ontology.entities]
-    linked = {link[1] for group in links.values() for link in group}.difference(own)
-    return {iri: prefixes.curie(iri) for iri in (*own, *sorted(linked))}
-
-
-def node_rows(ontology: Ontology, curies: dict[str, str], only: Container[str]) -> Iterator[Row]:
-    """Make the rows of some nodes."""
-    for entity in (entity for entity in ontology.entities if entity.iri in only):
-        properties = {
-            "kind": entity.kind.value,
-            "curie": curies[entity.iri],
-            "label": entity.label,
-            "definition": entity.definition or None,
-            "deprecated": entity.deprecated,
-            "use_in_alignment": entity.use_in_alignment,
-            **{field: list(getattr(entity, field)) or None for field in _LISTS},
-        }
-        labels = [
-            [normalise(label.written), label.written, label.kind.value, label.language or None, rank]
-            for rank, label in enumerate(entity.labels)
-        ]
-        yield {"iri": entity.iri, "properties": properties, "labels": labels}
-    for iri in (iri for iri in islice(curies, len(ontology.entities), None) if iri in only):
-        yield {"iri": iri, "properties": {"kind": "external", "curie": curies[iri]}, "labels": []}
 
 
 def entity_from(row: Row) -> Entity:

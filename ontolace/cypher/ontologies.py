@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ontolace.cypher.connection import Connection, Transaction
-from ontolace.cypher.entities import curies_of, entity_from, links_by_type, node_rows
+from ontolace.cypher.entities import Nodes, entity_from
 from ontolace.cypher.packing import packed, unpacked
 from ontolace.cypher.schema import exclusively
 from ontolace.cypher.version_rows import Provenance, find_in, publish_version, version_from
@@ -36,7 +36,7 @@ class OntologyStore:
     """``workspace`` marks what this workspace stages. It must run one ``add``, ``unpack`` or ``remove`` at a
     time.
 
-    A version never changes, so a large one is read from the graph once, and then from the folder ``copies``.
+    A version never changes, so what the graph gave for a large one is cached in the folder ``copies``.
     """
 
     def __init__(self, connection: Connection, workspace: str, copies: Path) -> None:
@@ -64,11 +64,9 @@ class OntologyStore:
         last = max((own.number for own in self.versions() if own.ontology == provenance.name), default=0)
         version_id = self._stage(ontology, provenance.name, last + 1, tracker)
         with tracker.stage("ingest", f"Publishing {provenance.name}"):
-            version = exclusively(
+            return exclusively(
                 self._connection, lambda tx: publish_version(tx, version_id, ontology, provenance)
             )
-        self.keep_copy(version.id, ontology.entities)
-        return version
 
     def unpack(self, version: Version, tracker: Tracker) -> None:
         """Give a version that is kept as a difference its own nodes again, so that a run can stand on it."""
@@ -86,18 +84,18 @@ class OntologyStore:
         exclusively(self._connection, adopt)
 
     def _stage(self, ontology: Ontology, name: str, number: int, tracker: Tracker) -> str:
-        version_id, links = uuid.uuid4().hex, links_by_type(ontology)
-        total = len(ontology.entities) + sum(map(len, links.values())) // 4
+        with tracker.stage("ingest", f"Preparing {name}"):
+            version_id, nodes = uuid.uuid4().hex, Nodes(ontology)
+        total = len(nodes.digests) + sum(map(len, nodes.links.values())) // 4
         with tracker.stage("ingest", f"Storing {name}", total) as advance:
             self._connection.write("stage_version", id=version_id, workspace=self._workspace)
-            curies = curies_of(ontology, links)
-            for nodes in batches(node_rows(ontology, curies, curies)):
-                self._connection.write("stage_entities", id=version_id, name=name, number=number, rows=nodes)
-                advance(len(nodes))
-            for kind, rows in links.items():
-                for batch in batches(rows):
-                    self._connection.write("stage_links", id=version_id, type=kind, rows=batch)
-                    advance(len(batch) // 4)
+            for batch in batches(nodes.rows(nodes.digests)):
+                self._connection.write("stage_entities", id=version_id, name=name, number=number, rows=batch)
+                advance(len(batch))
+            for kind, rows in nodes.links.items():
+                for links in batches(rows):
+                    self._connection.write("stage_links", id=version_id, type=kind, rows=links)
+                    advance(len(links) // 4)
         return version_id
 
     def load(self, version: Version) -> Ontology:
@@ -109,14 +107,26 @@ class OntologyStore:
             version.iri, tuple(entities), version.prefixes, version.warnings, release=version.release
         )
 
+    def digests(self, version: Version) -> dict[str, str]:
+        """Read each node's digest, by its IRI. The nodes of an earlier Ontolace have none."""
+        return dict(self._connection.read("read_digests", id=version.id)[0]["digests"])
+
+    def entities(self, version: Version, iris: Sequence[str]) -> list[Entity]:
+        """Read some entities of a version that a run stands on."""
+        found = self._read(version.id, iris)
+        if not any(own.id == version.id and not own.base for own in self.versions()):
+            raise InputError(f"{version} was removed or superseded by another command. Try again")
+        return found
+
+    def _read(self, version_id: str, iris: Sequence[str] | None) -> list[Entity]:
+        parts = self._connection.read("read_entities", id=version_id, iris=iris)
+        return sorted((entity_from(row) for part in parts for row in part["rows"]), key=lambda e: e.iri)
+
     def _entities(self, version_id: str) -> list[Entity]:
         differences: list[tuple[list[Entity], list[str]]] = []
         while (entities := self._copy(version_id)) is None:
             if not self._base_of(version_id):
-                parts = self._connection.read("read_entities", id=version_id)
-                entities = sorted(
-                    (entity_from(row) for part in parts for row in part["rows"]), key=lambda e: e.iri
-                )
+                entities = self._read(version_id, None)
             # An update may have taken the nodes over while they were being read.
             rows = self._connection.read_whole("read_difference", id=version_id)
             if not rows:
@@ -125,7 +135,7 @@ class OntologyStore:
                 differences.append(unpacked(rows[0]["difference"]))
                 version_id = rows[0]["base"]
             elif entities is not None:
-                self.keep_copy(version_id, entities)
+                self._keep_copy(version_id, entities)
                 break
         by_iri = {entity.iri: entity for entity in entities}
         for own, absent in reversed(differences):
@@ -137,7 +147,7 @@ class OntologyStore:
     def _base_of(self, version_id: str) -> str:
         return next((version.base for version in self.versions() if version.id == version_id), "")
 
-    def keep_copy(self, version_id: str, entities: Sequence[Entity]) -> None:
+    def _keep_copy(self, version_id: str, entities: Sequence[Entity]) -> None:
         """A copy is only a cache, so one that cannot be written or read is done without."""
         if len(entities) >= COPIED_FROM:
             with suppress(OSError, OntolaceError):
@@ -200,26 +210,6 @@ class OntologyStore:
         for version in versions:
             self.drop_copy(version.id)
         self._clear_debris()
-
-    def expand(
-        self,
-        source: str,
-        target: str,
-        frontier: Sequence[tuple[str, str]],
-        mapped: Sequence[tuple[str, str]],
-        limit: int,
-    ) -> list[tuple[str, str]]:
-        """Pair up the parents, and the children, of each pair in the frontier, up to ``limit`` for each."""
-        rows = self._connection.read(
-            "expand_frontier",
-            source=source,
-            target=target,
-            frontier=list(frontier),
-            mapped_subjects={subject: True for subject, _ in mapped},
-            mapped_objects={other: True for _, other in mapped},
-            limit=limit,
-        )
-        return [(row["subject"], other) for row in rows for other in row["objects"]]
 
     def _clear_debris(self) -> None:
         """Delete removed versions, and what a command that was killed left staged."""

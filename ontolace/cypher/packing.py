@@ -18,15 +18,16 @@ _LISTS = [
 
 def packed(entities: Iterable[Entity], absent: Iterable[str] = ()) -> bytes:
     """Pack some entities, and the IRIs of those that are ``absent``. This is part of the storage format."""
-    rows = [
-        (
-            (e.iri, e.kind, e.definition, e.deprecated, e.use_in_alignment),
-            [(label.written, label.kind, label.language) for label in e.labels],
-            {name: value for name in _LISTS if (value := getattr(e, name))},
-        )
-        for e in entities
-    ]
+    rows = list(map(row_of, entities))
     return zlib.compress(json.dumps([rows, list(absent)], separators=(",", ":")).encode(), 1)
+
+
+def row_of(entity: Entity) -> tuple[object, ...]:
+    return (
+        (entity.iri, entity.kind, entity.definition, entity.deprecated, entity.use_in_alignment),
+        [(label.written, label.kind, label.language) for label in entity.labels],
+        {name: value for name in _LISTS if (value := getattr(entity, name))},
+    )
 
 
 def unpacked(content: bytes) -> tuple[list[Entity], list[str]]:

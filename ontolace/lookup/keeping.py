@@ -92,7 +92,7 @@ def _meanings(stem: Path, index: Index, trained: Networks, context: Context) -> 
                 folder = _embed_labels(stem, model, index, context)
 
     def load() -> Readers:
-        with context.tracker().stage("load", "Loading PyTorch"):
+        with context.tracker().stage("import", "Starting PyTorch"):
             from ontolace.lookup.models import LookupModels
         with _offering_fast(), NETWORKS:
             return LookupModels(model, trained, context)
@@ -114,7 +114,7 @@ def _offering_fast() -> Iterator[None]:
 def _embed_labels(stem: Path, model: str, index: Index, context: Context) -> Path:
     """The matcher's cache serves here too, so a new release costs only its new labels."""
     tracker = context.tracker()
-    with tracker.stage("load", "Loading PyTorch"):
+    with tracker.stage("import", "Starting PyTorch"):
         from ontolace.matcher.neural.encoder import Encoder
         from ontolace.matcher.neural.hardware import Hardware
         from ontolace.matcher.neural.models import Models

@@ -43,6 +43,15 @@ def number_keys(keys: Sequence[Hashable]) -> Ints:
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
 
 
+def places_in(known: Ints, wanted: Ints) -> Ints:
+    """Find where each ``wanted`` number stands among the ``known`` ones, or give -1."""
+    if not len(known):
+        return np.full(len(wanted), -1)
+    order = np.argsort(known, kind="stable")
+    places = order[np.searchsorted(known[order], wanted).clip(max=len(known) - 1)]
+    return np.where(known[places] == wanted, places, -1)
+
+
 def unit_rows(vectors: Floats) -> Floats:
     """Scale each row to length 1, in place. A row of zeros stays as it is."""
     vectors /= np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-6)[:, None]

@@ -24,6 +24,18 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class Earlier:
+    """What the graph has for a method that is to score only what a release touches."""
+
+    #: The last run's pairs of live classes, as its method scored them.
+    pairs: Sequence[Mapping]
+    #: From a side's number and some changed classes, to all classes whose evidence they are a part of.
+    neighbours: Callable[[int, Sequence[str]], Iterable[str]]
+    #: False for a dry run, after which the graph still has these pairs.
+    is_replaced: bool = True
+
+
+@dataclass(frozen=True)
 class Task:
     """Two ontologies and whatever else the user gave. ``background`` is by file name.
 
@@ -39,6 +51,7 @@ class Task:
     accepted: tuple[Mapping, ...] = ()
     rejected: tuple[Mapping, ...] = ()
     finds_names: bool = True
+    earlier: Earlier | None = None
 
     @cached_property
     def pair(self) -> Pair:
@@ -80,6 +93,8 @@ class Matcher(ABC):
         self.task, self.pair, self.networks, self.settings = task, task.pair, networks, settings
         self.models, self.tracker, self.state = models, models.tracker, dict(state or {})
         self.threshold = settings.threshold or self.THRESHOLD
+        #: The pairs that ``match`` took from the task's earlier ones, and did not score again.
+        self.reused: set[IriPair] = set()
 
     @classmethod
     @abstractmethod

@@ -151,6 +151,14 @@ class Pair:
         ends = [(self.source.position.get(s, -1), self.target.position.get(t, -1)) for s, t in pairs]
         return np.array(ends, dtype=np.int64).reshape(-1, 2)
 
+    def codes(self, source: Ints, target: Ints) -> Ints:
+        """Give each pair of classes one number, which is -1 if one of its classes is."""
+        return np.where((source < 0) | (target < 0), -1, source * len(self.target) + target)
+
+    def ends(self, codes: Ints) -> tuple[Ints, Ints]:
+        """Turn ``codes`` back into source and target classes."""
+        return np.divmod(codes, len(self.target))
+
     def iris(self, source: Ints, target: Ints) -> list[tuple[str, str]]:
         ones, others = self.source.entities, self.target.entities
         return [(ones[s].iri, others[t].iri) for s, t in zip(source.tolist(), target.tolist(), strict=True)]

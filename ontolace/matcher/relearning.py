@@ -14,6 +14,7 @@ from ontolace.matcher.words import words
 from ontolace.model.doubt import EQUIVALENT, Doubt
 from ontolace.model.mapping import (
     DECIDED,
+    SCORED,
     Candidate,
     Claim,
     Mapping,
@@ -77,6 +78,19 @@ def _unreviewed(candidate: Candidate) -> Candidate:
     outcome = candidate.proposed or candidate.outcome
     mapping = replace(candidate.mapping, review="", warning=None)
     return Candidate(mapping, Outcome.MAPPED if outcome == Outcome.REMOVED else outcome)
+
+
+def as_scored(pairs: Sequence[Candidate]) -> list[Mapping]:
+    """Give the pairs that a method scored, without what selection, repair and learning made of them."""
+
+    def first(mapping: Mapping) -> Mapping:
+        if FIRST_SCORE not in mapping.evidence:
+            return mapping
+        evidence = dict(mapping.evidence)
+        return replace(mapping, score=evidence.pop(FIRST_SCORE), evidence=evidence)
+
+    scored = {c.mapping.pair: c.mapping for c in pairs if c.mapping.origin in SCORED}
+    return [first(mapping.as_equivalence()) for mapping in scored.values()]
 
 
 def refit(mappings: Sequence[Mapping], answers: Sequence[bool | None]) -> list[Mapping]:

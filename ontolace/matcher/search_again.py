@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ontolace.matcher.arrays import Floats, Ints, Neighbours, best_in_group, score_to_beat
+from ontolace.matcher.arrays import Floats, Ints, Neighbours, best_in_group, places_in, score_to_beat
 
 #: Searches some queries among some keys, both given by their places. It may leave out what is below a floor.
 Search = Callable[[Ints, Ints, Floats | None], Neighbours]
@@ -32,7 +32,7 @@ def search_again(before: Found | None, queries: Ints, keys: Ints, k: int, search
     every = np.arange(len(queries)), np.arange(len(keys))
     if before is None:
         return Found(queries, keys, *search(*every, None))
-    query_now, key_now = _places(before.queries, queries), _places(before.keys, keys)
+    query_now, key_now = places_in(queries, before.queries), places_in(keys, before.keys)
     rows, columns = query_now[before.rows], key_now[before.columns]
     settled = np.setdiff1d(query_now[query_now >= 0], rows[columns < 0])
     stays = np.isin(rows, settled)
@@ -48,10 +48,3 @@ def search_again(before: Found | None, queries: Ints, keys: Ints, k: int, search
     rows, columns, scores = (np.concatenate(own) for own in zip(*parts, strict=True))
     best = best_in_group(rows, scores, k)
     return Found(queries, keys, rows[best], columns[best], scores[best])
-
-
-def _places(old: Ints, new: Ints) -> Ints:
-    """Find where each old id stands among the new ones, or give -1."""
-    order = np.argsort(new)
-    places = order[np.searchsorted(new, old, sorter=order).clip(max=len(new) - 1)]
-    return np.where(new[places] == old, places, -1)

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from ontolace.model.settings import Settings
 
 FORMAT = 1
-#: Raise it whenever Lace cannot go on from what an earlier run learnt, as with new weights for the pair
-#: model. Such a run is trained again when it is next updated.
+#: Raise it whenever Lace cannot go on from what an earlier run learnt, as with new evidence, or new weights
+#: for the pair model. Such a run is trained again when it is next updated.
 REVISION = 3
 #: The name of the file that holds a ``Learnt`` in a folder from `train`.
 TRAINED = "trained.json.gz"
@@ -84,9 +84,9 @@ class Tuning:
         return folder / "outputs" / f"{self.key}.sqlite"
 
 
-def neighbours_files(key: str, folder: Path) -> list[Path]:
-    """These cache each label's nearest ones, from the source and from the target."""
-    return [folder / "outputs" / f"{key}.{side}.npz" for side in ("source", "target")]
+def candidate_files(key: str, folder: Path) -> list[Path]:
+    """These cache each label's nearest ones, from the source and from the target, and the pairs' evidence."""
+    return [folder / "outputs" / f"{key}.{part}.npz" for part in ("source", "target", "evidence")]
 
 
 #: A method's networks, by the part that each plays.

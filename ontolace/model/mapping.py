@@ -94,6 +94,9 @@ Claim = tuple[str, str, Relation]
 #: With these statuses, the reviewers' word decides whether a pair is a mapping.
 DECIDED = (Status.ACCEPTED, Status.REJECTED, Status.REOPENED)
 REVIEWS = (Status.ACCEPTED, Status.REJECTED, Status.UNSURE, Status.DISPUTED, Status.REOPENED)
+#: The origins of the pairs that a method has scored as equivalences, and of all that it has scored.
+SCORED = (Origin.EXACT, Origin.MODEL, Origin.EXTENSION)
+PREDICTED = (*SCORED, Origin.SUBSUMPTION)
 #: No person has had a hand in a mapping with one of these statuses.
 UNVOUCHED = (Status.PREDICTED, Status.JUDGED)
 #: The kind of warning on an undecided mapping whose class has changed its meaning, or replaces another.

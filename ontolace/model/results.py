@@ -66,13 +66,18 @@ class MatchResult(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class UpdateResult(Difference):
-    """``run`` is the current one afterwards. ``waiting`` counts what this or an earlier update left open."""
+    """``run`` is the current one afterwards. ``waiting`` counts what this or an earlier update left open.
+
+    The run keeps so many ``candidates``, its mappings included. Of those, so many were ``rescored``.
+    """
 
     alignment: str
     run: int
     new_run: bool
     mappings: int
     waiting: int
+    candidates: int
+    rescored: int = 0
     needs_review: tuple[MappingChange, ...] = ()
     retrain: bool = False
     seconds: dict[str, float]

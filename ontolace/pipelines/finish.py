@@ -11,6 +11,7 @@ from ontolace.model.doubt import UNJUDGED_MAPPED, Doubt
 from ontolace.model.judgement import Verdicts
 from ontolace.model.mapping import (
     DECIDED,
+    PREDICTED,
     Candidate,
     Claim,
     Flag,
@@ -37,7 +38,6 @@ from ontolace.workspace.ontology_inputs import Sides, present_in, unpack
 
 #: A run keeps so many of the conflicts that repair could not resolve.
 _KEPT = 50
-_PREDICTED = (Origin.EXACT, Origin.MODEL, Origin.EXTENSION, Origin.SUBSUMPTION)
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ class Finish:
             c
             for c in without_verdicts(draft.pairs, self._record.threshold)
             if c.mapping.pair not in given
-            and (context.isdisjoint(c.mapping.pair) or c.mapping.origin not in _PREDICTED)
+            and (context.isdisjoint(c.mapping.pair) or c.mapping.origin not in PREDICTED)
         ]
         # Whether a premise holds is settled anew below.
         found = [

@@ -13,10 +13,10 @@ from ontolace.model.settings import Settings
 from ontolace.pipelines.coherence import check_mappings, repair_mappings
 from ontolace.pipelines.curated import as_taken_in, take_in
 from ontolace.pipelines.finish import Draft, Finish
-from ontolace.workspace.arrival import Arrival
 from ontolace.workspace.context import Context
 from ontolace.workspace.mapping_inputs import MappingFile, as_known
 from ontolace.workspace.ontology_inputs import Sides
+from ontolace.workspace.run_inputs import RunInputs
 
 
 def check_file(sides: Sides, file: MappingFile, settings: Settings, tracker: Tracker) -> CheckResult:
@@ -71,14 +71,14 @@ def repair_file(
     )
 
 
-def import_file(arrival: Arrival, file: MappingFile, settings: Settings, context: Context) -> ImportResult:
+def import_file(inputs: RunInputs, file: MappingFile, settings: Settings, context: Context) -> ImportResult:
     """Publish a file's mappings as a run, and record the decisions that it holds."""
-    name, sides = arrival.alignment, arrival.sides()
+    name, sides = inputs.alignment, inputs.sides
     placed, record = file.placed(sides), RunRecord(settings, file=file.path.name)
     pairs = as_mapped({m.claim: m for m in placed.between}.values())
     taken = take_in(name, file, placed.between, sides, context)
     finish = Finish(Draft(name, sides, pairs, record, intake=taken), context, context.tracker())
-    number = finish.publish(arrival.versions())
+    number = finish.publish(inputs.versions)
     return ImportResult(
         alignment=name,
         run=number,

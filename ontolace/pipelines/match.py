@@ -1,12 +1,13 @@
 """The main job, from two stored versions to a published run."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ontolace.cypher.traversal import Traversal
 from ontolace.matcher.base import Matcher, Task, hardware_for
 from ontolace.matcher.class_arrays import Pair
-from ontolace.matcher.extension import Expand, IriPair, expanding
+from ontolace.matcher.extension import Expand, IriPair
 from ontolace.matcher.lessons import lessons_from, with_lessons
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.models import Models
@@ -15,7 +16,6 @@ from ontolace.model.curated import Intake
 from ontolace.model.decision import Verdict
 from ontolace.model.learnt import GIVEN, NOT_TRAINED, Learnt, Networks, Training
 from ontolace.model.mapping import Candidate, Claim, Flag, Origin, Outcome, Relation, Status, mapped
-from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
 from ontolace.model.results import MatchResult
 from ontolace.model.rules import LearntRule, Rule
@@ -26,15 +26,15 @@ from ontolace.pipelines.curated import as_taken_in, take_in
 from ontolace.pipelines.finish import Draft, Finish
 from ontolace.pipelines.train import for_languages, task_of
 from ontolace.versions.carry_over import change_flags, still_there, with_replacements
-from ontolace.workspace.arrival import Arrival
 from ontolace.workspace.context import Context
 from ontolace.workspace.database import Store
 from ontolace.workspace.guidance import Background, Guidance
-from ontolace.workspace.ontology_inputs import Sides, present_in
+from ontolace.workspace.ontology_inputs import Sides, present_in, unpack
+from ontolace.workspace.run_inputs import RunInputs
 
 
 def run_match(
-    arrival: Arrival,
+    inputs: RunInputs,
     guidance: Guidance,
     networks: Networks | None,
     settings: Settings,
@@ -46,10 +46,10 @@ def run_match(
 
     A run that ``suggests`` rows for a curated set also learns from the set's rejections.
     """
-    name, store, asked = arrival.alignment, context.store(), settings.model_dump(mode="json")
+    name, store, asked = inputs.alignment, context.store(), settings.model_dump(mode="json")
     kind = matcher_named(settings.method, context.methods.get((name, settings.method)))
-    with tracker.stage("graph", "Reading labels and neighbourhoods"):
-        sides = arrival.sides()
+    sides, versions = inputs.sides, inputs.versions
+    with tracker.stage("graph", "Reading the decisions"):
         runs = [run for run in store.alignments.runs() if run.alignment == name]
         given, guidance, kept, notes = _continued(guidance, runs, sides, kind, context)
         taken = take_in(name, guidance.known, given.known, sides, context) if guidance.known else Intake()
@@ -70,7 +70,7 @@ def run_match(
         matcher = kind(
             task, kind.train([task], settings, models) if networks is None else networks, settings, models
         )
-        pairs = matcher.match(traversing(arrival.versions, matcher, store))
+        pairs = matcher.match(traversing(Traversal(store.connection, versions), settings, context))
         chosen, state = matcher.summary(), matcher.state
         learnt = context.home.keep_learnt(Learnt.of(matcher.networks, settings, state))
         training = Training.of(matcher.networks)
@@ -97,7 +97,6 @@ def run_match(
     draft = Draft(name, sides, pairs, record, learnt, given.known, flags, intake=taken)
     finish = Finish(draft, context, tracker)
     misses = [c for c in finish.proposed if c.outcome not in (Outcome.MAPPED, Outcome.REMOVED)]
-    versions = arrival.versions()
     warnings = [
         *dict.fromkeys(f"{v}: {own}" for v in versions for own in v.warnings),
         *warnings,
@@ -189,16 +188,16 @@ def _with_open_questions(
     return with_replacements(pairs, earlier, before, present), change_flags(earlier)
 
 
-def traversing(versions: Callable[[], Sequence[Version]], matcher: Matcher, store: Store) -> Expand:
-    """Extend mappings by Cypher traversal. The versions need only be stored by the time of the first."""
+def traversing(graph: Traversal, settings: Settings, context: Context) -> Expand:
+    """Extend mappings by Cypher traversal."""
 
     def expand(frontier: Sequence[IriPair], mapped: Sequence[IriPair]) -> Iterable[IriPair]:
-        ids, limit = [version.id for version in versions()], matcher.settings.extension_limit
-        found = store.ontologies.expand(ids[0], ids[1], frontier, mapped, limit)
-        if any(version.base and version.id in ids for version in store.ontologies.versions()):
-            # Another command's update has taken the nodes over meanwhile.
-            return expanding(matcher.task.source, matcher.task.target, limit)(frontier, mapped)
-        return found
+        found, store = graph.expand(frontier, mapped, settings.extension_limit), context.store()
+        if not any(version.base and version in graph.versions for version in store.ontologies.versions()):
+            return found
+        # Another command's update has taken the nodes over meanwhile.
+        unpack(graph.versions, store, context.home, Tracker())
+        return expand(frontier, mapped)
 
     return expand
 

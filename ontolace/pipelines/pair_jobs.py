@@ -12,9 +12,9 @@ from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
 from ontolace.model.settings import Settings
 from ontolace.system.files import replacing, scratch_folder
-from ontolace.workspace.arrival import Arrival
 from ontolace.workspace.context import Context
 from ontolace.workspace.guidance import Guidance
+from ontolace.workspace.run_inputs import RunInputs
 
 RETRIES = 3
 #: An alignment's name, and its two versions.
@@ -25,7 +25,7 @@ def match_pair(job: PairJob, settings: Settings, context: Context) -> tuple[str,
     """Match one pair in this process, and return the warnings."""
     from ontolace.pipelines.match import run_match
 
-    result = run_match(Arrival.of(*job, context), Guidance(), None, settings, context, Tracker())
+    result = run_match(RunInputs.of(*job, context, Tracker()), Guidance(), None, settings, context, Tracker())
     kept = f"{job[0]} keeps its last match's {', '.join(result.kept)}; `match --fresh` drops that"
     return (*result.warnings, *[kept] * bool(result.kept))
 

@@ -14,14 +14,14 @@ from ontolace.pipelines.provenance import published
 from ontolace.review.hierarchy import Hierarchy
 from ontolace.review.scope import Scope, scope_under
 from ontolace.review.state import RunState
-from ontolace.workspace.arrival import Arrival
 from ontolace.workspace.context import Context
 from ontolace.workspace.guidance import Guidance
 from ontolace.workspace.overwriting import overwriting
+from ontolace.workspace.run_inputs import RunInputs
 
 
 def suggest(
-    arrival: Arrival,
+    inputs: RunInputs,
     guidance: Guidance,
     under: str | None,
     unmapped: bool,
@@ -32,10 +32,9 @@ def suggest(
 ) -> Suggestions:
     """Match the whole ontologies with the set as known, and keep the new mappings that were asked for."""
     assert guidance.known
-    with tracker.stage("graph", "Reading labels and neighbourhoods"):
-        name, sides = arrival.alignment, arrival.sides()
+    name, sides = inputs.alignment, inputs.sides
     scope = Scope() if under is None else scope_under(under, [Hierarchy(side.ontology) for side in sides])
-    result = run_match(arrival, guidance, None, settings, context, tracker, suggests=True)
+    result = run_match(inputs, guidance, None, settings, context, tracker, suggests=True)
     state = RunState(context, context.run(name, result.run))
     pairs, judged = state.snapshot().pairs, Judgements(guidance.known.within(sides), state.present)
     scope = scope.unmapped(pairs, has_set=True) if unmapped else scope

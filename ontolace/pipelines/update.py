@@ -1,24 +1,18 @@
 """Takes an alignment to new versions with all that its run learnt."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
-from ontolace.cypher.connection import TransactionTooLarge
-from ontolace.cypher.patches import Patch, PatchRefused
-from ontolace.ingest.changes import diff
-from ontolace.matcher.extension import expanding
+from ontolace.cypher.traversal import Traversal
 from ontolace.matcher.registry import matcher_named
-from ontolace.model.change import Change
-from ontolace.model.errors import InputError
 from ontolace.model.learnt import Learnt
-from ontolace.model.mapping import Candidate, Mapping, Origin, Status, mapped
+from ontolace.model.mapping import PREDICTED, Candidate, Mapping, Origin, Status, mapped
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
 from ontolace.model.results import UpdateResult
 from ontolace.model.run import Run
 from ontolace.model.standing import Standing
+from ontolace.pipelines.releases import Release, publish_with
 from ontolace.system.files import scratch_folder
 from ontolace.versions.carry_over import (
     change_flags,
@@ -29,13 +23,9 @@ from ontolace.versions.carry_over import (
 )
 from ontolace.versions.causes import Causes
 from ontolace.workspace.context import Context
-from ontolace.workspace.lineage import LEAST_SHARED
 from ontolace.workspace.losses import large_loss, refuse_loss
-from ontolace.workspace.ontology_inputs import Incoming, Loaded, present_in, unpack
-from ontolace.workspace.preloading import importing, matching_modules
-
-if TYPE_CHECKING:
-    from ontolace.pipelines.finish import Finish
+from ontolace.workspace.ontology_inputs import Incoming, Loaded, present_in
+from ontolace.workspace.preloading import importing
 
 #: Training again is advised once this share of all labels is new to the model.
 RETRAIN_SHARE = 0.2
@@ -43,17 +33,6 @@ _OLD_RUN = (
     "An earlier Ontolace trained this alignment, so it was trained again. That may have moved mappings "
     "which the release does not touch. Decisions stay"
 )
-
-
-@dataclass(frozen=True)
-class Release:
-    """One side of an update. ``given`` is the ``version`` itself if nothing has changed."""
-
-    version: Version
-    given: Incoming | Version
-    old: Loaded
-    new: Loaded
-    changes: list[Change]
 
 
 class Update:
@@ -65,6 +44,8 @@ class Update:
         self._warnings: list[str] = []
         #: The name of what the method learnt, which is new if it had to be trained again.
         self._learnt, self._settings = run.learnt, run.record.settings
+        #: The pairs that kept the score which the graph had for them.
+        self._reused = set[tuple[str, str]]()
 
     def to(self, given: Sequence[Incoming | Version]) -> UpdateResult:
         steps = list(zip(self._context.versions(self._run), given, strict=True))
@@ -75,7 +56,7 @@ class Update:
             return self._unchanged()
         # A workspace that lacks the model or the method says so before anything is stored.
         name = self._context.home.whole_learnt(self._run).method if self._run.learnt else None
-        with importing(matching_modules(self._run.record.settings) if name else (), self._tracker):
+        with importing(["ontolace.pipelines.match"] * bool(name), self._tracker):
             releases = [self._release(*step) for step in steps]
             with self._tracker.stage("graph", "Reading the mappings"):
                 earlier = self._store.alignments.proposed(self._run.alignment)
@@ -96,62 +77,18 @@ class Update:
         )
 
     def _release(self, version: Version, given: Incoming | Version) -> Release:
-        with self._tracker.stage("graph", f"Reading {version}"):
-            old = new = Loaded.from_store(version, self._store, self._context.home)
-            if isinstance(given, Incoming):
-                new = given.loaded()
-            elif given != version:
-                new = Loaded.from_store(given, self._store, self._context.home)
-        iris = {entity.iri for entity in old.ontology.classes}
-        if (shared := sum(entity.iri in iris for entity in new.ontology.classes)) < LEAST_SHARED * len(iris):
-            raise InputError(
-                f"{new.file_name} has only {shared:,} of the {len(iris):,} classes of {version}. "
-                "Check --source and --target; for another ontology, use match"
-            )
-        with self._tracker.stage("diff", "Comparing the versions"):
-            changes = diff(old.ontology, new.ontology) if new is not old else []
-        loss = large_loss(version, old.ontology, new.ontology, [self._run], self._store) if changes else ""
+        release = Release.of(version, given, self._context, self._tracker)
+        old, new = release.old, release.new
+        loss = (
+            large_loss(version, old.ontology, new.ontology, [self._run], self._store)
+            if release.changes
+            else ""
+        )
         if loss and self._dry_run:
             self._warnings.append(f"{new.file_name} would cost {loss}, so the update needs --yes")
         elif not self._yes:
             refuse_loss(new.file_name, loss)
-        return (
-            Release(version, given, old, new, changes) if changes else Release(version, version, old, old, [])
-        )
-
-    def _stored(self, releases: Sequence[Release]) -> list[Version]:
-        """Store the releases whole."""
-        versions = [
-            r.given
-            if isinstance(r.given, Version)
-            else r.given.store(self._store, r.version.ontology, yes=True)[0]
-            for r in releases
-        ]
-        unpack(versions, self._store, self._context.home, self._tracker)
-        return versions
-
-    def _publish(self, finish: "Finish", releases: Sequence[Release]) -> int:
-        """Store each release as its difference, together with the run, or else whole."""
-        with self._tracker.stage("ingest", "Working out what to store"):
-            # Between two versions of one ontology, one side's old version may be the other's new one.
-            is_one = releases[0].version.ontology == releases[1].version.ontology
-            versions = [(None if is_one else self._patch(own)) or self._stored([own])[0] for own in releases]
-        try:
-            number = finish.publish(versions)
-        except (PatchRefused, TransactionTooLarge):
-            return finish.publish(self._stored(releases))
-        for patch in (own for own in versions if isinstance(own, Patch)):
-            self._store.ontologies.keep_copy(patch.id, patch.ontology.entities)
-            self._store.ontologies.drop_copy(patch.base.id)
-        return number
-
-    def _patch(self, release: Release) -> Patch | None:
-        users = [
-            own for run in self._store.alignments.runs() if run.current for own in (run.source, run.target)
-        ]
-        if isinstance(release.given, Version) or users.count(str(release.version)) > 1:
-            return None
-        return release.given.patch(release.version, release.old.ontology, self._store)
+        return release
 
     def _rematch(self, releases: Sequence[Release], earlier: list[Candidate]) -> UpdateResult:
         from ontolace.matcher.lessons import with_lessons
@@ -168,7 +105,7 @@ class Update:
         then, now = Standing(history, past), Standing(record.applied_to(history), present)
         reviewed, carried = then.apply(earlier), still_there(earlier, present)
         before, known = mapped(reviewed), [c.mapping for c in carried if c.mapping.origin == Origin.KNOWN]
-        pairs = self._proposed(releases, now.unrejected(known)) if run.learnt else carried
+        pairs = self._proposed(releases, now.unrejected(known), carried) if run.learnt else carried
         if run.learnt and record.lessons is not None and record.threshold:
             pairs = with_lessons(now.apply(pairs), record.lessons, record.threshold)
         if run.learnt:
@@ -195,7 +132,7 @@ class Update:
                 # What a reviewer can act on comes first.
                 for m, lead in sorted(opened, key=lambda own: not present.is_live(own[0].pair))
             }
-        number = run.number if self._dry_run else self._publish(finish, releases)
+        number = run.number if self._dry_run else publish_with(releases, finish, self._context, tracker)
         retrain = bool(run.learnt) and new_labels >= RETRAIN_SHARE
         advice = f"{new_labels:.0%} of the labels are new since training. Run match again: decisions stay"
         skipped = (
@@ -208,6 +145,8 @@ class Update:
             new_run=not self._dry_run,
             mappings=sum(candidate.is_mapped for candidate in after),
             waiting=sum(candidate.mapping.is_waiting for candidate in after),
+            candidates=len(after),
+            rescored=sum(c.mapping.origin in PREDICTED and c.mapping.pair not in self._reused for c in after),
             needs_review=tuple(needs_review.values()),
             retrain=retrain,
             seconds=tracker.seconds,
@@ -219,14 +158,28 @@ class Update:
             ),
         )
 
-    def _proposed(self, releases: Sequence[Release], known: Sequence[Mapping]) -> list[Candidate]:
-        from ontolace.matcher.base import Task
+    def _proposed(
+        self, releases: Sequence[Release], known: Sequence[Mapping], carried: Sequence[Candidate]
+    ) -> list[Candidate]:
+        """Have the run's method match the releases. A full update reuses no ``carried`` pair."""
+        from ontolace.matcher.base import Earlier, Task
         from ontolace.matcher.class_arrays import matchable
+        from ontolace.matcher.relearning import as_scored
         from ontolace.pipelines.match import resumed, traversing
+        from ontolace.review.machine import without_verdicts
 
         task = Task(releases[0].new.ontology, releases[1].new.ontology, tuple(known))
         if not (matchable(task.source) and matchable(task.target)):
             return []
+        if self._full and not self._dry_run:
+            graph = Traversal(
+                self._store.connection, [r.stored(self._context, self._tracker) for r in releases]
+            )
+        else:
+            graph = Traversal(self._store.connection, [r.comparison or r.version for r in releases])
+        if not self._full:
+            scored = as_scored(without_verdicts(carried, self._run.record.threshold))
+            task = replace(task, earlier=Earlier(scored, graph.neighbours, not self._dry_run))
         with scratch_folder() as empty:
             method = resumed(self._run, self._context, self._tracker, task, empty if self._full else None)
             if method.is_outdated(self._context.home.learnt(self._run).state):
@@ -234,9 +187,9 @@ class Update:
                 self._settings = method.settings
                 learnt = Learnt.of(method.networks, method.settings, method.state)
                 self._learnt = "" if self._dry_run else self._context.home.keep_learnt(learnt)
-            if self._full and not self._dry_run:
-                return method.match(traversing(partial(self._stored, releases), method, self._store))
-            return method.match(expanding(task.source, task.target, method.settings.extension_limit))
+            pairs = method.match(traversing(graph, method.settings, self._context))
+        self._reused = method.reused
+        return pairs
 
     def _conflicts(
         self, releases: Sequence[Release], before: list[Mapping], after: list[Mapping]

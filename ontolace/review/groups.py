@@ -10,7 +10,7 @@ from ontolace.matcher.selection import equated
 from ontolace.matcher.words import words
 from ontolace.model.decision import Verdict
 from ontolace.model.doubt import BY_RULE
-from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, Relation, Status
+from ontolace.model.mapping import SCORED, Candidate, Mapping, Outcome, Relation, Status
 from ontolace.model.results import Group, Question
 from ontolace.model.standing import Standing
 from ontolace.model.text import normalise
@@ -21,7 +21,6 @@ LEAST_DOUBT = 0.05
 MOST_WORDS = 3
 #: The score of a pair that a rule accepts. One that a rule rejects gets what is left of 1.
 RULED = 0.9
-_SCORED = (Origin.EXACT, Origin.MODEL, Origin.EXTENSION)
 
 
 def wording_of(mapping: Mapping) -> str:
@@ -70,7 +69,7 @@ def with_rules(pairs: Sequence[Candidate], standing: Standing, threshold: float 
         mapping = candidate.mapping.as_equivalence()
         is_same = (
             rules.get(wording_of(mapping))
-            if mapping.origin in _SCORED and mapping.relation is Relation.EQUIVALENT
+            if mapping.origin in SCORED and mapping.relation is Relation.EQUIVALENT
             else None
         )
         is_free = held.isdisjoint(enumerate(mapping.pair))

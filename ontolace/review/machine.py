@@ -16,7 +16,7 @@ from ontolace.matcher.selection import equated, seekers
 from ontolace.model.decision import Verdict
 from ontolace.model.doubt import BY_RULE, EQUIVALENT, JUDGED, UNJUDGED_MAPPED, UNJUDGED_SCORE
 from ontolace.model.judgement import Verdicts
-from ontolace.model.mapping import Candidate, Claim, Mapping, Origin, Outcome, Relation, Status
+from ontolace.model.mapping import SCORED, Candidate, Claim, Mapping, Origin, Outcome, Relation, Status
 from ontolace.model.meaning import Present
 from ontolace.model.standing import Standing
 from ontolace.review.groups import rules_in, wording_of
@@ -27,7 +27,6 @@ WEIGHT = 4.0
 SUREST_IMPORTED = 0.95
 #: Before its verdict, a pair that only a machine brought up is as likely as this.
 UNSCORED = 0.2
-_SCORED = (Origin.EXACT, Origin.MODEL, Origin.EXTENSION)
 _ANSWERS: dict[str, bool] = {Status.ACCEPTED: True, Status.REJECTED: False}
 
 
@@ -123,7 +122,7 @@ def _learnt(
     pairs: Sequence[Candidate], said: dict[Claim, bool | None], people: Standing
 ) -> dict[Claim, float]:
     """Refit the matcher's scores to the answers. Where a person has answered too, the person teaches."""
-    own = [c for c in pairs if c.mapping.origin in _SCORED and equated(c.mapping) and c.mapping.claim in said]
+    own = [c for c in pairs if c.mapping.origin in SCORED and equated(c.mapping) and c.mapping.claim in said]
     answers = [
         # A score does not know that a pair lost to a rival, so its rejection says nothing against the score.
         None

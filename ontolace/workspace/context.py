@@ -59,7 +59,9 @@ class Context:
     def side(self, version: Version) -> Loaded:
         """Read a version, unless something still has it in memory."""
         if not (loaded := self._loaded.get(version.id)):
-            loaded = self._loaded[version.id] = Loaded.from_store(version, self.store(), self.home)
+            loaded = self._loaded[version.id] = Loaded.of(
+                version, self.store().ontologies.load(version), self.home
+            )
         return loaded
 
     @contextmanager
@@ -74,7 +76,7 @@ class Context:
             store = self.database.open(tracker)
             version = find_version(store.ontologies.versions(), given)
             again = read_again(version, folder / version.id, self.home, tracker)
-            return again.loaded() if again else Loaded.from_store(version, store, self.home)
+            return again.loaded() if again else self.side(version)
 
         with receiving(ontologies, self.home, tracker, choices) as inputs, scratch_folder() as folder:
             yield list(map(load, inputs))

@@ -12,6 +12,7 @@ from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
+from ontolace.cypher.comparisons import Comparison
 from ontolace.cypher.patches import Patch
 from ontolace.cypher.version_rows import Provenance
 from ontolace.ingest.imports import join_imports
@@ -51,11 +52,9 @@ class Loaded:
     label_choice: LabelChoice
 
     @classmethod
-    def from_store(cls, version: Version, store: Store, home: Home) -> "Loaded":
+    def of(cls, version: Version, ontology: Ontology, home: Home) -> "Loaded":
         file = home.ontology_file(version.sha256)
-        return cls(
-            store.ontologies.load(version), file, version.file_name, version.sha256, version.label_choice
-        )
+        return cls(ontology, file, version.file_name, version.sha256, version.label_choice)
 
 
 Sides = tuple[Loaded, Loaded]
@@ -147,21 +146,14 @@ class Incoming:
             self._keep_file()
             return store.ontologies.add(ontology, provenance, tracker or self._tracker), True
 
-    def patch(self, base: Version, old: Ontology, store: Store) -> Patch | None:
-        """Work out how to store this as its difference from ``base``, unless some version has these bytes."""
+    def patch(self, comparison: Comparison, store: Store) -> Patch | None:
+        """Prepare to store this as its difference from a version, unless some version has these bytes."""
+        base = comparison.base
         if base.reader < READER_VERSION or any(v.sha256 == self._sha256 for v in store.ontologies.versions()):
             return None
         with self._home.writing():
             self._keep_file()
-        return Patch.between(base, old, self._read(), self._provenance(self._read(), base.ontology))
-
-    def fresh_name(self, store: Store) -> str | None:
-        """Give the name that this will be stored under, if it is certain to be a new ontology."""
-        stored = store.ontologies.versions()
-        if any(version.sha256 == self._sha256 for version in stored):
-            return None
-        name = self._provenance(self._read(), None).name
-        return None if any(version.ontology == name for version in stored) else name
+        return Patch(comparison, self._provenance(self._read(), base.ontology))
 
     def _keep_file(self) -> None:
         kept = self._home.ontology_file(self._sha256)

@@ -27,5 +27,5 @@ def importing(modules: Sequence[str], tracker: Tracker) -> Iterator[None]:
         imports = pool.map(import_module, modules)
         yield
         if modules:
-            with tracker.stage("load", "Loading PyTorch"):
+            with tracker.stage("import", "Starting PyTorch"):
                 list(imports)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from ontolace.model.errors import InputError
-from ontolace.model.learnt import neighbours_files
+from ontolace.model.learnt import candidate_files
 from ontolace.model.ontology import Version
 from ontolace.model.run import Run
 from ontolace.workspace.database import Store
@@ -84,5 +84,5 @@ def _files(runs: list[Run], home: Home) -> set[Path]:
             trained = [tuning for tuning in learnt.networks.values() if tuning.steps]
             files |= {f for t in trained for f in (t.weights_file(home.path), t.outputs_file(home.path))}
             keys = filter(str.isalnum, [str(learnt.state.get("search", "")), *(t.key for t in trained)])
-            files |= {file for key in keys for file in neighbours_files(key, home.path)}
+            files |= {file for key in keys for file in candidate_files(key, home.path)}
     return files

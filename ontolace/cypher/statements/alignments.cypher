@@ -2,11 +2,21 @@
 MATCH (version:OntolaceVersion:Version) WHERE version.id IN $ids AND version.base IS NULL RETURN count(version) AS found
 
 // name: keep_edges
-// Deletes all of an alignment's edges but those that a new run has just so, and gives the digests of those.
+// Deletes an alignment's edges, or those of some $iris, but for those that are to stay just so. Gives their digests.
 CALL () {
-  MATCH (subject)-[edge:MAPS_TO {alignment: $name}]->(object) RETURN subject, edge, object
+  UNWIND CASE WHEN $iris IS NULL THEN $name END AS name
+  MATCH (subject)-[edge:MAPS_TO {alignment: name}]->(object) RETURN subject, edge, object
   UNION ALL
-  MATCH (subject)-[edge:CANDIDATE {alignment: $name}]->(object) RETURN subject, edge, object
+  UNWIND CASE WHEN $iris IS NULL THEN $name END AS name
+  MATCH (subject)-[edge:CANDIDATE {alignment: name}]->(object) RETURN subject, edge, object
+  UNION ALL
+  UNWIND $iris AS iri
+  UNWIND [$source, $target] AS id
+  MATCH (entity:OntolaceEntity {version_id: id, iri: iri})-[edge:MAPS_TO|CANDIDATE]-()
+  USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
+  WHERE edge.alignment = $name
+  WITH DISTINCT edge
+  RETURN startNode(edge) AS subject, edge, endNode(edge) AS object
 }
 WITH subject, edge, object WHERE subject:OntolaceEntity
 WITH edge, edge.digest AS digest,

@@ -64,15 +64,6 @@ USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
 WHERE edge.alignment = $name AND edge.premise IS NOT NULL AND iri IN edge.premise
 RETURN DISTINCT broader.iri AS iri
 
-// name: delete_pairs
-UNWIND $iris AS iri
-UNWIND [$source, $target] AS id
-MATCH (entity:OntolaceEntity {version_id: id, iri: iri})-[edge:MAPS_TO|CANDIDATE]-()
-USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
-WHERE edge.alignment = $name
-WITH DISTINCT edge
-DELETE edge
-
 // name: count_edges
 CALL () {
   MATCH ()-[edge:MAPS_TO {alignment: $name}]->() RETURN edge
@@ -83,7 +74,8 @@ CALL () {
 WITH edge
 WHERE edge.status = 'reopened' OR (edge.origin = 'replacement' OR edge.warning = 'changed') AND edge.proposed IS NULL
 WITH count(edge) AS waiting
-RETURN COUNT { ()-[:MAPS_TO {alignment: $name}]->() } AS mappings, waiting
+WITH waiting, COUNT { ()-[:MAPS_TO {alignment: $name}]->() } AS mappings
+RETURN mappings, waiting, mappings + COUNT { ()-[:CANDIDATE {alignment: $name}]->() } AS candidates
 
 // name: count_disputes
 MATCH (alignment:OntolaceAlignment {name: $name})

@@ -37,6 +37,12 @@ MERGE (text:OntolaceLabel {text: label[0]})
   ON CREATE SET text:Label
 CREATE (entity)-[:HAS_LABEL {written: label[1], kind: label[2], language: label[3], rank: label[4]}]->(text)
 
+// name: write_digests
+UNWIND $rows AS row
+MATCH (entity:OntolaceEntity {version_id: $id, iri: row[0]})
+USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
+SET entity.digest = row[1]
+
 // name: drop_labels
 UNWIND $rows AS written
 MATCH (text:OntolaceLabel {text: written})

@@ -98,7 +98,7 @@ def _examples(
         visible, matches, known = _hidden(candidates, withheld, generator)
         rows, evidence = candidates.without(visible, known)
         if reranker:
-            table = candidates.table.only(rows)
+            table = candidates.table(rows)
             evidence |= with_answers(evidence, table, reranker(table, visible))
         yield evidence, matches[rows]
 
@@ -107,7 +107,7 @@ def _hidden(
     candidates: CandidateSet, withheld: Ints, generator: np.random.Generator
 ) -> tuple[Visible, Flags, Flags]:
     """Give the mentions that stay visible, the pairs that match, and the pairs whose answer is known."""
-    pair, keys, table = candidates.pair, candidates.views.keys, candidates.table
+    pair, keys, table = candidates.pair, candidates.views.keys, candidates.ends
     visible = (np.ones(len(pair.source.text), dtype=bool), np.ones(len(pair.target.text), dtype=bool))
     partner, names = np.full(len(pair.source), -1), [side.is_name & ~side.is_hint for side in pair.sides]
     for anchor in withheld.tolist():

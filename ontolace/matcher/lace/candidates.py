@@ -18,7 +18,7 @@ BY_TERMS = 3
 _LABELS = 2
 
 
-def retrieve(pair: Pair, views: Views, hinted: Ints, search: LabelSearch) -> tuple[Ints, Ints]:
+def retrieve(pair: Pair, views: Views, hinted: Ints, search: LabelSearch) -> Ints:
     """Collect equal labels, ``hinted`` pairs, and each class's nearest by embedding, words and trigrams."""
     source, target = pair.sides
     left, right = pair.equal_mentions(views.keys)
@@ -27,7 +27,7 @@ def retrieve(pair: Pair, views: Views, hinted: Ints, search: LabelSearch) -> tup
         near = [_classes_of(side, other, search.nearest(own, _LABELS * BY_EMBEDDING), BY_EMBEDDING)]
         near += [nearest_classes(side, other, terms, BY_TERMS) for terms in (views.words, views.trigrams)]
         found += [(columns, rows) if own else (rows, columns) for rows, columns in near]
-    return np.divmod(np.unique(np.concatenate([s * len(target) + t for s, t in found])), len(target))
+    return np.unique(np.concatenate([pair.codes(*ends) for ends in found]))
 
 
 def spelt_out(pair: Pair, views: Views) -> Ints:

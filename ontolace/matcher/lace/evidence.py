@@ -17,7 +17,7 @@ from ontolace.matcher.arrays import (
 )
 from ontolace.matcher.class_arrays import Pair, Side
 from ontolace.matcher.lace.anchors import notation_doubt
-from ontolace.matcher.lace.label_pairs import Table, Views
+from ontolace.matcher.lace.label_pairs import ClassPairs, Table, Views
 from ontolace.matcher.lace.word_differences import Differences
 
 Evidence = dict[str, Floats]
@@ -62,7 +62,7 @@ def by_itself(pair: Pair, views: Views, table: Table, visible: Visible | None = 
     return found | {"similarity": (1 - PROFILE_SHARE) * by_label + PROFILE_SHARE * found["profile"]}
 
 
-def among_rivals(pair: Pair, table: Table, own: Evidence, known: Flags) -> Evidence:
+def among_rivals(pair: Pair, table: ClassPairs, own: Evidence, known: Flags) -> Evidence:
     """Add to the pairs' ``own`` evidence that which depends on the other pairs."""
     similarity = own["similarity"]
     overruled = np.isin(table.source, table.source[known]) | np.isin(table.target, table.target[known])
@@ -157,7 +157,7 @@ def _by_profiles(
     return [row_dots(*one, *other) for one, other in zip(of_side(0), of_side(1), strict=True)]
 
 
-def _competition(pair: Pair, table: Table, similarity: Floats, exact: Flags) -> Evidence:
+def _competition(pair: Pair, table: ClassPairs, similarity: Floats, exact: Flags) -> Evidence:
     """How far a pair is ahead of the other candidates of its two classes."""
     ends = ((table.source, len(pair.source)), (table.target, len(pair.target)))
     held = [group_max(classes, exact.astype(np.float32), size)[classes] > 0 for classes, size in ends]
@@ -172,7 +172,7 @@ def _competition(pair: Pair, table: Table, similarity: Floats, exact: Flags) -> 
     }
 
 
-def _neighbourhood(pair: Pair, table: Table, similarity: Floats, lead: Floats) -> Evidence:
+def _neighbourhood(pair: Pair, table: ClassPairs, similarity: Floats, lead: Floats) -> Evidence:
     """The share of the two classes' matched neighbours that are matched to each other."""
     source, target = pair.sides
     belief = np.clip((similarity - 0.6) / 0.25, 0, 1) * np.clip(1 + lead / 0.03, 0, 1)

@@ -1,6 +1,6 @@
 """Compares classes label by label."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -41,11 +41,18 @@ class Views:
 
 
 @dataclass(frozen=True)
-class Table:
-    """Pairs of classes, and below them one row for each pair of their labels."""
-
+class ClassPairs:
     source: Ints
     target: Ints
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+
+@dataclass(frozen=True)
+class Table(ClassPairs):
+    """Pairs of classes, and below them one row for each pair of their labels."""
+
     #: By row: the pair of classes, the two mentions, and their similarities.
     pair: Ints
     left: Ints
@@ -56,9 +63,6 @@ class Table:
     #: By row: whether the two labels are equal, and how far they speak for their classes.
     equal: Flags
     trust: Floats
-
-    def __len__(self) -> int:
-        return len(self.source)
 
     @classmethod
     def of(cls, pair: Pair, views: Views, source: Ints, target: Ints) -> "Table":
@@ -85,20 +89,6 @@ class Table:
         """Blend each row's three similarities into one."""
         share = model_share(pair)
         return np.asarray(share * self.embedding + (1 - share) / 2 * (self.words + self.trigrams), np.float32)
-
-    def only(self, pairs: Flags) -> "Table":
-        """Keep some pairs of classes."""
-        rows = np.flatnonzero(pairs[self.pair])
-        columns = {f.name: getattr(self, f.name)[rows] for f in fields(self)[2:]}
-        columns["pair"] = (np.cumsum(pairs) - 1)[columns["pair"]]
-        return Table(self.source[pairs], self.target[pairs], **columns)
-
-    def joined(self, other: "Table") -> "Table":
-        columns = {
-            f.name: np.concatenate([getattr(self, f.name), getattr(other, f.name)]) for f in fields(self)
-        }
-        columns["pair"][len(self.pair) :] += len(self)
-        return Table(**columns)
 
 
 def _trust(pair: Pair, left: Ints, right: Ints, equal: Flags) -> Floats:

@@ -2,21 +2,17 @@
 
 import base64
 import hashlib
-import io
-import zipfile
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from ontolace.matcher.approximate_search import Rows, approximate, centres_of
+from ontolace.matcher.array_files import read_arrays, write_arrays
 from ontolace.matcher.arrays import Floats, Ints, Neighbours
 from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.nearest import EXACT_ROWS, nearest
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.search_again import Found, search_again
-from ontolace.model.errors import OntolaceError
-from ontolace.system.files import replacing
 
 
 class LabelSearch:
@@ -74,18 +70,9 @@ class LabelSearch:
         return np.frombuffer(b"".join(digests), np.int64)
 
     def _recalled(self, side: int) -> Found | None:
-        with (
-            suppress(OSError, ValueError, LookupError, EOFError, zipfile.BadZipFile),
-            np.load(self._files[side]) as saved,
-        ):
-            return Found(**saved)
-        return None
+        return Found(**saved) if self._files and (saved := read_arrays(self._files[side])) else None
 
     def _remember(self, side: int, found: Found) -> None:
         if self._files:
             small = found._replace(rows=found.rows.astype(np.int32), columns=found.columns.astype(np.int32))
-            np.savez(content := io.BytesIO(), **small._asdict())
-            with suppress(OSError, OntolaceError):
-                self._files[side].parent.mkdir(parents=True, exist_ok=True)
-                with replacing(self._files[side]) as scratch:
-                    scratch.write_bytes(content.getbuffer())
+            write_arrays(self._files[side], small._asdict())

@@ -1,5 +1,6 @@
 """Lace, the default method: find candidates, let the pair model read them, then extend and select."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
@@ -17,20 +18,23 @@ from ontolace.matcher.lace.anchors import share_with_several
 from ontolace.matcher.lace.broader_scores import Upward
 from ontolace.matcher.lace.candidate_set import CandidateSet
 from ontolace.matcher.lace.combination import Combination
+from ontolace.matcher.lace.evidence_cache import EvidenceCache
 from ontolace.matcher.lace.label_pairs import Views
 from ontolace.matcher.lace.label_search import LabelSearch
 from ontolace.matcher.lace.label_statistics import Statistics, TermWeights, statistics_of
 from ontolace.matcher.lace.lexicon import Lexicon
 from ontolace.matcher.lace.networks import embed, train_networks, with_pair_model
+from ontolace.matcher.lace.pair_evidence import PairEvidence
 from ontolace.matcher.lace.properties import WEIGHTS, score_properties
 from ontolace.matcher.lace.reranking import Reranker
+from ontolace.matcher.lace.rescoring import Rescoring
 from ontolace.matcher.lace.scores import Scorer
 from ontolace.matcher.lace.subsumptions import broader_mappings, with_subsumptions
 from ontolace.matcher.neural.models import Models
 from ontolace.matcher.pair_model.model import PairModel
 from ontolace.matcher.selection import select
 from ontolace.matcher.words import words
-from ontolace.model.learnt import REVISION, Networks, neighbours_files
+from ontolace.model.learnt import REVISION, Networks, candidate_files
 from ontolace.model.mapping import Candidate, Mapping, Outcome, Relation, mapped, with_offers
 
 if TYPE_CHECKING:
@@ -76,10 +80,11 @@ class Lace(Matcher):
         with self.tracker.stage("candidates", "Finding candidates"):
             views = Views.of(split, bags, terms.words, terms.trigrams, embeddings)
             key = state["search"] if state else models.key(networks, pair.texts)
-            files = neighbours_files(key, models.cache)
+            *files, self._evidence_file = candidate_files(key, models.cache)
             search = LabelSearch(pair, embeddings, models.hardware, self.state.get("centres"), files)
-            self.candidates = CandidateSet.retrieved(
-                task, lexicon, views, terms.definitions, search, settings.xrefs
+            by_pair = PairEvidence(pair, views, lexicon)
+            self.candidates = CandidateSet.of(
+                task, lexicon, by_pair, terms.definitions, search, settings.xrefs
             )
         reranker = Reranker(pair, lexicon, self._model) if self._model else None
         if not state:
@@ -116,13 +121,21 @@ class Lace(Matcher):
         return bool(state.get("revision", 0) < REVISION)
 
     def match(self, expand: Expand) -> list[Candidate]:
-        threshold, known, table = self.threshold, self.task.known, self.candidates.table
-        with self.tracker.stage("extend", "Extending along the hierarchies"):
+        threshold, known, earlier = self.threshold, self.task.known, self.task.earlier
+        with self.tracker.stage("score", "Weighing the evidence"):
+            cache = EvidenceCache(self._evidence_file, self.candidates.by_pair, self._recipe(), earlier)
             likely = expit(self.scorer.first_odds(self.candidates)) >= max(threshold, LEAST_KEPT)
-            confident = self.pair.iris(table.source[likely], table.target[likely])
+        with self.tracker.stage("extend", "Extending along the hierarchies"):
+            confident = self.pair.iris(*self.pair.ends(self.candidates.codes[likely]))
             _, extended = extend(confident, expand, self._score_among, EXTENSION_THRESHOLD, self.candidates)
+        with self.tracker.stage("score", "Scoring the candidates"):
+            least, stored = min(threshold, LEAST_KEPT), earlier.pairs if earlier else ()
+            rescoring = Rescoring(self.scorer, extended, least, cache, stored)
+            self.reused = {mapping.pair for mapping in rescoring.reused}
+            if not earlier or earlier.is_replaced:
+                cache.save(scores=rescoring.record)
         with self.tracker.stage("select", "Selecting mappings"):
-            scored = self.scorer.mappings(extended, len(table), min(threshold, LEAST_KEPT))
+            scored = [*rescoring.reused, *rescoring.scored]
             may_share = _MAY_SHARE[self.summary()["cardinality"]]
             pairs = with_offers(select(scored, threshold, may_share, known))
         classes = [*mapped(pairs), *known]
@@ -145,7 +158,7 @@ class Lace(Matcher):
         return pairs
 
     def subsumption(self, source: Ints, target: Ints) -> Floats:
-        scored = self.scorer.mappings(self.candidates, len(self.candidates.table), self.THRESHOLD)
+        scored = self.scorer.mappings(self.candidates, self.THRESHOLD, np.arange(len(self.candidates.codes)))
         found = select(scored, self.THRESHOLD, lambda _: False, self.task.known)
         equivalent = self.task.positions([*mapped(found), *self.task.known])
         upward = Upward(self.pair, self.candidates.views, equivalent, self.models.hardware)
@@ -157,13 +170,21 @@ class Lace(Matcher):
         return super().summary() | {"cardinality": cardinality}
 
     def describe(self, source: int, target: int) -> Mapping:
-        candidates = self.candidates.including(codes := np.array([source * len(self.pair.target) + target]))
-        return self.scorer.mappings(candidates, len(self.candidates.table), 0, only=candidates.rows(codes))[0]
+        candidates = self.candidates.including(
+            codes := self.pair.codes(np.array([source]), np.array([target]))
+        )
+        return self.scorer.mappings(candidates, 0, candidates.rows(codes))[0]
 
     def similarity(self, source: Ints, target: Ints) -> Floats:
-        candidates = self.candidates.including(codes := source * len(self.pair.target) + target)
+        candidates = self.candidates.including(codes := self.pair.codes(source, target))
         rows = candidates.rows(codes)
         return self.scorer.reranked(candidates, self.scorer.to_read(candidates, rows))[0][rows]
+
+    def _recipe(self) -> str:
+        """Name all that a pair's score depends on, apart from the two ontologies."""
+        fitted = [self.state[name] for name in ("search", "lexicon", "weights", "revision")]
+        networks = sorted(tuning.key for tuning in self.networks.values())
+        return self.models.key(json.dumps([fitted, networks, self.summary()]))
 
     def _properties(self, classes: Sequence[Mapping], pairs: Sequence[Candidate]) -> list[Candidate]:
         # A property of authors is the same as one of regular authors, though the classes are not.
@@ -182,10 +203,7 @@ class Lace(Matcher):
         self, pairs: list[IriPair], candidates: CandidateSet
     ) -> tuple[list[float], CandidateSet]:
         """Score any pairs. Those that are plausible join the candidates, and compete with them."""
-        ends = self.pair.positions(pairs)
-        codes = np.where(ends.min(axis=1) < 0, -1, ends[:, 0] * len(self.pair.target) + ends[:, 1])
+        codes = self.pair.codes(*self.pair.positions(pairs).T)
         candidates = candidates.including(codes[codes >= 0], only_plausible=True)
-        rows = np.isin(candidates.codes, codes)
-        probabilities = expit(self.scorer.first_odds(candidates))[rows]
-        scores = dict(zip(candidates.codes[rows].tolist(), probabilities.tolist(), strict=True))
-        return [scores.get(code, 0) for code in codes.tolist()], candidates
+        rows = candidates.rows(codes)
+        return (expit(self.scorer.first_odds(candidates)[rows]) * (rows >= 0)).tolist(), candidates

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ontolace.matcher.arrays import Flags, Floats, Ints, group_max, row_dots
+from ontolace.matcher.arrays import Flags, Floats, Ints, group_max, places_in, row_dots
 from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.idf import Idf
 from ontolace.matcher.lace.bridges import Bridges
-from ontolace.matcher.lace.label_pairs import Table
+from ontolace.matcher.lace.label_pairs import ClassPairs
 from ontolace.matcher.words import words
 
 
@@ -35,14 +35,18 @@ class Hints:
         bridged = [pair for bridges in self.bridges.values() for pair in bridges]
         return np.concatenate([self.known, self.spelt_out, np.array(bridged, dtype=np.int64).reshape(-1, 2)])
 
-    def is_known(self, table: Table) -> Flags:
+    def is_known(self, table: ClassPairs) -> Flags:
         return self._among(table, self.known)
 
-    def _among(self, table: Table, pairs: Ints) -> Flags:
-        size = len(self.pair.target)
-        return np.isin(table.source * size + table.target, pairs @ [size, 1])
+    def _among(self, table: ClassPairs, pairs: Ints) -> Flags:
+        return np.isin(self.pair.codes(table.source, table.target), self.pair.codes(*pairs.T))
 
-    def evidence(self, table: Table) -> dict[str, Floats]:
+    def _trust(self, table: ClassPairs, bridges: Bridges) -> Floats:
+        bridged = self.pair.codes(*np.array(list(bridges), np.int64).T)
+        trust = np.array([*bridges.values(), 0], np.float32)
+        return trust[places_in(bridged, self.pair.codes(table.source, table.target))]
+
+    def evidence(self, table: ClassPairs) -> dict[str, Floats]:
         """A kind of evidence that this pair of ontologies cannot give is left out."""
         found, offset = (
             {"initials": self._among(table, self.spelt_out).astype(np.float32)},
@@ -54,11 +58,7 @@ class Hints:
                 self.definitions, table.source, self.definitions, offset + table.target
             )
         if self.bridges:
-            ends = list(zip(table.source.tolist(), table.target.tolist(), strict=True))
-            named = {
-                f"via {name}": np.array([bridges.get(end, 0) for end in ends], dtype=np.float32)
-                for name, bridges in self.bridges.items()
-            }
+            named = {f"via {name}": self._trust(table, bridges) for name, bridges in self.bridges.items()}
             trust = np.max(list(named.values()), axis=0)
             sides = zip((table.source, table.target), self.pair.sides, strict=True)
             best = np.minimum(*(group_max(classes, trust, len(side))[classes] for classes, side in sides))

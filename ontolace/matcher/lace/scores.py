@@ -6,12 +6,14 @@ from itertools import permutations
 import numpy as np
 from scipy.special import expit
 
-from ontolace.matcher.arrays import Floats, Ints, log_odds
+from ontolace.matcher.arrays import Flags, Floats, Ints, log_odds
+from ontolace.matcher.class_arrays import Pair
 from ontolace.matcher.descriptions import Answer
 from ontolace.matcher.lace.anchors import notation_doubt
 from ontolace.matcher.lace.candidate_set import CandidateSet
 from ontolace.matcher.lace.combination import Combination
 from ontolace.matcher.lace.evidence import Evidence, are_hinted, closest_labels
+from ontolace.matcher.lace.label_pairs import Table
 from ontolace.matcher.lace.reranking import OTHER_ANSWERS, Reranker, with_answers
 from ontolace.model.doubt import RIVALS, Doubt
 from ontolace.model.mapping import Mapping, Origin, Relation
@@ -51,7 +53,7 @@ class Scorer:
         is_sure = (first > READ_UP_TO) & (evidence["identical"] > 0)
         is_read = ((first >= READ_FROM) | is_hinted) & ~is_sure & (evidence["veto"] == 0)
         if near is not None:
-            ones, others = candidates.table.source, candidates.table.target
+            ones, others = candidates.ends.source, candidates.ends.target
             is_read &= np.isin(ones, ones[near]) | np.isin(others, others[near])
         return np.flatnonzero(is_read)
 
@@ -60,48 +62,50 @@ class Scorer:
         odds = self.first_odds(candidates)
         if not self.reranker:
             return odds, {}
-        table = candidates.table.only(np.isin(np.arange(len(odds)), rows))
+        table = candidates.table(rows)
         own = {name: values[rows] for name, values in candidates.evidence.items()}
         answers = with_answers(own, table, self.reranker(table))
         odds[rows] = self.combination.odds(own | answers, is_reranked=True)
         return odds, answers
 
-    def mappings(
-        self, candidates: CandidateSet, retrieved: int, least: float, only: Ints | None = None
-    ) -> list[Mapping]:
-        """Score ``only`` some rows, or else all that reach ``least`` before or after reranking.
+    def worth_scoring(self, candidates: CandidateSet, least: float) -> Ints:
+        """List the rows that may reach ``least``, are kept anyway, or bear on another pair's score."""
+        evidence = candidates.evidence
+        is_worth = (
+            (expit(self.first_odds(candidates)) >= least) | _are_shown(evidence) | (evidence["exact"] > 0)
+        )
+        return np.union1d(np.flatnonzero(is_worth), self.to_read(candidates))
 
-        The rows after the first ``retrieved`` came by extension.
+    def mappings(self, candidates: CandidateSet, least: float, rows: Ints) -> list[Mapping]:
+        """Score some rows, and give those that reach ``least`` before or after reranking.
+
+        If that is 0, the pair model also reads the rows that have no chance.
         """
-        table, first = candidates.table, expit(self.first_odds(candidates))
-        read = self.to_read(candidates, only)
-        if only is not None:
-            read = np.union1d(read, only[first[only] < READ_FROM])
+        first, read = expit(self.first_odds(candidates)), self.to_read(candidates, rows)
+        if not least:
+            read = np.union1d(read, rows[first[rows] < READ_FROM])
         odds, answers = self.reranked(candidates, read)
-        # A vetoed pair is kept if it would have had a chance, so that a curator can see why it is no mapping.
-        is_kept = (np.maximum(first, expit(odds)) >= least) | (
-            candidates.evidence["veto"] * (candidates.evidence["lead"] >= 0) > 0
-        )
-        rows = np.flatnonzero(is_kept) if only is None else only
+        rows = rows[((np.maximum(first, expit(odds)) >= least) | _are_shown(candidates.evidence))[rows]]
         shown, shares = _by_row(candidates.evidence, rows, rows), _shares(candidates, odds, self.partners)
-        answered, closest = (
-            _by_row(answers, np.arange(len(read)), read),
-            closest_labels(candidates.pair, table),
-        )
-        scored = []
-        for row, evidence in shown.items():
+        answered, table = _by_row(answers, np.arange(len(read)), read), candidates.table(rows)
+        pair, scored = candidates.pair, []
+        for (row, evidence), labels in zip(shown.items(), closest_labels(pair, table).tolist(), strict=True):
             evidence |= answered.get(row, {})
             same, share = float(expit(odds[row])), shares.get(row, 1.0)
-            evidence |= _objections(candidates, row, int(closest[row]), evidence, float(first[row]), same)
+            evidence |= _objections(pair, table, labels, evidence, same)
             if share < 1:
                 evidence[RIVALS] = round(float(np.diff(log_odds([same, same * share]))[0]), 3)
                 evidence |= {Doubt.RIVALS.value: 1.0} if share < SLIGHT else {}
-            origin = (
-                Origin.EXTENSION if row >= retrieved else Origin.EXACT if evidence["exact"] else Origin.MODEL
-            )
-            source, target = int(table.source[row]), int(table.target[row])
-            scored.append(candidates.pair.mapping(source, target, round(same * share, 4), origin, **evidence))
+            origin = Origin.EXACT if evidence["exact"] else Origin.MODEL
+            origin = Origin.EXTENSION if row >= candidates.retrieved else origin
+            source, target = int(candidates.ends.source[row]), int(candidates.ends.target[row])
+            scored.append(pair.mapping(source, target, round(same * share, 4), origin, **evidence))
         return scored
+
+
+def _are_shown(evidence: Evidence) -> Flags:
+    """A vetoed pair is kept if it would have had a chance, so that a curator can see why it is no mapping."""
+    return evidence["veto"] * (evidence["lead"] >= 0) > 0
 
 
 def _by_row(evidence: Evidence, places: Ints, rows: Ints) -> dict[int, dict[str, float]]:
@@ -115,17 +119,17 @@ def _by_row(evidence: Evidence, places: Ints, rows: Ints) -> dict[int, dict[str,
 
 
 def _objections(
-    candidates: CandidateSet, row: int, labels: int, evidence: dict[str, float], first: float, same: float
+    pair: Pair, table: Table, labels: int, evidence: dict[str, float], same: float
 ) -> dict[str, float]:
     """Name what speaks against a pair, and score the relation that it has if it is no equivalence.
 
-    ``labels`` is the table's row of its closest labels, and ``first`` its probability before reranking.
+    ``labels`` is the table's row of its closest labels.
     """
-    table, relation, belief = candidates.table, None, 0.0
+    relation, belief = None, 0.0
     if evidence["veto"]:
-        doubt = notation_doubt(candidates.pair, table.left[labels], table.right[labels])
+        doubt = notation_doubt(pair, table.left[labels], table.right[labels])
     elif evidence["scoped"]:
-        doubt, relation, belief = Doubt.SCOPE, _stated(candidates, row), SLIGHT
+        doubt, relation, belief = Doubt.SCOPE, _stated(pair, table, table.pair[labels]), SLIGHT
     elif MODEL_SAME in evidence:
         others = {answer: evidence[name] for answer, name in OTHER_ANSWERS.items()}
         answer = max(others, key=others.__getitem__)
@@ -141,9 +145,9 @@ def _objections(
     return found
 
 
-def _stated(candidates: CandidateSet, row: int) -> Relation | None:
+def _stated(pair: Pair, table: Table, row: int) -> Relation | None:
     """Find the relation that one class states by having the other's name as a broad or narrow synonym."""
-    table, (source, target) = candidates.table, candidates.pair.sides
+    source, target = pair.sides
     for at in range(*np.searchsorted(table.pair, [row, row + 1])):
         for side, (kind, other) in enumerate(
             permutations((source.kinds[table.left[at]], target.kinds[table.right[at]]))
@@ -161,7 +165,7 @@ def _shares(candidates: CandidateSet, odds: Floats, partners: int) -> dict[int, 
     for rivals, own in ((exact, exact & ~preferred), (preferred, preferred)):
         rows = np.flatnonzero(rivals)
         weights = np.exp(odds[rows].clip(-30, 30).astype(float))
-        ends = candidates.table.source[rows], candidates.table.target[rows]
+        ends = candidates.ends.source[rows], candidates.ends.target[rows]
         totals = np.maximum(*(np.bincount(classes, weights)[classes] for classes in ends))
         sizes = np.maximum(*(np.bincount(classes)[classes] for classes in ends))
         # An ontology may well hold one thing twice, so the lesser of two keeps an even share.

@@ -7,10 +7,11 @@ from itertools import product
 
 import numpy as np
 
-from ontolace.matcher.arrays import Floats, Ints
+from ontolace.matcher.arrays import Flags, Floats, Ints
 from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.lace.label_pairs import Views
 from ontolace.matcher.lace.lexicon import Lexicon
-from ontolace.matcher.words import Words, are_alike, words
+from ontolace.matcher.words import Words, are_alike
 
 MAX_COST = 6.0
 #: The chance that an edit is harmless, before the ontologies have had their say.
@@ -26,8 +27,9 @@ SUBJECT_LABELS, SUBJECT_SHARE = 3, 0.03
 class Differences:
     """Gives verdicts on pairs of mentions, and remembers them because they are worked out in Python."""
 
-    def __init__(self, pair: Pair, lexicon: Lexicon, bags: list[Words]) -> None:
-        self._pair, self._lexicon, self._bags, self._above = pair, lexicon, bags, cache(self._words_above)
+    def __init__(self, pair: Pair, lexicon: Lexicon, views: Views) -> None:
+        self._pair, self._lexicon, self._above = pair, lexicon, cache(self._words_above)
+        self._split, self._bags = views.split, views.bags
         self._verdict, self._swap = cache(self._compare), cache(self._swap_cost)
 
     def __call__(self, left: Ints, right: Ints) -> tuple[Floats, Floats]:
@@ -58,13 +60,28 @@ class Differences:
 
         In two ontologies of hotels, a hotel guest is a guest, unless its ontology has other guests beside it.
         """
-        mentions, sides = (left, right), self._pair.sides
-        names = [words(self._pair.texts[side.text[own]]) for side, own in zip(sides, mentions, strict=True)]
-        for s, side in enumerate(sides):
-            if names[s][1:] == names[1 - s] and names[s][0] in self._subjects[s]:
-                own = side.owner[mentions[s]]
-                return all(k == own or own in side.ancestors(k) for k in self._kinds[s][names[1 - s]])
-        return False
+        mentions = left, right
+        names = [self._split[side.text[own]] for side, own in zip(self._pair.sides, mentions, strict=True)]
+        return any(self.with_subject[s][mentions[s]] and names[s][1:] == names[1 - s] for s in (0, 1))
+
+    @cached_property
+    def with_subject(self) -> list[Flags]:
+        """By side and mention: whether its first word is the ontologies' subject, and could be left out."""
+
+        def is_needless(s: int, owner: int, name: Words) -> bool:
+            if not name or name[0] not in self._subjects[s]:
+                return False
+            return all(
+                k == owner or owner in self._pair.sides[s].ancestors(k) for k in self._kinds[s][name[1:]]
+            )
+
+        found = []
+        for s, side in enumerate(self._pair.sides):
+            mentions = zip(side.owner.tolist(), side.text.tolist(), strict=True)
+            found.append(
+                np.array([is_needless(s, owner, self._split[text]) for owner, text in mentions], bool)
+            )
+        return found
 
     @cached_property
     def _kinds(self) -> list[dict[Words, list[int]]]:
@@ -72,7 +89,7 @@ class Differences:
         found: list[dict[Words, list[int]]] = [defaultdict(list), defaultdict(list)]
         for kinds, side in zip(found, self._pair.sides, strict=True):
             for position, text in enumerate(side.text[side.first].tolist()):
-                for part in (name := words(self._pair.texts[text]), name[1:]):
+                for part in (name := self._split[text], name[1:]):
                     kinds[part].append(position)
         return found
 
