@@ -2,6 +2,7 @@ import pytest
 from support import KITCHEN, SHOP
 
 from ontolace import InputError, Settings, Workspace
+from ontolace.api import jobs
 
 
 def test_a_job_is_started_here_and_watched_or_cancelled_elsewhere(workspace, home):
@@ -24,3 +25,24 @@ def test_a_job_is_started_here_and_watched_or_cancelled_elsewhere(workspace, hom
     assert "absent: no such alignment" in workspace.job.wait().text
     with pytest.raises(InputError, match="registered name"):
         workspace.job.start("match", source=KITCHEN, target=SHOP, method=len)
+
+
+def test_a_program_s_jobs_share_their_models_until_one_fails(workspace, home, tmp_path):
+    def run(verb, **arguments):
+        workspace.job.start(verb, **arguments)
+        return workspace.job.wait().phase, jobs._workers[home.resolve()].process
+
+    label = f"name: {tmp_path.name} eggplant"
+    (release := tmp_path / "shop.obo").write_text(SHOP.read_text().replace("name: eggplant", label))
+    first = run("match", source=KITCHEN, target=SHOP, repair="horn")
+    assert run("update", alignment="kitchen-shop", full=True) == first
+    assert run("update", alignment="kitchen-shop", target=release) == first == ("done", first[1])
+    timings = workspace.list().runs[-1].timings
+    assert "embed" in timings
+    assert "load" not in timings
+    assert run("update", alignment="absent") == ("failed", first[1])
+    second = run("update", alignment="absent")[1]
+    assert second != first[1]
+    assert first[1].wait(30) == 0
+    jobs._workers[home.resolve()].release()
+    assert second.wait(30) == 0

@@ -163,7 +163,11 @@ def test_a_difference_that_the_server_has_no_memory_for_is_stored_whole(
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_release_is_traversed_before_it_is_stored_as_it_is_afterwards(workspace, tmp_path, seed):
-    files, store = list(releases(tmp_path, seed, 3)), workspace._context.store()
+    generator, store, files = random.Random(seed), workspace._context.store(), []
+    for file in releases(tmp_path, seed, 3):
+        links = (" < ".join(generator.sample(NAMES, 2)) for _ in range(5))
+        file.write_text(file.read_text() + classes(*links))
+        files.append(file)
     for name, file in zip("vwxy", [*files[:2], *files[1:]], strict=True):
         workspace.ingest(file, name=name)
     old, later = store.ontologies.versions()[:2], store.ontologies.versions()[2:]

@@ -16,7 +16,7 @@ from ontolace.workspace.ontology_inputs import OntologyInput
 from ontolace.workspace.outputs import File, file_to_edit, output_file, path_of
 from ontolace.workspace.overwriting import check_overwriting
 from ontolace.workspace.preferences import Preferences
-from ontolace.workspace.preloading import importing, matching_modules
+from ontolace.workspace.preloading import matching_modules
 from ontolace.workspace.run_inputs import store_inputs
 
 
@@ -55,8 +55,7 @@ class Curating:
         guidance = context.guidance(curated, None, background, rules, tracker)
         known = guidance.known and replace(guidance.known, may_be_empty=True)
         guidance = replace(guidance, known=known, is_fresh=fresh)
-        with importing(matching_modules(chosen), tracker):
-            inputs = store_inputs(name, source, target, context, tracker, yes)
+        inputs = store_inputs(name, source, target, context, tracker, *matching_modules(chosen), yes=yes)
         from ontolace.pipelines.suggest import suggest
 
         return suggest(inputs, guidance, under, unmapped, path, chosen, context, tracker)

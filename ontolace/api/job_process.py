@@ -1,9 +1,11 @@
 """The process that a ``Job`` starts: it calls the workspace, and writes down how far it is."""
 
+import gc
 import math
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 from ontolace.api.jobs import Job
 from ontolace.api.settings import Settings
@@ -12,7 +14,17 @@ from ontolace.model.errors import ConfirmationError, OntolaceError, caught_warni
 from ontolace.model.progress import ProgressEvent
 
 
-def main(home: Path, verb: str) -> None:
+def main(home: Path) -> None:
+    """Run a job for each verb on the standard input. They share the pretrained networks, and nothing else."""
+    networks: dict[str, Any] = {}
+    # Young objects come by the million, and few are garbage.
+    gc.set_threshold(200_000, 50, 100)
+    for line in sys.stdin:
+        _run(home, line.strip(), networks)
+        gc.collect()
+
+
+def _run(home: Path, verb: str, networks: dict[str, Any]) -> None:
     job, shown = Job(home), 0.0
 
     def report(event: ProgressEvent) -> None:
@@ -25,6 +37,7 @@ def main(home: Path, verb: str) -> None:
         if (arguments := job._read("task")).get("settings"):
             arguments["settings"] = Settings(**arguments["settings"])
         with caught_warnings() as raised, Workspace(home, progress=report) as workspace:
+            workspace._context.networks = networks
             result = getattr(workspace, verb)(**arguments)
         outcome = {
             "phase": "done",
@@ -43,4 +56,4 @@ def main(home: Path, verb: str) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2])
+    main(Path(sys.argv[1]))

@@ -6,8 +6,6 @@
 import json
 import os
 import shutil
-import subprocess
-import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,6 +16,7 @@ from typing import IO, Any, Literal
 import psutil
 from filelock import FileLock
 
+from ontolace.api.job_worker import Worker
 from ontolace.model.errors import InputError
 from ontolace.model.settings import Settings
 from ontolace.system.files import replacing
@@ -39,6 +38,10 @@ class JobState:
     needs_yes: bool = False
 
 
+#: By workspace: the worker that ran this program's last job there.
+_workers: dict[Path, Worker] = {}
+
+
 class Job:
     """A workspace runs one job at a time, and remembers how the last one ended."""
 
@@ -53,22 +56,38 @@ class Job:
         with FileLock(self._home / "job.lock"):
             if self._process():
                 raise InputError("A job is running already")
+            is_sound = self._has_sound_worker()
             shutil.rmtree(self._folder, ignore_errors=True)
             self._write("task", {name: self._plain(name, value) for name, value in arguments.items()})
-            self._launch(verb)
+            self._launch(verb, is_sound)
 
     def confirm(self) -> None:
         """Run the last job again with ``yes=True``, if that is what it has stopped for."""
         with FileLock(self._home / "job.lock"):
             if (state := self.state()).needs_yes:
                 self._write("task", self._read("task") | {"yes": True})
-                (self._folder / "state.json").unlink()
-                self._launch(state.verb)
+                is_sound = self._has_sound_worker()
+                for name in ("process", "state"):
+                    (self._folder / f"{name}.json").unlink()
+                self._launch(state.verb, is_sound)
 
-    def _launch(self, verb: str) -> None:
-        with (self._folder / "log").open("w") as log:
-            command = [sys.executable, "-P", "-m", "ontolace.api.job_process", str(self._home), verb]
-            child = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+    def _has_sound_worker(self) -> bool:
+        """A worker is used again only if it ran the last job, and nothing went wrong in that."""
+        worker, state = _workers.get(self._home), self.state()
+        is_last = worker and worker.process.pid == self._read("process").get("pid")
+        return bool(is_last) and (state.phase == "done" or state.needs_yes)
+
+    def _launch(self, verb: str, is_sound: bool) -> None:
+        worker = _workers.get(self._home)
+        if not (worker and is_sound and worker.take(verb)):
+            if worker:
+                worker.release()
+            worker = _workers[self._home] = Worker(self._home)
+            worker.take(verb)
+        if verb == "judge":
+            # A language model may have taken most of the machine's memory.
+            worker.release()
+        child = worker.process
         self._write("process", {"pid": child.pid, "created": child.create_time(), "verb": verb})
 
     def state(self) -> JobState:
@@ -113,6 +132,9 @@ class Job:
         return os.fspath(value) if isinstance(value, os.PathLike) else value
 
     def _process(self) -> psutil.Process | None:
+        """Find the process of a job that has not ended."""
+        if self._read("state").get("phase", "running") != "running":
+            return None
         with suppress(psutil.Error, KeyError):
             saved = self._read("process")
             process = psutil.Process(saved["pid"])

@@ -73,7 +73,7 @@ class Exchanging:
         chosen, file = Settings(repair=repair), MappingFile.read(mappings)
         from ontolace.pipelines.mapping_files import import_file
 
-        inputs = store_inputs(name, source, target, self._context, self._context.tracker(), yes)
+        inputs = store_inputs(name, source, target, self._context, self._context.tracker(), yes=yes)
         return import_file(inputs, file, chosen, self._context)
 
     def export(

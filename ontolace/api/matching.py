@@ -18,7 +18,7 @@ from ontolace.workspace.context import Context
 from ontolace.workspace.ontology_inputs import OntologyInput
 from ontolace.workspace.outputs import File, output_file, output_folder, path_of, shared_folder
 from ontolace.workspace.overwriting import check_overwriting, overwriting
-from ontolace.workspace.preloading import importing, matching_modules
+from ontolace.workspace.preloading import matching_modules
 from ontolace.workspace.run_inputs import store_inputs
 from ontolace.workspace.trained import adopt, find_trained, for_trained
 
@@ -67,8 +67,7 @@ class Matching:
         if learnt and given is None:
             given = context.methods.get((str(trained), learnt.method))
         guidance = replace(context.guidance(known, validation, background, rules, tracker), is_fresh=fresh)
-        with importing(matching_modules(chosen), tracker):
-            inputs = store_inputs(name, source, target, context, tracker, yes)
+        inputs = store_inputs(name, source, target, context, tracker, *matching_modules(chosen), yes=yes)
         from ontolace.pipelines.export import export
         from ontolace.pipelines.match import run_match
 

@@ -8,6 +8,7 @@ from ontolace.workspace.context import Context
 from ontolace.workspace.losses import large_loss, refuse_loss
 from ontolace.workspace.names import check_alignment, check_name
 from ontolace.workspace.ontology_inputs import OntologyInput, Sides, receiving, versions_of
+from ontolace.workspace.preloading import importing
 
 
 @dataclass(frozen=True)
@@ -32,20 +33,21 @@ def store_inputs(
     target: OntologyInput,
     context: Context,
     tracker: Tracker,
+    *modules: str,
     yes: bool,
 ) -> RunInputs:
     """Settle a new run's name, and store its versions. Both files are read before either is stored.
 
-    A version that would cost the alignment much needs a ``yes``.
+    A version that would cost the alignment much needs a ``yes``. The ``modules`` are imported meanwhile.
     """
     check_name(name)
     context.database.wake(tracker)
-    with receiving((source, target), context.home, tracker) as given:
+    with receiving((source, target), context.home, tracker) as given, importing(modules, tracker):
         store = context.database.open(tracker)
         one, other = versions_of(given, store, context.home, tracker, yes)
-    name = name or f"{one.ontology}-{other.ontology}"
-    check_alignment(name, one.ontology, other.ontology, store.alignments.runs())
-    inputs = RunInputs.of(name, (one, other), context, tracker)
+        name = name or f"{one.ontology}-{other.ontology}"
+        check_alignment(name, one.ontology, other.ontology, store.alignments.runs())
+        inputs = RunInputs.of(name, (one, other), context, tracker)
     if not yes:
         _refuse_losses(inputs, context)
     return inputs

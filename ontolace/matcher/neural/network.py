@@ -130,7 +130,7 @@ class Network(torch.nn.Module):
 
     def _reduced_copy(self) -> Any:
         if self.hardware.precision != "int8":
-            return copy.deepcopy(self.backbone).to(self.hardware.dtype)
+            return _in_halves(self.backbone, self.hardware.dtype)
         return support.integer_copy(self.backbone, self._is_bert)
 
     def _states(self, rows: Sequence[Row], width: int, **inputs: torch.Tensor) -> torch.Tensor:
@@ -160,6 +160,18 @@ class Network(torch.nn.Module):
     def _width(self, length: int) -> int:
         # oneDNN keeps a kernel for each bfloat16 shape that it has seen.
         return length if self.hardware.dtype is torch.float32 else -(-length // 4) * 4
+
+
+def _in_halves(backbone: Any, dtype: torch.dtype) -> Any:
+    """Copy a transformer in 16 bits. The token table is most of it, so that is shared, and cast as read."""
+    table = backbone.get_input_embeddings().weight
+    halves = {
+        id(own): own if own is table else torch.nn.Parameter(own.detach().to(dtype), requires_grad=False)
+        for own in backbone.parameters()
+    }
+    twin = copy.deepcopy(backbone, halves)
+    twin.get_input_embeddings().register_forward_hook(lambda _table, _tokens, rows: rows.to(dtype))
+    return twin
 
 
 def masked_mean(states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
