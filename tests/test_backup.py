@@ -74,6 +74,20 @@ def test_a_workspace_of_each_format_opens_whole(workspace, file):
     assert not any("trained again" in own for own in workspace.update("kitchen-shop", full=True).warnings)
 
 
+@pytest.mark.parametrize("stored", ["format-1", "format-3"])
+def test_a_workspace_of_a_released_format_takes_new_releases(workspace, tmp_path, stored):
+    workspace.db_restore(STORED / f"{stored}.zip")
+    decisions, text = workspace.decisions("kitchen-shop"), SHOP.with_name("shop-2027.obo").read_text()
+    for name in ("sweet lemons", "sour lemons"):
+        (file := tmp_path / "shop.obo").write_text(text.replace("name: lemons", f"name: {name}"))
+        result = workspace.update("kitchen-shop", target=file)
+        assert workspace.show("shop")[1] == read_ontology(file)
+    assert 0 < result.rescored < result.candidates / 2
+    assert workspace.decisions("kitchen-shop") == decisions
+    full = workspace.update("kitchen-shop", full=True)
+    assert full.added == full.removed == ()
+
+
 def test_a_later_format_and_a_damaged_backup_are_refused_untouched(workspace, tmp_path):
     (later := tmp_path / "later").mkdir()
     (later / "format").write_text("2\n")

@@ -171,6 +171,7 @@ def test_each_named_query_gives_its_rows(workspace, tmp_path):
     assert [row["subject"] for row in rows("parents-disagree", alignment="x")] == ["Oak"]
     assert sorted(row["path"][1] for row in rows("neighbourhood")) == ["MAPS_TO", "SUBCLASS_OF"]
     assert named_queries().keys() - expected.keys() == {
+        *("training-examples", "synonyms", "parents", "siblings", "anchors"),
         "neighbourhood",
         "crosswalk",
         "clusters",

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from support import KITCHEN, MINILM, SHOP, workshop
+from support import KITCHEN, MINILM, SHOP, classes, mapping_file, turtle, workshop
 
 from ontolace import ProgressEvent
 from ontolace.matcher.neural import pretrained, trainer
@@ -90,3 +90,43 @@ def test_a_run_keeps_its_model_when_the_hub_has_a_newer_one(monkeypatch):
     assert pretrained.pinned(MINILM, revision) == MINILM
     monkeypatch.setattr(pretrained, "revision_of", lambda _: "newer")
     assert Path(pretrained.pinned(MINILM, revision)).name == revision
+
+
+def test_the_graph_shows_what_a_model_was_trained_on(workspace, driver, tmp_path):
+    def rows(name, **more):
+        return workspace.named_query(name, {"alignment": "a-b", **more}).rows
+
+    def pairs(corpus):
+        return {frozenset((row["one"], row["other"])) for row in rows("training-examples", corpus=corpus)}
+
+    source, target, _ = workshop(tmp_path)
+    target.write_text(target.read_text().replace(" item", ""))
+    known = mapping_file(tmp_path, "c0 < hammer")
+    training = workspace.match(source, target, known=known, steps=2, repair="none").training
+    examples = rows("training-examples")
+    assert sum(not row["held_out"] for row in examples) == training.examples < len(examples)
+    assert {row["answer"] for row in rows("training-examples", corpus="decisions")} == {"narrower"}
+    synonyms = {row["synonym"]: row["label"] for row in rows("synonyms")}
+    assert set() < pairs("synonyms") <= set(map(frozenset, synonyms.items()))
+    parents = {frozenset((row["label"], row["parent"])) for row in rows("parents")}
+    assert set() < {pair for pair in pairs("parents") if pair.isdisjoint(synonyms)} <= parents
+    families = [set(row["siblings"]) for row in rows("siblings")]
+    siblings = [{synonyms.get(name, name) for name in pair} for pair in pairs("siblings")]
+    assert siblings
+    assert all(any(pair <= family for family in families) for pair in siblings)
+    anchors = {row["label"] for row in rows("anchors")}
+    assert {not pair.isdisjoint(anchors) for pair in pairs("anchors")} == {True}
+
+    workspace.update("a-b", full=True)
+    assert rows("training-examples") == examples
+    workspace.match(source, target, effort="fast", repair="none")
+    assert rows("training-examples") == []
+    workspace.prune("a-b")
+    assert driver.execute_query("MATCH ()-[:TRAINED_ON]->(n) RETURN n").records == []
+
+
+def test_a_first_match_reads_its_labels_from_the_graph(workspace, driver, tmp_path):
+    for name, label in (("a", "Oboe"), ("b", "Tractor")):
+        workspace.ingest(turtle(tmp_path, name, classes(label)))
+    driver.execute_query("MATCH (:Class {label: 'Tractor'})-[has:HAS_LABEL]->() SET has.written = 'Oboe'")
+    assert len(workspace.match(tmp_path / "a.ttl", tmp_path / "b.ttl", method="string").mappings) == 1

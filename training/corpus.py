@@ -58,7 +58,7 @@ class Corpus:
                 own._replace(answer=by_words(own.one.name, own.other.name))
                 if own.answer is Answer.DIFFERENT
                 else own
-                for own in examples_in(sides[name], Idf.fit(bags).vectors(bags), classes, generator)
+                for _, own in examples_in(sides[name], Idf.fit(bags).vectors(bags), classes, generator)
             ]
         found["namesakes"] = list(lookalikes.namesakes(sides, random.Random("namesakes")))
         found["spellings"] = list(lookalikes.near_spellings(sides["WordNet"], random.Random("spellings")))

@@ -22,11 +22,15 @@ from ontolace.cypher.schema import ensure_indexes, exclusively
 from ontolace.model.curated import CuratedSet, Intake
 from ontolace.model.decision import Decision
 from ontolace.model.errors import DatabaseError, InputError
+from ontolace.model.learnt import TrainingExample
 from ontolace.model.mapping import Candidate, Mapping, mapped
 from ontolace.model.meaning import Present
 from ontolace.model.ontology import Version
 from ontolace.model.run import Run, RunRecord
 from ontolace.model.standing import Standing
+
+#: The graph keeps so many of a model's training examples.
+MOST_EXAMPLES = 100_000
 
 
 class AlignmentStore:
@@ -48,6 +52,7 @@ class AlignmentStore:
         timings: dict[str, float],
         learnt: str,
         intake: Intake,
+        examples: Sequence[TrainingExample] = (),
         replaces: int | None = None,
     ) -> int:
         """Make a new run the alignment's current one, in one transaction, and return its number.
@@ -85,6 +90,11 @@ class AlignmentStore:
             if replaces is not None and number != replaces + 1:
                 raise InputError(f"{name} got a new run meanwhile. Try again")
             _create_decisions(transaction, name, intake.decisions)
+            if examples:
+                columns = zip(
+                    TrainingExample._fields, zip(*examples[:MOST_EXAMPLES], strict=True), strict=True
+                )
+                transaction.run("write_examples", name=name, learnt=learnt, columns=dict(columns))
             if intake.curated:
                 _write_set(transaction, name, intake.curated)
             transaction.run("reopen_decisions", name=name, reasons=standing.reopened)
@@ -181,7 +191,12 @@ class AlignmentStore:
 
     def forget(self, name: str, numbers: Sequence[int]) -> None:
         """Delete earlier runs. Decisions belong to the alignment, and stay."""
-        exclusively(self._connection, lambda tx: tx.run("delete_runs", name=name, numbers=list(numbers)))
+
+        def delete(transaction: Transaction) -> None:
+            transaction.run("delete_runs", name=name, numbers=list(numbers))
+            transaction.run("delete_examples", name=name, all=False)
+
+        exclusively(self._connection, delete)
 
     def remove(self, name: str, force: bool) -> None:
         def delete(transaction: Transaction) -> None:
@@ -193,6 +208,7 @@ class AlignmentStore:
             transaction.run("delete_decisions", name=name)
             transaction.run("delete_judgements", name=name)
             transaction.run("delete_set", name=name)
+            transaction.run("delete_examples", name=name, all=True)
             transaction.run("keep_edges", name=name, digests={})
             transaction.run("delete_alignment", name=name)
 

@@ -151,6 +151,45 @@ RETURN d.at AS at, d.reviewer AS reviewer, d.verdict AS verdict, d.subject_label
        d.predicate AS predicate, d.object_label AS object, d.comment AS comment
 ORDER BY d.number DESC
 
+// name: training-examples
+// The pairs of names that the alignment's model was trained on, or tested on if held out. With $corpus, only those of one corpus.
+MATCH (run)<-[:CURRENT_RUN]-(:Alignment {name: $alignment})-[:TRAINED_ON]->(examples {learnt: run.learnt})
+UNWIND [n IN range(0, size(examples.corpus) - 1) WHERE $corpus IN ['', examples.corpus[n]]] AS n
+RETURN examples.corpus[n] AS corpus, examples.one[n] AS one, examples.answer[n] AS answer, examples.other[n] AS other,
+       examples.held_out[n] AS held_out
+
+// name: synonyms
+// The corpus of synonyms: each class's label with its other labels.
+MATCH (:Alignment {name: $alignment})-[:CURRENT_RUN]->()-[:SOURCE|TARGET]->()<-[:IN_VERSION]-(class:Class)
+MATCH (class {deprecated: false})-[has:HAS_LABEL]->() WHERE has.written <> class.label
+RETURN DISTINCT class.curie AS id, class.label AS label, has.written AS synonym, has.kind AS kind ORDER BY id, synonym
+
+// name: parents
+// The corpus of parents and children.
+MATCH (:Alignment {name: $alignment})-[:CURRENT_RUN]->()-[:SOURCE|TARGET]->()<-[:IN_VERSION]-(class:Class)
+MATCH (class {deprecated: false})-[:SUBCLASS_OF]->(parent:Class {deprecated: false})
+RETURN DISTINCT class.curie AS id, class.label AS label, parent.curie AS parent_id, parent.label AS parent ORDER BY id, parent_id
+
+// name: siblings
+// The corpus of siblings: the children of each class that has several.
+MATCH (:Alignment {name: $alignment})-[:CURRENT_RUN]->()-[:SOURCE|TARGET]->()<-[:IN_VERSION]-(parent:Class)
+MATCH (parent {deprecated: false})<-[:SUBCLASS_OF]-(child:Class {deprecated: false})
+WITH DISTINCT parent, child ORDER BY child.label
+WITH parent, collect(child.label) AS siblings WHERE size(siblings) > 1
+RETURN parent.curie AS parent_id, parent.label AS parent, siblings ORDER BY parent_id
+
+// name: anchors
+// The corpus of anchors, as far as their labels are equal as written: classes that share a label with each other and with no third.
+MATCH (:Alignment {name: $alignment})-[:CURRENT_RUN]->(run), (source)<-[:SOURCE]-(run)-[:TARGET]->(target)
+MATCH (source)<-[:IN_VERSION]-(s:Class {deprecated: false})-[one:HAS_LABEL]->(label)
+MATCH (label)<-[other:HAS_LABEL]-(o:Class {deprecated: false, version_id: target.id})
+WHERE none(has IN [one, other] WHERE has.kind IN ['related', 'broad', 'narrow'])
+WITH s, o, min(label.text) AS shared
+WITH s, collect([o, shared]) AS partners
+UNWIND partners AS partner
+WITH partner[0] AS o, collect([s, partner[1], size(partners)]) AS rivals WHERE size(rivals) = 1 AND rivals[0][2] = 1
+RETURN rivals[0][0].curie AS subject_id, o.curie AS object_id, rivals[0][1] AS label ORDER BY subject_id
+
 // name: neighbourhood
 // A class with its parents, children, mappings and near misses, as a graph. $class is a label, a CURIE or an IRI.
 MATCH (class:Class) WHERE $class IN [class.iri, class.curie] OR toLower(class.label) = toLower($class)

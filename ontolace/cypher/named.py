@@ -11,7 +11,7 @@ from typing import Any
 from ontolace.model.errors import InputError
 
 #: A query's parameters of these names may be left out.
-OPTIONAL = {"unmapped"}
+OPTIONAL = {"unmapped", "corpus"}
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import gzip
 import json
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from ontolace.model.errors import ContentError
 
@@ -53,6 +53,16 @@ class Training:
             f"{self.steps:,} steps on {self.examples:,} examples. The score on held-out ones went "
             f"from {self.before:.3f} to {self.after:.3f}, {verdict}"
         )
+
+
+class TrainingExample(NamedTuple):
+    """Two names and their relation, as a model was shown them. ``corpus`` says where they came from."""
+
+    corpus: str
+    one: str
+    other: str
+    answer: str
+    held_out: bool = False
 
 
 NOT_TRAINED = Training(skipped="there was nothing to match")

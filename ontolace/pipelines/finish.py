@@ -9,6 +9,7 @@ from ontolace.model.coherence import Repair
 from ontolace.model.curated import Intake
 from ontolace.model.doubt import UNJUDGED_MAPPED, Doubt
 from ontolace.model.judgement import Verdicts
+from ontolace.model.learnt import TrainingExample
 from ontolace.model.mapping import (
     DECIDED,
     PREDICTED,
@@ -59,6 +60,8 @@ class Draft:
     is_final: bool = False
     #: What a mapping file adds to the alignment, to be stored together with the run.
     intake: Intake = field(default_factory=Intake)
+    #: What the model was trained on, if that was for this run.
+    examples: Sequence[TrainingExample] = ()
 
 
 def still_held_back(alignment: str, sides: Sides, context: Context) -> list[str] | None:
@@ -122,6 +125,7 @@ class Finish:
                 timings=self._tracker.seconds,
                 learnt=draft.learnt,
                 intake=draft.intake,
+                examples=draft.examples,
                 replaces=draft.replaces,
             )
         self._journal.catch_up(self._store)

@@ -64,9 +64,9 @@ def run_match(
         networks = {part: replace(own, training=GIVEN) for part, own in networks.items()}
     barren = [number for number, side in enumerate(pair.sides) if not len(side)]
     pairs: list[Candidate] = []
+    models = Models(context.home.path, hardware, tracker, loaded=context.networks)
     learnt, chosen, state, training = "", {}, {}, NOT_TRAINED
     if not barren:
-        models = Models(context.home.path, hardware, tracker, loaded=context.networks)
         matcher = kind(
             task, kind.train([task], settings, models) if networks is None else networks, settings, models
         )
@@ -94,7 +94,9 @@ def run_match(
         pairs, flags = _with_open_questions(
             pairs, last, sides, store, not (guidance.known or guidance.is_fresh)
         )
-    draft = Draft(name, sides, pairs, record, learnt, given.known, flags, intake=taken)
+    draft = Draft(
+        name, sides, pairs, record, learnt, given.known, flags, intake=taken, examples=models.examples
+    )
     finish = Finish(draft, context, tracker)
     misses = [c for c in finish.proposed if c.outcome not in (Outcome.MAPPED, Outcome.REMOVED)]
     warnings = [

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ontolace.cypher.traversal import Traversal
 from ontolace.matcher.registry import matcher_named
-from ontolace.model.learnt import Learnt
+from ontolace.model.learnt import Learnt, TrainingExample
 from ontolace.model.mapping import PREDICTED, Candidate, Mapping, Origin, Status, mapped
 from ontolace.model.ontology import Version
 from ontolace.model.progress import Tracker
@@ -46,6 +46,7 @@ class Update:
         self._learnt, self._settings = run.learnt, run.record.settings
         #: The pairs that kept the score which the graph had for them.
         self._reused = set[tuple[str, str]]()
+        self._examples: Sequence[TrainingExample] = ()
 
     def to(self, given: Sequence[Incoming | Version]) -> UpdateResult:
         steps = list(zip(self._context.versions(self._run), given, strict=True))
@@ -119,7 +120,17 @@ class Update:
         new_labels = (record.new_labels or 0) + _new_labels(releases) if self._learnt == run.learnt else 0
         record = replace(record, settings=self._settings, new_labels=round(new_labels, 4))
         flags = change_flags(earlier, opened)
-        draft = Draft(run.alignment, sides, pairs, record, self._learnt, known, flags, run.number)
+        draft = Draft(
+            run.alignment,
+            sides,
+            pairs,
+            record,
+            self._learnt,
+            known,
+            flags,
+            run.number,
+            examples=self._examples,
+        )
         finish = Finish(draft, self._context, tracker)
         after = now.apply(finish.proposed)
         with tracker.stage("report", "Finding the causes"):
@@ -188,7 +199,7 @@ class Update:
                 learnt = Learnt.of(method.networks, method.settings, method.state)
                 self._learnt = "" if self._dry_run else self._context.home.keep_learnt(learnt)
             pairs = method.match(traversing(graph, method.settings, self._context))
-        self._reused = method.reused
+        self._reused, self._examples = method.reused, method.models.examples
         return pairs
 
     def _conflicts(

@@ -72,6 +72,17 @@ MATCH (alignment:OntolaceAlignment {name: $name})-[:HAS_RUN]->(run)-[:HAS_RECORD
 WHERE run.number IN $numbers AND NOT EXISTS { (alignment)-[:CURRENT_RUN]->(run) }
 DETACH DELETE record, run
 
+// name: write_examples
+// All runs with one model share its examples, which are kept as one list for each column.
+MATCH (alignment:OntolaceAlignment {name: $name})
+MERGE (alignment)-[:TRAINED_ON]->(examples:OntolaceRecord {learnt: $learnt})
+SET examples += $columns
+
+// name: delete_examples
+MATCH (alignment:OntolaceAlignment {name: $name})-[:TRAINED_ON]->(examples)
+WHERE $all OR NOT EXISTS { (alignment)-[:HAS_RUN]->(run) WHERE run.learnt = examples.learnt }
+DETACH DELETE examples
+
 // name: read_pairs
 MATCH (:OntolaceAlignment {name: $name})-[:CURRENT_RUN]->()-[:SOURCE|TARGET]->(version)
 UNWIND $iris AS iri

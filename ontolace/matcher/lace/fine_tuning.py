@@ -17,11 +17,15 @@ from ontolace.matcher.pair_model.examples import examples_in
 from ontolace.matcher.pair_model.model import PairModel, same_odds
 from ontolace.matcher.pair_model.training import area_under_curve
 from ontolace.matcher.words import words
-from ontolace.model.learnt import Networks, Training, Tuning
+from ontolace.model.learnt import Networks, Training, TrainingExample, Tuning
 from ontolace.model.mapping import Relation
 
 if TYPE_CHECKING:
     from ontolace.model.settings import Settings
+
+
+#: An example, after the name of its corpus.
+Sourced = tuple[str, Example]
 
 
 class Budget(NamedTuple):
@@ -62,16 +66,22 @@ def fine_tuned(shipped: Networks, tasks: Sequence[Task], settings: "Settings", m
         cause = "the setting steps is 0" if settings.steps == 0 else "--effort fast trains nothing"
         return replace(base, training=Training(skipped=cause))
     with models.tracker.stage("corpus", "Making training examples"):
-        learnt, held = list[Example](), list[Example]()
+        parts: tuple[list[Sourced], list[Sourced]] = [], []
         for task in tasks:
             found = statistics_of(task, shipped, settings, models)
-            for is_held, example in _examples(task, found, budget.examples // len(tasks), settings.seed):
-                (held if is_held else learnt).append(example)
-    learnt, held = (_with_strangers(own, settings.seed) for own in (learnt, held))
+            for is_held, sourced in _examples(task, found, budget.examples // len(tasks), settings.seed):
+                parts[is_held].append(sourced)
+    parts = _with_strangers(parts[0], settings.seed), _with_strangers(parts[1], settings.seed)
+    learnt, held = ([example for _, example in part] for part in parts)
     answers = np.array([own.answer is Answer.SAME for own in held], dtype=bool)
     if min(answers.sum(), (~answers).sum()) < LEAST_HELD_OUT:
         cause = "the ontologies have too few synonyms, equal labels and decisions to learn from"
         return replace(base, training=Training(len(learnt), skipped=cause))
+    models.examples += [
+        TrainingExample(corpus, one.name, other.name, answer.name.lower(), part is parts[1])
+        for part in parts
+        for corpus, (one, other, answer) in part
+    ]
     steps = min(budget.steps, MOST_EPOCHS * len(learnt) // BATCH)
 
     def score(upper: Tuning) -> float:
@@ -86,7 +96,7 @@ def fine_tuned(shipped: Networks, tasks: Sequence[Task], settings: "Settings", m
     return replace(tuned if training.kept else base, training=training)
 
 
-def _examples(task: Task, found: Statistics, count: int, seed: int) -> Iterator[tuple[bool, Example]]:
+def _examples(task: Task, found: Statistics, count: int, seed: int) -> Iterator[tuple[bool, Sourced]]:
     """Yield about ``count`` examples, each with whether it is held out. A class's examples stay together.
 
     The anchors that are withheld for adjusting the weights give none.
@@ -98,11 +108,11 @@ def _examples(task: Task, found: Statistics, count: int, seed: int) -> Iterator[
     ]
     is_held[1][found.anchors[:, 1]] = is_held[0][found.anchors[:, 0]]
 
-    def across(one: int, other: int, answer: Answer) -> Iterator[tuple[bool, Example]]:
+    def across(corpus: str, one: int, other: int, answer: Answer) -> tuple[bool, Sourced]:
         ends = [(side, _names(side, own)) for side, own in zip(pair.sides, (one, other), strict=True)]
         left, right = (generator.choice(names) for _, names in ends)
         first, second = pair.source.describe(left), pair.target.describe(right)
-        yield bool(is_held[0][one]), Example(plain(first), plain(second), answer)
+        return bool(is_held[0][one]), (corpus, Example(plain(first), plain(second), answer))
 
     stated = [(m.pair, _ANSWERS.get(m.relation)) for m in (*task.known, *task.accepted)]
     related = {ends for ends, _ in stated}
@@ -111,14 +121,14 @@ def _examples(task: Task, found: Statistics, count: int, seed: int) -> Iterator[
         ((one, other),) = pair.positions([ends]).tolist()
         if answer is not None and min(one, other) >= 0 and (one, other) not in withheld:
             for _ in range(1 if is_held[0][one] else STATED):
-                yield from across(one, other, answer)
+                yield across("decisions", one, other, answer)
     anchors = [(s, t) for s, t in found.anchors.tolist() if (s, t) not in withheld]
     anchors = generator.sample(anchors, min(len(anchors), count // 8))
     rivals = dict[int, list[int]]()
     for one, other in np.column_stack(nearest_classes(*pair.sides, vectors, 4)).tolist() if anchors else ():
         rivals.setdefault(one, []).append(other)
     for one, other in anchors:
-        yield from across(one, other, Answer.SAME)
+        yield across("anchors", one, other, Answer.SAME)
         # An anchor's class has its partner, so the other ontology's similar classes are something else.
         if others := [
             own
@@ -127,9 +137,8 @@ def _examples(task: Task, found: Statistics, count: int, seed: int) -> Iterator[
         ]:
             rival = generator.choice(others)
             is_above, is_below = rival in pair.target.ancestors(other), other in pair.target.ancestors(rival)
-            yield from across(
-                one, rival, Answer.NARROWER if is_above else Answer.BROADER if is_below else Answer.DIFFERENT
-            )
+            answer = Answer.NARROWER if is_above else Answer.BROADER if is_below else Answer.DIFFERENT
+            yield across("similar labels", one, rival, answer)
     for s, side in enumerate(pair.sides):
         free = np.setdiff1d(np.arange(len(side)), found.withheld[:, s]).tolist()
         # Classes with synonyms teach the most, so they come first.
@@ -138,26 +147,26 @@ def _examples(task: Task, found: Statistics, count: int, seed: int) -> Iterator[
         ]
         for held in (False, True):
             classes = [own for own in chosen if is_held[s][own] == held]
-            for own in examples_in(side, vectors, classes, generator):
+            for corpus, own in examples_in(side, vectors, classes, generator):
                 first, second = plain(own.one), plain(own.other)
                 # Two classes that differ only in a stop word would teach that equal names differ.
                 bags = {frozenset(words(end.name.lower())) for end in (first, second)}
                 if own.answer is Answer.SAME or len(bags) > 1:
-                    yield held, Example(first, second, own.answer)
+                    yield held, (corpus, Example(first, second, own.answer))
 
 
-def _with_strangers(examples: list[Example], seed: int) -> list[Example]:
+def _with_strangers(examples: list[Sourced], seed: int) -> list[Sourced]:
     """Add the names of unrelated classes, under the same parents.
 
     Most other negative examples look alike. From those alone, the model would learn that unlike names match.
     """
-    same = [own for own in examples if own.answer is Answer.SAME]
+    same = [own for _, own in examples if own.answer is Answer.SAME]
     synonyms, found = {(own.one.name, own.other.name) for own in same}, list(examples)
     same = random.Random(seed).sample(same, len(same))
     for (one, other, _), stranger in zip(same[::2], same[1::2], strict=False):
         name = stranger.other.name
         if name.lower() not in (one.name.lower(), other.name.lower()) and (one.name, name) not in synonyms:
-            found.append(Example(one, other._replace(name=name), Answer.DIFFERENT))
+            found.append(("unrelated", Example(one, other._replace(name=name), Answer.DIFFERENT)))
     return found
 
 

@@ -25,7 +25,7 @@ from ontolace.matcher.neural.pretrained import (
 )
 from ontolace.matcher.neural.tokens import TokenTable
 from ontolace.matcher.neural.trainer import Course, Plan, Weights, train
-from ontolace.model.learnt import Tuning
+from ontolace.model.learnt import TrainingExample, Tuning
 from ontolace.model.progress import Advance, Tracker
 from ontolace.system.files import replacing
 from ontolace.system.weights import check_weights, is_whole
@@ -52,6 +52,8 @@ class Models:
     ) -> None:
         self._folder, self.hardware, self.tracker, self.cache = folder, hardware, tracker, cache or folder
         self._pretrained, self.of_run = {} if loaded is None else loaded, dict[str, Any]()
+        #: What the run's method has trained on, for users to look at.
+        self.examples: list[TrainingExample] = []
 
     def pretrained(self, model: str, kind: type[Network | TokenTable]) -> Tuning:
         revision = current_revision(model)

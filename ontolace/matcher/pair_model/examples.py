@@ -17,10 +17,11 @@ NEAR_LABELS = 6
 
 def examples_in(
     side: Side, word_vectors: sparse.csr_array, classes: Sequence[int], generator: random.Random
-) -> Iterator[Example]:
+) -> Iterator[tuple[str, Example]]:
     """Set each of some classes against a synonym, and against a parent, a sibling or a similar label.
 
-    Within one ontology, two classes are known to differ. ``word_vectors`` has a row for each text.
+    Each example comes with the name of its corpus. Within one ontology, two classes are known to differ.
+    ``word_vectors`` has a row for each text.
     """
     if not classes:
         return
@@ -47,7 +48,8 @@ def examples_in(
                 other = generator.choice(usable)
                 answer = relation_between(side, position, int(side.owner[other]))
                 first, second = (seen_from_outside(side, mention, generator) for mention in (one, other))
-                yield Example(first, second, answer)
+                kin = "parents" if side.owner[other] in parents else "siblings"
+                yield ("synonyms", "similar labels", kin)[number], Example(first, second, answer)
 
 
 def seen_from_outside(side: Side, mention: int, generator: random.Random) -> Description:

@@ -20,7 +20,7 @@ from ontolace.matcher.pair_model.model import PairModel, same_odds
 from ontolace.matcher.papers.indexed import Indexed
 from ontolace.matcher.papers.synonyms import build_corpora
 from ontolace.model.errors import InputError
-from ontolace.model.learnt import Networks
+from ontolace.model.learnt import Networks, TrainingExample
 from ontolace.model.progress import Advance
 
 if TYPE_CHECKING:
@@ -57,6 +57,12 @@ class BertMap(Indexed):
             )
         epoch, (most, rate) = math.ceil(len(training) / BATCH), BUDGETS[settings.effort]
         steps = settings.steps or min(most, EPOCHS * epoch)
+        models.examples += [
+            TrainingExample(
+                "synonyms" if is_same else "others", one, other, "same" if is_same else "different"
+            )
+            for one, other, is_same in training[: steps * BATCH]
+        ]
         if "pairs" in base:
             plan = planned(settings, steps, PAIR_RATE, None)
             examples = [

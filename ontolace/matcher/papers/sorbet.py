@@ -18,7 +18,7 @@ from ontolace.matcher.neural.trainer import Course
 from ontolace.matcher.papers.distances import MAPPING_SHARE, POSITIVES, Node, Sampler
 from ontolace.matcher.papers.walks import Graph, WalkEncoder
 from ontolace.matcher.selection import select
-from ontolace.model.learnt import Networks, Tuning
+from ontolace.model.learnt import Networks, TrainingExample, Tuning
 from ontolace.model.mapping import Candidate, Mapping, Origin, Relation
 
 if TYPE_CHECKING:
@@ -108,6 +108,10 @@ def _tune(tasks: Sequence[Task], settings: "Settings", models: Models, subsumpti
                 ends += task.positions(task.known, Relation.NARROWER).tolist()
             graphs += [one, other]
             mappings += [((one, s), (other, t)) for s, t in ends]
+    models.examples += [
+        TrainingExample("anchors", one.side.entities[s].label, other.side.entities[t].label, "same")
+        for (one, s), (other, t) in mappings
+    ]
     most, epochs, rate, distance = BUDGETS[settings.effort]
     sampler = Sampler(graphs, mappings, settings.max_distance or distance, settings.random_pairs, subsumption)
     pairs = max(len(mappings), sum(len(graph.side) for graph in graphs) // 20)
