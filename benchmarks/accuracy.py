@@ -14,12 +14,12 @@ from harness import class_reference, class_scores, of_classes, parser_for, tempo
 from scipy.special import expit
 from tasks import tracks
 
+from ontolace.alignment.matchers import resumed
+from ontolace.core.mapping import mapped
+from ontolace.core.progress import Tracker
 from ontolace.evaluate.metrics import Evaluation, evaluate
 from ontolace.matcher.arrays import rank_in_group
 from ontolace.matcher.lace.evidence import contenders
-from ontolace.model.mapping import mapped
-from ontolace.model.progress import Tracker
-from ontolace.pipelines.match import resumed
 
 ABLATIONS = {
     "nothing": (),

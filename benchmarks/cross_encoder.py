@@ -12,14 +12,14 @@ from tasks import tracks
 from transformers import AutoModel
 
 from ontolace.ingest.reader import read_ontology
-from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.class_arrays import OntologyPair
 from ontolace.matcher.neural.cross_encoder import CrossEncoder
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.papers.subwords import SubwordIndex
 
 
 def label_pairs(task, tokenizer, count):
-    pair = Pair.of(*(read_ontology(path, path.name) for path in (task.source, task.target)))
+    pair = OntologyPair.of(*(read_ontology(path, path.name) for path in (task.source, task.target)))
     classes = np.random.default_rng(0).permutation(len(pair.source))[:count]
     _, left, right = pair.label_pairs(*SubwordIndex(pair, tokenizer, 0).top(classes, 20))
     texts = zip(pair.source.text[left[:count]], pair.target.text[right[:count]], strict=True)

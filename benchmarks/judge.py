@@ -16,7 +16,7 @@ from harness import class_reference, class_scores, parser_for, temporary_workspa
 from tasks import tracks
 
 from ontolace import Relation, Verdict
-from ontolace.model.standing import Standing
+from ontolace.core.review_state import ReviewState
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from chat_endpoint import chat_endpoint, says
@@ -27,7 +27,7 @@ def judged(task, alignment, workspace, right, model, **options):
     before, result = workspace.mappings(alignment), workspace.judge(alignment, model, **options)
     f1, verdicts = (
         class_scores(task, alignment, workspace).f1,
-        Standing(workspace._context.store().judgements.history(alignment)).live,
+        ReviewState(workspace._context.store().judgements.history(alignment)).live,
     )
     is_same = {
         own.claim[:2]: own.verdict is Verdict.ACCEPT and own.predicate is Relation.EQUIVALENT

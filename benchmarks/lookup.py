@@ -17,9 +17,9 @@ from harness import launch, parser_for
 from tasks import FOLDER
 
 from ontolace import Workspace
+from ontolace.core.iri import OBO_IN_OWL, OWL, RDF, RDFS
+from ontolace.core.prefixes import OBO_ONLY
 from ontolace.ingest.reader import read_ontology
-from ontolace.model.iri import OBO_IN_OWL, OWL, RDF, RDFS
-from ontolace.model.prefixes import OBO_ONLY
 
 MONDO, MA = FOLDER / "large/mondo-2026-05-05.obo.gz", FOLDER / "releases/ma.obo"
 TASKS = {"biobank": MONDO, "damaged": MA}

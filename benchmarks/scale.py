@@ -13,8 +13,8 @@ from harness import parser_for, stages, temporary_workspace, timed
 from tasks import tracks
 
 from ontolace import Settings
+from ontolace.core.files import scratch_folder
 from ontolace.ingest.reader import read_ontology
-from ontolace.system.files import scratch_folder
 
 FAST = ("--effort", "fast", "--no-xrefs")
 #: The size, and each term's label and parent.
@@ -60,19 +60,19 @@ def shapes(scratch):
 
 
 def recall(scratch):
-    from ontolace.matcher.approximate_search import Rows, approximate
-    from ontolace.matcher.class_arrays import Pair
+    from ontolace.matcher.approximate_search import MatrixRows, approximate
+    from ontolace.matcher.class_arrays import OntologyPair
     from ontolace.matcher.neural.encoder import Encoder
     from ontolace.matcher.neural.hardware import Hardware
 
     (task,), k = tracks()["ncit-doid"], 16
-    pair = Pair.of(*(read_ontology(path, path.name) for path in (task.source, task.target)))
+    pair = OntologyPair.of(*(read_ontology(path, path.name) for path in (task.source, task.target)))
     encoder = Encoder.load(Settings().model_name, Hardware.choose("cpu"))
     sample = np.random.default_rng(0).choice(pair.source.text, 2000)
     queries, keys = (
         encoder.infer([pair.texts[t] for t in own]) for own in (sample, np.unique(pair.target.text))
     )
-    rows, columns, _ = approximate(Rows.all_of(queries), Rows.all_of(keys), k)
+    rows, columns, _ = approximate(MatrixRows.all_of(queries), MatrixRows.all_of(keys), k)
     exact = np.argsort(-queries @ keys.T, axis=1)[:, :k] + len(keys) * np.arange(len(queries))[:, None]
     found = np.isin(exact, rows * len(keys) + columns)
     print(f"Among {len(keys):,} labels: recall at 1 {found[:, 0].mean():.3f}, at {k} {found.mean():.3f}")

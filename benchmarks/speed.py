@@ -20,10 +20,10 @@ from harness import class_reference, class_scores, launch, parser_for, stages, t
 from tasks import tracks
 
 from ontolace import Settings
+from ontolace.core.files import open_bytes
 from ontolace.evaluate.metrics import Evaluation, evaluate
 from ontolace.exchange.formats import read_mappings
 from ontolace.ingest.reader import read_ontology
-from ontolace.system.files import open_bytes
 
 
 def ours(tasks, workspace, scratch):
@@ -75,7 +75,7 @@ def logmap(arguments):
 def embedding(arguments):
     from sentence_transformers import SentenceTransformer
 
-    from ontolace.matcher.class_arrays import Pair
+    from ontolace.matcher.class_arrays import OntologyPair
     from ontolace.matcher.neural.encoder import Encoder
     from ontolace.matcher.neural.hardware import Hardware
     from ontolace.matcher.neural.tokens import TokenTable
@@ -88,7 +88,9 @@ def embedding(arguments):
     }
     for name in arguments.tasks:
         task, rates = tracks()[name][0], {}
-        texts = Pair.of(*(read_ontology(path, path.name) for path in (task.source, task.target))).texts
+        texts = OntologyPair.of(
+            *(read_ontology(path, path.name) for path in (task.source, task.target))
+        ).texts
         for title, run in runs.items():
             rates[title] = len(texts) / median(
                 repeat(partial(run, texts), number=1, repeat=arguments.repeats)

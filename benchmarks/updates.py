@@ -13,9 +13,9 @@ from harness import parser_for, stages, temporary_workspace, timed
 from tasks import FOLDER
 
 from ontolace import Decision, Verdict
+from ontolace.core.iri import OWL, RDFS, SKOS
+from ontolace.core.ontology import Label
 from ontolace.ingest.reader import read_ontology
-from ontolace.model.iri import OWL, RDFS, SKOS
-from ontolace.model.ontology import Label
 
 #: The source, the target's releases, and a reference for the last.
 SERIES = {

@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ontolace.api.jobs import Job
     from ontolace.api.review_session import ReviewSession
-    from ontolace.api.settings import Settings
     from ontolace.api.workspace import Workspace
-    from ontolace.model.decision import Decision, Verdict
-    from ontolace.model.errors import (
+    from ontolace.core.decision import Decision, Verdict
+    from ontolace.core.errors import (
         ConfirmationError,
         DatabaseError,
         InputError,
         OntolaceError,
         OntolaceWarning,
     )
-    from ontolace.model.mapping import Mapping, Origin, Outcome, Relation, Status
-    from ontolace.model.method import Method
-    from ontolace.model.progress import ProgressEvent
+    from ontolace.core.mapping import Mapping, Origin, Outcome, Relation, Status
+    from ontolace.core.method import Method
+    from ontolace.core.progress import ProgressEvent
+    from ontolace.core.settings import Settings
 
 __all__ = [
     "ConfirmationError",
@@ -44,8 +44,8 @@ __all__ = [
     "Workspace",
 ]
 
-_MODULES = [f"model.{name}" for name in ("errors", "mapping", "decision", "progress", "method")]
-_MODULES += [f"api.{name}" for name in ("settings", "workspace", "review_session")]
+_MODULES = [f"core.{name}" for name in ("errors", "mapping", "decision", "progress", "method", "settings")]
+_MODULES += [f"api.{name}" for name in ("workspace", "review_session")]
 
 
 def __getattr__(name: str) -> Any:

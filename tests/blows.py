@@ -14,7 +14,7 @@ from support import A, B, classes, turtle, workshop
 
 from ontolace import InputError
 from ontolace.exchange.formats import read_mappings
-from ontolace.workspace.journal import read_journal
+from ontolace.storage.journal import read_journal
 
 VERBS = ("ingest", "match", "update", "review", "train", "restore")
 BLOWS = ("kill", "interrupt", "server", "caches", "disk")

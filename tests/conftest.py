@@ -13,7 +13,7 @@ from ontolace import Workspace
 from ontolace.cli.main import main
 from ontolace.cypher.server import LocalServer
 from ontolace.matcher import registry
-from ontolace.workspace.context import Context
+from ontolace.storage.context import Context
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -44,23 +44,21 @@ def driver(home):
 
 
 @pytest.fixture(scope="session")
-def networks():
-    """The pretrained networks, which are loaded once for all tests."""
+def loaded_models():
+    """The pretrained models, which are loaded once for all tests."""
     return {}
 
 
 @pytest.fixture(autouse=True)
-def quick(request, monkeypatch, networks):
-    """Workspaces share their models, and only a test that is marked `reasoner` starts one unasked."""
+def shared_models(monkeypatch, loaded_models):
+    """All workspaces share the models that are in memory."""
     start = Context.__init__
 
-    def sharing(context, *arguments):
-        start(context, *arguments)
-        context.networks = networks
+    def sharing(context, *arguments, **options):
+        start(context, *arguments, **options)
+        context.loaded_models = loaded_models
 
     monkeypatch.setattr(Context, "__init__", sharing)
-    if not request.node.get_closest_marker("reasoner"):
-        monkeypatch.setattr("ontolace.pipelines.coherence.SMALL_CLASSES", 0)
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import jpype
 
-from ontolace.system.java import java_library
+from ontolace.core.java import java_library
 
 if __name__ == "__main__":
     address, source, target, how, *jars = sys.argv[1:]

@@ -19,7 +19,7 @@ from ontolace.matcher.nearest import on_device
 from ontolace.matcher.neural.cross_encoder import CrossEncoder, joined
 from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.hardware import Hardware
-from ontolace.matcher.neural.trainer import Course, Plan, train
+from ontolace.matcher.neural.trainer import Objective, TrainingPlan, train
 from ontolace.matcher.pair_model.inputs import Inputs
 from ontolace.matcher.pair_model.layers import PairLayers
 from ontolace.matcher.pair_model.model import log_probabilities
@@ -130,8 +130,8 @@ class Stages:
             return own
 
         with tempfile.TemporaryDirectory() as folder:
-            plan = Plan(max(len(self.pairs) // 32, 4), 1e-3, 0)
-            train(Course(parameters, recorded), plan, Path(folder, "checkpoint"), lambda _: None, scaler)
+            plan = TrainingPlan(max(len(self.pairs) // 32, 4), 1e-3, 0)
+            train(Objective(parameters, recorded), plan, Path(folder, "checkpoint"), lambda _: None, scaler)
         return torch.stack(losses).float().cpu().numpy()
 
     def _examples(self):

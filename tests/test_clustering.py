@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ontolace import Relation
-from ontolace.model.network import FindingKind, Link, Member
-from ontolace.network.clustering import Clustering
-from ontolace.network.web import Web
+from ontolace.clusters.clustering import Clustering
+from ontolace.clusters.mapping_graph import MappingGraph
+from ontolace.core.network import FindingKind, Link, Member
 
 ONTOLOGIES = "abcd"
 PAIRS = [(f"{a}{m}", f"{b}{n}") for a, b in combinations(ONTOLOGIES, 2) for m, n in product("12", repeat=2)]
@@ -18,15 +18,15 @@ NETWORKS = st.dictionaries(st.sampled_from(PAIRS), st.tuples(STATUSES, st.intege
 
 
 def clustered(said):
-    web = Web({a + b: (a, b) for a, b in combinations(ONTOLOGIES, 2)})
+    graph = MappingGraph({a + b: (a, b) for a, b in combinations(ONTOLOGIES, 2)})
     for (one, other), (status, score) in said.items():
         if status == "rejected":
-            web.denials.part(one, other, one[0] + other[0])
+            graph.denials.part(one, other, one[0] + other[0])
             continue
-        web.links.append(Link(one, other, "=", score / 100, status, one[0] + other[0]))
+        graph.links.append(Link(one, other, "=", score / 100, status, one[0] + other[0]))
         for iri in (one, other):
-            web.members[iri][iri[0]] = Member(iri, iri, iri, "class", iri[0], iri[0])
-    return Clustering(web, "cabd")
+            graph.members[iri][iri[0]] = Member(iri, iri, iri, "class", iri[0], iri[0])
+    return Clustering(graph, "cabd")
 
 
 def joined(pairs):

@@ -4,7 +4,7 @@ from dashboard import click, dashboard, enter, press, settled, shows, upload, vi
 from playwright.sync_api import expect
 from support import KITCHEN, SHOP, classes, mapping_file, orchestra, turtle
 
-from ontolace.model.iri import OBO
+from ontolace.core.iri import OBO
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from support import A, B, classes, mapping_file, turtle
 
 from ontolace import Decision, Verdict
-from ontolace.model.iri import OBO
+from ontolace.core.iri import OBO
 
 LEFT = classes("Part", "Sail < Part", "Mast < Part", "Keel < Part", "Crew") + ":hoists a owl:ObjectProperty ."
 RIGHT = (

@@ -11,8 +11,8 @@ from blows import Drill
 from support import KITCHEN, SHOP
 
 from ontolace import Decision, OntolaceError, Verdict, Workspace
-from ontolace.model.progress import Tracker
-from ontolace.system.java import Jar, fetch_jars
+from ontolace.core.java import Jar, fetch_jars
+from ontolace.core.progress import Tracker
 
 
 def test_killed_commands_lose_nothing(workspace, tmp_path):

@@ -12,6 +12,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from transformers import AutoConfig, AutoModel
 
 from ontolace import InputError
+from ontolace.core.progress import Tracker
 from ontolace.matcher.neural.classifier import classifying
 from ontolace.matcher.neural.cpu import support
 from ontolace.matcher.neural.cpu.attention import use_short_attention
@@ -21,9 +22,8 @@ from ontolace.matcher.neural.cpu.threads import on_one_thread, side_by_side
 from ontolace.matcher.neural.cross_encoder import CrossEncoder, joined
 from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.hardware import Hardware
-from ontolace.matcher.neural.models import Models
-from ontolace.matcher.neural.trainer import Course, Plan, train
-from ontolace.model.progress import Tracker
+from ontolace.matcher.neural.models import ModelStore
+from ontolace.matcher.neural.trainer import Objective, TrainingPlan, train
 
 CPU = Hardware.choose("cpu", "fp32")
 THINGS = ("lung", "third cervical ganglion", "oak", "bowl of a spoon", "rib", "lamp", "kidney", "red apple")
@@ -184,7 +184,7 @@ def test_mixed_precision_follows_the_exact_gradient_of_a_padded_batch():
 
 def tuned(folder, most_tokens):
     """The last layer's gradient in one step, on a device that can keep so many tokens' activations."""
-    models, gradients, held = Models(folder, CPU, Tracker()), [], [0]
+    models, gradients, held = ModelStore(folder, CPU, Tracker()), [], [0]
 
     def course(network):
         def allocate(_, inputs):
@@ -197,9 +197,11 @@ def tuned(folder, most_tokens):
         network.backbone.get_input_embeddings().register_forward_pre_hook(allocate)
         weight = network.backbone.encoder.layer[-1].output.dense.weight.requires_grad_()
         weight.register_post_accumulate_grad_hook(lambda _: gradients.append(weight.grad.clone()))
-        return Course({"weight": weight}, contrastive(CORPUS, 8, network.attempt))
+        return Objective({"weight": weight}, contrastive(CORPUS, 8, network.attempt))
 
-    models.fine_tune(models.pretrained(MINILM, Encoder), Encoder, most_tokens, Plan(1, 1e-4, 0), course)
+    models.fine_tune(
+        models.pretrained(MINILM, Encoder), Encoder, most_tokens, TrainingPlan(1, 1e-4, 0), course
+    )
     return gradients[-1]
 
 
@@ -263,10 +265,10 @@ class Readings(TorchDispatchMode):
 
 def test_no_training_step_waits_for_the_device(tmp_path):
     examples = [(one, other, one == other) for one in LABELS[:4] for other in LABELS[:4]]
-    encoder, plan = Encoder.load(MINILM, CPU), Plan(2, 1e-4, 0, layers=1)
+    encoder, plan = Encoder.load(MINILM, CPU), TrainingPlan(2, 1e-4, 0, layers=1)
     courses = (
         classifying(CrossEncoder.load(MINILM, CPU).requires_grad_(False), examples, [], plan),
-        Course(encoder.requires_grad_(False).trainable(1), contrastive(CORPUS, 4, encoder.attempt)),
+        Objective(encoder.requires_grad_(False).trainable(1), contrastive(CORPUS, 4, encoder.attempt)),
     )
     for course in courses:
         before = {name: weight.detach().clone() for name, weight in course.parameters.items()}

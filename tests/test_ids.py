@@ -3,7 +3,7 @@
 import pytest
 
 from ontolace import Workspace
-from ontolace.model.iri import OBO
+from ontolace.core.iri import OBO
 
 TOOLS = """format-version: 1.2
 ontology: tl

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle, workshop
 
+from ontolace.alignment.matchers import resumed
+from ontolace.core.progress import Tracker
 from ontolace.matcher.lace.evidence import among_rivals, by_itself, contenders, wording
 from ontolace.matcher.lace.lexicon import Lexicon
 from ontolace.matcher.lace.pair_evidence import PairEvidence
-from ontolace.model.progress import Tracker
-from ontolace.pipelines.match import resumed
 
 
 def labelled(*labels, extra=""):

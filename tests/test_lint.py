@@ -6,7 +6,7 @@ import pytest
 from support import A, B, classes, turtle
 
 from ontolace import InputError, Workspace
-from ontolace.model.iri import OBO
+from ontolace.core.iri import OBO
 
 HEAD = f"#curie_map:\n#  a: {A}\n#  b: {B}\n#  c: http://example.org/c#\n"
 COLUMNS = "subject_id\tpredicate_id\tobject_id\tpredicate_modifier\tobject_label\tcomment\n"

@@ -303,7 +303,7 @@ def test_damaged_anatomy_labels_are_found(offline, benchmarks):
 
 
 def test_a_lookup_stops_if_its_model_cannot_be_loaded(offline, tmp_path, monkeypatch):
-    monkeypatch.setattr("ontolace.lookup.keeping.folder_of", lambda _: None)
+    monkeypatch.setattr("ontolace.lookup.index_files.folder_of", lambda _: None)
     monkeypatch.setattr(
         "ontolace.matcher.neural.models.current_revision", lambda _: current_revision("no/such/model")
     )

@@ -11,10 +11,10 @@ from sssom.writers import write_json, write_owl, write_rdf
 from support import CASES, KITCHEN, SHOP, A, B
 
 from ontolace import InputError, Mapping, Relation
+from ontolace.core.iri import OBO
+from ontolace.core.mapping_set import MappingSet
 from ontolace.evaluate.metrics import evaluate
 from ontolace.exchange.formats import held_by, read_mappings, write_mappings
-from ontolace.model.iri import OBO
-from ontolace.model.mapping_set import MappingSet
 
 
 def core(mappings):

@@ -5,12 +5,12 @@ import owlready2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import KITCHEN, ROOT, SHOP, A, B, classes, turtle, workshop
+from support import KITCHEN, SHOP, A, B, classes, turtle, workshop
 
 from ontolace import Mapping
+from ontolace.core.mapping import mapped
 from ontolace.matcher.extension import extend
 from ontolace.matcher.selection import select
-from ontolace.model.mapping import mapped
 
 
 def test_the_example_finds_more_than_equal_labels(workspace):
@@ -69,20 +69,11 @@ def test_owlready2_ontologies_are_inputs(workspace, tmp_path):
     assert not workspace.ingest(ontology).new
 
 
-@pytest.mark.reasoner
-def test_the_readme_example_runs(workspace, tmp_path, monkeypatch, capsys):
-    (example,) = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"))
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
-    exec(example, {})
-    assert "Yoghurt = yogurt" in capsys.readouterr().out
-    assert (tmp_path / "food.sssom.tsv").exists()
-
-
 def test_anatomy_is_above_its_floor(workspace, benchmarks):
     anatomy = benchmarks / "anatomy"
-    result = workspace.match(anatomy / "source.owl.gz", anatomy / "target.owl.gz", effort="fast")
-    assert workspace.evaluate(result.alignment, anatomy / "reference.rdf").f1 >= 0.9
+    result = workspace.match(anatomy / "source.owl.gz", anatomy / "target.owl.gz")
+    assert result.training.steps and result.repair.checked_by
+    assert workspace.evaluate(result.alignment, anatomy / "reference.rdf").f1 >= 0.915
 
 
 def test_extension_follows_good_pairs_round_a_cycle_and_scores_each_once():

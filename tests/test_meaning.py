@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from support import CASES, KITCHEN, SHOP, A, B, classes, turtle
 
 from ontolace import Decision, Relation, Verdict
+from ontolace.core.ontology import Entity, Label, Ontology
+from ontolace.core.rules import Rule, rewriter
 from ontolace.ingest.reader import read_ontology
-from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.class_arrays import OntologyPair
 from ontolace.matcher.lace.anchors import notation_doubt
 from ontolace.matcher.vetoes import accents_differ, veto
 from ontolace.matcher.words import words
-from ontolace.model.ontology import Entity, Label, Ontology
-from ontolace.model.rules import Rule, rewriter
 
 FRUITS = "apple pear plum cherry lemon peach mango melon banana apricot orange fig".split()  # noqa: SIM905
 ANIMALS = "dog cat horse rabbit hamster parrot goat pig cow sheep turtle ferret".split()  # noqa: SIM905
@@ -125,7 +125,7 @@ def test_fillers_are_checked_shown_and_can_be_forbidden(cli, workspace):
     result = cli("match", source, target, "--json").json
     assert {rule["words"][0]: rule["used"] for rule in result["learnt"]} == {"item": True, "food": False}
     assert {m.object_label for m in workspace.mappings("a-b") if m.origin == "exact"} == set(FRUITS)
-    assert 'The filler "item" is used: the pair model' in cli("explain", "a-b", "plum item").out
+    assert 'The stop word "item" is used: the pair model' in cli("explain", "a-b", "plum item").out
     Path("rules.csv").write_text("rule,text\nforbid,Item\n")
     summary = cli("match", source, target, "--rules", "rules.csv").out
     assert 'checked and not used: "food", "item"' in summary
@@ -315,7 +315,7 @@ def test_a_loanword_may_lose_its_accent_in_another_language():
     for language, doubt in (("fr", "other_accent"), ("it", None)):
         other = dances("b", "fr", "écossaise", "matelotté")
         other = replace(other, entities=(*dances("b", language, "bolero").entities, *other.entities))
-        assert notation_doubt(Pair.of(french, other), 0, 0) == doubt
+        assert notation_doubt(OntologyPair.of(french, other), 0, 0) == doubt
 
 
 def test_a_class_is_no_kind_of_what_it_denies(cli, workspace, monkeypatch):

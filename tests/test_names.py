@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ontolace.matcher.names import Conventions, Name, in_agreement, without_markup
+from ontolace.matcher.names import LabelFormat, Name, in_agreement, without_markup
 
 
 def names(*labels):
-    conventions = Conventions.of(labels, [()] * len(labels))
+    conventions = LabelFormat.of(labels, [()] * len(labels))
     return [conventions.name(label) for label in labels]
 
 
@@ -53,7 +53,7 @@ def test_a_convention_is_taken_off(labels):
 def test_what_is_taken_off_becomes_context():
     assert names("Boats > Rigging > Sail", "Boats > Rope", "Boats > Mast")[0].path == ("Rigging", "Boats")
     assert names("Food > Nuts / seeds", "Food > Rice", "Food > Oats")[0].text == "Nuts / seeds"
-    assert Conventions(codes=True).name("B12 Deficiency", is_preferred=False).text == "B12 Deficiency"
+    assert LabelFormat(codes=True).name("B12 Deficiency", is_preferred=False).text == "B12 Deficiency"
     authored = names("Tilia cordata Mill.", "Salix alba L.", "Lutra lutra (Linnaeus, 1758)")
     assert authored[::2] == [Name("Tilia cordata", " Mill."), Name("Lutra lutra", " (Linnaeus, 1758)")]
 
@@ -79,7 +79,7 @@ def test_what_belongs_to_the_name_stays(labels):
 
 def test_a_label_that_both_ontologies_have_is_read_alike():
     labels = ("milk", "Milk (dried)", "figs", "oats", "rice"), ("milk (dried)", "peas (dried)", "eggs (raw)")
-    one, other = in_agreement([Conventions.of(own, [()] * len(own)) for own in labels], labels)
+    one, other = in_agreement([LabelFormat.of(own, [()] * len(own)) for own in labels], labels)
     assert (one.name("Milk (dried)"), other.name("milk (dried)")) == (
         Name("Milk (dried)"),
         Name("milk (dried)"),

@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 from support import CASES, KITCHEN, SHOP, A, classes, turtle
 
 from ontolace import InputError
-from ontolace.ingest.logic import Logic, write_logic
+from ontolace.core.iri import OBO, OWL, RDFS
+from ontolace.core.logic import Logic
+from ontolace.core.prefixes import Prefixes
+from ontolace.core.text import normalise
+from ontolace.ingest.logic import write_logic
 from ontolace.ingest.reader import read_ontology
-from ontolace.model.iri import OBO, OWL, RDFS
-from ontolace.model.prefixes import Prefixes
-from ontolace.model.text import normalise
 
 PIECES = [b"", b"\n", b'"', b"\\", b"\xff", b"\0", b":", b"[", b"(", b"null", b"\\ud800", b"\nid:\n", b"{}"]
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))

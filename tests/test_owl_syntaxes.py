@@ -6,8 +6,6 @@ import pyhornedowl
 import pytest
 from support import CASES, A, B, classes, turtle
 
-pytestmark = pytest.mark.reasoner
-
 
 def some(name, filler="owl:Thing"):
     return f"ObjectSomeValuesFrom(:{name} {filler})"

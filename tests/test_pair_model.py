@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 from support import KITCHEN, MINILM, SHOP, A, B, workshop
 
 from ontolace import Decision, Verdict
+from ontolace.core.progress import Tracker
 from ontolace.matcher.descriptions import Answer, Description
 from ontolace.matcher.lace import fine_tuning
 from ontolace.matcher.lace.adjustment import SHORTFALL, shortfall
 from ontolace.matcher.lace.combination import Combination
 from ontolace.matcher.neural.hardware import Hardware
-from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.models import ModelStore
 from ontolace.matcher.pair_model.layers import WEIGHTS
 from ontolace.matcher.pair_model.model import PairModel
 from ontolace.matcher.pair_model.training import area_under_curve
-from ontolace.model.progress import Tracker
 
 TEXTS = st.text("abeé İß-2+(肺\u0301\u200b", max_size=20)
 DESCRIPTIONS = st.builds(Description.of, TEXTS, st.lists(TEXTS, max_size=2), TEXTS)
@@ -26,7 +26,7 @@ DESCRIPTIONS = st.builds(Description.of, TEXTS, st.lists(TEXTS, max_size=2), TEX
 
 @pytest.fixture(scope="module")
 def model(tmp_path_factory, networks):
-    models = Models(
+    models = ModelStore(
         tmp_path_factory.mktemp("model"), Hardware.choose("cpu", "fp32"), Tracker(), loaded=networks
     )
     return PairModel(PairModel.shipped(None, models), models)

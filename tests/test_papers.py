@@ -10,20 +10,20 @@ from support import MINILM, A, B, classes, turtle, workshop
 from transformers import AutoModel
 
 from ontolace import Mapping, Settings
+from ontolace.core.mapping import mapped
+from ontolace.core.progress import Tracker
 from ontolace.ingest.reader import read_ontology
 from ontolace.matcher.base import Task
 from ontolace.matcher.neural.cpu.support import has_integer_kernels
 from ontolace.matcher.neural.cross_encoder import HEAD_SCALE, CrossEncoder, joined
 from ontolace.matcher.neural.hardware import Hardware
-from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.models import ModelStore
 from ontolace.matcher.neural.pretrained import load_tokenizer
 from ontolace.matcher.papers.bertmap import BertMap
 from ontolace.matcher.papers.distances import Sampler
 from ontolace.matcher.papers.subwords import SubwordIndex
 from ontolace.matcher.papers.synonyms import build_corpora
 from ontolace.matcher.papers.walks import Graph, WalkEncoder
-from ontolace.model.mapping import mapped
-from ontolace.model.progress import Tracker
 
 CPU = Hardware.choose("cpu", "fp32")
 
@@ -84,7 +84,7 @@ def test_the_cross_encoder_gives_what_the_plain_model_gives():
 
 
 def test_bertmap_learns_and_giving_up_early_changes_no_score(task, tmp_path):
-    settings, models = Settings(model=MINILM, steps=40, effort="fast"), Models(tmp_path, CPU, Tracker())
+    settings, models = Settings(model=MINILM, steps=40, effort="fast"), ModelStore(tmp_path, CPU, Tracker())
     method = BertMap(task, BertMap.train([task], settings, models), settings, models)
     right = task.pair.positions((f"{A}c{n}", f"{B}c{n}") for n in range(120))
     source, target = np.tile(right[:, 0], 2), np.r_[right[:, 1], np.roll(right[:, 1], 17)]
@@ -109,7 +109,7 @@ def test_validation_goes_below_the_usual_thresholds_only_if_it_must(task, tmp_pa
             known = np.array([pair in ends for pair in zip(source.tolist(), target.tolist(), strict=True)])
             return known * (score if score >= least else 0.0)
 
-    settings, models = Settings(model=MINILM), Models(tmp_path, CPU, Tracker())
+    settings, models = Settings(model=MINILM), ModelStore(tmp_path, CPU, Tracker())
     validated = replace(task, validation=tuple(Mapping(*pair) for pair in right[::4]))
     method = Knowing(validated, {}, settings, models)
     mappings = mapped(method.match(lambda *_: ()))

@@ -5,9 +5,9 @@ import pytest
 from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle, valid_sssom
 
 from ontolace import Decision, InputError, Verdict
+from ontolace.core.iri import OBO
 from ontolace.exchange.formats import read_mappings
 from ontolace.ingest.reader import read_ontology
-from ontolace.model.iri import OBO
 
 ME, OTHER = "0000-0001-0000-0009", "0000-0002-0000-0006"
 PART = ":{} rdfs:subClassOf [ a owl:Restriction ; owl:onProperty <{}BFO_0000050> ; owl:someValuesFrom :{} ] ."

@@ -13,16 +13,14 @@ import pytest
 from support import A, B, classes, mapping_file, turtle
 
 from ontolace import InputError, Relation, Workspace
+from ontolace.core.logic import Logic
+from ontolace.core.progress import Tracker
 from ontolace.ingest.logic import write_logic
 from ontolace.ingest.reader import read_ontology
-from ontolace.model.logic import Logic
-from ontolace.model.progress import Tracker
 from ontolace.repair.merge import Merge
 from ontolace.repair.reasoner import Reasoner
 
 APART = classes("P", "Q", "X < Q") + ":P owl:disjointWith :Q ."
-
-pytestmark = pytest.mark.reasoner
 
 
 @pytest.fixture

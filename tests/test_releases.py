@@ -7,7 +7,7 @@ from support import classes, mapping_file, turtle, workshop
 
 from ontolace import Workspace
 from ontolace.cypher import ontologies
-from ontolace.cypher.comparisons import Comparison
+from ontolace.cypher.comparisons import VersionDiff
 from ontolace.cypher.connection import statements
 from ontolace.cypher.traversal import Traversal
 from ontolace.ingest.reader import read_ontology
@@ -121,14 +121,14 @@ def test_a_version_that_another_alignment_takes_up_meanwhile_keeps_its_nodes(
 ):
     old, new = releases(tmp_path, 3, 2)
     first(old)
-    compare, before = Comparison.of, workspace.mappings("a-b")
+    compare, before = VersionDiff.of, workspace.mappings("a-b")
 
     def meanwhile(*arguments):
         with Workspace(home) as other:
             other.import_mappings("a", "b@1", tmp_path / "mappings.tsv", name="other", repair="none")
         return compare(*arguments)
 
-    monkeypatch.setattr(Comparison, "of", meanwhile)
+    monkeypatch.setattr(VersionDiff, "of", meanwhile)
     workspace.update("a-b", target=new, yes=True)
     assert workspace.mappings("other") == before
     assert count(driver, "(:Class {curie: 'b:K0'})") == 2
@@ -173,7 +173,7 @@ def test_a_release_is_traversed_before_it_is_stored_as_it_is_afterwards(workspac
     old, later = store.ontologies.versions()[:2], store.ontologies.versions()[2:]
     new = list(map(read_ontology, files[1:]))
     unstored = Traversal(
-        store.connection, [Comparison.of(*side, store.ontologies) for side in zip(old, new, strict=True)]
+        store.connection, [VersionDiff.of(*side, store.ontologies) for side in zip(old, new, strict=True)]
     )
     stored = Traversal(store.connection, later)
     pairs = [(one.iri, other.iri) for one in new[0].classes for other in new[1].classes]

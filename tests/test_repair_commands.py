@@ -1,12 +1,10 @@
 from pathlib import Path
 
-import pytest
 from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle
 
 MANDOLIN = "https://example.org/kitchen#Mandolin"
 
 
-@pytest.mark.reasoner
 def test_match_repairs_and_the_reason_stays_in_the_graph(cli):
     result = cli("match", KITCHEN, SHOP, "--json").json
     assert [(r["subject"], r["object_label"]) for r in result["repair"]["removed"]] == [

@@ -9,7 +9,7 @@ from support import A, B, mapping_file, turtle
 from ontolace import Decision, Verdict, Workspace
 from ontolace.cypher import ontologies
 from ontolace.matcher.lace.method import Lace
-from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.models import ModelStore
 
 THINGS = ["bowl", "hammer", "wheel", "pipe", "ladder", "bell", "chain", "lamp", "door", "fence"]
 MATERIALS = [("steel", "inox"), ("wooden", "timber"), ("glass", "glass"), ("golden", "gilded")]
@@ -140,7 +140,7 @@ def test_the_counts_are_those_of_the_graph(workspace, terms, cli, tmp_path):
 
 
 def test_a_release_that_touches_no_label_loads_no_model(workspace, terms, tmp_path, monkeypatch):
-    monkeypatch.delattr(Models, "network")
+    monkeypatch.delattr(ModelStore, "network")
     terms["door"] = replace(terms["door"], statements={"disjoint": "owl:disjointWith :lamp"})
     result = workspace.update("a-b", target=written(tmp_path, 1, terms))
     assert (result.new_run, result.rescored) == (True, 0)

@@ -9,11 +9,11 @@ from sssom.validators import validate
 from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle
 
 from ontolace import Decision, InputError, Mapping, Relation, Verdict, Workspace
+from ontolace.core.mapping import Candidate, Status
+from ontolace.core.review_state import ReviewState
 from ontolace.cypher.named import named_queries
 from ontolace.exchange.formats import read_mappings
-from ontolace.matcher.relearning import refit
-from ontolace.model.mapping import Candidate, Status
-from ontolace.model.standing import Standing
+from ontolace.review.feedback.refit import refit
 from ontolace.review.queue import questions
 
 
@@ -218,7 +218,7 @@ def test_answers_move_the_scores_of_pairs_with_like_evidence():
 def test_undoing_the_last_decision_restores_the_state_before_it(said):
     history = [say(verdict, "s", "o", reviewer=who, id=str(n)) for n, (verdict, who) in enumerate(said)]
     undone = [*history, say("undo", "s", "o", supersedes=history[-1].id, id="undo")]
-    assert Standing(undone).review(history[0].claim) == Standing(history[:-1]).review(history[0].claim)
+    assert ReviewState(undone).review(history[0].claim) == ReviewState(history[:-1]).review(history[0].claim)
 
 
 def test_a_known_mapping_in_doubt_outlasts_learning(workspace, files):
@@ -305,5 +305,5 @@ def test_a_rival_brings_a_mapping_forward_only_where_classes_have_one_partner(se
     found = [pair("alone", "x", 0.7), pair("rivalled", "y", 0.8), pair("rivalled", "z", 0.75, "outranked")]
     found += [pair("alone", "unscored", None, "unconsidered")]
     found += [pair("wide", "v", 1), pair("wide" if several else "other", "w", 1)]
-    asked = [q.candidate for q in questions(found, 0.5, Standing()) if q.candidate.outcome == "mapped"]
+    asked = [q.candidate for q in questions(found, 0.5, ReviewState()) if q.candidate.outcome == "mapped"]
     assert asked[0].mapping.subject == first

@@ -88,8 +88,8 @@ def test_a_damaged_cache_rebuilds_itself_and_a_damaged_model_is_named(workspace,
     before = workspace.match(source, target, seed=17)
     learnt = workspace._context.home.learnt(workspace.list().runs[-1])
     weights, cache = (
-        learnt.networks["pairs"].weights_file(home),
-        learnt.networks["encoder"].outputs_file(home),
+        learnt.specs["pairs"].weights_file(home),
+        learnt.specs["encoder"].outputs_file(home),
     )
     for file in (weights, cache):
         file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])

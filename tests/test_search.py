@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import MINILM, workshop
 
-from ontolace.matcher.approximate_search import Rows, approximate
+from ontolace.matcher.approximate_search import MatrixRows, approximate
 from ontolace.matcher.arrays import best_in_group, best_rival, rank_in_group, unit_rows
 from ontolace.matcher.idf import Idf
 from ontolace.matcher.nearest import nearest
@@ -34,7 +34,7 @@ def test_exact_and_approximate_search_find_each_query_s_origin():
     queries = unit_rows(keys + generator.normal(scale=0.03, size=keys.shape).astype(np.float32))
     for rows, columns, scores in (
         nearest(queries, keys, 3),
-        approximate(Rows.all_of(queries), Rows.all_of(keys), 3),
+        approximate(MatrixRows.all_of(queries), MatrixRows.all_of(keys), 3),
     ):
         assert np.bincount(rows).tolist() == [3] * len(keys)
         assert (rows == columns).sum() == len(keys)
@@ -55,7 +55,7 @@ def test_the_fast_effort_learns_without_the_transformer_and_updates(workspace, t
     source, target, right = workshop(tmp_path)
     found = {m.pair for m in workspace.match(source, target, effort="fast", repair="horn").mappings}
     assert len(found & right) >= 0.9 * len(found | right)
-    assert workspace._context.home.learnt(workspace.list().runs[0]).networks.keys() == {
+    assert workspace._context.home.learnt(workspace.list().runs[0]).specs.keys() == {
         "tokens",
         "words",
         "pairs",
@@ -75,7 +75,7 @@ def test_searching_again_after_random_edits_gives_what_a_whole_search_gives(seed
         asked.append(len(ones) * len(others))
         if in_cells:
             return approximate(
-                Rows(vectors, queries[ones]), Rows(vectors, keys[others]), 4, vectors[-40:], floor
+                MatrixRows(vectors, queries[ones]), MatrixRows(vectors, keys[others]), 4, vectors[-40:], floor
             )
         return nearest(vectors[queries[ones]], vectors[keys[others]], 4)
 
@@ -119,6 +119,6 @@ def test_the_search_by_words_gives_each_label_its_own_best():
 def test_a_search_of_all_cells_is_exact():
     generator = np.random.default_rng(0)
     vectors = unit_rows(generator.normal(size=(700, 8)).astype(np.float32))
-    queries, keys = Rows(vectors, np.arange(0, 700, 2)), Rows(vectors, np.arange(1, 700, 2))
+    queries, keys = MatrixRows(vectors, np.arange(0, 700, 2)), MatrixRows(vectors, np.arange(1, 700, 2))
     found, exact = approximate(queries, keys, 5, vectors[:12]), nearest(vectors[::2], vectors[1::2], 5)
     assert {*zip(*found[:2], strict=True)} == {*zip(*exact[:2], strict=True)}

@@ -18,10 +18,10 @@ from reconciler import reconcile
 from support import KITCHEN, SHOP, turtle
 
 from ontolace import OntolaceError
+from ontolace.core.files import path_of
+from ontolace.core.java import fetch_jars, read_lock
+from ontolace.core.progress import Tracker
 from ontolace.exchange.formats import read_mappings
-from ontolace.model.progress import Tracker
-from ontolace.system.files import path_of
-from ontolace.system.java import fetch_jars, read_lock
 
 ELSEWHERE = {"Origin": "https://example.org"}
 

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -12,9 +13,9 @@ import pytest
 from support import KITCHEN, SHOP, classes, turtle
 
 from ontolace import DatabaseError, Decision, InputError, OntolaceError, Verdict, Workspace
+from ontolace.core.java import Jar, fetch_jars
+from ontolace.core.progress import Tracker
 from ontolace.cypher import launcher
-from ontolace.model.progress import Tracker
-from ontolace.system.java import Jar, fetch_jars
 
 
 @pytest.fixture(scope="module")
@@ -138,6 +139,15 @@ def test_an_external_server_that_does_not_answer_is_named(tmp_path, monkeypatch,
     assert not capfd.readouterr().err
 
 
+def once_free(port):
+    """Listen on a killed server's port. The system closes that some time after the process has gone."""
+    for _ in range(600):
+        with suppress(OSError):
+            return socket.create_server(("127.0.0.1", port))
+        time.sleep(0.1)
+    raise TimeoutError(port)
+
+
 def test_a_killed_server_starts_again_on_another_port_and_can_be_read_only(second, tmp_path, monkeypatch):
     workspace = second[0]
     mappings = workspace.match(KITCHEN, SHOP).mappings
@@ -147,10 +157,8 @@ def test_a_killed_server_starts_again_on_another_port_and_can_be_read_only(secon
     before = workspace.db_status()
     process = psutil.Process(before.pid)
     process.kill()
-    while process.is_running() and process.num_threads() > 1:
-        psutil.wait_procs([process], timeout=0.1)
-    assert not workspace.db_status().running
-    with socket.create_server(("127.0.0.1", int(before.uri.rpartition(":")[2]))):
+    with once_free(int(before.uri.rpartition(":")[2])):
+        assert not workspace.db_status().running
         # The server is on its way up while a file is read, and is then found by the next command.
         (bad := tmp_path / "bad.owl").write_text("no ontology")
         with pytest.raises(InputError, match="not an ontology"):

@@ -7,10 +7,10 @@ import pytest
 from support import KITCHEN, SHOP, A, B, classes, mapping_file, turtle
 
 from ontolace import Decision, InputError, Verdict
-from ontolace.model.iri import OBO
-from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, Relation
-from ontolace.model.standing import Standing
-from ontolace.review.groups import with_rules
+from ontolace.core.iri import OBO
+from ontolace.core.mapping import Candidate, Mapping, Origin, Outcome, Relation
+from ontolace.core.review_state import ReviewState
+from ontolace.review.feedback.rules import with_rules
 
 RIGHT = classes("U", "V", "W") + ":p a owl:ObjectProperty ."
 
@@ -104,10 +104,10 @@ def test_a_rule_decides_other_pairs_of_its_wording_and_takes_no_partner_away(ver
         pair("keel rope", "keel bolt", 0.3),
     ]
     rule = Decision("stern rope", "stern line", verdict, reviewer="first", id="1", rule="rope / line")
-    found = {c.mapping.object for c in with_rules(pairs, Standing([rule]), 0.5) if c.is_mapped}
+    found = {c.mapping.object for c in with_rules(pairs, ReviewState([rule]), 0.5) if c.is_mapped}
     assert found == {"halyard", *(("bow line", "deck line") if verdict is Verdict.ACCEPT else ())}
     objection = replace(rule, verdict=Verdict.UNSURE, id="2", rule="")
-    assert with_rules(pairs, Standing([rule, objection]), 0.5) == pairs
+    assert with_rules(pairs, ReviewState([rule, objection]), 0.5) == pairs
 
 
 def test_a_session_that_follows_each_decision_sees_what_a_new_one_sees(session, workspace):
@@ -121,7 +121,7 @@ def test_a_session_that_follows_each_decision_sees_what_a_new_one_sees(session, 
             pair = (generator.choice((one, other)), "") if verdict is Verdict.NO_MATCH else (one, other)
             relation = Relation(generator.choice("==<")) if pair[1] else Relation.EQUIVALENT
             colleague.decide([Decision(*pair, verdict, relation)], reviewer=reviewer)
-        fresh = Standing(workspace._context.store().alignments.decisions("a-b"))
+        fresh = ReviewState(workspace._context.store().alignments.decisions("a-b"))
         assert session.pairs() == fresh.apply(session._state.proposed)
     assert len(session.pairs()) > 2
     assert session.queue() == workspace.review_session("a-b").queue()

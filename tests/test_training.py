@@ -8,9 +8,9 @@ import torch
 from support import KITCHEN, MINILM, SHOP, classes, mapping_file, turtle, workshop
 
 from ontolace import ProgressEvent
+from ontolace.core import progress
 from ontolace.matcher.neural import pretrained, trainer
-from ontolace.matcher.neural.trainer import Course, Plan, train
-from ontolace.model import progress
+from ontolace.matcher.neural.trainer import Objective, TrainingPlan, train
 
 
 def course(stop_at=None, validation_losses=None):
@@ -25,11 +25,11 @@ def course(stop_at=None, validation_losses=None):
         seen.append(weight.detach().clone())
         return validation_losses[len(seen) - 1]
 
-    return Course({"weight": weight}, loss, validation_losses and validation_loss), seen
+    return Objective({"weight": weight}, loss, validation_losses and validation_loss), seen
 
 
 def test_an_interrupted_training_ends_with_the_same_weights(tmp_path, monkeypatch):
-    plan, steps = Plan(20, 0.1, seed=1), []
+    plan, steps = TrainingPlan(20, 0.1, seed=1), []
     whole, _ = train(course()[0], plan, tmp_path / "unused", steps.append)
     monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", -1)
     with pytest.raises(KeyboardInterrupt):
@@ -40,12 +40,15 @@ def test_an_interrupted_training_ends_with_the_same_weights(tmp_path, monkeypatc
 
 def test_the_best_validated_weights_are_kept(tmp_path):
     lesson, seen = course(validation_losses=[3, 1, 2, 4])
-    weights, _ = train(lesson, Plan(20, 0.1, 0, validations=4), tmp_path / "unused", lambda _: None)
+    weights, _ = train(lesson, TrainingPlan(20, 0.1, 0, validations=4), tmp_path / "unused", lambda _: None)
     assert [torch.equal(weights["weight"], then) for then in seen] == [False, True, False, False]
 
 
 def test_a_time_budget_ends_training(tmp_path):
-    assert train(course()[0], Plan(10**8, 0.1, 0, seconds=1e-9), tmp_path / "unused", lambda _: None)[1] == 1
+    assert (
+        train(course()[0], TrainingPlan(10**8, 0.1, 0, seconds=1e-9), tmp_path / "unused", lambda _: None)[1]
+        == 1
+    )
 
 
 def test_a_long_stage_gets_an_estimate(monkeypatch):

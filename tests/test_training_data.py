@@ -7,7 +7,7 @@ from pathlib import Path
 
 from support import CASES
 
-from ontolace.model.text import normalise
+from ontolace.core.text import normalise
 from training.written import topics, written_tasks
 
 

@@ -4,9 +4,9 @@ import pytest
 from support import KITCHEN, MINILM, A, B, classes, mapping_file, turtle, workshop
 
 from ontolace import Decision, InputError, Verdict
+from ontolace.core.progress import ProgressEvent
 from ontolace.ingest.changes import diff
 from ontolace.ingest.reader import read_ontology
-from ontolace.model.progress import ProgressEvent
 
 
 def obo(path, *terms):
@@ -108,7 +108,7 @@ def test_match_keeps_the_successor_of_an_accepted_mapping_waiting(reviewed, tmp_
     reviewed.match("a", "x", repair="horn")
     assert ("Bud", x(13)) not in statuses(reviewed)
     back = reviewed.match("a", tmp_path / "old.obo", repair="horn")
-    assert any("stood on x@2, and has gone back to x@1" in warning for warning in back.warnings)
+    assert any("used x@2, and has gone back to x@1" in warning for warning in back.warnings)
     assert statuses(reviewed)["Stem", x(3)] == "accepted"
 
 

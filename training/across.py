@@ -28,7 +28,10 @@ def examples_across(written: WrittenTask, inputs: Inputs, generator: random.Rand
     # An equivalent class has the same id on both sides.
     ids = [side.entities[owner].iri[2:] for side in pair.sides for owner in side.owner]
     above, middle = _ancestors(written), len(pair.source.text)
-    bags, vectors = [words(own.name.lower()) for own in names], meanings([own.name for own in names], inputs)
+    bags, vectors = (
+        [words(text.name.lower()) for text in names],
+        meanings([text.name for text in names], inputs),
+    )
     letters = Idf.fit(grams := list(map(trigrams, bags))).vectors(grams).toarray()
     alike = vectors @ vectors.T + letters @ letters.T / 2
 
@@ -44,7 +47,7 @@ def examples_across(written: WrittenTask, inputs: Inputs, generator: random.Rand
         # Only the parents can part two equal names.
         if answer is Answer.SAME or set(bags[one]) != set(bags[other]):
             first, second = (
-                own if generator.random() < 0.7 else Description(own.name) for own in (first, second)
+                named if generator.random() < 0.7 else Description(named.name) for named in (first, second)
             )
         return restyled(Example(first, second, answer), generator)
 
@@ -52,9 +55,9 @@ def examples_across(written: WrittenTask, inputs: Inputs, generator: random.Rand
         theirs = range(middle, len(names)) if one < middle else range(middle)
         partners = [other for other in theirs if ids[other] == ids[one]]
         if partners and one < middle and ids.index(ids[one]) == one:
-            own = [m for m in range(middle) if ids[m] == ids[one]]
+            mentions = [m for m in range(middle) if ids[m] == ids[one]]
             for _ in range(2 if bags[one] == bags[partners[0]] else FORMS):
-                yield example(generator.choice(own), generator.choice(partners))
+                yield example(generator.choice(mentions), generator.choice(partners))
         rivals = sorted(set(theirs) - set(partners), key=lambda other: -alike[one, other])
         # One of the further ones teaches that a field in common is not enough.
         for other in [*rivals[:NEAREST], *generator.sample(rivals[NEAREST:12], generator.random() < 0.3)]:
@@ -68,5 +71,7 @@ def _ancestors(written: WrittenTask) -> dict[str, set[str]]:
     for entity in (*written.task.source.entities, *written.task.target.entities):
         above.setdefault(entity.iri[2:], set()).update(parent[2:] for parent in entity.parents)
     for _ in range(3):
-        above = {own: parents.union(*(above[parent] for parent in parents)) for own, parents in above.items()}
+        above = {
+            child: parents.union(*(above[parent] for parent in parents)) for child, parents in above.items()
+        }
     return above

@@ -12,10 +12,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ontolace.alignment.tasks import for_languages
+from ontolace.core.progress import Tracker
+from ontolace.core.settings import Settings
+from ontolace.core.text import normalise
+from ontolace.core.weights import MODEL_SAME, START, Weights, weights_name
 from ontolace.lookup import scores as lookup_scores
 from ontolace.lookup.building import build_index
-from ontolace.lookup.meanings import Meanings, rounded
-from ontolace.matcher.arrays import Flags, Floats
+from ontolace.lookup.embeddings import LabelEmbeddings, rounded
+from ontolace.matcher.arrays import Doubles, Flags, Floats
 from ontolace.matcher.lace.adjustment import SHORTFALL, shortfall
 from ontolace.matcher.lace.candidate_set import CandidateSet
 from ontolace.matcher.lace.combination import (
@@ -23,29 +28,23 @@ from ontolace.matcher.lace.combination import (
     ONE_LANGUAGE,
     TWO_LANGUAGES,
     Combination,
-    Doubles,
     as_matrix,
-    fit_logistic,
     weighed,
 )
 from ontolace.matcher.lace.evidence import Evidence, are_close
-from ontolace.matcher.lace.label_pairs import Views
+from ontolace.matcher.lace.label_pairs import LabelVectors
 from ontolace.matcher.lace.label_search import LabelSearch
 from ontolace.matcher.lace.label_statistics import statistics_of
-from ontolace.matcher.lace.networks import embed, train_networks
+from ontolace.matcher.lace.models import embed, train_models
 from ontolace.matcher.lace.pair_evidence import PairEvidence
 from ontolace.matcher.lace.reranking import Reranker, with_answers
 from ontolace.matcher.lace.scores import Scorer
 from ontolace.matcher.neural.encoder import Encoder
 from ontolace.matcher.neural.hardware import Hardware
-from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.models import ModelStore
 from ontolace.matcher.pair_model.inputs import Descriptions
 from ontolace.matcher.pair_model.model import PairModel
-from ontolace.model.progress import Tracker
-from ontolace.model.settings import Settings
-from ontolace.model.text import normalise
-from ontolace.model.weights import MODEL_SAME, START, Weights, weights_name
-from ontolace.pipelines.train import for_languages
+from ontolace.matcher.regression import fit_weights, logistic
 from training import sources, vectors
 from training.corpus import Corpus
 from training.lookups import MadeUpLookup, made_up_lookups
@@ -84,22 +83,21 @@ class Sample(NamedTuple):
 
     def only(self, rows: Flags) -> "Sample":
         return Sample(
-            {name: own[rows] for name, own in self.evidence.items()}, self.answers[rows], self.weight
+            {name: values[rows] for name, values in self.evidence.items()}, self.answers[rows], self.weight
         )
 
 
 def fit(samples: Iterable[Sample], signed: str, prior: Weights | None = None) -> Weights:
     """Fit some ``signed`` evidence, starting from a ``prior``."""
     kinds = [f"±{START}", *signed.split()]
-    names = [own[1:] for own in kinds]
+    names = [signed_name[1:] for signed_name in kinds]
     examples, answers, counts = _stacked(samples, names)
-    weights = fit_logistic(
+    weights = fit_weights(
         examples,
-        answers,
+        logistic(answers, counts),
         prior=np.array([prior[name] if prior else 0.0 for name in names]),
         strength=np.array([0, *[PRIOR_STRENGTH if prior else STRENGTH] * len(names[1:])]),
-        counts=counts,
-        bounds=[_BOUNDS[own[0]] for own in kinds],
+        bounds=[_BOUNDS[signed_name[0]] for signed_name in kinds],
     )
     return dict(zip(names, weights.round(2).tolist(), strict=True)) | VETO
 
@@ -110,10 +108,12 @@ def _stacked(samples: Iterable[Sample], names: Sequence[str]) -> tuple[Doubles, 
     return examples, answers, counts
 
 
-def fit_matches(tasks: Sequence[MadeUp], models: Models) -> dict[str, dict[str, Weights]]:
+def fit_matches(tasks: Sequence[MadeUp], models: ModelStore) -> dict[str, dict[str, Weights]]:
     """Tasks in two languages lack much of the evidence, and so borrow from those in one."""
-    one = _fit_stages([_candidates(own, models) for own in tasks if own.task.pair.languages.shared], {})
-    two = _fit_stages([_candidates(own, models) for own in tasks if not own.task.pair.languages.shared], one)
+    one = _fit_stages([_candidates(task, models) for task in tasks if task.task.pair.languages.shared], {})
+    two = _fit_stages(
+        [_candidates(task, models) for task in tasks if not task.task.pair.languages.shared], one
+    )
     return {ONE_LANGUAGE: one, TWO_LANGUAGES: two}
 
 
@@ -123,17 +123,17 @@ def _fit_stages(
     """Fit the first weights, let those choose what the pair model reads, and fit the second on that."""
     weights = dict[str, Weights]()
     for is_reranked in (False, True):
-        samples = [_sample(*own, Combination(weights) if is_reranked else None) for own in prepared]
+        samples = [_sample(*item, Combination(weights) if is_reranked else None) for item in prepared]
         for is_equal, signed, model in ((True, EQUAL, EQUAL_MODEL), (False, OTHER, MODEL)):
             name = weights_name(is_equal, is_reranked)
-            chosen = [own.only(own.evidence["exact"] == is_equal) for own in samples]
+            chosen = [item.only(item.evidence["exact"] == is_equal) for item in samples]
             weights[name] = fit(chosen, f"{signed} {model * is_reranked}", prior.get(name)) | STATED
     # This comes last, and may only lower scores. If it were fitted with the rest, it would explain the
     # tasks that are full of look-alikes, and the pair model's objections would count for too little.
     examples, answers, counts = _stacked(chosen, [SHORTFALL])
-    offset = np.concatenate([weighed(own.evidence, weights[name]) for own in chosen]).astype(float)
-    (found,) = fit_logistic(
-        examples, answers, np.zeros(1), np.full(1, STRENGTH), offset, counts, [_BOUNDS["-"]]
+    offset = np.concatenate([weighed(sample.evidence, weights[name]) for sample in chosen]).astype(float)
+    (found,) = fit_weights(
+        examples, logistic(answers, counts), strength=STRENGTH, offset=offset, bounds=[_BOUNDS["-"]]
     )
     return weights | {name: weights[name] | {SHORTFALL: round(float(found), 2)}}
 
@@ -148,30 +148,30 @@ def _sample(whole: Sample, candidates: CandidateSet, reranker: Reranker, first: 
     if not first:
         return whole.only(rows)
     is_read = np.isin(np.arange(len(rows)), Scorer(first, reranker).to_read(candidates))
-    own, labels = whole.only(is_read), candidates.table(is_read)
-    evidence = own.evidence | with_answers(own.evidence, labels, reranker(labels))
+    read, labels = whole.only(is_read), candidates.table(is_read)
+    evidence = read.evidence | with_answers(read.evidence, labels, reranker(labels))
     evidence[SHORTFALL] = np.full(len(table), shortfall(evidence), np.float32)
-    return own._replace(evidence=evidence).only(rows[is_read])
+    return read._replace(evidence=evidence).only(rows[is_read])
 
 
-def _candidates(made: MadeUp, models: Models) -> tuple[Sample, CandidateSet, Reranker]:
+def _candidates(made: MadeUp, models: ModelStore) -> tuple[Sample, CandidateSet, Reranker]:
     task, pair = made.task, made.task.pair
     settings, _ = for_languages(Settings(steps=0), [task])
-    networks = train_networks([task], settings, models)
-    found = statistics_of(task, networks, settings, models)
-    embeddings = embed(networks, models, list(map(found.lexicon.stripped, pair.texts)))
-    views = Views.of(found.split, found.bags, found.weights.words, found.weights.trigrams, embeddings)
+    specs = train_models([task], settings, models)
+    found = statistics_of(task, specs, settings, models)
+    embeddings = embed(specs, models, list(map(found.lexicon.stripped, pair.texts)))
+    views = LabelVectors.of(found.split, found.bags, found.weights.words, found.weights.trigrams, embeddings)
     search = LabelSearch(pair, embeddings, models.hardware, None, [])
     by_pair = PairEvidence(pair, views, found.lexicon)
     candidates = CandidateSet.of(task, found.lexicon, by_pair, found.weights.definitions, search, True)
     ends = pair.iris(*pair.ends(candidates.codes))
     answers = np.array([one[2:] == other[2:] for one, other in ends])
     judged = [
-        made.is_judged(*own, bool(equal))
-        for own, equal in zip(ends, candidates.evidence["exact"], strict=True)
+        made.is_judged(*pair_ends, bool(equal))
+        for pair_ends, equal in zip(ends, candidates.evidence["exact"], strict=True)
     ]
     weight = (are_close(candidates.evidence).sum() / 100) ** -0.25
-    reranker = Reranker(pair, found.lexicon, PairModel(networks, models))
+    reranker = Reranker(pair, found.lexicon, PairModel(specs, models))
     return (
         Sample(candidates.evidence | {"judged": np.array(judged, np.float32)}, answers, weight),
         candidates,
@@ -180,7 +180,7 @@ def _candidates(made: MadeUp, models: Models) -> tuple[Sample, CandidateSet, Rer
 
 
 class _Readers:
-    def __init__(self, models: Models) -> None:
+    def __init__(self, models: ModelStore) -> None:
         self._models, self._encoder = models, models.pretrained(Settings().model_name, Encoder)
         self._pairs = PairModel(PairModel.shipped(None, models), models)
 
@@ -191,7 +191,7 @@ class _Readers:
         return self._pairs(pairs)
 
 
-def fit_lookups(lookups: Sequence[MadeUpLookup], models: Models) -> dict[str, Weights]:
+def fit_lookups(lookups: Sequence[MadeUpLookup], models: ModelStore) -> dict[str, Weights]:
     """Each stage chooses the candidates of the next, so they are fitted in turn."""
     readers = _Readers(models)
     stages = {
@@ -200,13 +200,13 @@ def fit_lookups(lookups: Sequence[MadeUpLookup], models: Models) -> dict[str, We
         lookup_scores.RERANKED: f"{LOOKUP} +embedding {LOOKUP_MODEL}",
     }
     weights: dict[str, Weights] = {stage: {START: 0.0, "words": 1.0} for stage in stages}
-    indexes = [build_index(own.ontology, "", (), lambda _: None) for own in lookups]
+    indexes = [build_index(lookup.ontology, "", (), lambda _: None) for lookup in lookups]
     for stage, signed in stages.items():
         samples = []
         for index, made in zip(indexes, lookups, strict=True):
             labels = [normalise(index.name_of(label)) for label in range(len(index.texts))]
-            meanings = Meanings(partial(rounded, readers.embed(labels)), lambda: readers)
-            scorer = lookup_scores.Scorer(index, meanings, weights)
+            meanings = LabelEmbeddings(partial(rounded, readers.embed(labels)), lambda: readers)
+            scorer = lookup_scores.LabelScorer(index, meanings, weights)
             worded = {text: scorer.by_words(text, 5, None) for text in made.answers}
             texts = [text for text, hits in worded.items() if not (hits and hits[0].are_equal)]
             lists = [worded[text] for text in texts]
@@ -221,7 +221,9 @@ def fit_lookups(lookups: Sequence[MadeUpLookup], models: Models) -> dict[str, We
                 if not hit.evidence["veto"] and (MODEL_SAME in hit.evidence or not is_reranked)
             ]
             if rows:
-                evidence = {name: np.array([own[name] for own, _ in rows]) for name in rows[0][0]}
+                evidence = {
+                    name: np.array([row_evidence[name] for row_evidence, _ in rows]) for name in rows[0][0]
+                }
                 samples.append(Sample(evidence, np.array([answer for _, answer in rows]), made.weight))
         weights[stage] = fit(samples, signed)
     return weights
@@ -233,7 +235,7 @@ def main() -> None:
     parser.add_argument("--only", choices=("match", "lookup"))
     arguments = parser.parse_args()
     sources.download(folder := arguments.folder)
-    corpus, models = Corpus(folder), Models(folder / "cache", Hardware.choose(), Tracker())
+    corpus, models = Corpus(folder), ModelStore(folder / "cache", Hardware.choose(), Tracker())
     with vectors.kept(PairModel(PairModel.shipped(None, models), models).inputs, folder / "held out"):
         if arguments.only != "lookup":
             _write(fit_matches(list(made_up_tasks(corpus, folder)), models), FITTED)

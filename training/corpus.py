@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ontolace.matcher.class_arrays import Side, side_of
+from ontolace.core.ontology import Ontology
+from ontolace.matcher.class_arrays import OntologyArrays, arrays_of
 from ontolace.matcher.descriptions import Answer, Description, Example
 from ontolace.matcher.idf import Idf
 from ontolace.matcher.nearest import nearest
 from ontolace.matcher.pair_model.examples import examples_in, seen_from_outside
 from ontolace.matcher.words import words
-from ontolace.model.ontology import Ontology
 from training import lookalikes, sources, written
 from training.variants import Variants
 
@@ -38,27 +38,32 @@ class Corpus:
         for name, ontology in (whole | {"WordNet": sources.wordnet(folder)}).items():
             self.kept[name], self.branches[name] = _split(ontology, random.Random(name))
         #: By source: the classes that are trained on, once ``parts`` has laid them out.
-        self.sides = dict[str, Side]()
+        self.sides = dict[str, OntologyArrays]()
         self.topics, self.tasks = written.topics(), written.written_tasks()
 
     def variants(self, generator: random.Random) -> Variants:
-        labels = [label.written for own in self.kept.values() for e in own.entities for label in e.labels]
+        labels = [
+            label.written
+            for kept_examples in self.kept.values()
+            for e in kept_examples.entities
+            for label in e.labels
+        ]
         return Variants(labels, *sources.word_pairs(self._folder), generator)
 
     def parts(self) -> dict[str, list[Example]]:
         found, sides = {}, self.sides
         for name, ontology in self.kept.items():
             texts, generator = dict[str, int](), random.Random(name)
-            sides[name], bags = side_of(ontology, texts), list(map(words, texts))
+            sides[name], bags = arrays_of(ontology, texts), list(map(words, texts))
             # Most synsets are single words that share nothing with their synonyms, and teach little.
             weights = np.array([min(len(e.labels), 3) * (1 + (" " in e.label)) for e in sides[name].entities])
             order = np.argsort([-(generator.random() ** (1 / weight)) for weight in weights.tolist()])
             classes = order[: CLASSES[name]].tolist()
             found[name] = [
-                own._replace(answer=by_words(own.one.name, own.other.name))
-                if own.answer is Answer.DIFFERENT
-                else own
-                for _, own in examples_in(sides[name], Idf.fit(bags).vectors(bags), classes, generator)
+                example._replace(answer=by_words(example.one.name, example.other.name))
+                if example.answer is Answer.DIFFERENT
+                else example
+                for _, example in examples_in(sides[name], Idf.fit(bags).vectors(bags), classes, generator)
             ]
         found["namesakes"] = list(lookalikes.namesakes(sides, random.Random("namesakes")))
         found["spellings"] = list(lookalikes.near_spellings(sides["WordNet"], random.Random("spellings")))
@@ -76,10 +81,11 @@ class Corpus:
         found["translations"] = list(self._translated(random.Random("translations")))
         found["model-labelled"] = list(self._written(random.Random("model-labelled")))
         return {
-            name: [restyled(own, random.Random(repr(own))) for own in part] for name, part in found.items()
+            name: [restyled(example, random.Random(repr(example))) for example in part]
+            for name, part in found.items()
         }
 
-    def _generated(self, sides: dict[str, Side], generator: random.Random) -> Iterator[Example]:
+    def _generated(self, sides: dict[str, OntologyArrays], generator: random.Random) -> Iterator[Example]:
         variants, count = self.variants(generator), 0
         while count < VARIANTS:
             side = sides[
@@ -112,17 +118,17 @@ class Corpus:
                     yield variants.in_phrase(example) if generator.random() < 0.35 else example
 
     def _phrases(
-        self, sides: dict[str, Side], natural: list[Example], generator: random.Random
+        self, sides: dict[str, OntologyArrays], natural: list[Example], generator: random.Random
     ) -> Iterator[Example]:
         """Make longer names: with a generic word, with a preposition, and of two names in one."""
         variants, nouns = self.variants(generator), sides["WordNet"]
         for _ in range(PHRASES):
             side = generator.choice([nouns, nouns, nouns, sides["ZFA"]])
-            own = seen_from_outside(side, int(side.first[generator.randrange(len(side))]), generator)
-            if own.name.count(" ") < 2:
+            described = seen_from_outside(side, int(side.first[generator.randrange(len(side))]), generator)
+            if described.name.count(" ") < 2:
                 yield generator.choice([variants.generic, variants.compounded, variants.added_word])(
-                    own
-                ) or variants.generic(own)
+                    described
+                ) or variants.generic(described)
             one, other, answer = generator.choice(natural)
             if answer in (Answer.SAME, Answer.DIFFERENT) and generator.random() < 0.4:
                 name = generator.choice(["{}/{}", "{} / {}", "{} ({})"]).format(
@@ -177,11 +183,17 @@ class Corpus:
                         None, [qualified.contrary(language, (foreign.name, name), (theirs, ours[0]))]
                     )
                 twins = [
-                    entries[n][0] for n, own in near[place] if own == name and n != number and " " in name
+                    entries[n][0]
+                    for n, near_mention in near[place]
+                    if near_mention == name and n != number and " " in name
                 ]
                 if twins and generator.random() < 0.5:
                     yield Example(foreign, Description(generator.choice(twins)), Answer.SAME)
-                others = [(entries[n][0], own) for n, own in near[place] if names.isdisjoint(entries[n][1])]
+                others = [
+                    (entries[n][0], near_mention)
+                    for n, near_mention in near[place]
+                    if names.isdisjoint(entries[n][1])
+                ]
                 parts = [name.split()[0], name.split()[-1]] * (" " in name and generator.random() < 0.4)
                 others = [("", part) for part in parts if part not in names] or others
                 theirs, other = generator.choice(others or [("", generator.choice(english)[1])])
@@ -191,7 +203,7 @@ class Corpus:
 
     def _written(self, generator: random.Random) -> Iterator[Example]:
         variants = self.variants(generator)
-        for topic in (own for own in self.topics if not own.is_held_out):
+        for topic in (topic for topic in self.topics if not topic.is_held_out):
             field = (topic.name.rstrip(" 0123456789").lower(),)
             for example in topic.examples * FORMS:
                 one, other, answer = example
@@ -229,7 +241,9 @@ def _split(ontology: Ontology, generator: random.Random) -> tuple[Ontology, list
     for root in generator.sample(sorted(entities), len(entities)):
         below = {root: None}
         for _ in range(12):
-            below |= dict.fromkeys(child for own in list(below)[:1500] for child in children[own])
+            below |= dict.fromkeys(
+                child for descendant in list(below)[:1500] for child in children[descendant]
+            )
         if 25 <= len(below) <= min(1200, len(entities) / 8) and len(taken & below.keys()) < len(below) / 4:
             branches.append(Ontology("", tuple(entities[iri] for iri in sorted(below))))
             taken.update(below)
@@ -252,9 +266,9 @@ def restyled(example: Example, generator: random.Random) -> Example:
     """Capitalise each name as some ontology would, so that case gives no answer away."""
     one, other, answer = example
 
-    def styled(own: Description) -> Description:
-        styles: Sequence[str] = [own.name] * 3 + [own.name[:1].upper() + own.name[1:]] * 2
-        title = " ".join(word[:1].upper() + word[1:] for word in own.name.split())
-        return Description.of(generator.choice([*styles, title]), *own[1:])
+    def styled(described: Description) -> Description:
+        styles: Sequence[str] = [described.name] * 3 + [described.name[:1].upper() + described.name[1:]] * 2
+        title = " ".join(word[:1].upper() + word[1:] for word in described.name.split())
+        return Description.of(generator.choice([*styles, title]), *described[1:])
 
     return Example(styled(one), styled(other), answer)

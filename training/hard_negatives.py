@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ontolace.matcher.arrays import Floats, unit_rows
-from ontolace.matcher.class_arrays import Side
+from ontolace.matcher.class_arrays import OntologyArrays
 from ontolace.matcher.descriptions import Answer, Description, Example
 from ontolace.matcher.nearest import nearest
 from ontolace.matcher.pair_model.examples import relation_between, seen_from_outside
@@ -27,7 +27,7 @@ FAR_SHARE, FAR = 0.35, 60
 KNOWN = 0.35
 
 
-def in_ontology(side: Side, inputs: Inputs, generator: random.Random) -> Iterator[Example]:
+def in_ontology(side: OntologyArrays, inputs: Inputs, generator: random.Random) -> Iterator[Example]:
     """Only names that are encoded already take part."""
     classes = defaultdict(set)
     for mention, name in enumerate(side.written):
@@ -35,7 +35,7 @@ def in_ontology(side: Side, inputs: Inputs, generator: random.Random) -> Iterato
     known = [m for m, name in enumerate(side.written) if name.lower() in inputs.words and not side.is_hint[m]]
     asked = generator.sample(known, min(len(known) // 2, MOST_NAMES))
     near = defaultdict(list)
-    vectors = (meanings([side.written[m] for m in own], inputs) for own in (asked, known))
+    vectors = (meanings([side.written[m] for m in texts], inputs) for texts in (asked, known))
     rows, columns, cosines = nearest(next(vectors), next(vectors), FAR)
     keys = {m: words(side.written[m].lower()) for m in known}
     for row, column in np.column_stack([rows, columns])[np.argsort(-cosines, kind="stable")].tolist():
@@ -47,19 +47,21 @@ def in_ontology(side: Side, inputs: Inputs, generator: random.Random) -> Iterato
             near[ends[0]].append(ends[1])
     for mention, others in near.items():
         rival = generator.choice(others if generator.random() < FAR_SHARE else others[:NEAREST])
-        first, second = (seen_from_outside(side, own, generator) for own in (mention, rival))
+        first, second = (seen_from_outside(side, position, generator) for position in (mention, rival))
         if not inputs.missing([(first, second)]):
             yield Example(first, second, relation_between(side, side.owner[mention], side.owner[rival]))
 
 
 def among(examples: Sequence[Example], inputs: Inputs) -> Iterator[Example]:
     """Set each example's first name against the nearest second name of another."""
-    rows = [own for own in examples if not inputs.missing([own[:2]])]
+    rows = [example for example in examples if not inputs.missing([example[:2]])]
     if len(rows) < 2:
         return
-    ones, others = (meanings([own[side].name for own in rows], inputs) for side in (0, 1))
+    ones, others = (meanings([row[side].name for row in rows], inputs) for side in (0, 1))
     for row, column in enumerate((ones @ others.T - 2 * np.eye(len(rows))).argmax(axis=1).tolist()):
-        bags = [{frozenset(words(own.name.lower())) for own in rows[at][:2]} for at in (row, column)]
+        bags = [
+            {frozenset(words(described.name.lower())) for described in rows[at][:2]} for at in (row, column)
+        ]
         if bags[0].isdisjoint(bags[1]):
             yield Example(rows[row].one, rows[column].other, Answer.DIFFERENT)
             yield Example(

@@ -7,7 +7,7 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from ontolace.matcher.class_arrays import Side
+from ontolace.matcher.class_arrays import OntologyArrays
 from ontolace.matcher.descriptions import Answer, Description, Example
 from ontolace.matcher.idf import Idf
 from ontolace.matcher.nearest import nearest
@@ -19,12 +19,14 @@ NAMESAKES, NEAR_SPELLINGS, DISPLACED = 5000, 8000, 20_000
 _TOP = "thing", "entity", "concept", "term", "category", "miscellaneous", "topic"
 
 
-def namesakes(sides: dict[str, Side], generator: random.Random) -> Iterator[Example]:
+def namesakes(sides: dict[str, OntologyArrays], generator: random.Random) -> Iterator[Example]:
     """Pair equal names: of one class as two ontologies would place it, and of two unrelated classes."""
     nouns, by_text = sides["WordNet"], defaultdict(list)
     for mention, text in enumerate(nouns.text.tolist()):
         by_text[text].append(mention)
-    for mentions in generator.sample([own for own in by_text.values() if len(own) > 1], NAMESAKES):
+    for mentions in generator.sample(
+        [mentions for mentions in by_text.values() if len(mentions) > 1], NAMESAKES
+    ):
         one, other = (nouns.describe(mention) for mention in generator.sample(mentions, 2))
         if one.ancestors and other.ancestors and set(one.ancestors).isdisjoint(other.ancestors):
             if generator.random() >= 0.3:
@@ -36,7 +38,9 @@ def namesakes(sides: dict[str, Side], generator: random.Random) -> Iterator[Exam
             yield Example(next(ends), next(ends), Answer.SAME)
 
 
-def displaced(nouns: Side, parts: list[list[Example]], generator: random.Random) -> Iterator[Example]:
+def displaced(
+    nouns: OntologyArrays, parts: list[list[Example]], generator: random.Random
+) -> Iterator[Example]:
     """Put classes under parents that seem unrelated, as real ontologies often do.
 
     That is to change nothing, unless a name has several meanings.
@@ -52,15 +56,20 @@ def displaced(nouns: Side, parts: list[list[Example]], generator: random.Random)
             yield Example(one, Description(one.name, above), Answer.SAME)
 
 
-def shortened(sides: dict[str, Side], generator: random.Random) -> Iterator[Example]:
+def shortened(sides: dict[str, OntologyArrays], generator: random.Random) -> Iterator[Example]:
     """Set real names against themselves without their last word, or with a letter after them."""
     for name, count in (("WordNet", 7000), ("MONDO", 2500), ("ZFA", 500)):
         side = sides[name]
-        short = [m for m, own in enumerate(side.written) if own.count(" ") in (1, 2) and own.islower()]
+        short = [
+            m for m, written in enumerate(side.written) if written.count(" ") in (1, 2) and written.islower()
+        ]
         for mention in generator.sample(short, min(count, len(short))):
             whole, names = seen_from_outside(side, mention, generator), side.mentions(side.owner[mention])
             front = whole.name.rpartition(" ")[0]
-            if all(side.written[own].lower() != front for own in names) and len(front.rpartition(" ")[2]) > 3:
+            if (
+                all(side.written[name].lower() != front for name in names)
+                and len(front.rpartition(" ")[2]) > 3
+            ):
                 yield Example(
                     whole if generator.random() < 0.5 else Description(whole.name),
                     Description(front),
@@ -74,7 +83,7 @@ def shortened(sides: dict[str, Side], generator: random.Random) -> Iterator[Exam
                 yield Example(plain._replace(name=f"{plain.name} {letter}"), plain, Answer.NARROWER)
 
 
-def near_spellings(nouns: Side, generator: random.Random) -> Iterator[Example]:
+def near_spellings(nouns: OntologyArrays, generator: random.Random) -> Iterator[Example]:
     """Pair real words that are spelt nearly alike, such as "dessert" and "desert"."""
     single = [
         m for m, name in enumerate(nouns.written) if name.isalpha() and name.islower() and len(name) > 3

@@ -4,8 +4,8 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from ontolace.core.ontology import Entity, Label, Ontology
 from ontolace.matcher.descriptions import Answer, Description
-from ontolace.model.ontology import Entity, Label, Ontology
 from training.corpus import Corpus
 from training.variants import Variants
 from training.written import Topic
@@ -29,16 +29,24 @@ class MadeUpLookup:
 def made_up_lookups(corpus: Corpus) -> Iterator[MadeUpLookup]:
     generator = random.Random("lookups")
     variants = corpus.variants(generator)
-    strangers = [e.label for branches in corpus.branches.values() for own in branches for e in own.entities]
+    strangers = [
+        e.label for branches in corpus.branches.values() for branch in branches for e in branch.entities
+    ]
     for name, count in BRANCHES.items():
-        for branch in sorted(corpus.branches[name], key=lambda own: -len(own.entities))[:count]:
+        for branch in sorted(corpus.branches[name], key=lambda view: -len(view.entities))[:count]:
             # In a short list nothing competes with a wrong class, so that has to be told by itself.
             for entities in (branch.entities, generator.sample(branch.entities, 24)):
                 made = _of_branch(entities, variants, generator)
                 own_words = {word for e in entities for label in e.labels for word in label.written.split()}
-                far = (own for own in generator.sample(strangers, 10) if own.split()[-1] not in own_words)
+                far = (
+                    stranger
+                    for stranger in generator.sample(strangers, 10)
+                    if stranger.split()[-1] not in own_words
+                )
                 yield replace(made, answers=dict.fromkeys(far, "") | made.answers)
-    yield from (_of_topic(own) for own in corpus.topics if own.is_held_out and own.languages == ("en", "en"))
+    yield from (
+        _of_topic(topic) for topic in corpus.topics if topic.is_held_out and topic.languages == ("en", "en")
+    )
 
 
 def _of_branch(branch: Sequence[Entity], variants: Variants, generator: random.Random) -> MadeUpLookup:
@@ -70,9 +78,9 @@ def _of_branch(branch: Sequence[Entity], variants: Variants, generator: random.R
 
 
 def _of_topic(topic: Topic) -> MadeUpLookup:
-    entities = (Entity(f"row:{n}", (Label(own.other.name),)) for n, own in enumerate(topic.examples))
+    entities = (Entity(f"row:{n}", (Label(example.other.name),)) for n, example in enumerate(topic.examples))
     answers = {
-        own.one.name: f"row:{n}" * (own.answer in (Answer.SAME, Answer.NARROWER))
-        for n, own in enumerate(topic.examples)
+        example.one.name: f"row:{n}" * (example.answer in (Answer.SAME, Answer.NARROWER))
+        for n, example in enumerate(topic.examples)
     }
     return MadeUpLookup(Ontology("", tuple(entities)), answers, TOPIC_WEIGHT)

@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 
 import zstandard
 
-from ontolace.model.ontology import Entity, Label, LabelKind, Ontology
+from ontolace.core.ontology import Entity, Label, LabelKind, Ontology
 
 #: The releases that the shipped weights were trained on.
 GUIDE = "cellxgene-ontology-guide==1.11.1"
@@ -79,12 +79,12 @@ def wordnet(folder: Path) -> Ontology:
 
 def word_pairs(folder: Path) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
     """Give WordNet's antonyms of each word, and the nouns that each adjective pertains to."""
-    synsets = {part: {own[0]: own for own in _synsets(folder, part)} for part in ("noun", "adj")}
+    synsets = {part: {synset[0]: synset for synset in _synsets(folder, part)} for part in ("noun", "adj")}
     opposites, nouns = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
-    for part, own in synsets.items():
-        for _, names, links, _ in own.values():
+    for part, of_part in synsets.items():
+        for _, names, links, _ in of_part.values():
             for kind, target, words in links:
-                found, others = (opposites, own) if kind == "!" else (nouns, synsets["noun"])
+                found, others = (opposites, of_part) if kind == "!" else (nouns, synsets["noun"])
                 if (kind == "!" or (kind, part) == ("\\", "adj")) and target in others and words != "0000":
                     linked = others[target][1]
                     if int(words[2:], 16) <= len(linked):
@@ -108,15 +108,15 @@ def usual_senses(folder: Path) -> tuple[dict[str, list[str]], dict[str, list[str
                 offset, met = fields[-int(fields[2])], int(fields[-int(fields[2]) - 1])
                 if fields[0] in synsets[offset][1]:
                     named[offset].append((fields[0], met))
-        for offset, own in named.items():
+        for offset, lemmas in named.items():
             for kind, target, _ in synsets[offset][2]:
-                groups[target] += [(offset, word) for word, met in own if met and kind == "@"]
-        for offset, own in named.items():
+                groups[target] += [(offset, word) for word, met in lemmas if met and kind == "@"]
+        for offset, lemmas in named.items():
             near = [
                 w for kind, t, _ in synsets[offset][2] if kind == "@" for o, w in groups[t] if o != offset
             ]
-            for word, _ in own if any(met for _, met in own) else ():
-                synonyms[word], siblings[word] = [other for other, _ in own if other != word], near
+            for word, _ in lemmas if any(met for _, met in lemmas) else ():
+                synonyms[word], siblings[word] = [other for other, _ in lemmas if other != word], near
     return synonyms, siblings
 
 
@@ -133,7 +133,7 @@ def translations(folder: Path) -> dict[str, list[tuple[str, list[str]]]]:
         for key, foreign in _cldr_names(folder, language).items():
             if key in english_names:
                 found[language][foreign].append(english_names[key])
-    return {language: sorted(own.items()) for language, own in found.items()}
+    return {language: sorted(entries.items()) for language, entries in found.items()}
 
 
 def _dictionary(path: Path) -> Iterator[tuple[str, list[str]]]:
@@ -143,7 +143,7 @@ def _dictionary(path: Path) -> Iterator[tuple[str, list[str]]]:
         if (head := re.fullmatch(r"(\S[^/]*) /.*/(.*)", line)) and (
             "deu" not in path.name or "n, sg" in head[2]
         ):
-            senses = (own.strip() for own in re.sub(r"<.*?>|\[.*?\]|^\d\.", "", after).split(","))
+            senses = (word.strip() for word in re.sub(r"<.*?>|\[.*?\]|^\d\.", "", after).split(","))
             if _PLAIN_WORDS.fullmatch(head[1]):
                 yield head[1], list(filter(_PLAIN_WORDS.fullmatch, senses))[:3]
 
@@ -155,8 +155,8 @@ def _cldr_names(folder: Path, language: str) -> dict[str, str]:
         ".//annotation[@type='tts']"
     )
     units = ElementTree.parse(common / f"main/{language}.xml").iterfind(".//unitLength[@type='long']/unit")
-    names = {own.attrib["cp"]: own.text for own in pictures}
-    names |= {own.attrib["type"]: own.findtext("displayName") for own in units}
+    names = {picture.attrib["cp"]: picture.text for picture in pictures}
+    names |= {unit.attrib["type"]: unit.findtext("displayName") for unit in units}
     return {key: name for key, name in names.items() if name and "\u2191" not in name}
 
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ontolace.core.ontology import Entity, Label, LabelKind, Ontology
 from ontolace.matcher.base import Task
 from ontolace.matcher.descriptions import Answer, Description
-from ontolace.model.ontology import Entity, Label, LabelKind, Ontology
 from training import sources
 from training.corpus import Corpus
 from training.variants import Variants
@@ -52,13 +52,13 @@ def made_up_tasks(corpus: Corpus, folder: Path) -> Iterator[MadeUp]:
     for name, count in [*VIEWS.items(), ("German", TRANSLATED)]:
         branches = corpus.branches.get(name, corpus.branches["WordNet"])
         for number in range(count):
-            (branch,) = generator.choices(branches, [len(own.entities) ** 0.5 for own in branches])
+            (branch,) = generator.choices(branches, [len(branch.entities) ** 0.5 for branch in branches])
             views = _Views(branch, variants, generator, german if name == "German" else None)
             yield MadeUp(f"{name} {number}", views.task())
-    yield from (MadeUp(f"written {own.name}", own.task) for own in corpus.tasks if own.is_held_out)
+    yield from (MadeUp(f"written {task.name}", task.task) for task in corpus.tasks if task.is_held_out)
     held = [topic for topic in corpus.topics if topic.is_held_out]
     for topic in held * BY_TOPIC:
-        alike = [own for own in corpus.topics if own.languages == topic.languages and own is not topic]
+        alike = [each for each in corpus.topics if each.languages == topic.languages and each is not topic]
         yield MadeUp(f"topic {topic.name}", _of_topic(topic, generator.choice(alike or [topic]), generator))
     for number in range(PARALLEL):
         branch = generator.choice(corpus.branches[generator.choice(["WordNet", "ZFA", "CL"])])
@@ -103,7 +103,7 @@ class _Views:
         views: tuple[list[Entity], list[Entity]] = [], []
         varied = list[Entity]()
         share = min(self._random.choice([0.3, 1, 1]), MOST_CLASSES / len(self._entities))
-        for entity in (own for own in self._entities.values() if self._chance(share)):
+        for entity in (entity for entity in self._entities.values() if self._chance(share)):
             names, side = self._names(entity), self._random.randrange(2)
             is_shared = self._chance(self._overlap) and all(names)
             for s in (0, 1):
@@ -139,7 +139,9 @@ class _Views:
         language = "de" if self._german and side else "en"
         labels = [Label(names[0], LabelKind.PREFERRED, language)]
         labels += [
-            Label(own, LabelKind.EXACT, language) for own in names[1:] if self._chance(self._synonyms[side])
+            Label(synonym, LabelKind.EXACT, language)
+            for synonym in names[1:]
+            if self._chance(self._synonyms[side])
         ]
         if language == "en" and self._chance(self._scoped):
             # Editors call a parent's name a broad synonym, and now and then a true synonym too.
@@ -158,36 +160,41 @@ class _Views:
             if not example:
                 yield []
                 continue
-            own, iri = example[:2][side], entity.iri + "-decoy" * (side and example.answer is not Answer.SAME)
+            described, iri = (
+                example[:2][side],
+                entity.iri + "-decoy" * (side and example.answer is not Answer.SAME),
+            )
             parents = [e for e in view if e.iri in entity.parents] or self._random.sample(
                 view, bool(view[-1].parents)
             )
-            is_moved = own.ancestors[:1] not in (given.ancestors[:1], ())
+            is_moved = described.ancestors[:1] not in (given.ancestors[:1], ())
             parents = (
-                [Entity(f"above-{own.ancestors[0]}", (Label(own.ancestors[0], language="en"),))]
+                [Entity(f"above-{described.ancestors[0]}", (Label(described.ancestors[0], language="en"),))]
                 if is_moved
                 else parents[:1]
             )
             yield [
                 *parents * is_moved,
-                Entity(iri, (Label(own.name, language="en"),), parents=tuple(e.iri for e in parents)),
+                Entity(iri, (Label(described.name, language="en"),), parents=tuple(e.iri for e in parents)),
             ]
 
     def _placed(self, view: list[Entity]) -> list[Entity]:
         """Put each class under its nearest ancestor in the view, or higher, or somewhere else, or nowhere."""
         present, noise = {entity.iri for entity in view}, self._random.choice([0.1, 0.3, 0.5, 0.7, 1])
-        inner = sorted({own for entity in view for own in entity.parents} & present)
+        inner = sorted({parent for entity in view for parent in entity.parents} & present)
         is_defined, placed = self._chance(0.4), []
         for entity in view:
             line, parents = list[str](), entity.parents
             while parents and parents[0] in self._entities and len(line) < 20:
-                line.append(parent := self._random.choice([own for own in parents if own in self._entities]))
+                line.append(
+                    parent := self._random.choice([parent for parent in parents if parent in self._entities])
+                )
                 parents = self._entities[parent].parents
-            above = [own for own in line if own in present]
+            above = [ancestor for ancestor in line if ancestor in present]
             if self._chance(noise):
                 above = self._random.choice([above[1:], above[-1:], self._random.sample(inner, len(inner))])
             kept = [word for word in entity.definition.split() if is_defined and self._chance(0.4)]
-            parents = tuple(own for own in above[: noise < 1] if own != entity.iri)
+            parents = tuple(ancestor for ancestor in above[: noise < 1] if ancestor != entity.iri)
             placed.append(replace(entity, parents=parents, definition=" ".join(kept)))
         return placed
 
@@ -195,8 +202,9 @@ class _Views:
         """Give classes the codes of a third vocabulary, of which some stand for a parent, and so mislead."""
         share, coarse = self._random.choice([0.05, 0.2, 0.8]), self._random.choice([0, 0, 0.1, 0.4, 0.8])
         codes = {
-            iri: "CODE:" + (own.parents[0] if own.parents and self._chance(coarse) else iri).replace(":", "")
-            for iri, own in self._entities.items()
+            iri: "CODE:"
+            + (entity.parents[0] if entity.parents and self._chance(coarse) else iri).replace(":", "")
+            for iri, entity in self._entities.items()
             if self._chance(share)
         }
         cited = (
@@ -216,14 +224,14 @@ def _of_topic(topic: Topic, other: Topic, generator: random.Random) -> Task:
     views: tuple[dict[str, Entity], dict[str, Entity]] = {}, {}
     root, kept = generator.choice(["", topic.name.rstrip(" 0123456789")]), generator.choice([0.3, 1, 1])
 
-    def add(side: int, iri: str, own: Description) -> None:
-        parent = own.ancestors[0] if own.ancestors else root * (topic.languages[side] == "en")
+    def add(side: int, iri: str, described: Description) -> None:
+        parent = described.ancestors[0] if described.ancestors else root * (topic.languages[side] == "en")
         for above in filter(None, [parent, root * (topic.languages[side] == "en")]):
             views[side].setdefault(
                 iri_above := f"above-{above}",
                 Entity(iri_above, (Label(above, language=topic.languages[side]),)),
             )
-        label = Label(own.name, language=topic.languages[side])
+        label = Label(described.name, language=topic.languages[side])
         views[side][iri] = Entity(iri, (label,), parents=(f"above-{parent}",) * bool(parent))
 
     for number, (one, two, answer) in enumerate(topic.examples):
@@ -241,17 +249,25 @@ def _of_topic(topic: Topic, other: Topic, generator: random.Random) -> Task:
 
 def _merged(view: dict[str, Entity]) -> list[Entity]:
     """A parent that is also the class of a row is one class."""
-    rows = {f"above-{own.label}".lower(): iri for iri, own in view.items() if not iri.startswith("above-")}
+    rows = {
+        f"above-{described.label}".lower(): iri
+        for iri, described in view.items()
+        if not iri.startswith("above-")
+    }
     return [
-        replace(own, parents=tuple({rows.get(above.lower(), above) for above in own.parents} - {iri}))
-        for iri, own in view.items()
+        replace(
+            described, parents=tuple({rows.get(above.lower(), above) for above in described.parents} - {iri})
+        )
+        for iri, described in view.items()
         if iri.lower() not in rows
     ]
 
 
 def _ontology(prefix: str, entities: list[Entity]) -> Ontology:
     named = (
-        replace(own, iri=f"{prefix}:{own.iri}", parents=tuple(f"{prefix}:{iri}" for iri in own.parents))
-        for own in entities
+        replace(
+            entity, iri=f"{prefix}:{entity.iri}", parents=tuple(f"{prefix}:{iri}" for iri in entity.parents)
+        )
+        for entity in entities
     )
-    return Ontology(prefix, tuple(own for _, own in sorted({own.iri: own for own in named}.items())))
+    return Ontology(prefix, tuple(entity for _, entity in sorted({item.iri: item for item in named}.items())))

@@ -35,14 +35,16 @@ class Variants:
         self._modifiers = _common([row[0] for row in rows if " ".join(row[1:]) in known], 1500)
         self._heads = _common([row[-1] for row in rows if " ".join(row[:-1]) in known], 800)
         self._things = _common([row[-1] for row in rows], 3000)
-        self._surnames = sorted({own[1] for label in labels if (own := re.match(r"([A-Z][a-z]+)'s ", label))})
+        self._surnames = sorted(
+            {eponym[1] for label in labels if (eponym := re.match(r"([A-Z][a-z]+)'s ", label))}
+        )
         self._beside: dict[tuple[str, str], list[str]] = defaultdict(list)
         for row in rows:
             for before, after in pairwise(row):
                 self._beside[before, ""].append(after)
                 self._beside["", after].append(before)
 
-    def example(self, own: Description) -> Example | None:
+    def example(self, described: Description) -> Example | None:
         """Make one example of any kind from an English name."""
         kinds: dict[Callable[[Description], Example | None], float] = {
             self.same: 7,
@@ -58,11 +60,11 @@ class Variants:
             self.abbreviated: 1.5,
             self.reordered: 0.8,
         }
-        return self._random.choices(list(kinds), list(kinds.values()))[0](own)
+        return self._random.choices(list(kinds), list(kinds.values()))[0](described)
 
-    def same(self, own: Description) -> Example | None:
-        other = self.harmless(self.harmless(own.name) if self._chance(0.3) else own.name)
-        return _pair(own, own.name, other, Answer.SAME) if other != own.name else None
+    def same(self, described: Description) -> Example | None:
+        other = self.harmless(self.harmless(described.name) if self._chance(0.3) else described.name)
+        return _pair(described, described.name, other, Answer.SAME) if other != described.name else None
 
     def harmless(self, name: str) -> str:
         """Write an English name in another way."""
@@ -111,15 +113,23 @@ class Variants:
     def in_phrase(self, example: Example) -> Example:
         """Add the same word to both English names of an example, which keeps its answer."""
         form = self._pick([f"{self._pick(self._modifiers)} {{}}", f"{{}} {self._pick(self._heads)}"])
-        one, other = (Description(form.replace("{}", own.name), own.ancestors) for own in example[:2])
+        one, other = (
+            Description(form.replace("{}", described.name), described.ancestors) for described in example[:2]
+        )
         is_clear = example.answer is Answer.SAME or not form.startswith("{")
         return Example(one, other, example.answer if is_clear else Answer.DIFFERENT)
 
-    def generic(self, own: Description) -> Example:
+    def generic(self, described: Description) -> Example:
         """Add a word that says nothing new: a generic one, or the parent's last, as in "collie dog"."""
-        kinds = [f"{{}} {word}" for above in own.ancestors[:1] if (word := above.split()[-1]) not in own.name]
-        name = self._pick(kinds if kinds and self._chance(0.65) else lists.GENERIC).replace("{}", own.name)
-        return _pair(own if self._chance(0.4) else Description(""), name, own.name, Answer.SAME)
+        kinds = [
+            f"{{}} {word}"
+            for above in described.ancestors[:1]
+            if (word := above.split()[-1]) not in described.name
+        ]
+        name = self._pick(kinds if kinds and self._chance(0.65) else lists.GENERIC).replace(
+            "{}", described.name
+        )
+        return _pair(described if self._chance(0.4) else Description(""), name, described.name, Answer.SAME)
 
     def contrary(self, language: str, one: tuple[str, str], other: tuple[str, str]) -> Example | None:
         """Qualify a foreign name and its translation in the same way, or in opposite ways."""
@@ -127,13 +137,13 @@ class Variants:
             return None
         row, ends = self._random.randrange(len(lists.CONTRARIES["en"])), self._two((0, 1), self._chance(0.5))
         names = []
-        for place, (own, end) in enumerate(zip((language, "en"), ends, strict=True)):
-            word = lists.CONTRARIES[own][row][end]
-            form = "{0} {1} {2}" if row < 2 else "{0} {1}" if own in ("fr", "es", "it") else "{1} {0}"
+        for place, (tag, end) in enumerate(zip((language, "en"), ends, strict=True)):
+            word = lists.CONTRARIES[tag][row][end]
+            form = "{0} {1} {2}" if row < 2 else "{0} {1}" if tag in ("fr", "es", "it") else "{1} {0}"
             names.append(Description(form.format(one[place], word, other[place])))
         return Example(names[0], names[1], Answer.SAME if ends[0] == ends[1] else Answer.DIFFERENT)
 
-    def compounded(self, own: Description) -> Example:
+    def compounded(self, described: Description) -> Example:
         """Write a compound out with a preposition, or turn the roles of its two things round."""
         thing, head, link = (
             self._pick(self._things),
@@ -142,7 +152,10 @@ class Variants:
         )
         if self._chance(0.5):
             return _pair(
-                own, f"{own.name} {head}", f"{head} {link} {self._pick(['', 'the '])}{own.name}", Answer.SAME
+                described,
+                f"{described.name} {head}",
+                f"{head} {link} {self._pick(['', 'the '])}{described.name}",
+                Answer.SAME,
             )
         forms = [
             "{2} of {0} to {1}",
@@ -154,9 +167,9 @@ class Variants:
         forms = self._pick([forms, forms, ["{0}/{1} {2}", "{0} per {1} {2}", "{2} ({0}/{1})"]])
         is_same = self._chance(0.45)
         one, other = self._two(forms, not is_same and self._chance(0.6))
-        turned = (own.name, thing) if is_same else (thing, own.name)
+        turned = (described.name, thing) if is_same else (thing, described.name)
         answer = Answer.SAME if is_same else Answer.DIFFERENT
-        return _pair(own, one.format(own.name, thing, head), other.format(*turned, head), answer)
+        return _pair(described, one.format(described.name, thing, head), other.format(*turned, head), answer)
 
     def transliterated(self, name: str) -> str:
         """Write a name of any language without its accents."""
@@ -166,42 +179,46 @@ class Variants:
             )
         return "".join(c for c in unicodedata.normalize("NFD", name) if not "\u0300" <= c <= "\u036f")
 
-    def marked(self, own: Description, other: Description | None = None) -> Example:
+    def marked(self, described: Description, other: Description | None = None) -> Example:
         """Add a number, a letter, a quantity or a sign to two names of one thing, in any language."""
         is_same, is_english = self._chance(0.45), other is None
         marks = [self._letters, self._digits, self._signs] + [self._counted, self._quantities] * is_english
         first, second = self._pick(marks)(is_same)
-        other, answer = other or own, Answer.SAME if is_same else Answer.DIFFERENT
+        other, answer = other or described, Answer.SAME if is_same else Answer.DIFFERENT
         if not is_same and self._chance(0.22):
             second, answer = "{}", Answer.NARROWER
-        ends = (d._replace(name=form.replace("{}", d.name)) for d, form in ((own, first), (other, second)))
+        ends = (
+            d._replace(name=form.replace("{}", d.name)) for d, form in ((described, first), (other, second))
+        )
         return Example(next(ends), next(ends), answer)
 
-    def linked(self, own: Description) -> Example:
+    def linked(self, described: Description) -> Example:
         """Join two things by a preposition, and change it, or their roles, or nothing that matters."""
         (link, another), thing = self._random.sample(lists.LINKS, 2), self._pick(self._things)
         head = f" {self._pick(self._heads)}" * self._chance(0.3)
-        name = f"{own.name} {link} {thing}{head}"
+        name = f"{described.name} {link} {thing}{head}"
         others = {
-            f"{own.name} {another} {thing}{head}": Answer.DIFFERENT,
-            f"{thing} {link} {own.name}{head}": Answer.DIFFERENT,
-            f"{own.name} {link} {self._pick(['the ', 'a ', ''])}{_plural(thing)}{head}": Answer.SAME,
-            f"{self.harmless(own.name)} {link} {thing}{head}": Answer.SAME,
+            f"{described.name} {another} {thing}{head}": Answer.DIFFERENT,
+            f"{thing} {link} {described.name}{head}": Answer.DIFFERENT,
+            f"{described.name} {link} {self._pick(['the ', 'a ', ''])}{_plural(thing)}{head}": Answer.SAME,
+            f"{self.harmless(described.name)} {link} {thing}{head}": Answer.SAME,
         }
-        return _pair(own, name, *self._pick(list(others.items())))
+        return _pair(described, name, *self._pick(list(others.items())))
 
-    def swapped_word(self, own: Description) -> Example | None:
+    def swapped_word(self, described: Description) -> Example | None:
         """Replace a word by one that stands in the same place in another label."""
-        if len(words := own.name.split()) < 2:
+        if len(words := described.name.split()) < 2:
             return None
         place = self._random.randrange(len(words))
         others = self._beside.get((words[place - 1], "") if place else ("", words[1]), [words[place]])
         if (new := self._pick(others))[:4] == words[place][:4] or len(new) < 4 or len(words[place]) < 4:
             return None
-        return _pair(own, own.name, " ".join([*words[:place], new, *words[place + 1 :]]), Answer.DIFFERENT)
+        return _pair(
+            described, described.name, " ".join([*words[:place], new, *words[place + 1 :]]), Answer.DIFFERENT
+        )
 
-    def opposed(self, own: Description) -> Example | None:
-        words = own.name.split()
+    def opposed(self, described: Description) -> Example | None:
+        words = described.name.split()
         changes = [(word, new) for word in words for new in self._opposites.get(word, ())]
         changes += [
             (word, new + word[len(old) :])
@@ -213,110 +230,136 @@ class Variants:
         ]
         if changes:
             old, new = self._pick(changes)
-            return _pair(own, own.name, " ".join(new if w == old else w for w in words), Answer.DIFFERENT)
+            return _pair(
+                described, described.name, " ".join(new if w == old else w for w in words), Answer.DIFFERENT
+            )
         if (word := self._pick(self._modifiers)) in self._opposites:
             return _pair(
-                own, f"{word} {own.name}", f"{self._opposites[word][0]} {own.name}", Answer.DIFFERENT
+                described,
+                f"{word} {described.name}",
+                f"{self._opposites[word][0]} {described.name}",
+                Answer.DIFFERENT,
             )
         return None
 
-    def added_word(self, own: Description) -> Example | None:
+    def added_word(self, described: Description) -> Example | None:
         modifier, head = self._pick(self._modifiers), self._pick(self._heads)
-        if {modifier, head} & set(" ".join([own.name, *own.ancestors]).split()):
+        if {modifier, head} & set(" ".join([described.name, *described.ancestors]).split()):
             return None
         forms = {
-            self._pick([f"{modifier} {own.name}"] * 3 + [f"{own.name}, {modifier}"]): Answer.NARROWER,
-            self._pick([f"{own.name} {head}"] * 2 + [f"{head} of {own.name}"]): Answer.RELATED,
+            self._pick(
+                [f"{modifier} {described.name}"] * 3 + [f"{described.name}, {modifier}"]
+            ): Answer.NARROWER,
+            self._pick([f"{described.name} {head}"] * 2 + [f"{head} of {described.name}"]): Answer.RELATED,
         }
         name, answer = self._pick(list(forms.items()))
-        return Example(Description(name, own.ancestors if self._chance(0.5) else ()), own, answer)
+        return Example(Description(name, described.ancestors if self._chance(0.5) else ()), described, answer)
 
-    def denied(self, own: Description) -> Example:
+    def denied(self, described: Description) -> Example:
         form = self._pick(lists.DENIALS)
         if self._chance(0.25):
-            return _pair(own, form.format(own.name), form.format(self.harmless(own.name)), Answer.SAME)
-        return _pair(own, form.format(own.name), own.name, Answer.DIFFERENT)
+            return _pair(
+                described,
+                form.format(described.name),
+                form.format(self.harmless(described.name)),
+                Answer.SAME,
+            )
+        return _pair(described, form.format(described.name), described.name, Answer.DIFFERENT)
 
-    def leftover(self, own: Description) -> Example:
-        thing, name = self._pick(self._things), self._pick([own.name, _plural(own.name)])
+    def leftover(self, described: Description) -> Example:
+        thing, name = self._pick(self._things), self._pick([described.name, _plural(described.name)])
         if self._chance(0.3):
             one, other = self._random.sample(
                 lists.LEFTOVERS[: 8 if self._chance(0.7) else 0] or lists.LEFTOVERS[8:], 2
             )
-            return _pair(own, one.format(name, thing), other.format(name, thing), Answer.SAME)
-        return _pair(own, self._pick(lists.LEFTOVERS).format(name, thing), name, Answer.NARROWER)
+            return _pair(described, one.format(name, thing), other.format(name, thing), Answer.SAME)
+        return _pair(described, self._pick(lists.LEFTOVERS).format(name, thing), name, Answer.NARROWER)
 
-    def remarked(self, own: Description) -> Example:
+    def remarked(self, described: Description) -> Example:
         """Put something before or after a name that either belongs to its meaning, or does not."""
         form = self._pick(["{} ({})"] * 4 + ["{} [{}]", "{}, {}", "{}: {}", "{} - {}"])
-        above, surname = self._pick(own.ancestors or lists.TAGS), self._pick(self._surnames)
+        above, surname = self._pick(described.ancestors or lists.TAGS), self._pick(self._surnames)
         author = self._pick(["L.", f"{surname[:4]}.", f"(L.) {surname}", f"{surname}, 18{self._number(9)}7"])
         code = self._pick(
             [f"{self._number(99):02}.{self._number(99)}", f"{self._letter()}{self._number(99):02}"]
         )
         harmless = [
             *(
-                f"{own.name} ({tag})"
+                f"{described.name} ({tag})"
                 for tag in (above, above.split()[-1], self._pick(lists.TAGS), self._pick(lists.TAGS))
             ),
-            f"{own.name} [{self._pick(lists.UNITS)[0]}]",
-            f"{code}{self._pick([' ', ' - ', ': '])}{own.name.capitalize()}",
-            f"{own.name.capitalize()} {author}",
-            f"{above} > {own.name}",
+            f"{described.name} [{self._pick(lists.UNITS)[0]}]",
+            f"{code}{self._pick([' ', ' - ', ': '])}{described.name.capitalize()}",
+            f"{described.name.capitalize()} {author}",
+            f"{above} > {described.name}",
         ]
         kind = self._random.random()
         if kind < 0.5:
-            return _pair(own, self._pick(harmless), own.name, Answer.SAME)
+            return _pair(described, self._pick(harmless), described.name, Answer.SAME)
         if kind < 0.75:
-            return _pair(own, form.format(own.name, self._pick(lists.REMARKS)), own.name, Answer.DIFFERENT)
-        one, other = (form.format(own.name, word) for word in self._random.sample(self._modifiers, 2))
+            return _pair(
+                described,
+                form.format(described.name, self._pick(lists.REMARKS)),
+                described.name,
+                Answer.DIFFERENT,
+            )
+        one, other = (form.format(described.name, word) for word in self._random.sample(self._modifiers, 2))
         return (
-            _pair(own, one, own.name, Answer.NARROWER)
+            _pair(described, one, described.name, Answer.NARROWER)
             if kind < 0.9
-            else _pair(own, one, other, Answer.DIFFERENT)
+            else _pair(described, one, other, Answer.DIFFERENT)
         )
 
-    def relative(self, own: Description) -> Example:
+    def relative(self, described: Description) -> Example:
         """Name a class relative to its parent, as "Lids" under "Jars"."""
         part, thing = _plural(self._pick(self._heads[:300])), self._pick(self._things)
         if self._chance(0.3):
             part = self._pick(
                 ["other", "others", "general", "miscellaneous", "accessories", "parts", "services"]
             )
-        above, elsewhere = (own.name.lower(), *own.ancestors[:1]), (_plural(thing), *own.ancestors[1:2])
+        above, elsewhere = (
+            (described.name.lower(), *described.ancestors[:1]),
+            (_plural(thing), *described.ancestors[1:2]),
+        )
         one, whole = (
             Description(part, above),
-            f"{part} {own.name}" if "other" in part else f"{own.name} {part}",
+            f"{part} {described.name}" if "other" in part else f"{described.name} {part}",
         )
         return self._pick(
             [
-                Example(one, Description(part, (self.harmless(own.name).lower(),)), Answer.SAME),
-                Example(one, Description(whole, self._pick([above, own.ancestors, ()])), Answer.SAME),
+                Example(one, Description(part, (self.harmless(described.name).lower(),)), Answer.SAME),
+                Example(one, Description(whole, self._pick([above, described.ancestors, ()])), Answer.SAME),
                 Example(one, Description(part, elsewhere), Answer.DIFFERENT),
-                Example(Description(part, elsewhere), Description(whole, own.ancestors), Answer.DIFFERENT),
+                Example(
+                    Description(part, elsewhere), Description(whole, described.ancestors), Answer.DIFFERENT
+                ),
             ]
         )
 
-    def abbreviated(self, own: Description) -> Example | None:
-        words = own.name.replace("-", " ").split()
+    def abbreviated(self, described: Description) -> Example | None:
+        words = described.name.replace("-", " ").split()
         initials = "".join(word[0] for word in words if word != "of").upper()
         if len(initials) < 2 or not initials.isalpha():
             return None
         wrong = initials[:-1] + self._pick([c for c in ascii_uppercase if c != initials[-1]])
         short = " ".join([f"{words[0][: self._pick([3, 4, 5])]}.", *words[1:]])
-        forms = [(f"{own.name} ({initials})", Answer.SAME), (wrong, Answer.DIFFERENT)]
+        forms = [(f"{described.name} ({initials})", Answer.SAME), (wrong, Answer.DIFFERENT)]
         forms += [(initials, Answer.SAME)] * (len(initials) > 2) + [(short, Answer.SAME)] * (
             len(words[0]) > 6
         )
         if len(initials) == len(words) > 3:
             forms.append((f"{initials[:-1]} {words[-1]}", Answer.SAME))
-        return _pair(own, own.name, *self._pick(forms))
+        return _pair(described, described.name, *self._pick(forms))
 
-    def reordered(self, own: Description) -> Example | None:
+    def reordered(self, described: Description) -> Example | None:
         """A compound of two nouns means something else the other way round."""
-        if len(words := own.name.split()) != 2 or not set(words) <= set(self._things) or words[0] == words[1]:
+        if (
+            len(words := described.name.split()) != 2
+            or not set(words) <= set(self._things)
+            or words[0] == words[1]
+        ):
             return None
-        return _pair(own, own.name, f"{words[1]} {words[0]}", Answer.RELATED)
+        return _pair(described, described.name, f"{words[1]} {words[0]}", Answer.RELATED)
 
     def _digits(self, is_same: bool) -> tuple[str, str]:
         one, other = self._two(range(self._pick([4, 12, 40, 2030])), is_same)
@@ -400,8 +443,8 @@ class Variants:
         return self._pick(ascii_uppercase)
 
 
-def _pair(own: Description, one: str, other: str, answer: Answer) -> Example:
-    return Example(own._replace(name=one), own._replace(name=other), answer)
+def _pair(described: Description, one: str, other: str, answer: Answer) -> Example:
+    return Example(described._replace(name=one), described._replace(name=other), answer)
 
 
 def _common(words: list[str], count: int) -> list[str]:

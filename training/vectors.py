@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from ontolace.core.files import replacing
 from ontolace.matcher.pair_model.inputs import Descriptions, Inputs
-from ontolace.system.files import replacing
 
 _CHUNK = 20_000
 

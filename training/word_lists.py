@@ -8,7 +8,7 @@ def _listed(text: str) -> list[str]:
 
 
 def _rows(text: str) -> list[list[str]]:
-    return [own.split("/") for own in _listed(text)]
+    return [entry.split("/") for entry in _listed(text)]
 
 
 NUMBERS = _listed("one | two | three | four | five | six | seven | eight | nine | ten | eleven | twelve")

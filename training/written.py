@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+from ontolace.core.ontology import Entity, Label, LabelKind, Ontology
 from ontolace.matcher.base import Task
 from ontolace.matcher.descriptions import Answer, Description, Example
-from ontolace.model.ontology import Entity, Label, LabelKind, Ontology
 
 PAIRS, ONTOLOGIES = (Path(__file__).with_name(name) for name in ("pairs.tsv", "ontologies.txt"))
 #: The shares that the pair model never sees, so that the other weights can be fitted on them.
@@ -46,8 +46,8 @@ class WrittenTask:
 def topics() -> list[Topic]:
     rows = csv.DictReader(_lines(PAIRS), delimiter="\t", quoting=csv.QUOTE_NONE)
     return [
-        Topic(name, (one, other), list(map(_example, own)))
-        for (name, one, other), own in groupby(
+        Topic(name, (one, other), list(map(_example, of_topic)))
+        for (name, one, other), of_topic in groupby(
             rows, lambda r: (r["field"], r["language"], r["other_language"])
         )
     ]
@@ -78,10 +78,13 @@ def _ontology(prefix: str, lines: list[str], language: str) -> Ontology:
         mark, depth = _MARK.search(line), (len(line) - len(line.lstrip())) // 2
         iri = f"{prefix}:{mark[1] if mark else f'only-{prefix}-{number}'}"
         name, *synonyms = (cell.strip() for cell in _MARK.sub("", line).split("|"))
-        labels = Label(name, language=language), *(Label(own, LabelKind.EXACT, language) for own in synonyms)
+        labels = (
+            Label(name, language=language),
+            *(Label(synonym, LabelKind.EXACT, language) for synonym in synonyms),
+        )
         entities.append(Entity(iri, labels, parents=tuple(path[:depth][-1:])))
         path[depth:] = [iri]
-    return Ontology(prefix, tuple(sorted(entities, key=lambda own: own.iri)))
+    return Ontology(prefix, tuple(sorted(entities, key=lambda entity: entity.iri)))
 
 
 def _is_among(name: str, share: float) -> bool:

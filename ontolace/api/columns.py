@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from ontolace.core.errors import InputError
 from ontolace.exchange.string_table import StringTable
-from ontolace.model.errors import InputError
 
 
 def column_of(values: Any, heading: str) -> tuple[StringTable, list[str], Any]:

@@ -4,20 +4,22 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any, get_args
 
-from ontolace.api.settings import Settings, chosen_settings
+from ontolace.alignment.inputs import store_inputs
+from ontolace.alignment.preloading import matching_modules
+from ontolace.alignment.resources import Resources
+from ontolace.api.settings import chosen_settings
+from ontolace.core.curated import IfMissing
+from ontolace.core.errors import InputError
+from ontolace.core.files import path_of
+from ontolace.core.settings import Settings
+from ontolace.curation.results import IntoResult, LintResult, Suggestions
 from ontolace.exchange.filters import check_filters
 from ontolace.exchange.formats import read_mappings
-from ontolace.model.curated import IfMissing
-from ontolace.model.errors import InputError
-from ontolace.model.problem import LintResult
-from ontolace.model.results import IntoResult, Suggestions
-from ontolace.workspace.context import Context
-from ontolace.workspace.ontology_inputs import OntologyInput
-from ontolace.workspace.outputs import File, file_to_edit, output_file, path_of
-from ontolace.workspace.overwriting import check_overwriting
-from ontolace.workspace.preferences import Preferences
-from ontolace.workspace.preloading import matching_modules
-from ontolace.workspace.run_inputs import store_inputs
+from ontolace.storage.context import Context
+from ontolace.storage.ontology_inputs import OntologyInput
+from ontolace.storage.outputs import File, file_to_edit, output_file
+from ontolace.storage.overwriting import check_overwriting
+from ontolace.storage.preferences import Preferences
 
 
 class Curating:
@@ -40,10 +42,28 @@ class Curating:
         settings: Settings | None = None,
         **overrides: Any,
     ) -> Suggestions:
-        """Propose what a curated set has not judged, and keep that as a run of the alignment ``name``.
+        """Propose the mappings that a curated set has no row for, and keep them as a run of an alignment.
 
-        ``under`` names a class, whose kinds and parts are meant too. ``fresh`` and ``yes`` are as for
-        ``match``.
+        Args:
+            source: The first ontology: a file, a stored ontology's name, or an owlready2 ontology.
+            target: The second ontology, given in the same way.
+            curated: The curated SSSOM file.
+            under: Keeps only this class, its kinds and its parts. Give an IRI, a CURIE or a label.
+            unmapped: Keeps only the classes that the set does not map.
+            output: A file to write the mappings to. Its name picks the format.
+            name: The alignment's name. By default it is made from those of the two ontologies.
+            background: Other ontologies of the field, whose synonyms can join two classes.
+            rules: A table of your own synonyms, abbreviations and stop words.
+            fresh: Drops the known mappings, background and rules that the alignment keeps from its last
+                match.
+            yes: Accepts a version that lacks much of the one before it.
+            settings: The settings, as one value.
+            **overrides: Single settings, such as ``effort="fast"``. They hold over ``settings``.
+
+        Raises:
+            InputError: If a file cannot be read, or a name or a setting is wrong.
+            ConfirmationError: If a version would cost over a fifth of the classes or of the accepted
+                mappings, without ``yes``.
         """
         chosen, context, tracker = (
             chosen_settings(settings, overrides),
@@ -52,13 +72,13 @@ class Curating:
         )
         path = output_file(output, source, target, curated, rules) if output is not None else None
         check_overwriting(path, context)
-        guidance = context.guidance(curated, None, background, rules, tracker)
-        known = guidance.known and replace(guidance.known, may_be_empty=True)
-        guidance = replace(guidance, known=known, is_fresh=fresh)
+        resources = Resources.read(curated, None, background, rules, context, tracker)
+        known = resources.known and replace(resources.known, may_be_empty=True)
+        resources = replace(resources, known=known, is_fresh=fresh)
         inputs = store_inputs(name, source, target, context, tracker, *matching_modules(chosen), yes=yes)
-        from ontolace.pipelines.suggest import suggest
+        from ontolace.curation.suggest import suggest
 
-        return suggest(inputs, guidance, under, unmapped, path, chosen, context, tracker)
+        return suggest(inputs, resources, under, unmapped, path, chosen, context, tracker)
 
     def export_into(
         self,
@@ -71,17 +91,28 @@ class Curating:
         unmapped: bool = False,
         missing: IfMissing | None = None,
     ) -> IntoResult:
-        """Write what was decided into a curated SSSOM file, and leave every other byte of it as it is.
+        """Write the decisions into a curated SSSOM file, and leave every other byte of it as it is.
 
-        Mappings that nobody has reviewed are only written if ``statuses`` asks for them. If rows that
-        were written before are gone, nothing is written, and the result lists them. Then say whether to
-        "write" the ``missing`` rows again, or to "withdraw" their decisions.
+        If rows that were written before are gone, nothing is written, and the result lists them.
+
+        Args:
+            alignment: The alignment's name.
+            curated: The curated SSSOM file.
+            statuses: Also writes the unreviewed mappings that have one of these statuses.
+            min_score: Keeps only the mappings with this score or more, and the accepted ones.
+            under: Keeps only this class, its kinds and its parts. Give an IRI, a CURIE or a label.
+            unmapped: Keeps only the classes that have no mapping.
+            missing: What to do if rows that were written before are gone: ``"write"`` them again, or
+                ``"withdraw"`` their decisions.
+
+        Raises:
+            InputError: If the file is no SSSOM table, or a new row in it contradicts a decision.
         """
         if missing not in (None, *get_args(IfMissing)):
             raise InputError(f"Missing rows are to write or to withdraw, not to {missing!r}")
         path = file_to_edit(curated)
         check_filters(statuses, min_score)
-        from ontolace.pipelines.curated import write_into
+        from ontolace.curation.write_back import write_into
         from ontolace.review.state import RunState
 
         state = RunState(self._context, self._context.run(alignment))
@@ -97,20 +128,42 @@ class Curating:
         settings: Settings | None = None,
         **overrides: Any,
     ) -> LintResult:
-        """Check a mapping file against two ontologies. With ``fix``, make the safe corrections in place."""
+        """Check a mapping file against two ontologies. This needs no database.
+
+        Args:
+            source: The first ontology: a file, a stored ontology's name, or an owlready2 ontology.
+            target: The second ontology, given in the same way.
+            curated: The mapping file.
+            fix: Makes the safe corrections in place, and keeps a copy of the file as it was.
+            settings: The settings, as one value.
+            **overrides: Single settings, such as ``effort="fast"``. They hold over ``settings``.
+
+        Raises:
+            InputError: If a file cannot be read, or no row joins the two ontologies.
+
+        Example:
+            >>> ontologies = "examples/kitchen.ttl", "examples/shop.obo"
+            >>> workspace.lint(*ontologies, "examples/kitchen-shop.sssom.tsv").problems
+            ()
+        """
         chosen, tracker = chosen_settings(settings, overrides), self._context.tracker()
         path = file_to_edit(curated) if fix else path_of(curated)
         # A file that cannot be read is refused before the ontologies are.
         read_mappings(path, lenient=True)
-        from ontolace.pipelines.lint import Lint
+        from ontolace.curation.lint import Lint
 
         with self._context.loaded((source, target), tracker) as (one, other):
             return Lint((one, other), path, chosen, tracker).run(fix, self._context.home)
 
     def settings(self, alignment: str | None = None, /, **values: str) -> dict[str, str]:
-        """Keep settings for the workspace or for one alignment, and return all that now hold for it.
+        """Keep who reviews and how a set is published, and return all the values that now hold.
 
-        They say who reviews, and under which id, title and licence a set is published.
+        Args:
+            alignment: The alignment that the values are for. Without one, they hold for the workspace.
+            **values: Such as ``license="CC-BY-4.0"``. An empty value takes a setting away.
+
+        Raises:
+            InputError: For an unknown name, or a value that SSSOM does not allow.
         """
         preferences = Preferences(self._context.home)
         if values:

@@ -8,23 +8,23 @@ from pathlib import Path
 from typing import Any
 
 from ontolace.api.jobs import Job
-from ontolace.api.settings import Settings
 from ontolace.api.workspace import Workspace
-from ontolace.model.errors import ConfirmationError, OntolaceError, caught_warnings, one_line
-from ontolace.model.progress import ProgressEvent
+from ontolace.core.errors import ConfirmationError, OntolaceError, caught_warnings, one_line
+from ontolace.core.progress import ProgressEvent
+from ontolace.core.settings import Settings
 
 
 def main(home: Path) -> None:
-    """Run a job for each verb on the standard input. They share the pretrained networks, and nothing else."""
-    networks: dict[str, Any] = {}
+    """Run a job for each verb on the standard input. They share the pretrained models, and nothing else."""
+    loaded_models: dict[str, Any] = {}
     # Young objects come by the million, and few are garbage.
     gc.set_threshold(200_000, 50, 100)
     for line in sys.stdin:
-        _run(home, line.strip(), networks)
+        _run(home, line.strip(), loaded_models)
         gc.collect()
 
 
-def _run(home: Path, verb: str, networks: dict[str, Any]) -> None:
+def _run(home: Path, verb: str, loaded_models: dict[str, Any]) -> None:
     job, shown = Job(home), 0.0
 
     def report(event: ProgressEvent) -> None:
@@ -37,7 +37,7 @@ def _run(home: Path, verb: str, networks: dict[str, Any]) -> None:
         if (arguments := job._read("task")).get("settings"):
             arguments["settings"] = Settings(**arguments["settings"])
         with caught_warnings() as raised, Workspace(home, progress=report) as workspace:
-            workspace._context.networks = networks
+            workspace._context.loaded_models = loaded_models
             result = getattr(workspace, verb)(**arguments)
         outcome = {
             "phase": "done",

@@ -17,10 +17,10 @@ import psutil
 from filelock import FileLock
 
 from ontolace.api.job_worker import Worker
-from ontolace.model.errors import InputError
-from ontolace.model.settings import Settings
-from ontolace.system.files import replacing
-from ontolace.workspace.home import Home
+from ontolace.core.errors import InputError
+from ontolace.core.files import replacing
+from ontolace.core.settings import Settings
+from ontolace.storage.home import Home
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,15 @@ class Job:
         self._home, self._folder = home, home / "job"
 
     def start(self, verb: Literal["match", "suggest", "update", "judge"], **arguments: Any) -> None:
-        """Call a workspace's method in the background. An open binary file, such as an upload, is copied."""
+        """Call a workspace's method in the background, and return at once.
+
+        Args:
+            verb: The method's name.
+            **arguments: The method's arguments. An open binary file, such as an upload, is copied.
+
+        Raises:
+            InputError: If a job is running already, or an argument is an object that cannot be sent.
+        """
         if verb not in ("match", "suggest", "update", "judge"):
             raise InputError(f"A job is match, suggest, update or judge, not {verb!r}")
         Home(self._home).prepare()
@@ -91,6 +99,7 @@ class Job:
         self._write("process", {"pid": child.pid, "created": child.create_time(), "verb": verb})
 
     def state(self) -> JobState:
+        """Tell how far the running job is, or how the last one ended."""
         verb, running = self._read("process").get("verb", ""), self._process()
         if not verb:
             return JobState()

@@ -3,20 +3,21 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ontolace.alignment.trained import pair_model_of
 from ontolace.api.columns import column_of
+from ontolace.core.errors import InputError
+from ontolace.core.files import path_of
+from ontolace.core.trained import ModelSpecs
 from ontolace.exchange import string_table
 from ontolace.exchange.rules import read_rules
-from ontolace.model.errors import InputError
-from ontolace.model.learnt import Networks
-from ontolace.model.lookup import Lookups
-from ontolace.workspace.context import Context
-from ontolace.workspace.ontology_inputs import OntologyInput
-from ontolace.workspace.outputs import File, output_file, path_of
-from ontolace.workspace.overwriting import overwriting
-from ontolace.workspace.trained import pair_model_of
+from ontolace.lookup.results import Lookups
+from ontolace.storage.context import Context
+from ontolace.storage.ontology_inputs import OntologyInput
+from ontolace.storage.outputs import File, output_file
+from ontolace.storage.overwriting import overwriting
 
 if TYPE_CHECKING:
-    from ontolace.pipelines.lookup import Finder
+    from ontolace.lookup.finder import Finder
 
 Ontologies = OntologyInput | Sequence[OntologyInput]
 
@@ -36,10 +37,24 @@ class LookingUp:
         trained: File | None = None,
         output: File | None = None,
     ) -> Lookups:
-        """Find the ``top`` classes for a string, or for each of a list or a pandas Series.
+        """Find the classes that some strings name. With files as ``ontologies``, this needs no database.
 
-        The ``ontologies`` are in order of preference. With the ``effort`` fast, no language model is used.
-        ``trained`` is an alignment, or a folder from ``train``, whose fine-tuned pair model is to be used.
+        Args:
+            texts: A string, a list or a pandas Series.
+            ontologies: Files or stored ontologies to search, the preferred one first.
+            top: The most classes to give for a string.
+            under: Keeps only this class, its kinds and its parts. Give an IRI, a CURIE or a label.
+            rules: A table of your own synonyms, abbreviations and stop words.
+            effort: ``"fast"`` compares words alone, and loads no model.
+            trained: An alignment, or a folder from ``train``, whose trained model is used as it is.
+            output: A table to write, with the answers beside the strings.
+
+        Raises:
+            InputError: If an ontology or a model cannot be loaded.
+
+        Example:
+            >>> workspace.lookup("strawbery", "examples/shop.obo")[0].best.label
+            'strawberries'
         """
         table, strings, labels = column_of(texts, "text")
         found = self._look_up(
@@ -62,10 +77,23 @@ class LookingUp:
         output: File | None = None,
         remember: bool = True,
     ) -> Lookups:
-        """Look up a column of a CSV, TSV or XLSX file, and write the same table with the answers added.
+        """Find the classes for one column of a table.
 
-        If it is such a table that comes back, the corrections in it are taken in first, if asked to
-        ``remember``.
+        Args:
+            table: A CSV, TSV or XLSX file.
+            ontologies: Files or stored ontologies to search, the preferred one first.
+            column: The column's heading. A table with one column needs none.
+            sheet: The sheet, if several of a workbook have the column.
+            top: The most classes to give for a string.
+            under: Keeps only this class, its kinds and its parts. Give an IRI, a CURIE or a label.
+            rules: A table of your own synonyms, abbreviations and stop words.
+            effort: ``"fast"`` compares words alone, and loads no model.
+            trained: An alignment, or a folder from ``train``, whose trained model is used as it is.
+            output: A table to write, with the answers beside the strings.
+            remember: Keeps the corrections that someone has typed into an earlier output.
+
+        Raises:
+            InputError: If it is not clear which column or sheet is meant.
         """
         read = string_table.read_strings(path_of(table), column, sheet)
         return self._look_up(
@@ -73,7 +101,15 @@ class LookingUp:
         )
 
     def correct(self, answers: Mapping[str, str | None], ontologies: Ontologies) -> None:
-        """Remember which class each string names, by id or label. "none" says no class, and None forgets."""
+        """Remember which class each string names, for every later lookup in these ontologies.
+
+        Args:
+            answers: By string: an id or a label, ``"none"`` for no class, or None to forget the string.
+            ontologies: Files or stored ontologies to search, the preferred one first.
+
+        Raises:
+            InputError: If an answer is no id or label of theirs. Nothing is remembered then.
+        """
         finder, _ = self._finder(ontologies, None, None)
         finder.correct({text: answer or "" for text, answer in answers.items()})
 
@@ -85,13 +121,13 @@ class LookingUp:
         top: int,
         under: str | None,
         rules: File | None,
-        models: Networks | None,
+        models: ModelSpecs | None,
         output: File | None,
         remember: bool = False,
     ) -> Lookups:
         inputs = table.path, rules, *_listed(ontologies)
         path = output_file(output, *inputs, endings=string_table.ENDINGS) if output is not None else None
-        from ontolace.pipelines.lookup_table import corrections_in, write_found
+        from ontolace.lookup.tables import corrections_in, write_found
 
         finder, notes = self._finder(ontologies, rules, models)
         if remember and (answers := corrections_in(table, finder)):
@@ -103,7 +139,7 @@ class LookingUp:
                 write_found(table, found, finder, path, self._context)
         return Lookups(found, (*table.warnings, *notes), table.place)
 
-    def _models(self, effort: str, trained: File | None = None) -> Networks | None:
+    def _models(self, effort: str, trained: File | None = None) -> ModelSpecs | None:
         if effort not in ("fast", "balanced"):
             raise InputError(f"The effort of a lookup is fast or balanced, not {effort!r}")
         if effort == "fast" and trained is not None:
@@ -111,12 +147,12 @@ class LookingUp:
         return None if effort == "fast" else {} if trained is None else pair_model_of(trained, self._context)
 
     def _finder(
-        self, ontologies: Ontologies, rules: File | None, models: Networks | None
+        self, ontologies: Ontologies, rules: File | None, models: ModelSpecs | None
     ) -> tuple["Finder", list[str]]:
-        from ontolace.pipelines.lookup import Finder, open_search
+        from ontolace.lookup.finder import Finder, open_search
 
         given, warnings = read_rules(path_of(rules)) if rules is not None else ((), [])
-        searches = [open_search(own, given, models, self._context) for own in _listed(ontologies)]
+        searches = [open_search(ontology, given, models, self._context) for ontology in _listed(ontologies)]
         return Finder(searches, self._context), warnings
 
 

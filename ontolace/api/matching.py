@@ -4,23 +4,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ontolace.api.settings import Settings, chosen_settings
+from ontolace.alignment.explain import explain
+from ontolace.alignment.inputs import store_inputs
+from ontolace.alignment.match_all import match_all
+from ontolace.alignment.preloading import matching_modules
+from ontolace.alignment.resources import Resources
+from ontolace.alignment.results import MatchResult, PairResult, RankResult, TrainResult
+from ontolace.alignment.trained import adopt, find_trained, for_trained
+from ontolace.api.settings import chosen_settings
+from ontolace.core.errors import InputError
+from ontolace.core.files import path_of
+from ontolace.core.mapping import Candidate
+from ontolace.core.method import MethodObject
+from ontolace.core.settings import Settings
 from ontolace.exchange.candidate_lists import read_candidate_lists
 from ontolace.matcher.registry import name_of
-from ontolace.model.errors import InputError
-from ontolace.model.mapping import Candidate
-from ontolace.model.method import MethodObject
-from ontolace.model.results import MatchResult, PairResult, RankResult, TrainResult
-from ontolace.model.settings import Settings as BaseSettings
-from ontolace.pipelines.explain import explain
-from ontolace.pipelines.match_all import match_all
-from ontolace.workspace.context import Context
-from ontolace.workspace.ontology_inputs import OntologyInput
-from ontolace.workspace.outputs import File, output_file, output_folder, path_of, shared_folder
-from ontolace.workspace.overwriting import check_overwriting, overwriting
-from ontolace.workspace.preloading import matching_modules
-from ontolace.workspace.run_inputs import store_inputs
-from ontolace.workspace.trained import adopt, find_trained, for_trained
+from ontolace.storage.context import Context
+from ontolace.storage.ontology_inputs import OntologyInput
+from ontolace.storage.outputs import File, output_file, output_folder, shared_folder
+from ontolace.storage.overwriting import check_overwriting, overwriting
 
 
 class Matching:
@@ -44,14 +46,38 @@ class Matching:
         settings: Settings | None = None,
         **overrides: Any,
     ) -> MatchResult:
-        """Align two ontologies as a new run of the alignment ``name``. ``overrides`` are single settings.
+        """Align two ontologies, and store the result as the next run of an alignment.
 
-        ``method`` is a registered method's name, or the method itself. ``trained`` is a folder from
-        ``train``, or an alignment, whose networks are used as they are.
+        The alignment keeps its ``known`` mappings, ``background`` and ``rules`` for its later matches.
 
-        The alignment keeps its ``known`` mappings, ``background`` and ``rules`` until others are given, or a
-        run is ``fresh``. A version that would cost over a fifth of the classes, or of the accepted mappings,
-        raises ``ConfirmationError`` without a ``yes``.
+        Args:
+            source: The first ontology: a file, a stored ontology's name, or an owlready2 ontology.
+            target: The second ontology, given in the same way.
+            output: A file to write the mappings to. Its name picks the format.
+            name: The alignment's name. By default it is made from those of the two ontologies.
+            known: A file of mappings that are right.
+            validation: A file of mappings on which `bertmap` and the baselines choose a threshold.
+            background: Other ontologies of the field, whose synonyms can join two classes.
+            rules: A table of your own synonyms, abbreviations and stop words.
+            trained: An alignment, or a folder from ``train``, whose trained model is used as it is.
+            fresh: Drops the known mappings, background and rules that the alignment keeps from its last
+                match.
+            yes: Accepts a version that lacks much of the one before it.
+            method: A registered method's name, a scoring function or a ``Method``.
+            settings: The settings, as one value.
+            **overrides: Single settings, such as ``effort="fast"``. They hold over ``settings``.
+
+        Raises:
+            InputError: If a file cannot be read, or a name or a setting is wrong.
+            ConfirmationError: If a version would cost over a fifth of the classes or of the accepted
+                mappings, without ``yes``.
+
+        Example:
+            >>> result = workspace.match("examples/kitchen.ttl", "examples/shop.obo")
+            >>> result.alignment
+            'kitchen-shop'
+            >>> ("Lemon", "lemons") in {(m.subject_label, m.object_label) for m in result.mappings}
+            True
         """
         (chosen, given), context = _with_method(method, settings, overrides), self._context
         tracker = context.tracker()
@@ -66,16 +92,20 @@ class Matching:
         chosen = for_trained(chosen, learnt) if learnt else chosen
         if learnt and given is None:
             given = context.methods.get((str(trained), learnt.method))
-        guidance = replace(context.guidance(known, validation, background, rules, tracker), is_fresh=fresh)
+        resources = replace(
+            Resources.read(known, validation, background, rules, context, tracker), is_fresh=fresh
+        )
         inputs = store_inputs(name, source, target, context, tracker, *matching_modules(chosen), yes=yes)
-        from ontolace.pipelines.export import export
-        from ontolace.pipelines.match import run_match
+        from ontolace.alignment.match import run_match
+        from ontolace.curation.export import export
+        from ontolace.curation.intake import with_intake
 
         if learnt and folder:
             adopt(learnt, folder, context.home)
         if given is not None:
             context.methods[inputs.alignment, chosen.method] = given
-        result = run_match(inputs, guidance, learnt.networks if learnt else None, chosen, context, tracker)
+        resources = with_intake(resources, inputs, context)
+        result = run_match(inputs, resources, learnt.specs if learnt else None, chosen, context, tracker)
         if path:
             with tracker.stage("write", f"Writing {path.name}"), overwriting(path, context):
                 export(context, context.run(result.alignment), path)
@@ -91,7 +121,20 @@ class Matching:
         settings: Settings | None = None,
         **overrides: Any,
     ) -> tuple[PairResult, ...]:
-        """Align every pair, as ``output/<stem>-<stem>.rdf``, here or on the Ray cluster at an address."""
+        """Align every pair of some ontologies. A pair that is done with these versions and settings is
+        skipped.
+
+        Args:
+            ontologies: Files, or the names of stored ontologies.
+            output: A folder, which gets a file ``STEM-STEM.rdf`` for each pair.
+            ray: The address of a Ray cluster to run the pairs on.
+            yes: Accepts a version that lacks much of the one before it.
+            settings: The settings, as one value.
+            **overrides: Single settings, such as ``effort="fast"``. They hold over ``settings``.
+
+        Raises:
+            InputError: If there are fewer than two ontologies, or two have one name.
+        """
         chosen, folder = (
             chosen_settings(settings, overrides),
             shared_folder(output) if output is not None else None,
@@ -112,42 +155,82 @@ class Matching:
         settings: Settings | None = None,
         **overrides: Any,
     ) -> TrainResult:
-        """Train on pairs of ontologies together, into a folder. A ``bundle`` is to be trained elsewhere."""
+        """Train one model on one or more pairs of ontologies, for ``match(trained=...)``. Nothing is stored.
+
+        Args:
+            pairs: Each pair is a source and a target.
+            output: A new or empty folder for the model.
+            bundle: Only packs the folder, so that it can be trained on another machine.
+            known: A file of mappings that are right.
+            validation: A file of mappings on which `bertmap` and the baselines choose a threshold.
+            background: Other ontologies of the field, whose synonyms can join two classes.
+            rules: A table of your own synonyms, abbreviations and stop words.
+            method: A registered method's name, a scoring function or a ``Method``.
+            settings: The settings, as one value.
+            **overrides: Single settings, such as ``effort="fast"``. They hold over ``settings``.
+
+        Raises:
+            InputError: If a file cannot be read, or a name or a setting is wrong.
+        """
         (chosen, given), context = _with_method(method, settings, overrides), self._context
         tracker = context.tracker()
         if not pairs:
             raise InputError("Training needs a pair of ontologies")
-        folder, guidance = (
+        folder, resources = (
             output_folder(output),
-            context.guidance(known, validation, background, rules, tracker),
+            Resources.read(known, validation, background, rules, context, tracker),
         )
         distinct = list(dict.fromkeys(ontology for pair in pairs for ontology in pair))
         with context.loaded(distinct, tracker) as loaded:
-            from ontolace.pipelines.train import train_pairs
+            from ontolace.alignment.train import train_pairs
 
             sides = [(loaded[distinct.index(one)], loaded[distinct.index(other)]) for one, other in pairs]
-            return train_pairs(sides, guidance, folder, bundle, chosen, context.home, tracker, given)
+            return train_pairs(sides, resources, folder, bundle, chosen, context.home, tracker, given)
 
     def rank(
         self, alignment: str, candidates: File, *, output: File | None = None, subsumption: bool = False
     ) -> RankResult:
-        """Order Bio-ML candidate lists by an alignment's method, for equivalence or for subsumption."""
+        """Order Bio-ML candidate lists by an alignment's method, and score the order where the answer is
+        given.
+
+        Args:
+            alignment: The alignment's name.
+            candidates: A table with the columns SrcEntity and TgtCandidates.
+            output: A TSV file for the ordered lists.
+            subsumption: Ranks the candidates as parents, and not as equivalents.
+
+        Raises:
+            InputError: If the alignment has no model, or no listed pair is of its ontologies.
+        """
         path = output_file(output, candidates, endings=(".tsv",)) if output is not None else None
         lists, context = read_candidate_lists(path_of(candidates)), self._context
         run = context.run(alignment)
-        from ontolace.pipelines.rank import rank_lists
+        from ontolace.alignment.rank import rank_lists
 
         with overwriting(path, context):
             return rank_lists(run, lists, subsumption, path, context)
 
     def explain(self, alignment: str, subject: str, object: str | None = None) -> tuple[Candidate, ...]:
-        """Tell what became of one entity's pairs, or of one pair. Name each by IRI, CURIE or label."""
+        """Tell what became of a class's pairs, or of one pair, and why. Mappings come first.
+
+        Args:
+            alignment: The alignment's name.
+            subject: A class of either ontology, by its IRI, CURIE or label.
+            object: A class of the other ontology. A pair that was never a candidate is scored now.
+
+        Raises:
+            InputError: If neither ontology has such a class.
+
+        Example:
+            >>> workspace.explain("kitchen-shop", "Mandolin", "mandolins")[0].outcome.value
+            'removed'
+        """
         return tuple(explain(self._context.run(alignment), subject, object, self._context))
 
 
 def _with_method(
     method: object, settings: Settings | None, overrides: dict[str, Any]
-) -> tuple[BaseSettings, object]:
+) -> tuple[Settings, object]:
     """Choose the settings, and return them with the method if that is given as an object."""
     if method is None or isinstance(method, str):
         return chosen_settings(settings, overrides | {"method": method}), None

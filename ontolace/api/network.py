@@ -4,14 +4,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ontolace.api.columns import column_of
+from ontolace.clusters.results import ClusterResult, Translations
+from ontolace.clusters.translate import Translator, write_translations
+from ontolace.core.files import path_of
+from ontolace.core.network import DEFAULT_NETWORK
 from ontolace.exchange import string_table
-from ontolace.model.network import DEFAULT_NETWORK, ClusterResult
-from ontolace.model.translation import Translations
-from ontolace.pipelines.translate import Translator, write_translations
-from ontolace.workspace.context import Context
-from ontolace.workspace.names import check_name
-from ontolace.workspace.outputs import File, output_file, path_of
-from ontolace.workspace.overwriting import check_overwriting, overwriting
+from ontolace.storage.context import Context
+from ontolace.storage.names import check_name
+from ontolace.storage.outputs import File, output_file
+from ontolace.storage.overwriting import check_overwriting, overwriting
 
 
 class Networking:
@@ -25,15 +26,22 @@ class Networking:
         name: str = DEFAULT_NETWORK,
         output: File | None = None,
     ) -> ClusterResult:
-        """Group the entities that are the same across alignments, and keep that current as network ``name``.
+        """Group the classes that are the same across several alignments, and keep those clusters current.
 
-        With no ``alignments``, the network keeps those that it has, and a new one takes all.
-        ``prefer`` lists the ontologies from which a cluster is to take its canonical id.
+        Args:
+            alignments: The alignments to join. With none, an existing network keeps its own, and a new one
+                takes all.
+            prefer: The ontologies from which a cluster is to take its canonical id, the first one foremost.
+            name: The name of the network, under which these alignments are kept together.
+            output: A table or an SSSOM file for the clusters.
+
+        Raises:
+            InputError: If there is no such alignment.
         """
         check_name(name)
         path = output_file(output, endings=(".tsv", ".csv", ".json")) if output is not None else None
         check_overwriting(path, self._context)
-        from ontolace.pipelines.cluster import cluster
+        from ontolace.clusters.cluster import cluster
 
         return cluster(name, _names(alignments), _names(prefer), path, self._context)
 
@@ -49,11 +57,24 @@ class Networking:
         via: Sequence[str] = (),
         output: File | None = None,
     ) -> Translations:
-        """Carry an id, or each of a list or a pandas Series, to the ontology named ``to``.
+        """Carry ids through the mappings to another ontology.
 
-        ``source`` names the ontology of the ids. With ``ancestors``, a class that has no mapping takes that
-        of its nearest mapped ancestor. ``reviewed`` follows only accepted mappings, and ``via`` only these
-        alignments.
+        Args:
+            ids: An id, a list or a pandas Series.
+            to: The name of the ontology to translate to.
+            source: The name of the ontology that the ids are of, if that is not plain from them.
+            ancestors: Lets a class that has no mapping take that of its nearest mapped ancestor.
+            reviewed: Follows only accepted mappings.
+            hops: The most alignments that a route may cross.
+            via: Follows only these alignments.
+            output: A table to write, with the answers beside the ids.
+
+        Raises:
+            InputError: If there is no such ontology, or no route leads to it.
+
+        Example:
+            >>> workspace.translate("kitchen:Lemon", "shop")[0].label
+            'lemons'
         """
         table, texts, labels = column_of(ids, "id")
         found = self._translate(table, texts, to, source, ancestors, reviewed, hops, via, output)
@@ -73,7 +94,23 @@ class Networking:
         via: Sequence[str] = (),
         output: File | None = None,
     ) -> Translations:
-        """Translate a column of a CSV, TSV or XLSX file, and write the same table with the answers added."""
+        """Carry one column of a table through the mappings to another ontology.
+
+        Args:
+            table: A CSV, TSV or XLSX file.
+            to: The name of the ontology to translate to.
+            column: The column's heading. A table with one column needs none.
+            sheet: The sheet, if several of a workbook have the column.
+            source: The name of the ontology that the ids are of, if that is not plain from them.
+            ancestors: Lets a class that has no mapping take that of its nearest mapped ancestor.
+            reviewed: Follows only accepted mappings.
+            hops: The most alignments that a route may cross.
+            via: Follows only these alignments.
+            output: A table to write, with the answers beside the ids.
+
+        Raises:
+            InputError: If there is no such ontology, or no route leads to it.
+        """
         read = string_table.read_strings(path_of(table), column, sheet)
         return self._translate(read, read.texts, to, source, ancestors, reviewed, hops, via, output)
 

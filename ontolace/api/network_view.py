@@ -4,24 +4,28 @@ from collections import Counter
 from itertools import combinations
 
 from ontolace.api.workspace import Workspace
-from ontolace.model.network import Cluster, Finding, FindingKind, Link, Member, Network
-from ontolace.model.progress import Tracker
-from ontolace.network.keeping import catch_up
-from ontolace.network.legs import versions_in
-from ontolace.network.web import legs_of
+from ontolace.clusters.current_runs import versions_in
+from ontolace.clusters.mapping_graph import current_runs_of
+from ontolace.clusters.refresh import refresh_clusters
+from ontolace.core.network import Cluster, Finding, FindingKind, Link, Member, Network
+from ontolace.core.progress import Tracker
 
 
 def networks_of(workspace: Workspace) -> list[Network]:
-    catch_up(store := workspace._context.store(), Tracker())
+    refresh_clusters(store := workspace._context.store(), Tracker())
     return store.networks.networks()
 
 
 class NetworkView:
     def __init__(self, workspace: Workspace, network: Network) -> None:
         store = workspace._context.store()
-        self.network, self._store, self.legs = network, store.networks, legs_of(network, store)[0]
+        self.network, self._store, self.current_runs = (
+            network,
+            store.networks,
+            current_runs_of(network, store)[0],
+        )
         #: The newest version in the network, by ontology.
-        self.versions = {version.ontology: version for version in versions_in(self.legs)}
+        self.versions = {version.ontology: version for version in versions_in(self.current_runs)}
         self._sizes = self._store.sizes(network.name)
 
     @property
@@ -48,9 +52,9 @@ class NetworkView:
         """Give the equivalences of a cluster's members, those that are cut too, and the entities at
         their ends.
         """
-        versions = versions_in(self.legs)
+        versions = versions_in(self.current_runs)
         found = (self._store.links_at(v, cluster.members, self.network.alignments) for v in versions)
-        links = sorted({link for own in found for link in own if link.equates})
+        links = sorted({link for of_version in found for link in of_version if link.equates})
         iris = {end for link in links for end in link[:2]}
         others = {member.iri: member for v in versions for member, _ in self._store.members(v, iris)}
         return [link for link in links if others.keys() >= {*link[:2]}], others | {

@@ -4,15 +4,17 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from ontolace.alignment.results import LearnResult
+from ontolace.core.decision import Decision
+from ontolace.core.errors import InputError
+from ontolace.core.files import path_of
+from ontolace.core.review_state import ReviewState
 from ontolace.exchange.spreadsheet import write_spreadsheet
 from ontolace.exchange.verdicts import sheet_rows
-from ontolace.model.decision import Decision
-from ontolace.model.errors import InputError
-from ontolace.model.results import LearnResult, QueueItem, ReviewResult
-from ontolace.model.standing import Standing
-from ontolace.workspace.context import Context
-from ontolace.workspace.outputs import File, output_file, path_of
-from ontolace.workspace.overwriting import overwriting
+from ontolace.review.results import QueueItem, ReviewResult
+from ontolace.storage.context import Context
+from ontolace.storage.outputs import File, output_file
+from ontolace.storage.overwriting import overwriting
 
 if TYPE_CHECKING:
     from ontolace.api.review_session import ReviewSession
@@ -22,7 +24,14 @@ class Reviewing:
     _context: Context
 
     def review_session(self, alignment: str) -> "ReviewSession":
-        """Open an alignment's current run for many questions and decisions, each of which is then quick."""
+        """Keep an alignment's current run in memory, so that many questions and decisions are each quick.
+
+        Args:
+            alignment: The alignment's name.
+
+        Raises:
+            InputError: If there is no such alignment.
+        """
         from ontolace.api.review_session import ReviewSession
 
         return ReviewSession(self._context, self._context.run(alignment))
@@ -36,9 +45,17 @@ class Reviewing:
         under: str | None = None,
         unmapped: bool = False,
     ) -> tuple[QueueItem, ...]:
-        """List the pairs whose review matters most. ``output`` names a sheet to write them to.
+        """List the pairs whose review is likeliest to change the alignment.
 
-        ``under`` names a class, whose kinds and parts are meant too.
+        Args:
+            alignment: The alignment's name.
+            limit: The most pairs to list.
+            output: A CSV sheet to write them to, with a column for the verdicts.
+            under: Keeps only this class, its kinds and its parts. Give an IRI, a CURIE or a label.
+            unmapped: Keeps only the classes that have no mapping.
+
+        Raises:
+            InputError: If there is no such alignment.
         """
         if limit < 1:
             raise InputError("The limit must be at least 1")
@@ -76,15 +93,29 @@ class Reviewing:
         settle: bool = False,
         machine: str | None = None,
     ) -> ReviewResult:
-        """Record decisions, or those of a file. ``reviewer`` signs the ones that name nobody.
+        """Record decisions as one batch, which one ``undo`` takes back.
 
-        With ``settle``, they overrule what others have said, and each needs a comment.
-        With ``machine``, they are the verdicts of the model of that name, and count as those of ``judge`` do.
+        Args:
+            alignment: The alignment's name.
+            decisions: ``Decision`` values, or a review sheet, a mapping file or a journal.
+            reviewer: Signs the decisions that name nobody. By default it is the reviewer in the settings.
+            settle: Overrules what other reviewers have said. Each decision then needs a comment.
+            machine: Counts them as the verdicts of the language model of this name, as those of ``judge``
+                are.
+
+        Raises:
+            InputError: If a decision is on a class that the ontologies lack.
+
+        Example:
+            >>> first = workspace.queue("kitchen-shop")[0]
+            >>> decision = Decision(first.subject, first.object, Verdict.REJECT, first.relation)
+            >>> len(workspace.review("kitchen-shop", [decision], reviewer="me").recorded)
+            1
         """
         if machine is not None:
             if settle or reviewer or not machine.strip():
                 raise InputError("A machine needs a name, is no reviewer, and cannot settle a dispute")
-            from ontolace.pipelines.judge import record_sheet
+            from ontolace.llm.passes import record_sheet
             from ontolace.review.state import RunState
 
             given = path_of(decisions) if isinstance(decisions, str | os.PathLike) else decisions
@@ -92,14 +123,36 @@ class Reviewing:
         return self.review_session(alignment).decide(decisions, reviewer=reviewer or None, settle=settle)
 
     def undo(self, alignment: str, *, reviewer: str | None = None) -> tuple[Decision, ...]:
-        """Take back the decisions that a reviewer recorded last. They stay in the history."""
+        """Take back a reviewer's latest batch of decisions, and return it. It stays in the history.
+
+        Args:
+            alignment: The alignment's name.
+            reviewer: Whose batch. By default it is the reviewer in the workspace's settings.
+
+        Raises:
+            InputError: If there is no such alignment.
+        """
         return self.review_session(alignment).undo(reviewer=reviewer or None)
 
     def decisions(self, alignment: str) -> tuple[Decision, ...]:
-        """List the decisions that count, oldest first."""
+        """List the decisions that count, oldest first.
+
+        Args:
+            alignment: The alignment's name.
+
+        Raises:
+            InputError: If there is no such alignment.
+        """
         history = self._context.store().alignments.decisions(self._context.run(alignment).alignment)
-        return tuple(Standing(history).current())
+        return tuple(ReviewState(history).current())
 
     def learn(self, alignment: str) -> LearnResult:
-        """Refit the scores to the decisions so far, and decide the other pairs anew, as a new run."""
+        """Refit the scores to the decisions so far, and select the other pairs again, as a new run.
+
+        Args:
+            alignment: The alignment's name.
+
+        Raises:
+            InputError: If the alignment has no decisions yet.
+        """
         return self.review_session(alignment).learn()

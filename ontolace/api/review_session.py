@@ -6,35 +6,37 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from ontolace.alignment.evaluation import Evaluator
+from ontolace.alignment.explain import state_of, weighed
+from ontolace.alignment.learn import learn
+from ontolace.alignment.results import LearnResult
+from ontolace.core.conflict import Conflict
+from ontolace.core.curated import IfMissing
+from ontolace.core.decision import Decision, Verdict
+from ontolace.core.files import path_of
+from ontolace.core.mapping import Candidate, Mapping, Status, mapped
+from ontolace.core.mapping_set import MappingSet
+from ontolace.core.network import FindingKind
+from ontolace.core.review_state import ReviewState
+from ontolace.core.rules import LearntRule
+from ontolace.core.run import Run
+from ontolace.core.trained import Training
+from ontolace.curation.results import IntoResult
+from ontolace.curation.write_back import updated
 from ontolace.evaluate.metrics import Evaluation
 from ontolace.exchange.filters import filtered
-from ontolace.model.conflict import Conflict
-from ontolace.model.curated import IfMissing
-from ontolace.model.decision import Decision, Verdict
-from ontolace.model.learnt import Training
-from ontolace.model.mapping import Candidate, Mapping, Status, mapped
-from ontolace.model.mapping_set import MappingSet
-from ontolace.model.network import FindingKind
-from ontolace.model.progress import Tracker
-from ontolace.model.results import Group, IntoResult, LearnResult, Preview, Progress, Question, ReviewResult
-from ontolace.model.rules import LearntRule
-from ontolace.model.run import Run
-from ontolace.model.standing import Standing
-from ontolace.network.keeping import catch_up
-from ontolace.pipelines.curated import updated
-from ontolace.pipelines.explain import state_of, weighed
-from ontolace.pipelines.learn import learn
-from ontolace.pipelines.scoring import Scorer
 from ontolace.review.conflicts import ConflictFinder
 from ontolace.review.decisions import decide, decide_from, undo
-from ontolace.review.groups import groups_in, rules_in, wording_of
+from ontolace.review.feedback.rules import rules_in
+from ontolace.review.groups import groups_in, wording_of
 from ontolace.review.hierarchy import Hierarchy
 from ontolace.review.reasons import reasons_for
+from ontolace.review.results import Group, Preview, Progress, Question, ReviewResult
 from ontolace.review.state import RunState
 from ontolace.review.team import progress_of, second_opinions
-from ontolace.workspace.context import Context
-from ontolace.workspace.outputs import File, path_of
-from ontolace.workspace.preferences import Preferences
+from ontolace.storage.context import Context
+from ontolace.storage.outputs import File
+from ontolace.storage.preferences import Preferences
 
 
 class ReviewSession:
@@ -59,7 +61,7 @@ class ReviewSession:
         return kept.name if kept and kept.content else ""
 
     def pairs(self, *, under: str | None = None, unmapped: bool = False) -> list[Candidate]:
-        """List the mappings and the near misses, as the decisions leave them."""
+        """List the mappings and the candidates, as the decisions leave them."""
         scope = self._state.scope(under, unmapped)
         return [candidate for candidate in self._state.snapshot().pairs if candidate.mapping in scope]
 
@@ -89,32 +91,40 @@ class ReviewSession:
         preview: bool = False,
         missing: IfMissing | None = None,
     ) -> tuple[bytes, IntoResult]:
-        """Give the bytes of the curated file, or of a ``newer`` copy of it, with the decisions written in.
+        """Give the bytes of the curated file with the decisions written in, and an account of the edits.
 
-        Unless it is a ``preview``, the alignment remembers that these rows were handed out. ``missing`` is as
-        for ``Workspace.export_into``.
+        Args:
+            newer: A newer copy of the file, to edit in place of the one that the alignment keeps.
+            under: Keeps only this class, its kinds and its parts. Give an IRI, a CURIE or a label.
+            unmapped: Keeps only the classes that have no mapping.
+            preview: Does not remember that these rows were handed out.
+            missing: What to do if rows that were written before are gone: ``"write"`` them again, or
+                ``"withdraw"`` their decisions.
+
+        Raises:
+            InputError: If the alignment was not made from an SSSOM file.
         """
         copy = path_of(newer) if newer is not None else None
         return updated(self._state, copy, self._state.scope(under, unmapped), preview, missing)
 
     def recorded(self) -> list[Decision]:
         """List every decision that was not undone, oldest first."""
-        return list(self._state.standing().live)
+        return list(self._state.review_state().live)
 
     def opinions(self, mapping: Mapping) -> dict[str, tuple[Verdict, Decision]]:
         """Give each reviewer's verdict on a mapping, and the decision that it follows from."""
-        return self._state.standing().opinions(mapping.claim)
+        return self._state.review_state().opinions(mapping.claim)
 
     def verdicts(self, mapping: Mapping) -> list[Decision]:
         """List what machines have said about a mapping.
 
         The ``reviewer`` is the model, the ``comment`` its reason.
         """
-        return [own for _, own in self._state.verdicts.of_each(mapping.claim).values()]
+        return [verdict for _, verdict in self._state.verdicts.of_each(mapping.claim).values()]
 
     def machines(self) -> dict[str, tuple[int, int]]:
         """Count, for each machine, its pairs that people have decided too, and those on which it agrees."""
-        return self._state.verdicts.agreement(self._state.standing())
+        return self._state.verdicts.agreement(self._state.review_state())
 
     def weights(self, candidate: Candidate) -> dict[str, float]:
         """Tell what each piece of evidence adds to the log-odds of a pair's score."""
@@ -124,47 +134,48 @@ class ReviewSession:
         """Tell how the run's model was fine-tuned, if this workspace has it."""
         home = self._state.context.home
         return (
-            Training.of(home.learnt(self.run).networks)
-            if home.learnt_file(self.run.learnt).is_file()
-            else None
+            Training.of(home.learnt(self.run).specs) if home.learnt_file(self.run.learnt).is_file() else None
         )
 
     def learnt(self) -> tuple[LearntRule, ...]:
-        """List the fillers and swaps that the run's method found, with its verdict on each."""
+        """List the stop words and word synonyms that the run's method found, with its verdict on each."""
         return LearntRule.all_in(self._fitted)
 
     def reasons(self, mapping: Mapping) -> list[tuple[bool, str]]:
         """List in sentences what speaks for a pair (True), and what speaks against it."""
         seen = self._state.snapshot()
         found = [
-            (own.kind is FindingKind.PROPOSED, own.reason) for own in seen.findings.get(mapping.pair, ())
+            (finding.kind is FindingKind.PROPOSED, finding.reason)
+            for finding in seen.findings.get(mapping.pair, ())
         ]
         return sorted(
-            [*found, *reasons_for(mapping, seen.pairs, self.hierarchies)], key=lambda own: not own[0]
+            [*found, *reasons_for(mapping, seen.pairs, self.hierarchies)], key=lambda reason: not reason[0]
         )
 
     def group(self, mapping: Mapping) -> Group | None:
         """Find the open pairs whose labels differ in just the words in which this one's do."""
         found = groups_in(self._state.snapshot().queue).get(wording_of(mapping))
-        return found if found and mapping.pair in {own.pair for own in found.mappings} else None
+        return found if found and mapping.pair in {member.pair for member in found.mappings} else None
 
     def rules(self) -> dict[str, bool]:
         """Say, for each wording that reviewers have kept as a rule, whether such pairs are the same."""
-        return rules_in(self._state.standing())
+        return rules_in(self._state.review_state())
 
     def progress(self) -> list[Progress]:
         """Count each reviewer's decisions, and their agreement with the others."""
-        return progress_of(self._state.standing())
+        return progress_of(self._state.review_state())
 
     def second_opinions(
         self, reviewer: str, *, under: str | None = None, unmapped: bool = False
     ) -> list[Question]:
         """List the pairs that others have decided, and this reviewer has not."""
-        return second_opinions(self.pairs(under=under, unmapped=unmapped), self._state.standing(), reviewer)
+        return second_opinions(
+            self.pairs(under=under, unmapped=unmapped), self._state.review_state(), reviewer
+        )
 
     def held_back(self) -> list[Decision]:
         """List the decisions that do not count in this run, since a restore took it to other versions."""
-        return list(self._state.standing().held_back)
+        return list(self._state.review_state().held_back)
 
     def conflicts(self) -> list[Conflict]:
         """List conflicts that make the mappings incoherent as they are now, up to about fifty."""
@@ -177,7 +188,7 @@ class ReviewSession:
         """Tell what some decisions would change, and record nothing."""
         seen, name = self._state.snapshot(), self._signer(reviewer).strip()
         tried = [replace(d, reviewer=d.reviewer or name, id=f"tried {n}") for n, d in enumerate(decisions)]
-        after = Standing([*self._state.history, *tried]).apply(self._state.proposed)
+        after = ReviewState([*self._state.history, *tried]).apply(self._state.proposed)
         old, new = ({m.claim for m in mapped(pairs)} for pairs in (seen.pairs, after))
         was, now = (
             {c.mapping.claim for c in pairs if c.mapping.review == Status.DISPUTED}
@@ -186,7 +197,7 @@ class ReviewSession:
         # Repair may remove a prediction, but not what was accepted, so these conflicts would stay.
         accepted = {d.claim[:2] for d in tried if d.verdict is Verdict.ACCEPT}
         conflicts = (
-            [own for own in self._conflicts_in(after) if not accepted.isdisjoint(own.mappings)]
+            [conflict for conflict in self._conflicts_in(after) if not accepted.isdisjoint(conflict.mappings)]
             if accepted
             else []
         )
@@ -199,22 +210,28 @@ class ReviewSession:
     def decide(
         self, decisions: File | Sequence[Decision], *, reviewer: str | None = None, settle: bool = False
     ) -> ReviewResult:
-        """Record decisions, or those of a file, as one batch. ``reviewer`` signs those that name nobody.
+        """Record decisions as one batch, which one ``undo`` takes back.
 
-        With ``settle``, they overrule what others have said, and each needs a comment.
+        Args:
+            decisions: ``Decision`` values, or a review sheet, a mapping file or a journal.
+            reviewer: Signs the decisions that name nobody. By default it is the reviewer in the settings.
+            settle: Overrules what other reviewers have said. Each decision then needs a comment.
+
+        Raises:
+            InputError: If a decision is on a class that the ontologies lack.
         """
         name = self._signer(reviewer)
         if isinstance(decisions, str | os.PathLike):
             result = decide_from(self._state, path_of(decisions), name, settle)
         else:
             result = decide(self._state, [replace(d, settles=d.settles or settle) for d in decisions], name)
-        catch_up(self._state.context.store(), Tracker())
+        self._state.context.changed()
         return result
 
     def undo(self, *, reviewer: str | None = None) -> tuple[Decision, ...]:
         """Take back a reviewer's latest batch, and return it."""
         undone = tuple(undo(self._state, self._signer(reviewer)))
-        catch_up(self._state.context.store(), Tracker())
+        self._state.context.changed()
         return undone
 
     def learn(self) -> LearnResult:
@@ -223,7 +240,7 @@ class ReviewSession:
 
     def evaluate(self, reference: File) -> Evaluation:
         """Score the mappings against a reference file."""
-        scorer = Scorer(MappingSet(()), tuple(side.ontology for side in self._state.sides))
+        scorer = Evaluator(MappingSet(()), tuple(side.ontology for side in self._state.sides))
         return scorer.score(MappingSet(self.mappings()), path_of(reference))
 
     def _conflicts_in(self, pairs: Sequence[Candidate]) -> list[Conflict]:
@@ -232,9 +249,14 @@ class ReviewSession:
             {m.pair for m in mapped(pairs)},
             (self.run.record.coherence or {}).get("unresolved", ()),
         )
-        lasting = (own for own in map(Conflict.from_dict, recorded) if held.issuperset(own.mappings))
+        lasting = (
+            conflict for conflict in map(Conflict.from_dict, recorded) if held.issuperset(conflict.mappings)
+        )
         return list(
-            {frozenset(own.mappings): own for own in (*lasting, *self._conflicts.conflicts(pairs))}.values()
+            {
+                frozenset(conflict.mappings): conflict
+                for conflict in (*lasting, *self._conflicts.conflicts(pairs))
+            }.values()
         )
 
     def _signer(self, reviewer: str | None) -> str:

@@ -4,16 +4,16 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
+from ontolace.alignment.one_off import passing_names
 from ontolace.api.workspace import Workspace
+from ontolace.core.errors import InputError
+from ontolace.core.files import path_of
+from ontolace.core.mapping_set import MappingSet
 from ontolace.exchange.formats import write_mappings
 from ontolace.exchange.rules import read_rules
+from ontolace.lookup.finder import Finder, open_search
 from ontolace.lookup.search import Search
-from ontolace.model.errors import InputError
-from ontolace.model.mapping_set import MappingSet
-from ontolace.pipelines.lookup import Finder, open_search
-from ontolace.pipelines.one_off import passing_names
-from ontolace.system.files import path_of
-from ontolace.workspace.names import among, find_versions
+from ontolace.storage.names import among, find_versions
 
 
 class NotFoundError(InputError):

@@ -1,26 +1,25 @@
 """A workspace's verbs for new releases and for history."""
 
+from ontolace.core.entity_index import VersionPair
+from ontolace.core.errors import InputError
+from ontolace.core.files import replacing, scratch_folder
+from ontolace.core.mapping import as_mapped
+from ontolace.core.method import MethodObject
+from ontolace.core.ontology import Version
+from ontolace.core.review_state import ReviewState
+from ontolace.core.run import Run
 from ontolace.ingest.changes import diff
 from ontolace.matcher.registry import name_of
-from ontolace.model.change import Difference
-from ontolace.model.errors import InputError
-from ontolace.model.mapping import as_mapped
-from ontolace.model.meaning import Present
-from ontolace.model.method import MethodObject
-from ontolace.model.ontology import Version
-from ontolace.model.results import RestorePreview, UpdateResult
-from ontolace.model.run import Run
-from ontolace.model.standing import Standing
-from ontolace.pipelines.update import Update
-from ontolace.system.files import replacing, scratch_folder
-from ontolace.versions.causes import Causes
-from ontolace.versions.markdown import as_markdown
-from ontolace.workspace import removal
-from ontolace.workspace.context import Context
-from ontolace.workspace.names import find_version, find_versions
-from ontolace.workspace.ontology_inputs import Incoming, OntologyInput, is_name, read_again, receiving
-from ontolace.workspace.outputs import File, output_file
-from ontolace.workspace.overwriting import check_overwriting, overwriting
+from ontolace.storage import removal
+from ontolace.storage.context import Context
+from ontolace.storage.names import find_version, find_versions
+from ontolace.storage.ontology_inputs import IncomingOntology, OntologyInput, is_name, read_again, receiving
+from ontolace.storage.outputs import File, output_file
+from ontolace.storage.overwriting import check_overwriting, overwriting
+from ontolace.updates.causes import Causes
+from ontolace.updates.markdown import as_markdown
+from ontolace.updates.results import Difference, RestorePreview, UpdateResult
+from ontolace.updates.update import Update
 
 
 class Versioning:
@@ -39,11 +38,31 @@ class Versioning:
         report: File | None = None,
         method: MethodObject | None = None,
     ) -> UpdateResult:
-        """Re-match for a new release. With neither side given, both go to their latest stored version.
+        """Take an alignment to a new release of its ontologies. Only the pairs that the release touches are
+        scored.
 
-        ``full`` uses no cache. ``report`` is a Markdown file, which a dry run writes too.
-        ``method`` is needed if another ``Workspace`` was given the run's method as an object.
-        A release that would cost over a fifth of the classes, or of the accepted mappings, needs a ``yes``.
+        With neither ``source`` nor ``target``, both sides go to their latest stored version.
+
+        Args:
+            alignment: The alignment's name.
+            source: The source's new release.
+            target: The target's new release.
+            full: Scores every pair again, and uses no cache.
+            dry_run: Only tells what would change.
+            yes: Accepts a version that lacks much of the one before it.
+            output: A file to write the mappings to. Its name picks the format.
+            report: A Markdown file for the changes and their causes. A dry run writes it too.
+            method: The run's method, if another ``Workspace`` was given that as an object.
+
+        Raises:
+            InputError: If the file is another ontology, or this workspace lacks the run's model.
+            ConfirmationError: If a version would cost over a fifth of the classes or of the accepted
+                mappings, without ``yes``.
+
+        Example:
+            >>> result = workspace.update("kitchen-shop", target="examples/shop-2027.obo")
+            >>> [change.object_label for change in result.retargeted]
+            ['chopping boards']
         """
         context, tracker = self._context, self._context.tracker()
         if dry_run and output is not None:
@@ -63,7 +82,9 @@ class Versioning:
         ]
         choices = [version.label_choice for version in versions]
         with receiving(named, context.home, tracker, choices) as inputs, scratch_folder() as folder:
-            sides = [one if isinstance(one, Incoming) else find_version(stored, one) for one in inputs]
+            sides = [
+                one if isinstance(one, IncomingOntology) else find_version(stored, one) for one in inputs
+            ]
             for side, version in zip(sides, versions, strict=True):
                 if isinstance(side, Version) and side.ontology != version.ontology:
                     raise InputError(f"{side} is no version of {version.ontology}: give its file")
@@ -72,7 +93,7 @@ class Versioning:
                     sides[number] = read_again(side, folder / str(number), context.home, tracker) or side
             result = Update(context, run, full, dry_run, yes, tracker).to(sides)
         if path:
-            from ontolace.pipelines.export import export
+            from ontolace.curation.export import export
 
             with overwriting(path, context):
                 export(context, context.run(alignment), path)
@@ -83,7 +104,16 @@ class Versioning:
         return result
 
     def diff(self, old: OntologyInput, new: OntologyInput) -> Difference:
-        """Compare two runs, given as ``ALIGNMENT@RUN``, or two ontologies, which fill ``source_changes``."""
+        """Compare two versions of an ontology, or two runs of an alignment.
+
+        Args:
+            old: A file, ``ONTOLOGY@VERSION`` or ``ALIGNMENT@RUN``. The changes of ontologies are in
+                ``source_changes``.
+            new: The same, for the later one.
+
+        Raises:
+            InputError: If a file cannot be read, or a name or a setting is wrong.
+        """
         context = self._context
         first, second = self._run_named(old), self._run_named(new)
         if not (first and second):
@@ -110,30 +140,50 @@ class Versioning:
         )
         relearnt = first.record.learnt_from != second.record.learnt_from
         causes = Causes(
-            changes, Present(*ontologies[2:]), pairs, Standing(history if is_one else ()), relearnt
+            changes, VersionPair(*ontologies[2:]), pairs, ReviewState(history if is_one else ()), relearnt
         )
         return causes.difference(before, after)
 
     def restore(self, alignment: str, run: int) -> Run:
-        """Make an earlier run's mappings and versions current, as a new run.
+        """Make an earlier run's mappings and versions current again, as a new run.
 
-        Decisions apply to it, but for those on a class that was another one in the versions they were made
-        on.
+        Later decisions apply to it, unless their class was a different one in the version that the reviewer
+        saw.
+
+        Args:
+            alignment: The alignment's name.
+            run: The earlier run's number.
+
+        Raises:
+            InputError: If there is no such run.
         """
-        from ontolace.pipelines.restore import Restore
+        from ontolace.updates.restore import Restore
 
         if not (old := self._context.run(alignment, run)).current:
             Restore(old, self._context).publish()
         return self._context.run(alignment)
 
     def preview_restore(self, alignment: str, run: int) -> RestorePreview:
-        """Tell what ``restore`` would change, and change nothing."""
-        from ontolace.pipelines.restore import Restore
+        """Tell what ``restore`` would change, and change nothing.
+
+        Args:
+            alignment: The alignment's name.
+            run: The earlier run's number.
+        """
+        from ontolace.updates.restore import Restore
 
         return Restore(self._context.run(alignment, run), self._context).preview()
 
     def prune(self, alignment: str, *, keep: int = 1) -> dict[str, list[str]]:
-        """Delete all but the last ``keep`` runs and the versions that only they used, and name both."""
+        """Delete older runs and the versions that only they used, and name both. Decisions stay.
+
+        Args:
+            alignment: The alignment's name.
+            keep: How many of the latest runs stay.
+
+        Raises:
+            InputError: If there is no such alignment.
+        """
         if keep < 1:
             raise InputError("At least the current run has to be kept")
         context = self._context

@@ -14,25 +14,22 @@ from ontolace.api.matching import Matching
 from ontolace.api.network import Networking
 from ontolace.api.review import Reviewing
 from ontolace.api.versions import Versioning
+from ontolace.clusters.refresh import refresh_clusters
+from ontolace.core.errors import InputError
+from ontolace.core.files import scratch_folder
+from ontolace.core.iri import is_iri
+from ontolace.core.mapping import Mappings
+from ontolace.core.ontology import LabelChoice, Ontology, Version
+from ontolace.core.prefixes import OBO_ONLY
+from ontolace.core.progress import Listener
 from ontolace.cypher.named import OPTIONAL, query_named
 from ontolace.cypher.query import QueryResult, run_query
-from ontolace.model.errors import InputError
-from ontolace.model.iri import is_iri
-from ontolace.model.mapping import Mappings
-from ontolace.model.ontology import LabelChoice, Ontology, Version
-from ontolace.model.prefixes import OBO_ONLY
-from ontolace.model.progress import Listener
-from ontolace.model.results import (
-    IngestResult,
-    Inventory,
-)
-from ontolace.network.keeping import catch_up
-from ontolace.system.files import scratch_folder
-from ontolace.workspace import removal
-from ontolace.workspace.context import Context
-from ontolace.workspace.names import check_name, find_version
-from ontolace.workspace.ontology_inputs import Incoming, OntologyInput
-from ontolace.workspace.outputs import File
+from ontolace.storage import removal
+from ontolace.storage.context import Context
+from ontolace.storage.names import check_name, find_version
+from ontolace.storage.ontology_inputs import IncomingOntology, OntologyInput
+from ontolace.storage.outputs import File
+from ontolace.storage.results import IngestResult, Inventory
 
 
 class Workspace(
@@ -47,14 +44,22 @@ class Workspace(
     Versioning,
     Administering,
 ):
-    """A folder with its Neo4j. Nothing is started or created until a method needs it.
+    """A folder with its Neo4j, which has a method for each command. Nothing starts until a method needs it.
 
-    ``home`` defaults to ``ONTOLACE_HOME``, then to the user's data folder. ``progress`` is called with
-    a ``ProgressEvent`` as work advances.
+    Any method that uses the graph raises ``DatabaseError`` if Neo4j cannot be started or reached.
+
+    Args:
+        home: The folder. By default it is ``ONTOLACE_HOME``, or else ``ontolace`` in your data folder.
+        progress: Is called with a ``ProgressEvent`` as work advances.
+
+    Example:
+        >>> with Workspace() as workspace:
+        ...     workspace.ingest("examples/kitchen.ttl").classes
+        25
     """
 
     def __init__(self, home: File | None = None, *, progress: Listener | None = None) -> None:
-        self._context = Context(home, progress)
+        self._context = Context(home, progress, after_change=refresh_clusters)
 
     def __enter__(self) -> Self:
         return self
@@ -83,8 +88,18 @@ class Workspace(
     ) -> IngestResult:
         """Store a version of an ontology, unless the same content is stored already.
 
-        Properties are IRIs. With ``languages``, labels that are tagged with another one are left out.
-        A version that lacks much of the one before it needs a ``yes``.
+        Args:
+            file: A file, or an owlready2 ontology.
+            name: The ontology's name. By default it is made from its IRI or its file's name.
+            label_properties: The IRIs of further properties to read labels from.
+            synonym_properties: The same for synonyms.
+            languages: Leaves out the labels that are tagged with another language than these.
+            yes: Accepts a version that lacks much of the one before it.
+
+        Raises:
+            InputError: If the file cannot be read.
+            ConfirmationError: If a version would cost over a fifth of the classes or of the accepted
+                mappings, without ``yes``.
         """
         check_name(name)
         lists = (
@@ -92,13 +107,13 @@ class Workspace(
             for given in (label_properties, synonym_properties, languages)
         )
         names, synonyms, tags = (
-            tuple(v if is_iri(v) or ":" not in v else OBO_ONLY.expand(v) for v in own) for own in lists
+            tuple(v if is_iri(v) or ":" not in v else OBO_ONLY.expand(v) for v in values) for values in lists
         )
         choice = LabelChoice(names, synonyms, tags)
         tracker = self._context.tracker()
         self._context.database.wake(tracker)
         with scratch_folder() as folder:
-            incoming = Incoming(file, folder / "0", self._context.home, tracker, choice)
+            incoming = IncomingOntology(file, folder / "0", self._context.home, tracker, choice)
             version, new = incoming.store(self._context.database.open(tracker), name, yes=yes)
         return IngestResult(
             version.ontology,
@@ -111,7 +126,14 @@ class Workspace(
         )
 
     def show(self, ontology: str) -> tuple[Version, Ontology]:
-        """Read a stored version, ``NAME`` or ``NAME@VERSION``, with its classes and properties."""
+        """Read a stored version with its classes and properties.
+
+        Args:
+            ontology: ``NAME`` for the latest version, or ``NAME@VERSION``.
+
+        Raises:
+            InputError: If there is no such ontology.
+        """
         store = self._context.store()
         version = find_version(store.ontologies.versions(), ontology)
         return version, store.ontologies.load(version)
@@ -122,16 +144,30 @@ class Workspace(
         return Inventory(tuple(store.ontologies.versions()), tuple(store.alignments.runs()))
 
     def remove(self, name: str, *, kind: removal.Kind | None = None, force: bool = False) -> removal.Kind:
-        """Delete an alignment, an ontology, one version or a network, and say which kind it was.
+        """Delete an alignment, a network, an ontology or one version, and say which kind it was.
 
-        An alignment with decisions needs ``force``.
+        Args:
+            name: Its name.
+            kind: Says which is meant, if several things have the name.
+            force: Deletes an alignment even if it has decisions.
+
+        Raises:
+            InputError: If nothing has the name, or a run still uses the version.
         """
         removed = removal.remove(name, kind, force, self._context.store(), self._context.home)
-        catch_up(self._context.store(), self._context.tracker())
+        self._context.changed(self._context.tracker())
         return removed
 
     def mappings(self, alignment: str, *, run: int | None = None) -> Mappings:
-        """Read the mappings of an alignment's current run, or of a numbered one."""
+        """Read an alignment's mappings, as review has left them.
+
+        Args:
+            alignment: The alignment's name.
+            run: Reads what this run published, without later decisions.
+
+        Raises:
+            InputError: If there is no such alignment.
+        """
         return Mappings(self._context.mapping_set(alignment, run).mappings)
 
     def query(
@@ -142,13 +178,37 @@ class Workspace(
         limit: int = 10_000,
         timeout: float = 30,
     ) -> QueryResult:
-        """Run Cypher that only reads, for at most ``limit`` rows and ``timeout`` seconds."""
+        """Run Cypher that only reads. docs/graph.md describes the graph.
+
+        Args:
+            cypher: The query.
+            parameters: The values of its ``$names``.
+            limit: The most rows to return.
+            timeout: The seconds that it may take.
+
+        Raises:
+            InputError: If the query is not valid, would write, or takes too long.
+
+        Example:
+            >>> cypher = "MATCH (c:Class {label: $text}) RETURN c.curie AS id"
+            >>> workspace.query(cypher, {"text": "Lemon"}).rows[0]
+            {'id': 'kitchen:Lemon'}
+        """
         if limit < 1 or not 0 < timeout <= 86_400:
             raise InputError("The limit must be at least 1 row, and the timeout between 0 and 86,400 seconds")
         return run_query(self._context.store().connection, cypher, parameters or {}, limit, timeout)
 
     def named_query(self, name: str, parameters: dict[str, Any], **limits: Any) -> QueryResult:
-        """Run one of the shipped queries."""
+        """Run one of the queries that docs/graph.md lists by name.
+
+        Args:
+            name: The query's name.
+            parameters: Its parameters, such as ``{"alignment": "kitchen-shop"}``.
+            **limits: ``limit`` and ``timeout``, as for ``query``.
+
+        Raises:
+            InputError: If there is no such query, or a parameter is missing or unknown.
+        """
         query = query_named(name)
         parameters = dict.fromkeys(OPTIONAL & set(query.parameters), "") | parameters
         if wrong := sorted(parameters.keys() ^ set(query.parameters)):

@@ -11,14 +11,14 @@ from ontolace.cli import options
 from ontolace.cli.coherence import repair_summary
 from ontolace.cli.console import count, print_table, say, warn
 from ontolace.cli.frame import Steps
-from ontolace.model.errors import InputError
-from ontolace.model.mapping import Origin
+from ontolace.core.errors import InputError
+from ontolace.core.mapping import Origin
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
     from ontolace.api.workspace import Workspace
-    from ontolace.model.rules import LearntRule
+    from ontolace.core.rules import LearntRule
 
 _LISTED = 6
 _ORIGINS: dict[str, str] = {
@@ -141,12 +141,12 @@ def match(
 
 
 def _learnt_lines(rules: "Sequence[LearntRule]") -> "Iterator[str]":
-    groups = {"fillers": ("filler", True), "swaps": ("swap", True), "checked and not used": None}
+    groups = {"stop words": ("filler", True), "word synonyms": ("swap", True), "checked and not used": None}
     title = "Learnt"
     for name, wanted in groups.items():
-        if own := [r for r in rules if ((r.kind, r.used) == wanted if wanted else not r.used)]:
-            more = f" and {len(own) - _LISTED:,} more" * (len(own) > _LISTED)
-            yield f"  {title:<9}{name}: {', '.join(map(str, own[:_LISTED]))}{more}"
+        if listed := [r for r in rules if ((r.kind, r.used) == wanted if wanted else not r.used)]:
+            more = f" and {len(listed) - _LISTED:,} more" * (len(listed) > _LISTED)
+            yield f"  {title:<9}{name}: {', '.join(map(str, listed[:_LISTED]))}{more}"
             title = ""
 
 

@@ -12,8 +12,8 @@ from ontolace.cli.frame import FOUND, Steps, failing_if
 
 if TYPE_CHECKING:
     from ontolace.api.workspace import Workspace
-    from ontolace.model.coherence import Repair
-    from ontolace.model.results import CheckResult
+    from ontolace.curation.results import CheckResult
+    from ontolace.repair.results import Repair
 
 Mappings = Annotated[Path, Argument(help="SSSOM, OAEI Alignment RDF or TSV, from any tool.")]
 

@@ -9,11 +9,11 @@ from typer import Argument, Option
 from ontolace.cli import options
 from ontolace.cli.console import count, print_table, say
 from ontolace.cli.frame import Steps, failing_if
-from ontolace.model.errors import InputError
+from ontolace.core.errors import InputError
 
 if TYPE_CHECKING:
     from ontolace.api.workspace import Workspace
-    from ontolace.model.problem import Problem
+    from ontolace.curation.results import Problem
 
 Curated = Annotated[Path, Argument(metavar="SET", help="Your SSSOM file.")]
 
@@ -47,7 +47,7 @@ def suggest(
     config: options.Config = None,
     assignments: options.Assignments = None,
 ) -> Steps:
-    """Propose the mappings that a curated set has not judged yet."""
+    """Propose the mappings that a curated set has no row for yet."""
     settings = options.settings_from(locals(), subsumption=subsumption or None)
     found = workspace.suggest(
         source,

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from typer import Option
 
-from ontolace.model.errors import InputError
+from ontolace.core.errors import InputError
 
 _OPTIONS = {
     "browser.gatherUsageStats": "false",
@@ -39,7 +39,7 @@ def ui(
     ] = False,
 ) -> None:
     """Open the review dashboard."""
-    from ontolace.api.front_end import IS_SHARED, has_login
+    from ontolace.ui.access import IS_SHARED, has_login
 
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]

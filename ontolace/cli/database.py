@@ -9,11 +9,11 @@ from typer import Argument, Option
 
 from ontolace.cli.console import count, print_table, say, warn
 from ontolace.cli.frame import Steps, failing_if
-from ontolace.model.errors import InputError
+from ontolace.core.errors import InputError
 
 if TYPE_CHECKING:
     from ontolace.api.workspace import Workspace
-    from ontolace.model.results import DatabaseStatus
+    from ontolace.storage.results import DatabaseStatus
 
 
 def query(
@@ -34,7 +34,7 @@ def query(
     if cypher is not None and named is not None:
         raise InputError("Give either a Cypher statement or --named")
     if cypher is None and named is None:
-        from ontolace.api.front_end import named_queries
+        from ontolace.cypher.named import named_queries
 
         queries = named_queries().values()
         yield [asdict(query) | {"parameters": query.parameters} for query in queries]
@@ -62,7 +62,7 @@ def _parameter(given: str, as_text: bool) -> tuple[str, Any]:
     key, equals, value = given.partition("=")
     if not (key and equals):
         raise InputError(f"--param {given}: write it as NAME=VALUE")
-    from ontolace.api.front_end import parameter_value
+    from ontolace.cypher.named import parameter_value
 
     return key, value if as_text else parameter_value(value)
 

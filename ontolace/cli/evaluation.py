@@ -10,8 +10,8 @@ from ontolace.cli.console import count, print_table, say
 from ontolace.cli.frame import Steps
 
 if TYPE_CHECKING:
-    from ontolace.api.front_end import Evaluation
     from ontolace.api.workspace import Workspace
+    from ontolace.evaluate.metrics import Evaluation
 
 Mappings = Annotated[str, Argument(help="A mapping file, or an alignment's name.")]
 

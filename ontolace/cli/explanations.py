@@ -10,7 +10,7 @@ from ontolace.cli.frame import Steps
 
 if TYPE_CHECKING:
     from ontolace.api.workspace import Workspace
-    from ontolace.model.mapping import Candidate, Mapping
+    from ontolace.core.mapping import Candidate, Mapping
 
 
 def explain(
@@ -29,7 +29,8 @@ def explain(
         if mapping.warning:
             say(f"  Warning: {mapping.warning.text}")
         for rule in candidate.learnt:
-            say(f"  The {rule.kind} {rule} is {'used' if rule.used else 'not used'}: {rule.reason}")
+            kind = {"filler": "stop word", "swap": "word synonym"}.get(rule.kind, rule.kind)
+            say(f"  The {kind} {rule} is {'used' if rule.used else 'not used'}: {rule.reason}")
         if (equivalence := mapping.as_equivalence()) is not mapping:
             say(f"  As an equivalence it scores {equivalence.weight:.2f}")
         if candidate.weights:

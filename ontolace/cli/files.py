@@ -8,8 +8,8 @@ from typer import Argument, Option
 from ontolace.cli import options
 from ontolace.cli.console import count, say
 from ontolace.cli.frame import Steps, failing_if
-from ontolace.model.curated import IfMissing
-from ontolace.model.errors import InputError
+from ontolace.core.curated import IfMissing
+from ontolace.core.errors import InputError
 
 if TYPE_CHECKING:
     from ontolace.api.workspace import Workspace
@@ -56,7 +56,7 @@ def export(
     result = workspace.export_into(alignment, into, missing=missing, **filters)
     with failing_if(result.missing):
         yield result
-        say(f"{into}: {result.summary}", *(f"  {own.text}" for own in result.missing or result.withdrawn))
+        say(f"{into}: {result.summary}", *(f"  {row.text}" for row in result.missing or result.withdrawn))
         if result.missing:
             say(
                 "Run this again with one of:",

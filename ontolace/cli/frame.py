@@ -11,8 +11,8 @@ from typer import Exit, Option
 
 from ontolace.cli.console import warn
 from ontolace.cli.progress import showing_progress
-from ontolace.model import serialising
-from ontolace.model.errors import caught_warnings
+from ontolace.core import serialising
+from ontolace.core.errors import caught_warnings
 
 #: A command is a generator. It yields its result, and goes on to print that as text unless JSON is wanted.
 Steps = Generator[object, None, None]
@@ -59,7 +59,7 @@ def framed(command: Callable[..., Steps]) -> Callable[..., None]:
         else:
             next(steps, None)
 
-    _, *own = inspect.signature(command).parameters.values()
-    run.__signature__ = inspect.Signature([*own, _AS_JSON])  # type: ignore[attr-defined]
+    _, *parameters = inspect.signature(command).parameters.values()
+    run.__signature__ = inspect.Signature([*parameters, _AS_JSON])  # type: ignore[attr-defined]
     run.__annotations__ = {}
     return run

@@ -7,7 +7,7 @@ from typer import Option
 from ontolace.cli import options
 from ontolace.cli.console import count, say
 from ontolace.cli.frame import Steps
-from ontolace.model.errors import InputError
+from ontolace.core.errors import InputError
 
 if TYPE_CHECKING:
     from ontolace.api.workspace import Workspace

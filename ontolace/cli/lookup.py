@@ -8,11 +8,11 @@ from typer import Argument, Option
 from ontolace.cli import options
 from ontolace.cli.console import count, print_table, say
 from ontolace.cli.frame import Steps
-from ontolace.model.errors import InputError
+from ontolace.core.errors import InputError
 
 if TYPE_CHECKING:
     from ontolace.api.workspace import Workspace
-    from ontolace.model.lookup import Lookup
+    from ontolace.lookup.results import Lookup
 
 _SHOWN = 50
 
@@ -75,12 +75,12 @@ def lookup(
         found = workspace.lookup(texts or list(answers), ontologies, **how)
     yield found
     if not output:
-        rows = [row for own in found[:_SHOWN] for row in _rows(own, 1 if file else top)]
+        rows = [row for answer in found[:_SHOWN] for row in _rows(answer, 1 if file else top)]
         print_table(("Text", "Id", "Class", "Score", "Class is", "Matched"), rows)
     if file or output:
-        filled = [own for own in found if own.text.strip()]
+        filled = [answer for answer in found if answer.text.strip()]
         more = f"The first {_SHOWN} are shown: give -o FILE" * (len(found) > _SHOWN)
-        share = f"{sum(own.best is not None for own in filled):,} of {count(len(filled), 'string')}"
+        share = f"{sum(answer.best is not None for answer in filled):,} of {count(len(filled), 'string')}"
         answered = f"{share}{f' in {found.place}' * bool(file)} have an answer."
         say(f"{answered} {f'Wrote {output}' if output else more}".strip())
 

@@ -28,7 +28,7 @@ from ontolace.cli import (
 )
 from ontolace.cli.console import printable
 from ontolace.cli.frame import framed
-from ontolace.model.errors import InputError, OntolaceError, one_line
+from ontolace.core.errors import InputError, OntolaceError, one_line
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None

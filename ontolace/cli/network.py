@@ -9,7 +9,7 @@ from typer import Argument, Option
 from ontolace.cli import options
 from ontolace.cli.console import count, print_table, say
 from ontolace.cli.frame import Steps
-from ontolace.model.network import DEFAULT_NETWORK
+from ontolace.core.network import DEFAULT_NETWORK
 
 if TYPE_CHECKING:
     from ontolace.api.workspace import Workspace
@@ -35,15 +35,15 @@ def cluster(
 ) -> Steps:
     """Group the classes that are the same across ontologies, and give each group one id."""
     yield (result := workspace.cluster(alignments or (), prefer=prefer or (), name=name, output=output))
-    members = count(sum(len(own.members) for own in result.clusters), "entity", "entities")
+    members = count(sum(len(cluster.members) for cluster in result.clusters), "entity", "entities")
     say(
         f"{count(len(result.clusters), 'cluster')} of {members}, from "
         f"{count(len(result.alignments), 'alignment')}",
         f"Canonical ids are from, in this order: {', '.join(result.ontologies)}",
     )
-    for own in result.cut[:_CUTS]:
-        say(f"  {own.subject_label} = {own.object_label}, in {own.alignment}. {own.reason}")
-    if waiting := Counter(own.alignment for own in (*result.cut, *result.proposed)):
+    for link in result.cut[:_CUTS]:
+        say(f"  {link.subject_label} = {link.object_label}, in {link.alignment}. {link.reason}")
+    if waiting := Counter(finding.alignment for finding in (*result.cut, *result.proposed)):
         say(
             f"{count(len(result.cut), 'cut link')} and {count(len(result.proposed), 'proposed pair')} are in "
             f"the queues. Start with: ontolace queue {waiting.most_common(1)[0][0]}"
@@ -106,7 +106,7 @@ def translate(
             for t in found[:_ROWS]
         )
         print_table(("Input", "Id", "Class", "Class is", "Score", "Via", "Note"), rows)
-    fits = Counter(own.fit for own in found.items if own.fit)
+    fits = Counter(item.fit for item in found.items if item.fit)
     kinds = f" ({', '.join(f'{number:,} {fit}' for fit, number in fits.most_common())})" * bool(fits)
     more = (
         f" Wrote {output}" if output else f" The first {_ROWS} are shown: give -o FILE" * (len(found) > _ROWS)

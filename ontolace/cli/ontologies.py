@@ -12,7 +12,7 @@ from ontolace.cli.frame import Steps
 
 if TYPE_CHECKING:
     from ontolace.api.workspace import Workspace
-    from ontolace.model.ontology import Entity, Version
+    from ontolace.core.ontology import Entity, Version
 
 
 def ingest(
@@ -92,8 +92,10 @@ def list_(
     by_alignment = groupby(found.runs, lambda run: run.alignment)
     yield (
         {
-            "ontologies": [{"name": name, "versions": list(map(_version, own))} for name, own in by_ontology],
-            "alignments": [{"name": name, "runs": list(map(asdict, own))} for name, own in by_alignment],
+            "ontologies": [
+                {"name": name, "versions": list(map(_version, versions))} for name, versions in by_ontology
+            ],
+            "alignments": [{"name": name, "runs": list(map(asdict, runs))} for name, runs in by_alignment],
         }
     )
     if not found.versions:

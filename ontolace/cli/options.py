@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from ontolace.model.errors import InputError
+from ontolace.core.errors import InputError
 
 if TYPE_CHECKING:
-    from ontolace.api.settings import Settings
+    from ontolace.core.settings import Settings
 
 FORMATS = (
     "The name picks the format: .sssom.tsv, .sssom.json, .rdf (OAEI), .tsv (Bio-ML), .csv (a sheet), .owl, "
@@ -32,7 +32,7 @@ Validation = Annotated[
 Background = Annotated[
     list[str] | None, Option(metavar="FILE", help="Another ontology to draw synonyms from. Repeatable.")
 ]
-Rules = Annotated[Path | None, Option(help="A table of your own synonyms, abbreviations and filler words.")]
+Rules = Annotated[Path | None, Option(help="A table of your own synonyms, abbreviations and stop words.")]
 Sheet = Annotated[str | None, Option(help="The sheet of a workbook, if several could be meant.")]
 Fresh = Annotated[
     bool, Option("--fresh", help="Do not keep the last match's known mappings, background and rules.")
@@ -74,7 +74,7 @@ Memory = Annotated[str | None, Option(help="The reasoner's heap. Default: 4g.")]
 
 def settings_from(arguments: dict[str, Any], **derived: object) -> "Settings":
     """Take a command's --config, then its --set, and then its ``arguments`` that are named like settings."""
-    from ontolace.api.settings import Settings
+    from ontolace.core.settings import Settings
 
     values: dict[str, object] = {}
     for assignment in arguments["assignments"] or ():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ontolace.cli.console import printable
-from ontolace.model.progress import Listener, ProgressEvent, log_lines
+from ontolace.core.progress import Listener, ProgressEvent, log_lines
 
 
 @contextmanager

@@ -10,8 +10,8 @@ from typer import Option
 
 from ontolace.cli import options
 from ontolace.cli.console import warn
-from ontolace.model.errors import InputError, caught_warnings
-from ontolace.model.progress import log_lines
+from ontolace.core.errors import InputError, caught_warnings
+from ontolace.core.progress import log_lines
 
 
 def serve(

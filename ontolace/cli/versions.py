@@ -13,7 +13,8 @@ from ontolace.cli.frame import FOUND, Steps, failing_if
 
 if TYPE_CHECKING:
     from ontolace.api.workspace import Workspace
-    from ontolace.model.change import Change, Difference
+    from ontolace.core.change import Change
+    from ontolace.updates.results import Difference
 
 Release = Annotated[str | None, Option(metavar="FILE", help="Its new release, or NAME@VERSION.")]
 Compared = Annotated[str, Argument(help="A file, NAME@VERSION, or a run as ALIGNMENT@RUN.")]

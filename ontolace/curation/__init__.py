@@ -1,1 +1,1 @@
-"""A curator's own SSSOM file: taking it in, writing decisions into it, and checking it."""
+"""Users' own mapping files: to check, import, extend and write back."""

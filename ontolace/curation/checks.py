@@ -7,20 +7,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ontolace.curation.judgements import Judgements
+from ontolace.core.decision import Verdict
+from ontolace.core.entity_index import EntityIndex, VersionPair
+from ontolace.core.iri import is_vocabulary, namespace_of
+from ontolace.core.mapping import Mapping, Relation
+from ontolace.core.mapping_set import MappingSet, Slots, Statement
+from ontolace.core.ontology import Entity, LabelKind, Ontology
+from ontolace.core.prefixes import Prefixes
+from ontolace.core.text import collapse, normalise
+from ontolace.curation.file_claims import FileClaims
+from ontolace.curation.results import ProblemKind
 from ontolace.exchange.relations import relation_named
 from ontolace.exchange.rows import score_in
 from ontolace.matcher.vetoes import veto
 from ontolace.matcher.words import words
-from ontolace.model.decision import Verdict
-from ontolace.model.iri import is_vocabulary, namespace_of
-from ontolace.model.mapping import Mapping, Relation
-from ontolace.model.mapping_set import MappingSet, Slots, Statement
-from ontolace.model.meaning import Meanings, Present
-from ontolace.model.ontology import Entity, LabelKind, Ontology
-from ontolace.model.prefixes import Prefixes
-from ontolace.model.problem import ProblemKind
-from ontolace.model.text import collapse, normalise
 
 _ENDS = ("subject", "object")
 _OBSOLETE = re.compile(r"(?i)^obsolete[ _:.]+|\s*\((obsolete|deprecated)\)$")
@@ -28,7 +28,7 @@ _HIERARCHICAL = (Relation.EQUIVALENT, Relation.NARROWER, Relation.BROADER)
 
 
 @dataclass(frozen=True)
-class Finding:
+class RowFinding:
     """A problem with a ``row``.
 
     Its ``fix`` gives new cells, with IRIs in tuples, and is empty to delete it.
@@ -45,32 +45,36 @@ class Checks:
     """Checks each row by itself and against the others. An id of a third ontology is passed over."""
 
     def __init__(self, found: MappingSet, ontologies: Sequence[Ontology]) -> None:
-        self._found, self._ontologies, self._present = found, ontologies, Present(*ontologies)
-        self._prefixes = Prefixes([*(own for o in ontologies for own in o.prefixes.items()), *found.prefixes])
-        self.judgements = Judgements(found, self._present)
+        self._found, self._ontologies, self._present = found, ontologies, VersionPair(*ontologies)
+        self._prefixes = Prefixes(
+            [*(prefix for o in ontologies for prefix in o.prefixes.items()), *found.prefixes]
+        )
+        self.claims = FileClaims(found, self._present)
 
     @cached_property
     def strangers(self) -> list[str]:
         """Lists, for each row that has an id of a third ontology, that id's namespace."""
-        own = ([end for end in sorted(row.ends) if not self._side_of(end)] for row in self._found.statements)
-        return [namespace_of(ends[0]) for ends in own if ends]
+        foreign = (
+            [end for end in sorted(row.ends) if not self._side_of(end)] for row in self._found.statements
+        )
+        return [namespace_of(ends[0]) for ends in foreign if ends]
 
     @property
     def fits(self) -> bool:
         """Whether any row joins the two ontologies, unless no row joins anything."""
         pairs = [row for row in self._found.statements if len(row.ends) == 2]
         sides = ([self._side_of(end) for end in row.ends] for row in pairs)
-        return not pairs or any(all(own) for own in sides)
+        return not pairs or any(all(spaces) for spaces in sides)
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> Iterator[RowFinding]:
         for row in self._found.statements:
-            yield from (Finding(ProblemKind.UNREADABLE, row, fault) for fault in _faults(row))
+            yield from (RowFinding(ProblemKind.UNREADABLE, row, fault) for fault in _faults(row))
             for end in _ENDS:
                 yield from self._of_term(row, end)
         yield from self._duplicates()
         yield from self._contradictions()
 
-    def _of_term(self, row: Statement, end: str) -> Iterator[Finding]:
+    def _of_term(self, row: Statement, end: str) -> Iterator[RowFinding]:
         iri, written = getattr(row, end), row.fields.get(end) or getattr(row, end)
         if not iri:
             if (
@@ -83,21 +87,21 @@ class Checks:
                     if colon
                     else f"The {end} is no IRI or CURIE"
                 )
-                yield Finding(ProblemKind.UNREADABLE, row, why + f" ({written})" * bool(written))
+                yield RowFinding(ProblemKind.UNREADABLE, row, why + f" ({written})" * bool(written))
         elif side := self._side_of(iri):
             if side.is_live(iri):
                 yield from self._of_label(row, end, written, side)
             else:
                 yield self._of_lost(row, end, written, side)
 
-    def _of_lost(self, row: Statement, end: str, written: str, side: Meanings) -> Finding:
+    def _of_lost(self, row: Statement, end: str, written: str, side: EntityIndex) -> RowFinding:
         iri = getattr(row, end)
         entity, heirs = side.entities.get(iri), side.successors(iri)
         if not (entity or heirs):
             label = row.fields.get(f"{end}_label", "")
-            alike = " or ".join(self._named(own) for own in self._labelled(label, side)[:3])
+            alike = " or ".join(self._named(namesake) for namesake in self._labelled(label, side)[:3])
             hint = f"; {alike} has that label" * bool(alike)
-            return Finding(
+            return RowFinding(
                 ProblemKind.UNKNOWN_ID,
                 row,
                 f"{written}{f' ({label})' * bool(label)} is in neither ontology{hint}",
@@ -106,7 +110,11 @@ class Checks:
             "is obsolete" if entity else "was merged",
             " and ".join(self._named(side.entities[h]) for h in heirs),
         )
-        considered = [side.entities[own] for own in (entity.consider if entity else ()) if side.is_live(own)]
+        considered = [
+            side.entities[suggested]
+            for suggested in (entity.consider if entity else ())
+            if side.is_live(suggested)
+        ]
         advice = f"; its editors suggest {' or '.join(map(self._named, considered))}" * bool(considered)
         message = f"{written} {fate}, " + (
             f"and is replaced by {names}" if heirs else f"with no replacement{advice}"
@@ -118,29 +126,29 @@ class Checks:
             label
             and entity
             and _has_label(entity)
-            and not any(_is_called(own, label) for own in (entity, *map(side.entities.get, heirs)))
+            and not any(_is_called(holder, label) for holder in (entity, *map(side.entities.get, heirs)))
         ):
             message, is_safe = f'{message}. It was not called "{label}", so the id may be the mistake', False
         fix: Slots | None = (
             {f"{end}_id": (heirs[0],), f"{end}_label": side.entities[heirs[0]].label} if is_safe else None
         )
-        return Finding(ProblemKind.OBSOLETE_ID, row, message, fix=fix)
+        return RowFinding(ProblemKind.OBSOLETE_ID, row, message, fix=fix)
 
-    def _of_label(self, row: Statement, end: str, written: str, side: Meanings) -> Iterator[Finding]:
+    def _of_label(self, row: Statement, end: str, written: str, side: EntityIndex) -> Iterator[RowFinding]:
         entity, label = side.entities[getattr(row, end)], _composed(row.fields.get(f"{end}_label", ""))
-        preferred = [_composed(own.written) for own in entity.labels if own.kind is LabelKind.PREFERRED]
+        preferred = [_composed(name.written) for name in entity.labels if name.kind is LabelKind.PREFERRED]
         if not label or not preferred or label in preferred or label.removeprefix("'") in preferred:
             return
         message = f'{written} is called "{entity.label}", not "{label}"'
         if _is_called(entity, label):
-            yield Finding(ProblemKind.CHANGED_LABEL, row, message, fix={f"{end}_label": entity.label})
+            yield RowFinding(ProblemKind.CHANGED_LABEL, row, message, fix={f"{end}_label": entity.label})
             return
         # The id may be the mistake, or may have been given to something else. A new label would hide that.
         namesakes = self._labelled(label, side)
         question = f"Is {self._named(namesakes[0])} meant?" if namesakes else "Does the mapping still hold?"
-        yield Finding(ProblemKind.CHANGED_LABEL, row, f"{message}. {question}")
+        yield RowFinding(ProblemKind.CHANGED_LABEL, row, f"{message}. {question}")
 
-    def _duplicates(self) -> Iterator[Finding]:
+    def _duplicates(self) -> Iterator[RowFinding]:
         """SSSOM has one row for each justification of a mapping."""
         first: dict[object, Statement] = {}
         for row in self._found.statements:
@@ -154,36 +162,38 @@ class Checks:
                     (_turned(row), family, row.verdict, row.fields.get("justification"), *sources), row
                 )
                 if earlier is not row:
-                    yield Finding(
+                    yield RowFinding(
                         ProblemKind.DUPLICATE, row, f"This repeats {earlier.place}", [earlier], fix={}
                     )
 
-    def _contradictions(self) -> Iterator[Finding]:
+    def _contradictions(self) -> Iterator[RowFinding]:
         about: dict[frozenset[str], list[Statement]] = defaultdict(list)
         for row in self._found.statements:
             if len(row.ends) == 2:
-                if other := next((own for own in about[row.ends] if _contradict(own, row)), None):
-                    yield Finding(
+                if other := next((earlier for earlier in about[row.ends] if _contradict(earlier, row)), None):
+                    yield RowFinding(
                         ProblemKind.CONTRADICTION,
                         row,
                         f"This says {row.worded}, but {other.place} says {other.worded}",
                         [other],
                     )
                 about[row.ends].append(row)
-        alone = {min(row.ends): row for row in self.judgements.rows if row.verdict is Verdict.NO_MATCH}
-        for row in self.judgements.rows:
+        alone = {min(row.ends): row for row in self.claims.rows if row.verdict is Verdict.NO_MATCH}
+        for row in self.claims.rows:
             if row.verdict is Verdict.ACCEPT and row.relation is Relation.EQUIVALENT:
                 for denial in (alone[end] for end in sorted(row.ends & alone.keys())):
-                    earlier, later = sorted((row, denial), key=lambda own: int(own.place.rpartition(" ")[2]))
+                    earlier, later = sorted(
+                        (row, denial), key=lambda statement: int(statement.place.rpartition(" ")[2])
+                    )
                     message = f"This says {later.worded}, but {earlier.place} says {earlier.worded}"
-                    yield Finding(ProblemKind.CONTRADICTION, later, message, [earlier])
+                    yield RowFinding(ProblemKind.CONTRADICTION, later, message, [earlier])
 
-    def _side_of(self, iri: str) -> Meanings | None:
+    def _side_of(self, iri: str) -> EntityIndex | None:
         holders = [side for side in self._present.sides if iri in side.entities]
         holders = holders or [
             side
-            for side, own in zip(self._present.sides, self._spaces, strict=True)
-            if namespace_of(iri) in own
+            for side, spaces in zip(self._present.sides, self._spaces, strict=True)
+            if namespace_of(iri) in spaces
         ]
         return next(
             filter(lambda side: side.is_live(iri) or side.successors(iri), holders),
@@ -199,14 +209,14 @@ class Checks:
         ids, found = {end for row in self._found.statements for end in row.ends}, []
         used = Counter(map(namespace_of, ids))
         for side in self._present.sides:
-            own = Counter(namespace_of(iri) for iri in side.entities if not is_vocabulary(iri))
+            counts = Counter(namespace_of(iri) for iri in side.entities if not is_vocabulary(iri))
             known = Counter(namespace_of(iri) for iri in ids if iri in side.entities)
             found.append(
-                {*dict(own.most_common(1)), *(space for space in known if 2 * known[space] > used[space])}
+                {*dict(counts.most_common(1)), *(space for space in known if 2 * known[space] > used[space])}
             )
         return found
 
-    def _labelled(self, label: str, side: Meanings) -> list[Entity]:
+    def _labelled(self, label: str, side: EntityIndex) -> list[Entity]:
         return self._by_label[self._present.sides.index(side)].get(normalise(label), []) if label else []
 
     @cached_property
@@ -249,7 +259,7 @@ def _turned(row: Statement) -> tuple[object, ...]:
 
 
 def _has_label(entity: Entity) -> bool:
-    return any(own.kind is LabelKind.PREFERRED for own in entity.labels)
+    return any(name.kind is LabelKind.PREFERRED for name in entity.labels)
 
 
 def _is_called(entity: Entity | None, label: str) -> bool:
@@ -258,7 +268,7 @@ def _is_called(entity: Entity | None, label: str) -> bool:
     def plain(text: str) -> tuple[str, ...]:
         return words(normalise(_OBSOLETE.sub("", text)))
 
-    names = [own.written for own in (entity.labels if entity else ()) if own.kind.is_name]
+    names = [name.written for name in (entity.labels if entity else ()) if name.kind.is_name]
     return any(
         plain(name) == plain(label) and not veto(_OBSOLETE.sub("", name), _OBSOLETE.sub("", label))
         for name in names

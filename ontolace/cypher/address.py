@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, field
 
-from ontolace.model.errors import InputError
+from ontolace.core.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,15 @@ import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
+from ontolace.core.curated import CuratedSet, Intake
+from ontolace.core.decision import Decision
+from ontolace.core.entity_index import VersionPair
+from ontolace.core.errors import DatabaseError, InputError
+from ontolace.core.mapping import Candidate, Mapping, mapped
+from ontolace.core.ontology import Version
+from ontolace.core.review_state import ReviewState
+from ontolace.core.run import Run, RunRecord
+from ontolace.core.trained import TrainingExample
 from ontolace.cypher.connection import Connection, Row, Transaction
 from ontolace.cypher.decisions import decisions_in, node_of
 from ontolace.cypher.edges import (
@@ -19,15 +28,6 @@ from ontolace.cypher.edges import (
 from ontolace.cypher.ontologies import batches
 from ontolace.cypher.patches import Patch
 from ontolace.cypher.schema import ensure_indexes, exclusively
-from ontolace.model.curated import CuratedSet, Intake
-from ontolace.model.decision import Decision
-from ontolace.model.errors import DatabaseError, InputError
-from ontolace.model.learnt import TrainingExample
-from ontolace.model.mapping import Candidate, Mapping, mapped
-from ontolace.model.meaning import Present
-from ontolace.model.ontology import Version
-from ontolace.model.run import Run, RunRecord
-from ontolace.model.standing import Standing
 
 #: The graph keeps so many of a model's training examples.
 MOST_EXAMPLES = 100_000
@@ -47,7 +47,7 @@ class AlignmentStore:
         versions: Sequence[Version | Patch],
         proposed: Sequence[Candidate],
         *,
-        present: Present,
+        present: VersionPair,
         record: RunRecord,
         timings: dict[str, float],
         learnt: str,
@@ -71,14 +71,14 @@ class AlignmentStore:
         }
 
         def replace(transaction: Transaction) -> int:
-            for patch in (own for own in versions if isinstance(own, Patch)):
+            for patch in (version for version in versions if isinstance(version, Patch)):
                 patch.apply(transaction, name)
             ids = list({version.id for version in versions})
             if transaction.run("count_published", ids=ids)[0]["found"] < len(ids):
                 raise InputError(f"A version of {name} was removed or superseded by another command")
             history = decisions_in(transaction.run("read_decisions", name=name, after=0))
-            standing = Standing(record.applied_to([*history, *intake.decisions]), present)
-            pairs = standing.apply(proposed)
+            review_state = ReviewState(record.applied_to([*history, *intake.decisions]), present)
+            pairs = review_state.apply(proposed)
             mappings = mapped(pairs)
             _write_difference(transaction, pairs, ends)
             run = {
@@ -97,7 +97,7 @@ class AlignmentStore:
                 transaction.run("write_examples", name=name, learnt=learnt, columns=dict(columns))
             if intake.curated:
                 _write_set(transaction, name, intake.curated)
-            transaction.run("reopen_decisions", name=name, reasons=standing.reopened)
+            transaction.run("reopen_decisions", name=name, reasons=review_state.reopened)
             transaction.run("touch_networks", name=name, iris=None)
             return number
 
@@ -120,10 +120,10 @@ class AlignmentStore:
                 iris, stored = iris | more, _pairs_of(transaction, name, iris | more)
             touched = iris.union(*((*c.mapping.pair, *c.mapping.premise) for c in stored))
             about = dict.fromkeys(touched, True)
-            standing = Standing(
+            review_state = ReviewState(
                 decisions_in(transaction.run("read_decisions", name=name, after=0, about=about))
             )
-            pairs = [c for c in standing.apply(as_proposed(stored)) if iris & set(c.mapping.pair)]
+            pairs = [c for c in review_state.apply(as_proposed(stored)) if iris & set(c.mapping.pair)]
             _write_difference(transaction, pairs, ends, list(iris))
             transaction.run("touch_networks", name=name, iris=list(touched))
 
@@ -165,7 +165,7 @@ class AlignmentStore:
         return rows[0] if rows else {"decisions": 0, "disputes": 0}
 
     def proposed(self, name: str) -> list[Candidate]:
-        """Read the current run's mappings and near misses, before review."""
+        """Read the current run's mappings and candidates, before review."""
         pairs = as_proposed(
             map(candidate_from, self._connection.read_whole("read_edges", name=name, candidates=True))
         )
@@ -184,7 +184,7 @@ class AlignmentStore:
         return removals_in(rows[0]["removed"]) if rows and rows[0]["removed"] else []
 
     def pairs_of(self, name: str, iris: Sequence[str]) -> list[Candidate]:
-        """Read the current mappings and near misses that have one of the IRIs at either end."""
+        """Read the current mappings and candidates that have one of the IRIs at either end."""
         return list(
             map(candidate_from, self._connection.read_whole("read_pairs", name=name, iris=list(iris)))
         )

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from ontolace.core.ontology import Entity, Ontology, Version
 from ontolace.cypher.entities import Nodes
 from ontolace.cypher.ontologies import OntologyStore
-from ontolace.model.ontology import Entity, Ontology, Version
 
 
 @dataclass(frozen=True)
-class Comparison:
+class VersionDiff:
     """Says how the nodes of a ``new`` release differ from those of ``base``."""
 
     base: Version
@@ -22,7 +22,7 @@ class Comparison:
     has_digests: bool
 
     @classmethod
-    def of(cls, base: Version, release: Ontology, store: OntologyStore) -> "Comparison":
+    def of(cls, base: Version, release: Ontology, store: OntologyStore) -> "VersionDiff":
         new, stored = Nodes(release), store.digests(base)
         old = stored or Nodes(store.load(base)).digests
         changed = [iri for iri, digest in new.digests.items() if old.get(iri) != digest]

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 import neo4j
 from neo4j import exceptions
 
+from ontolace.core.errors import DatabaseError, InputError, one_line
 from ontolace.cypher.address import Address
-from ontolace.model.errors import DatabaseError, InputError, one_line
 
 Row = dict[str, Any]
 Result = TypeVar("Result")

@@ -3,9 +3,9 @@
 from dataclasses import asdict
 from typing import Any
 
+from ontolace.core.decision import Decision, Verdict
+from ontolace.core.mapping import Relation
 from ontolace.cypher.connection import Row
-from ontolace.model.decision import Decision, Verdict
-from ontolace.model.mapping import Relation
 
 
 def node_of(decision: Decision) -> Row:

@@ -1,4 +1,4 @@
-"""Mappings and near misses as the properties of edges, and as a run's record."""
+"""Mappings and candidates as the properties of edges, and as a run's record."""
 
 import hashlib
 import json
@@ -6,13 +6,15 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 
+from ontolace.core import migrations
+from ontolace.core.conflict import Conflict
+from ontolace.core.mapping import REVIEWS, Candidate, Flag, Mapping, Origin, Outcome, Relation, Status
+from ontolace.core.ontology import EntityKind
 from ontolace.cypher.connection import Row
-from ontolace.model.conflict import Conflict
-from ontolace.model.doubt import UNJUDGED_MAPPED
-from ontolace.model.mapping import REVIEWS, Candidate, Flag, Mapping, Origin, Outcome, Relation, Status
-from ontolace.model.ontology import EntityKind
 
 Edge = tuple[str, str, Row]
+
+_RECORDED = [name for name in Mapping.__slots__ if name not in ("first_score", "unjudged")]
 
 
 def edge_of(candidate: Candidate) -> Edge:
@@ -23,7 +25,7 @@ def edge_of(candidate: Candidate) -> Edge:
     mapping, mapped = candidate.mapping, candidate.is_mapped
     warning, warning_reason = mapping.warning or (None, None)
     properties: Row = {
-        **mapping.evidence,
+        **mapping.numbers,
         "relation": mapping.relation.value,
         "score": mapping.score,
         "origin": mapping.origin,
@@ -65,12 +67,11 @@ def candidate_from(row: Row) -> Candidate:
         relation=Relation(edge["relation"]),
         score=edge.get("score"),
         origin=Origin(edge["origin"]),
-        evidence={key: value for key, value in edge.items() if isinstance(value, float) and key != "score"},
         kind=EntityKind(row["kind"]),
         warning=Flag(edge["warning"], edge["warning_reason"]) if "warning" in edge else None,
         review=Status(edge["status"]) if edge.get("status") in REVIEWS else "",
         premise=tuple(edge.get("premise", ())),
-    )
+    ).with_numbers({key: value for key, value in edge.items() if isinstance(value, float) and key != "score"})
     conflict = Conflict.from_dict(json.loads(edge["conflict"])) if "conflict" in edge else None
     outcome = Outcome(edge.get("outcome", Outcome.MAPPED))
     return Candidate(
@@ -79,7 +80,7 @@ def candidate_from(row: Row) -> Candidate:
 
 
 def record_of(mappings: Iterable[Mapping]) -> bytes:
-    rows = [{name: getattr(mapping, name) for name in Mapping.__slots__} for mapping in mappings]
+    rows = [{name: getattr(m, name) for name in _RECORDED} | {"evidence": m.numbers} for m in mappings]
     return zlib.compress(json.dumps(rows).encode())
 
 
@@ -88,10 +89,10 @@ def mappings_in(record: bytes) -> list[Mapping]:
         kinds = {"relation": Relation, "kind": EntityKind, "origin": Origin, "review": Status}
         typed: Row = {name: row[name] and kind(row[name]) for name, kind in kinds.items()}
         typed["warning"] = row["warning"] and Flag(*row["warning"])
-        typed["premise"] = tuple(row.get("premise", ()))
-        return Mapping(**row | typed)
+        typed["premise"] = tuple(row["premise"])
+        return Mapping(**row | typed).with_numbers(row["evidence"])
 
-    return [mapping(row) for row in json.loads(zlib.decompress(record))]
+    return [mapping(migrations.recorded_mapping(row)) for row in json.loads(zlib.decompress(record))]
 
 
 def removals_of(pairs: Iterable[Candidate]) -> bytes:
@@ -103,7 +104,7 @@ def removals_of(pairs: Iterable[Candidate]) -> bytes:
         }
         | {"edge": {key: value for key, value in edge_of(c)[2].items() if value is not None}}
         for c in pairs
-        if c.outcome == Outcome.REMOVED or (c.mapping.evidence.get(UNJUDGED_MAPPED) and not c.is_mapped)
+        if c.outcome == Outcome.REMOVED or (c.mapping.was_mapped_unjudged and not c.is_mapped)
     ]
     return zlib.compress(json.dumps(rows).encode())
 

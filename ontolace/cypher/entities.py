@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
+from ontolace.core.iri import OBO, words_of
+from ontolace.core.ontology import Entity, EntityKind, Label, LabelKind, Ontology
+from ontolace.core.prefixes import Prefixes
+from ontolace.core.text import normalise
 from ontolace.cypher.connection import Row
 from ontolace.cypher.packing import row_of
-from ontolace.model.iri import OBO, words_of
-from ontolace.model.ontology import Entity, EntityKind, Label, LabelKind, Ontology
-from ontolace.model.prefixes import Prefixes
-from ontolace.model.text import normalise
 
 Link = tuple[str, str, Row]
 

@@ -5,11 +5,11 @@ They are kept apart from decisions, so that nothing takes one for the other.
 
 from collections.abc import Sequence
 
+from ontolace.core.decision import Decision
 from ontolace.cypher.connection import Connection, Transaction
 from ontolace.cypher.decisions import decisions_in, node_of
 from ontolace.cypher.ontologies import batches
 from ontolace.cypher.schema import exclusively
-from ontolace.model.decision import Decision
 
 
 class JudgementStore:

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import psutil
 
+from ontolace.core.errors import DatabaseError, InputError, one_line
+from ontolace.core.files import replacing
+from ontolace.core.java import DETACHED, Jar, java_program, read_lock
 from ontolace.cypher.address import Address
-from ontolace.model.errors import DatabaseError, InputError, one_line
-from ontolace.system.files import replacing
-from ontolace.system.java import DETACHED, Jar, java_program, read_lock
 
 MAIN_CLASS = "org.neo4j.server.CommunityEntryPoint"
 _LOOPBACK = "127.0.0.1"

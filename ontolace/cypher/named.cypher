@@ -191,7 +191,7 @@ WITH partner[0] AS o, collect([s, partner[1], size(partners)]) AS rivals WHERE s
 RETURN rivals[0][0].curie AS subject_id, o.curie AS object_id, rivals[0][1] AS label ORDER BY subject_id
 
 // name: neighbourhood
-// A class with its parents, children, mappings and near misses, as a graph. $class is a label, a CURIE or an IRI.
+// A class with its parents, children, mappings and candidates, as a graph. $class is a label, a CURIE or an IRI.
 MATCH (class:Class) WHERE $class IN [class.iri, class.curie] OR toLower(class.label) = toLower($class)
 MATCH path = (class)-[edge:SUBCLASS_OF|RELATED_TO|MAPS_TO|CANDIDATE]-()
 WHERE coalesce(edge.alignment, $alignment) = $alignment

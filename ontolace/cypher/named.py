@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib import resources
 from typing import Any
 
-from ontolace.model.errors import InputError
+from ontolace.core.errors import InputError
 
 #: A query's parameters of these names may be left out.
 OPTIONAL = {"unmapped", "corpus"}

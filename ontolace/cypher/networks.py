@@ -6,12 +6,12 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from ontolace.core.network import Cluster, Finding, FindingKind, Link, Member, Network
+from ontolace.core.ontology import Version
+from ontolace.core.serialising import as_json
 from ontolace.cypher.connection import Connection, Row, Transaction
 from ontolace.cypher.ontologies import BATCH, batches
 from ontolace.cypher.schema import ensure_indexes, exclusively
-from ontolace.model.network import Cluster, Finding, FindingKind, Link, Member, Network
-from ontolace.model.ontology import Version
-from ontolace.model.serialising import as_json
 
 #: One transaction takes so many batches of changes. More would not fit into the server's default heap.
 _BATCHES = 25_000 // BATCH + 1
@@ -72,10 +72,10 @@ class NetworkStore:
             network=network,
         )
         found = (
-            Finding(**own | {"kind": FindingKind(own["kind"]), "path": tuple(own["path"])})
-            for own in (row["finding"] for row in rows)
+            Finding(**finding | {"kind": FindingKind(finding["kind"]), "path": tuple(finding["path"])})
+            for finding in (row["finding"] for row in rows)
         )
-        return sorted(found, key=lambda own: (own.alignment, own.subject, own.object))
+        return sorted(found, key=lambda item: (item.alignment, item.subject, item.object))
 
     def sizes(self, name: str) -> dict[tuple[str, ...], int]:
         """Count a network's clusters by the ontologies that they join."""
@@ -107,7 +107,7 @@ class NetworkStore:
         """
         new: dict[tuple[str, str], dict[str, Any]] = {
             ("Cluster", "IN_CLUSTER"): {_key(network, cluster.entities): cluster for cluster in clusters},
-            ("Finding", "HAS_FINDING"): {_key(network, own): own for own in findings},
+            ("Finding", "HAS_FINDING"): {_key(network, item): item for item in findings},
         }
         gone = old.difference(*new.values())
         writes = _writes(network.name, gone, old, new)
@@ -138,7 +138,7 @@ def _writes(
 
 
 def _write(network: Network, writes: Sequence[_Write], transaction: Transaction) -> bool:
-    stored = {own.name: own.revision for own in map(_network, transaction.run("list_networks"))}
+    stored = {other.name: other.revision for other in map(_network, transaction.run("list_networks"))}
     if stored.get(network.name) != network.revision:
         return False
     for statement, parameters in writes:

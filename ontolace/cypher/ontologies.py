@@ -8,16 +8,16 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
+from ontolace.core.errors import InputError, OntolaceError
+from ontolace.core.files import replacing
+from ontolace.core.ontology import Entity, LabelKind, Ontology, Version
+from ontolace.core.progress import Tracker
+from ontolace.core.text import normalise
 from ontolace.cypher.connection import Connection, Transaction
 from ontolace.cypher.entities import Nodes, entity_from
 from ontolace.cypher.packing import packed, unpacked
 from ontolace.cypher.schema import exclusively
 from ontolace.cypher.version_rows import Provenance, find_in, publish_version, version_from
-from ontolace.model.errors import InputError, OntolaceError
-from ontolace.model.ontology import Entity, LabelKind, Ontology, Version
-from ontolace.model.progress import Tracker
-from ontolace.model.text import normalise
-from ontolace.system.files import replacing
 
 BATCH = 1000
 #: Reading more entities than this from the graph takes long enough to be worth a copy.
@@ -61,7 +61,9 @@ class OntologyStore:
     def add(self, ontology: Ontology, provenance: Provenance, tracker: Tracker) -> Version:
         """Store a version. Nothing of it is visible until all of it is."""
         self._clear_debris()
-        last = max((own.number for own in self.versions() if own.ontology == provenance.name), default=0)
+        last = max(
+            (version.number for version in self.versions() if version.ontology == provenance.name), default=0
+        )
         version_id = self._stage(ontology, provenance.name, last + 1, tracker)
         with tracker.stage("ingest", f"Publishing {provenance.name}"):
             return exclusively(
@@ -69,7 +71,7 @@ class OntologyStore:
             )
 
     def unpack(self, version: Version, tracker: Tracker) -> None:
-        """Give a version that is kept as a difference its own nodes again, so that a run can stand on it."""
+        """Give a version that is kept as a difference its own nodes again, so that a run can use it."""
         if not self._base_of(version.id):
             return
         self._clear_debris()
@@ -112,9 +114,9 @@ class OntologyStore:
         return dict(self._connection.read("read_digests", id=version.id)[0]["digests"])
 
     def entities(self, version: Version, iris: Sequence[str]) -> list[Entity]:
-        """Read some entities of a version that a run stands on."""
+        """Read some entities of a version that a run uses."""
         found = self._read(version.id, iris)
-        if not any(own.id == version.id and not own.base for own in self.versions()):
+        if not any(stored.id == version.id and not stored.base for stored in self.versions()):
             raise InputError(f"{version} was removed or superseded by another command. Try again")
         return found
 
@@ -138,8 +140,8 @@ class OntologyStore:
                 self._keep_copy(version_id, entities)
                 break
         by_iri = {entity.iri: entity for entity in entities}
-        for own, absent in reversed(differences):
-            by_iri |= {entity.iri: entity for entity in own}
+        for earlier, absent in reversed(differences):
+            by_iri |= {entity.iri: entity for entity in earlier}
             for iri in absent:
                 del by_iri[iri]
         return [by_iri[iri] for iri in sorted(by_iri)]

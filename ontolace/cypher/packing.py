@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable
 from typing import Any
 
-from ontolace.model.ontology import Entity, EntityKind, Label, LabelKind
+from ontolace.core.ontology import Entity, EntityKind, Label, LabelKind
 
 _KINDS = {kind.value: kind for kind in LabelKind}
 _NESTED = ("related", "implied_by")
@@ -37,8 +37,8 @@ def unpacked(content: bytes) -> tuple[list[Entity], list[str]]:
 
 def _entity(plain: list[Any], labels: list[list[str]], lists: dict[str, Any]) -> Entity:
     iri, kind, *more = plain
-    own = tuple([Label(text, _KINDS[role], language) for text, role, language in labels])
+    read_labels = tuple([Label(text, _KINDS[role], language) for text, role, language in labels])
     links: dict[str, Any] = {
         name: tuple(map(tuple, values) if name in _NESTED else values) for name, values in lists.items()
     }
-    return Entity(iri, own, EntityKind(kind), *more, **links)
+    return Entity(iri, read_labels, EntityKind(kind), *more, **links)

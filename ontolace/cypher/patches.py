@@ -1,13 +1,13 @@
 """Stores a release by changing the nodes of the version before it, which then keeps only its difference.
 
-That is possible if no other alignment stands on the old version. It happens in the transaction that publishes
+That is possible if no other alignment uses the old version. It happens in the transaction that publishes
 the new run, so no run ever lacks its nodes.
 """
 
 import uuid
 from dataclasses import dataclass, field
 
-from ontolace.cypher.comparisons import Comparison
+from ontolace.cypher.comparisons import VersionDiff
 from ontolace.cypher.connection import Transaction
 from ontolace.cypher.ontologies import batches
 from ontolace.cypher.packing import packed
@@ -25,7 +25,7 @@ class PatchRefused(Exception):
 class Patch:
     """Turns the nodes of a comparison's base into those of a new version with the ``id``."""
 
-    comparison: Comparison
+    comparison: VersionDiff
     provenance: Provenance
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 

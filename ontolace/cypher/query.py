@@ -9,9 +9,9 @@ from typing import Any
 import neo4j
 from neo4j import exceptions, graph
 
+from ontolace.core.errors import InputError, one_line
+from ontolace.core.serialising import as_frame
 from ontolace.cypher.connection import Connection, Row
-from ontolace.model.errors import InputError, one_line
-from ontolace.model.serialising import as_frame
 
 # Neo4j calls all of these reads, and a read transaction lets them run.
 _REFUSED_OPERATORS = {

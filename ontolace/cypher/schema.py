@@ -3,14 +3,9 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from ontolace.core.errors import DatabaseError
+from ontolace.core.migrations import GRAPH_FORMAT
 from ontolace.cypher.connection import Connection, Transaction, statements
-from ontolace.model.errors import DatabaseError
-
-#: Format 2 adds an alignment's curated set, a run's removals, and further properties of a decision. Format 3
-#: adds networks, machines' verdicts, and versions that are kept as differences. Format 4 adds a mapping's
-#: premise. An earlier format lacks only these, so the first write to it raises the number, and a read-only
-#: one stays as it is.
-FORMAT = 4
 
 Result = TypeVar("Result")
 
@@ -21,9 +16,9 @@ def ensure_schema(connection: Connection) -> None:
     if not stored:
         _set_up(connection)
         connection.write("await_indexes")
-    elif stored[0]["format"] > FORMAT:
+    elif stored[0]["format"] > GRAPH_FORMAT:
         raise DatabaseError(
-            f"The database has format {stored[0]['format']}, and this Ontolace reads up to {FORMAT}: "
+            f"The database has format {stored[0]['format']}, and this Ontolace reads up to {GRAPH_FORMAT}: "
             "upgrade Ontolace"
         )
 
@@ -43,7 +38,7 @@ def exclusively(connection: Connection, work: Callable[[Transaction], Result]) -
 
     def locked(transaction: Transaction) -> Result:
         transaction.run("take_write_lock")
-        transaction.run("raise_format", format=FORMAT)
+        transaction.run("raise_format", format=GRAPH_FORMAT)
         result = work(transaction)
         transaction.run("hide_unused_versions")
         transaction.run("show_used_versions")
@@ -59,7 +54,7 @@ def _indexes() -> list[str]:
 def _set_up(connection: Connection) -> None:
     for name in _indexes():
         _create(connection, name)
-    connection.write("write_format", format=FORMAT, indexes=len(_indexes()))
+    connection.write("write_format", format=GRAPH_FORMAT, indexes=len(_indexes()))
 
 
 def _create(connection: Connection, name: str) -> None:

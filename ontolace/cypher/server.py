@@ -8,13 +8,13 @@ from pathlib import Path
 import psutil
 from filelock import FileLock, Timeout
 
+from ontolace.core.errors import DatabaseError, one_line
+from ontolace.core.files import lack_of_room
+from ontolace.core.java import fetch_jars
+from ontolace.core.progress import Tracker
 from ontolace.cypher.address import Address
 from ontolace.cypher.connection import DatabaseFailed
 from ontolace.cypher.launcher import MAIN_CLASS, Launcher, neo4j_jars
-from ontolace.model.errors import DatabaseError, one_line
-from ontolace.model.progress import Tracker
-from ontolace.system.files import lack_of_room
-from ontolace.system.java import fetch_jars
 
 START_SECONDS = 180
 STOP_SECONDS = 120

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from ontolace.cypher.comparisons import Comparison
+from ontolace.core.ontology import Entity, EntityKind, Version
+from ontolace.cypher.comparisons import VersionDiff
 from ontolace.cypher.connection import Connection, Row
-from ontolace.model.ontology import Entity, EntityKind, Version
 
 IriPair = tuple[str, str]
 
@@ -16,7 +16,7 @@ class Traversal:
     For a release, the queries walk the old version's nodes, and are told which classes have other parents.
     """
 
-    def __init__(self, connection: Connection, sides: Sequence[Version | Comparison]) -> None:
+    def __init__(self, connection: Connection, sides: Sequence[Version | VersionDiff]) -> None:
         self._connection, self._sides = connection, list(map(_parameters, sides))
         self.versions = [side if isinstance(side, Version) else side.base for side in sides]
 
@@ -42,7 +42,7 @@ class Traversal:
         return {*starts, *row["iris"]}
 
 
-def _parameters(side: Version | Comparison) -> Row:
+def _parameters(side: Version | VersionDiff) -> Row:
     """Name a side's nodes, the ``parents`` of each class with other links, and those classes by parent."""
     if isinstance(side, Version):
         return {"id": side.id, "parents": {}, "children": {}}

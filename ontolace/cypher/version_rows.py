@@ -3,8 +3,8 @@
 import json
 from dataclasses import astuple, dataclass
 
+from ontolace.core.ontology import LabelChoice, Ontology, Version
 from ontolace.cypher.connection import Row, Transaction
-from ontolace.model.ontology import LabelChoice, Ontology, Version
 
 
 @dataclass(frozen=True)

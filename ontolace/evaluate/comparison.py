@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from ontolace.core.mapping import Mapping
+from ontolace.core.serialising import Result
 from ontolace.evaluate.metrics import Evaluation
-from ontolace.model.mapping import Mapping
-from ontolace.model.serialising import Result
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,14 @@ class Comparison(Result):
 
     def to_json(self) -> dict[str, Any]:
         result: dict[str, Any] = {"shared": len(self.shared)}
-        for key, own, scores in (
+        for key, only, scores in (
             ("first", self.only_first, self.first),
             ("second", self.only_second, self.second),
         ):
             lists = {True: scores.hits, False: scores.false_positives} if scores else {}
             verdicts = {mapping.claim: right for right, mappings in lists.items() for mapping in mappings}
             fields = ("subject", "subject_label", "relation", "object", "object_label", "score")
-            rows = [{f: getattr(m, f) for f in fields} | {"right": verdicts.get(m.claim)} for m in own]
+            rows = [{f: getattr(m, f) for f in fields} | {"right": verdicts.get(m.claim)} for m in only]
             result |= {key: scores and scores.figures(), f"only_{key}": rows}
         return result
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple, Self
 
-from ontolace.model.iri import is_vocabulary
-from ontolace.model.mapping import Mapping, Relation
-from ontolace.model.ontology import Ontology
-from ontolace.model.serialising import Result
-from ontolace.model.text import normalise
+from ontolace.core.iri import is_vocabulary
+from ontolace.core.mapping import Mapping, Relation
+from ontolace.core.ontology import Ontology
+from ontolace.core.serialising import Result
+from ontolace.core.text import normalise
 
 CALIBRATION_BINS = 10
 _FIGURES = ("precision", "recall", "f1", "recall_plus", "correct", "predicted", "expected", "ignored")

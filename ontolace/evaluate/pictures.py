@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from ontolace.core.files import replacing
 from ontolace.evaluate.metrics import Evaluation
-from ontolace.system.files import replacing
 
 ENDINGS = (".png", ".svg", ".pdf")
 

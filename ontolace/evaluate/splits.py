@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ontolace.model.mapping import Mapping, Relation
+from ontolace.core.mapping import Mapping, Relation
 
 #: In tenths.
 SHARES = {False: {"validation": 1, "test": 9}, True: {"train": 2, "validation": 1, "test": 7}}
@@ -18,8 +18,8 @@ def split(reference: Iterable[Mapping], semi_supervised: bool, seed: int) -> dic
     random.Random(seed).shuffle(pairs)
     parts, tenths = {}, 0
     for name, share in SHARES[semi_supervised].items():
-        own = set(pairs[len(pairs) * tenths // 10 : len(pairs) * (tenths + share) // 10])
-        marked = [m if m.pair in own else replace(m, relation=Relation.UNKNOWN) for m in rows]
-        parts[name] = [m for m in marked if m.pair in own or name != "train"]
+        part = set(pairs[len(pairs) * tenths // 10 : len(pairs) * (tenths + share) // 10])
+        marked = [m if m.pair in part else replace(m, relation=Relation.UNKNOWN) for m in rows]
+        parts[name] = [m for m in marked if m.pair in part or name != "train"]
         tenths += share
     return parts

@@ -8,13 +8,13 @@ from xml.etree import ElementTree
 from xml.parsers import expat
 from xml.sax.saxutils import escape, quoteattr
 
+from ontolace.core.decision import Verdict
+from ontolace.core.errors import InputError
+from ontolace.core.iri import RDF, XSD
+from ontolace.core.mapping_set import MappingSet, Statement
+from ontolace.core.parsers.xml import parsing_xml, resolved
 from ontolace.exchange.relations import relation_named
-from ontolace.exchange.rows import Rows
-from ontolace.model.decision import Verdict
-from ontolace.model.errors import InputError
-from ontolace.model.iri import RDF, XSD
-from ontolace.model.mapping_set import MappingSet, Statement
-from ontolace.system.xml import parsing_xml, resolved
+from ontolace.exchange.rows import MappingCollector
 
 _ALIGN = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"
 _BASE = "{http://www.w3.org/XML/1998/namespace}base"
@@ -24,7 +24,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 def read_alignment(file: IO[bytes]) -> MappingSet | None:
     """Return None for other XML. Tools disagree on the namespace, so only local names count."""
-    rows, is_alignment, cells, bases = Rows(), False, 0, [""]
+    rows, is_alignment, cells, bases = MappingCollector(), False, 0, [""]
     statements = []
     with parsing_xml():
         for event, element in ElementTree.iterparse(file, ("start", "end")):

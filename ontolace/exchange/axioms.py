@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from ontolace.core.errors import ContentError
+from ontolace.core.iri import OWL, RDFS, SKOS, is_vocabulary, namespace_of
+from ontolace.core.mapping_set import MappingSet, Refusal
+from ontolace.core.parsers.rdf import Literal, Triple
+from ontolace.core.prefixes import STANDARD_PREFIXES
 from ontolace.exchange.identifiers import Curies
 from ontolace.exchange.records import fields_in, read_records
 from ontolace.exchange.relations import relation_named
-from ontolace.model.errors import ContentError
-from ontolace.model.iri import OWL, RDFS, SKOS, is_vocabulary, namespace_of
-from ontolace.model.mapping_set import MappingSet, Refusal
-from ontolace.model.prefixes import STANDARD_PREFIXES
-from ontolace.system.rdf import Literal, Triple
 
 _SSSOM = STANDARD_PREFIXES["sssom"]
 _ANNOTATED = tuple(f"{OWL}annotated{part}" for part in ("Source", "Property", "Target"))
@@ -49,7 +49,11 @@ def read_axioms(triples: Iterable[Triple], for_review: bool) -> MappingSet:
                 )
     if about and not (stated or described or is_sssom):
         raise ContentError("this RDF has no mappings: no Alignment element, SKOS match or OWL equivalence")
-    axioms = [own for own in stated if not (own[1].startswith(SKOS) or (is_sssom and own in described))]
+    axioms = [
+        statement
+        for statement in stated
+        if not (statement[1].startswith(SKOS) or (is_sssom and statement in described))
+    ]
     if 2 * sum(map(_is_internal, axioms)) > len(axioms):
         raise ContentError("this is an ontology, not a file of mappings: its axioms relate its own classes")
     records, refused = [], []

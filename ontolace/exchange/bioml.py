@@ -3,8 +3,8 @@
 import csv
 from typing import IO
 
-from ontolace.model.mapping import Relation
-from ontolace.model.mapping_set import MappingSet
+from ontolace.core.mapping import Relation
+from ontolace.core.mapping_set import MappingSet
 
 
 def write_bioml(mappings: MappingSet, out: IO[str]) -> None:

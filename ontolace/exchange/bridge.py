@@ -2,13 +2,13 @@
 
 from typing import IO
 
+from ontolace.core.iri import XSD
+from ontolace.core.mapping import Mapping, Relation
+from ontolace.core.mapping_set import MappingSet
+from ontolace.core.ontology import EntityKind
+from ontolace.core.prefixes import OBO_ONLY, STANDARD_PREFIXES
 from ontolace.exchange.alignment_rdf import xml_attribute, xml_text
 from ontolace.exchange.relations import SKOS_PREDICATES
-from ontolace.model.iri import XSD
-from ontolace.model.mapping import Mapping, Relation
-from ontolace.model.mapping_set import MappingSet
-from ontolace.model.ontology import EntityKind
-from ontolace.model.prefixes import OBO_ONLY, STANDARD_PREFIXES
 
 OWL_TYPES = {
     EntityKind.CLASS: "owl:Class",

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ontolace.model.errors import ContentError
-from ontolace.system.files import open_bytes, opening_of, reading, replacing
-from ontolace.system.tables import find_layout, rows_in, text_in
+from ontolace.core.errors import ContentError
+from ontolace.core.files import reading, replacing
+from ontolace.core.parsers.tables import find_layout, read_lines, rows_in
 
 _COLUMNS = ("srcentity", "tgtentity", "tgtcandidates")
 _NO_MATCH = "UnMatched"
@@ -24,9 +24,7 @@ class CandidateList(NamedTuple):
 
 def read_candidate_lists(path: Path) -> list[CandidateList]:
     with reading(path):
-        opening_of(path)
-        with open_bytes(path) as file:
-            lines = text_in(file, []).readlines()
+        lines = read_lines(path, [])
         if not (layout := find_layout(lines, {name: [name] for name in _COLUMNS}, set(_COLUMNS[::2]))):
             raise ContentError("candidate lists need the columns SrcEntity and TgtCandidates")
         found = []

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ontolace.model.curated import Cells
+from ontolace.core.curated import Cells
 
 CARDINALITY = "mapping_cardinality"
 
@@ -27,7 +27,7 @@ def cardinalities(rows: Sequence[Cells], scope: Sequence[str]) -> list[str]:
     found = []
     for row, slots in zip(rows, scopes, strict=True):
         if any(unmatched := _unmatched(row)):
-            found.append(":".join("0" if own else "1" for own in unmatched))
+            found.append(":".join("0" if alone else "1" for alone in unmatched))
         else:
             found.append(":".join("n" if len(partners[end]) > 1 else "1" for end in ends(row, slots)[::-1]))
     return found

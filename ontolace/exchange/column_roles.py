@@ -4,13 +4,13 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 
+from ontolace.core.decision import Verdict
+from ontolace.core.errors import ContentError, one_line
+from ontolace.core.parsers.tables import heading
 from ontolace.exchange.relations import relation_named
 from ontolace.exchange.rows import score_in
 from ontolace.exchange.slots import ROW_SLOTS
 from ontolace.exchange.verdicts import VERDICT_WORDS
-from ontolace.model.decision import Verdict
-from ontolace.model.errors import ContentError, one_line
-from ontolace.system.tables import heading
 
 #: The cells of each column, by its heading.
 Columns = Mapping[str, Sequence[str]]

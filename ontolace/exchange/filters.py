@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from warnings import warn
 
-from ontolace.model.decision import Decision, Verdict
-from ontolace.model.errors import InputError, OntolaceWarning
-from ontolace.model.mapping import Status
-from ontolace.model.mapping_set import MappingSet
-from ontolace.model.standing import Standing
+from ontolace.core.decision import Decision, Verdict
+from ontolace.core.errors import InputError, OntolaceWarning
+from ontolace.core.mapping import Status
+from ontolace.core.mapping_set import MappingSet
+from ontolace.core.review_state import ReviewState
 
 
 def check_filters(statuses: Collection[str], min_score: float) -> None:
@@ -29,10 +29,10 @@ def filtered(found: MappingSet, statuses: Collection[str], min_score: float) -> 
         if m.status in wanted and (m.weight >= min_score or m.review == Status.ACCEPTED)
     ]
     claims, mapped = ({mapping.claim for mapping in mappings} for mappings in (kept, found.mappings))
-    standing = Standing(found.decisions)
+    review_state = ReviewState(found.decisions)
 
     def status_of(decision: Decision) -> Status:
-        is_disputed = decision.verdict is Verdict.ACCEPT or standing.is_contested(decision)
+        is_disputed = decision.verdict is Verdict.ACCEPT or review_state.is_contested(decision)
         return Status.DISPUTED if is_disputed else Status.REJECTED
 
     decisions = [
@@ -43,8 +43,8 @@ def filtered(found: MappingSet, statuses: Collection[str], min_score: float) -> 
 
 def undisputed(found: MappingSet, path: Path) -> MappingSet:
     """Leave out all that reviewers disagree on, and warn of it. A reader of ``path`` would pick a side."""
-    standing = Standing(found.decisions)
-    contested = {decision.id: decision for decision in found.decisions if standing.is_contested(decision)}
+    review_state = ReviewState(found.decisions)
+    contested = {decision.id: decision for decision in found.decisions if review_state.is_contested(decision)}
     pairs = {d.ends for d in contested.values() if d.object}
     pairs |= {frozenset(m.pair) for m in found.mappings if m.review == Status.DISPUTED}
     if pairs:

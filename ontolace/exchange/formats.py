@@ -8,6 +8,17 @@ from pathlib import Path
 from typing import IO
 from warnings import warn
 
+from pyoxigraph import RdfFormat
+
+from ontolace.core.decision import Verdict
+from ontolace.core.errors import InputError, OntolaceWarning
+from ontolace.core.files import open_bytes, opening_of, reading, replacing
+from ontolace.core.mapping import Mapping, Relation
+from ontolace.core.mapping_set import MappingSet
+from ontolace.core.ontology import Ontology
+from ontolace.core.parsers.rdf import plain_turtle, plain_xml, triples_in
+from ontolace.core.parsers.tables import decoded
+from ontolace.core.parsers.xml import looks_like_xml
 from ontolace.exchange.alignment_rdf import cell_lines, read_alignment, write_alignment
 from ontolace.exchange.axioms import read_axioms
 from ontolace.exchange.bioml import write_bioml
@@ -21,15 +32,6 @@ from ontolace.exchange.sssom_table import SssomTable
 from ontolace.exchange.tables import read_table
 from ontolace.exchange.verdicts import write_sheet
 from ontolace.exchange.xrefs import write_xrefs
-from ontolace.model.decision import Verdict
-from ontolace.model.errors import InputError, OntolaceWarning
-from ontolace.model.mapping import Mapping, Relation
-from ontolace.model.mapping_set import MappingSet
-from ontolace.model.ontology import Ontology
-from ontolace.system.files import open_bytes, opening_of, reading, replacing
-from ontolace.system.rdf import RdfFormat, plain_turtle, plain_xml, triples_in
-from ontolace.system.tables import decoded
-from ontolace.system.xml import looks_like_xml
 
 NOT_HELD = "the Alignment format has no relation for skos:relatedMatch"
 _BASE = "https://ontolace.invalid/mappings"
@@ -152,7 +154,7 @@ def held_by(path: Path, mappings: Sequence[Mapping]) -> tuple[Mapping, ...]:
 
 def write_subset(mappings: MappingSet, original: MappingSet, path: Path) -> bool:
     """From SSSOM to SSSOM, only leave rows out, so that all else stays. Say whether that was possible."""
-    claims, stated = ({m.claim for m in own.mappings} for own in (mappings, original))
+    claims, stated = ({m.claim for m in compared.mappings} for compared in (mappings, original))
     table = SssomTable(original) if original.content and is_sssom(path) and claims <= stated else None
     if not (table and table.is_standard):
         write_mappings(mappings, path)

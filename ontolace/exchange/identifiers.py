@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, cached_property
 
-from ontolace.model.errors import ContentError
-from ontolace.model.iri import is_iri
-from ontolace.model.people import Person
-from ontolace.model.prefixes import STANDARD_PREFIXES, Expander, Prefixes
+from ontolace.core.errors import ContentError
+from ontolace.core.iri import is_iri
+from ontolace.core.people import Person
+from ontolace.core.prefixes import STANDARD_PREFIXES, Expander, Prefixes
 
 
 class Curies:

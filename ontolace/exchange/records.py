@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+from ontolace.core.decision import Decision, Verdict
+from ontolace.core.errors import ContentError
+from ontolace.core.mapping import Claim
+from ontolace.core.mapping_set import MappingSet, Refusal, Statement
+from ontolace.core.parsers.tables import heading
 from ontolace.exchange.identifiers import Curies
 from ontolace.exchange.relations import NO_TERM, relation_named
-from ontolace.exchange.rows import Rows
+from ontolace.exchange.rows import MappingCollector
 from ontolace.exchange.verdicts import decision_in
-from ontolace.model.decision import Decision, Verdict
-from ontolace.model.errors import ContentError
-from ontolace.model.mapping import Claim
-from ontolace.model.mapping_set import MappingSet, Refusal, Statement
-from ontolace.system.tables import heading
 
 #: The names that each field of a record goes by.
 HEADINGS = {
@@ -123,7 +123,7 @@ def read_records(
     read = [_Row.of(place, cells, curies, is_sheet) for place, cells in records]
     decisions = [one for row in read if row.decision for one in signed(row.decision, row.cells, curies)]
     denied = {decision.claim for decision in decisions if decision.verdict is Verdict.REJECT}
-    rows, notes = Rows(), list[str]()
+    rows, notes = MappingCollector(), list[str]()
     for left_out in refused:
         rows.skip(left_out.place, left_out.reason)
     for row in read:
@@ -168,7 +168,7 @@ def signed(
         [part.strip() for part in fields[key].split("|") if part.strip()] for key in (role, f"{role}_id")
     )
     people = [
-        *((own, curies.reference(own)) for own in ids),
+        *((identifier, curies.reference(identifier)) for identifier in ids),
         *((name, "") for name in names if name not in ids),
     ]
     return [replace(decision, reviewer=name, reviewer_id=iri) for name, iri in people] or [decision]

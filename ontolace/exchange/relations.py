@@ -2,8 +2,8 @@
 
 import re
 
-from ontolace.model.mapping import Relation
-from ontolace.model.prefixes import STANDARD_PREFIXES
+from ontolace.core.mapping import Relation
+from ontolace.core.prefixes import STANDARD_PREFIXES
 
 NO_TERM = STANDARD_PREFIXES["sssom"] + "NoTermFound"
 #: skos:broadMatch says that the object is the broader one.

@@ -3,10 +3,10 @@
 import csv
 from typing import IO
 
+from ontolace.core.mapping_set import MappingSet
 from ontolace.exchange.bridge import OWL_TYPES
 from ontolace.exchange.relations import SKOS_PREDICATES
 from ontolace.exchange.spreadsheet import as_text
-from ontolace.model.mapping_set import MappingSet
 
 
 def write_template(mappings: MappingSet, out: IO[str]) -> None:

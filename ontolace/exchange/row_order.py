@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import product
 from typing import Any
 
-from ontolace.model.curated import Cells
+from ontolace.core.curated import Cells
 
 #: A table counts as sorted if this share of its rows is in order.
 LEAST_SORTED = 0.8

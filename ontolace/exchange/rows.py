@@ -3,15 +3,15 @@
 import math
 from collections import defaultdict
 
+from ontolace.core.errors import ContentError
+from ontolace.core.mapping import Mapping, Origin
+from ontolace.core.mapping_set import MappingSet, Refusal
 from ontolace.exchange.relations import relation_named
-from ontolace.model.errors import ContentError
-from ontolace.model.mapping import Mapping, Origin
-from ontolace.model.mapping_set import MappingSet, Refusal
 
 _NAMED = 10
 
 
-class Rows:
+class MappingCollector:
     def __init__(self) -> None:
         self._mappings: list[Mapping] = []
         self._refused: list[Refusal] = []

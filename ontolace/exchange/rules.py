@@ -3,11 +3,11 @@
 from collections import defaultdict
 from pathlib import Path
 
-from ontolace.model.errors import ContentError
-from ontolace.model.rules import Rule, RuleKind
-from ontolace.model.text import collapse
-from ontolace.system.files import open_bytes, reading
-from ontolace.system.tables import find_layout, heading, rows_in, text_in
+from ontolace.core.errors import ContentError
+from ontolace.core.files import reading
+from ontolace.core.parsers.tables import find_layout, heading, read_lines, rows_in
+from ontolace.core.rules import Rule, RuleKind
+from ontolace.core.text import collapse
 
 MAX_RULES = 10_000
 _HEADINGS = {
@@ -20,8 +20,8 @@ _HEADINGS = {
 def read_rules(path: Path) -> tuple[tuple[Rule, ...], list[str]]:
     """Return the rules, and warnings."""
     warnings: list[str] = []
-    with reading(str(path)), open_bytes(path) as file:
-        lines = text_in(file, warnings).readlines()
+    with reading(path):
+        lines = read_lines(path, warnings)
         if not (layout := find_layout(lines, _HEADINGS, {"rule", "text"})):
             raise ContentError("a table of rules needs the columns rule, text and same_as")
         found: dict[Rule, int] = {}

@@ -2,9 +2,9 @@
 
 from typing import IO
 
+from ontolace.core.iri import SKOS, iri_reference
+from ontolace.core.mapping_set import MappingSet
 from ontolace.exchange.relations import SKOS_PREDICATES
-from ontolace.model.iri import SKOS, iri_reference
-from ontolace.model.mapping_set import MappingSet
 
 
 def write_skos(mappings: MappingSet, out: IO[str]) -> None:

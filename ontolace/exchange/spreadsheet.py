@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import IO
 
-from ontolace.system.files import replacing
+from ontolace.core.files import replacing
 
 ENDINGS = (".csv", ".tsv")
 

@@ -9,13 +9,13 @@ from typing import IO, Any, NamedTuple
 
 import yaml
 
+from ontolace.core.decision import Decision, Verdict
+from ontolace.core.mapping import Claim, Mapping, Origin
+from ontolace.core.mapping_set import MappingSet, Slots
+from ontolace.core.people import ORCID, Person
+from ontolace.core.prefixes import STANDARD_PREFIXES, Prefixes
 from ontolace.exchange.relations import NO_TERM, SKOS_PREDICATES
 from ontolace.exchange.slots import LISTS, OF_A_TOOL, SIGNERS
-from ontolace.model.decision import Decision, Verdict
-from ontolace.model.mapping import Claim, Mapping, Origin
-from ontolace.model.mapping_set import MappingSet, Slots
-from ontolace.model.people import ORCID, Person
-from ontolace.model.prefixes import STANDARD_PREFIXES, Prefixes
 
 _SEMAPV = STANDARD_PREFIXES["semapv"]
 MANUAL = _SEMAPV + "ManualMappingCuration"
@@ -90,13 +90,13 @@ def found_slots(mapping: Mapping, mappings: MappingSet) -> Slots:
     # A given mapping has the score 1 only so that repair spares it.
     score = "" if mapping.score is None or mapping.origin == Origin.KNOWN else str(mapping.score)
     justification = _JUSTIFICATIONS.get(mapping.origin, COMPOSITE)
-    own: Slots = {
+    row_slots: Slots = {
         "mapping_justification": (justification,),
         "confidence": score,
         "mapping_date": mappings.date,
     }
     tool = {} if mapping.origin in (Origin.IMPORTED, Origin.KNOWN, Origin.REVIEW) else tool_slots()
-    return own | tool | mappings.slots.get((mapping.claim, True), {})
+    return row_slots | tool | mappings.slots.get((mapping.claim, True), {})
 
 
 def decided_slots(decisions: Sequence[Decision], has_ids: bool = True) -> Slots:
@@ -142,25 +142,28 @@ def rows_of(mappings: MappingSet) -> Iterator[Slots]:
             yield claim_slots(mapping) | found_slots(mapping, mappings)
     for (claim, holds), decisions in groups.items():
         given = mappings.slots.get((claim, holds), {})
-        own = decided_slots([d for d in decisions if not (given and d.file)] or decisions)
+        row_slots = decided_slots([d for d in decisions if not (given and d.file)] or decisions)
         if given and all(decision.file for decision in decisions):
-            own = {"mapping_justification": (MANUAL,), "mapping_date": own["mapping_date"]} | given
+            row_slots = {
+                "mapping_justification": (MANUAL,),
+                "mapping_date": row_slots["mapping_date"],
+            } | given
         elif given.get("mapping_justification") == (MANUAL,) or any(map(given.get, SIGNERS)):
             # A curator's row keeps its author and date when someone reviews it.
             marks = {"reviewer_label": "|", "comment": "; "}
             texts = {
-                s: mark.join(map(str, filter(None, dict.fromkeys((given.get(s), own[s])))))
+                s: mark.join(map(str, filter(None, dict.fromkeys((given.get(s), row_slots[s])))))
                 for s, mark in marks.items()
             }
-            ids = tuple(dict.fromkeys((*given.get("reviewer_id", ()), *own["reviewer_id"])))
-            own = (
-                {"mapping_date": own["mapping_date"], "mapping_justification": (MANUAL,)}
+            ids = tuple(dict.fromkeys((*given.get("reviewer_id", ()), *row_slots["reviewer_id"])))
+            row_slots = (
+                {"mapping_date": row_slots["mapping_date"], "mapping_justification": (MANUAL,)}
                 | given
                 | texts
                 | {"reviewer_id": ids}
             )
         mapping = replace(decisions[-1].mapping, object=claim[1] or NO_TERM)
-        yield claim_slots(mapping) | own | {"predicate_modifier": "" if holds else "Not"}
+        yield claim_slots(mapping) | row_slots | {"predicate_modifier": "" if holds else "Not"}
 
 
 def claim_slots(mapping: Mapping) -> Slots:

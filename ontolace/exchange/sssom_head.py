@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from ontolace.model.errors import ContentError
+from ontolace.core.errors import ContentError
 
 _CURIE_MAP = re.compile(r"(?m)^( *)curie_map:.*\n(?:\1 +.*\n|\n)*")
 _ENTRY = re.compile(r"""(?P<start>[#\s]*)["']?(?P<prefix>[\w.\-]+)["']?:\s+(?P<quote>["']?)\S""")
@@ -68,7 +68,10 @@ def with_prefix(lines: Sequence[str], prefix: str, space: str) -> list[str]:
     place, quote = next(later, model + 1), entries[model]["quote"]
     end = lines[first][len(lines[first].rstrip()) :]
     line = f"{entries[model]['start']}{key}: {quote + space + quote if quote else value}{end}"
-    above = [own if own.endswith(("\n", "\r")) else own + end for own in lines[:place]]
+    above = [
+        earlier_line if earlier_line.endswith(("\n", "\r")) else earlier_line + end
+        for earlier_line in lines[:place]
+    ]
     return [*above, line, *lines[place:]]
 
 

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any
 
+from ontolace.core.errors import ContentError
+from ontolace.core.mapping_set import MappingSet
+from ontolace.core.prefixes import STANDARD_PREFIXES
 from ontolace.exchange.identifiers import Curies
 from ontolace.exchange.records import fields_in, read_records
 from ontolace.exchange.slots import LISTS, NUMBERS, ROW_SLOTS, SET_SLOTS
 from ontolace.exchange.sssom import Document, document_of
-from ontolace.model.errors import ContentError
-from ontolace.model.mapping_set import MappingSet
-from ontolace.model.prefixes import STANDARD_PREFIXES
 
 
 def read_json(file: IO[bytes], for_review: bool, curies: Callable[[dict[str, str]], Curies]) -> MappingSet:
@@ -24,9 +24,16 @@ def read_json(file: IO[bytes], for_review: bool, curies: Callable[[dict[str, str
     if not (isinstance(items, list) and all(isinstance(item, dict) for item in items)):
         raise ContentError('this JSON is no SSSOM: it needs a list of "mappings"')
     # As JSON-LD, a set has its prefixes in the context.
-    maps = [own for own in (document.get("@context"), document.get("curie_map")) if isinstance(own, dict)]
+    maps = [
+        declared
+        for declared in (document.get("@context"), document.get("curie_map"))
+        if isinstance(declared, dict)
+    ]
     prefixes = {
-        p: _text(space) for own in maps for p, space in own.items() if "://" in _text(space) and p[:1] != "@"
+        p: _text(space)
+        for declared in maps
+        for p, space in declared.items()
+        if "://" in _text(space) and p[:1] != "@"
     }
     records = (
         (f"mapping {number}", fields_in({slot: _text(value) for slot, value in item.items()}))

@@ -9,6 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import count
 
+from ontolace.core.curated import Cells
+from ontolace.core.errors import ContentError
+from ontolace.core.mapping_set import MappingSet, Statement
+from ontolace.core.parsers.tables import decoded, find_layout, heading, rows_in
 from ontolace.exchange.cardinality import CARDINALITY, cardinalities
 from ontolace.exchange.identifiers import Curies
 from ontolace.exchange.records import HEADINGS
@@ -16,16 +20,12 @@ from ontolace.exchange.row_order import places
 from ontolace.exchange.slots import OF_A_TOOL, ROW_SLOTS, SET_SLOTS
 from ontolace.exchange.sssom import MANUAL, TOOL, Document
 from ontolace.exchange.sssom_head import read_metadata, read_prefixes, with_prefix, without_slot, yaml_in
-from ontolace.model.curated import Cells
-from ontolace.model.errors import ContentError
-from ontolace.model.mapping_set import MappingSet, Statement
-from ontolace.system.tables import decoded, find_layout, heading, rows_in
 
 _SLOTS = {heading(slot): slot for slot in ROW_SLOTS}
 
 
 @dataclass(eq=False)
-class Row:
+class SssomRow:
     """``raw`` are the cells as they are written, with any quotation marks, and ``end`` is the line's end.
 
     A blank line or a comment has no ``statement``, and neither has a row that was added.
@@ -55,7 +55,7 @@ class SssomTable:
         self._body = self._rows(
             lines, layout.start, {first: last for first, last, _ in rows_in(lines, layout)}, found
         )
-        self._added: list[Row] = []
+        self._added: list[SssomRow] = []
         #: The rows that the file had, in its order.
         self.rows = [row for row in self._body if row.statement]
         self._quotes_all = all(
@@ -78,12 +78,12 @@ class SssomTable:
             and is_clean
         )
 
-    def cells(self, row: Row) -> Cells:
+    def cells(self, row: SssomRow) -> Cells:
         """Read a row. Of two columns with one name, the first counts."""
         values = [*map(_unquoted, row.raw), *[""] * len(self.columns)]
         return dict(reversed(list(zip(self.columns, values, strict=False))))
 
-    def change(self, row: Row, cells: Cells) -> None:
+    def change(self, row: SssomRow, cells: Cells) -> None:
         """Write those of the cells that the table has columns for, and that differ."""
         now = self.cells(row)
         for column, value in cells.items():
@@ -92,15 +92,17 @@ class SssomTable:
                 row.raw += [self._quoted("")] * (place + 1 - len(row.raw))
                 row.raw[place] = self._quoted(value)
 
-    def add(self, cells: Cells) -> Row:
+    def add(self, cells: Cells) -> SssomRow:
         """Add a row. Where the others have a ``record_id``, it gets one that no other branch will choose."""
         if self._record_space is not None and not cells.get("record_id"):
             digests = (hashlib.sha256(repr((n, sorted(cells.items()))).encode()) for n in count())
             ids = (self._record_space + digest.hexdigest()[:16] for digest in digests)
-            cells = cells | {"record_id": next(own for own in ids if own not in self._record_ids)}
+            cells = cells | {
+                "record_id": next(record_id for record_id in ids if record_id not in self._record_ids)
+            }
             self._record_ids.add(cells["record_id"])
         self._added.append(
-            Row([self._quoted(cells.get(column, "")) for column in self.columns], self._line_end)
+            SssomRow([self._quoted(cells.get(column, "")) for column in self.columns], self._line_end)
         )
         return self._added[-1]
 
@@ -115,7 +117,7 @@ class SssomTable:
             self.columns.append(slot)
             self.new_columns.append(slot)
 
-    def tool_of(self, row: Row) -> Cells:
+    def tool_of(self, row: SssomRow) -> Cells:
         """Give what the head says of the tool that found a row, unless the row says that itself."""
         cells = self.cells(row)
         is_manual = self.curies.reference(cells.get("mapping_justification", "")) == MANUAL
@@ -125,7 +127,7 @@ class SssomTable:
         said = {slot: self.metadata[slot] for slot in self._tool_slots if not cells.get(slot)}
         return {slot: "|".join(v) if isinstance(v, list) else str(v) for slot, v in said.items()}
 
-    def move_tool_into_rows(self, spared: Collection[Row]) -> None:
+    def move_tool_into_rows(self, spared: Collection[SssomRow]) -> None:
         """Keep what the head says of a tool from holding for the rows that are written from now on.
 
         The ``spared`` rows are known not to be that tool's.
@@ -193,10 +195,12 @@ class SssomTable:
     @cached_property
     def _record_space(self) -> str | None:
         """How most rows' ids begin, up to the end of their prefix or namespace."""
-        starts = Counter(re.sub(r"[^:/#]*$", "", own) for own in sorted(self._record_ids) if own)
+        starts = Counter(
+            re.sub(r"[^:/#]*$", "", record_id) for record_id in sorted(self._record_ids) if record_id
+        )
         return starts.most_common(1)[0][0] if starts else None
 
-    def _counted(self) -> dict[Row, str]:
+    def _counted(self) -> dict[SssomRow, str]:
         """Work out each row's cardinality, if the table has a column for that."""
         if CARDINALITY not in self.columns:
             return {}
@@ -224,7 +228,7 @@ class SssomTable:
             [*head, *(self._delimiter.join(row.raw) + end for row, end in zip(rows, ends, strict=True))]
         )
 
-    def _ordered(self) -> list[Row]:
+    def _ordered(self) -> list[SssomRow]:
         """List the lines below the header, with the new rows in their places. Renew the cardinalities."""
         before, self._cardinalities = self._cardinalities, self._counted()
         for row, value in self._cardinalities.items():
@@ -234,7 +238,7 @@ class SssomTable:
         sorted_in = places(list(map(self.cells, kept)), list(map(self.cells, added))) if added else None
         # To go below a last line that has no line end would be to change that line too.
         last = len(kept) - bool(kept and not kept[-1].end)
-        above: dict[Row | None, list[Row]] = defaultdict(list)
+        above: dict[SssomRow | None, list[SssomRow]] = defaultdict(list)
         wanted = sorted_in or [(last, number) for number in range(len(added))]
         for (place, _), row in sorted(zip(wanted, added, strict=True), key=lambda item: item[0]):
             above[kept[place] if place < len(kept) else None].append(row)
@@ -243,7 +247,9 @@ class SssomTable:
             found += [*above.get(row, ()), row, *above[None] * (row is kept[-1] if kept else False)]
         return found
 
-    def _rows(self, lines: list[str], start: int, last_lines: dict[int, int], found: MappingSet) -> list[Row]:
+    def _rows(
+        self, lines: list[str], start: int, last_lines: dict[int, int], found: MappingSet
+    ) -> list[SssomRow]:
         statements, rows, number = {s.line: s for s in found.statements}, [], start + 1
         while number <= len(lines):
             last = last_lines.get(number, number)
@@ -251,14 +257,14 @@ class SssomTable:
             number = last + 1
         return rows
 
-    def _row(self, text: str, statement: Statement | None = None) -> Row:
+    def _row(self, text: str, statement: Statement | None = None) -> SssomRow:
         body = text.removesuffix("\n").removesuffix("\r")
         split = (
             partial(self._cell.findall, body + self._delimiter)
             if '"' in body
             else partial(body.split, self._delimiter)
         )
-        return Row(split(), text[len(body) :], statement)
+        return SssomRow(split(), text[len(body) :], statement)
 
     def _quoted(self, value: str) -> str:
         # A decision is one line, whatever its comment holds.

@@ -11,13 +11,13 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any, NoReturn
 
+from ontolace.core.errors import ContentError, InputError, one_line
+from ontolace.core.files import open_bytes, reading, replacing
+from ontolace.core.parsers.tables import DELIMITERS, TITLE_LINES, heading, read_lines, records_in
 from ontolace.exchange.spreadsheet import as_text
-from ontolace.model.errors import ContentError, InputError, one_line
-from ontolace.system.files import open_bytes, opening_of, reading, replacing
-from ontolace.system.tables import DELIMITERS, heading, text_in
 
 ENDINGS = (".csv", ".tsv", ".xlsx")
-_TITLE_LINES, _MOST_COLUMNS = 20, 16_384
+_MOST_COLUMNS = 16_384
 #: One of the added columns says what the others answer.
 _QUESTION = "for"
 #: A signed number or word, such as -80 or +ve, calls nothing in a spreadsheet, and so stays as it is.
@@ -88,14 +88,16 @@ class StringTable:
         headings += [start + name for name in answers if start + name not in headings]
         if is_workbook and len(headings) > _MOST_COLUMNS:
             raise InputError(f"{self.path}: the sheet has no free columns, as when a whole row is merged")
-        columns = [(headings.index(start + name), (start + name, *own)) for name, own in answers.items()]
-        added = ((row, at, cell) for at, own in columns for row, cell in enumerate(own, self.header))
+        columns = [
+            (headings.index(start + name), (start + name, *values)) for name, values in answers.items()
+        ]
+        added = ((row, at, cell) for at, values in columns for row, cell in enumerate(values, self.header))
         with replacing(path) as scratch:
             if sheet:
                 sheet.write(added, scratch)
             elif is_workbook:
-                own = ((r, c, value) for r, row in enumerate(self.rows) for c, value in enumerate(row))
-                write_new((*own, *added), scratch)
+                given = ((r, c, value) for r, row in enumerate(self.rows) for c, value in enumerate(row))
+                write_new((*given, *added), scratch)
             else:
                 rows = [row + [""] * (len(headings) - len(row)) for row in self.rows[self.header :]]
                 for row, place, value in added:
@@ -124,9 +126,7 @@ def read_strings(path: Path, column: str | None, sheet: str | None = None) -> St
                 return _read_workbook(path, column, sheet)
         if sheet is not None:
             raise ContentError("it is no workbook, and so has no sheets")
-        opening_of(path)
-        with open_bytes(path) as file:
-            lines = text_in(file, warnings).readlines()
+        lines = read_lines(path, warnings)
         if column is None and path.suffix.lower() == ".txt":
             return StringTable(path, [["text"], *([line.rstrip("\n")] for line in lines)], 0, 0)
         rows = _parsed(lines, delimiter := _delimiter(lines, column))
@@ -141,25 +141,25 @@ def _read_workbook(path: Path, column: str | None, name: str | None) -> StringTa
 
     every = read_sheets(path)
     if name is None:
-        sheets = [own for own in every if own.rows and not own.is_hidden]
-    elif not (sheets := [own for own in every if own.name.strip().lower() == name.strip().lower()]):
-        raise ContentError(f"there is no sheet {name!r}; it has {', '.join(own.name for own in every)}")
+        sheets = [each for each in every if each.rows and not each.is_hidden]
+    elif not (sheets := [each for each in every if each.name.strip().lower() == name.strip().lower()]):
+        raise ContentError(f"there is no sheet {name!r}; it has {', '.join(each.name for each in every)}")
     # Without a heading to go by, a sheet of notes looks just like a list of strings.
-    fitting = [own for own in sheets if not column or _header(own.rows, column)]
+    fitting = [each for each in sheets if not column or _header(each.rows, column)]
     if len(fitting) > 1:
         raise ContentError(
-            f"the sheets {' and '.join(repr(own.name) for own in fitting)} "
+            f"the sheets {' and '.join(repr(each.name) for each in fitting)} "
             f"{f'have a column {column!r}' if column else 'may hold the strings'}; name one with --sheet"
         )
     if not (found := _header(fitting[0].rows, column) if fitting else None):
-        _refuse([own.rows for own in sheets], column)
+        _refuse([each.rows for each in sheets], column)
     if rows := (sheet := SheetXml(path, fitting[0].name)).uncomputed(found[1]):
         raise ContentError(
             f"row {rows[0]} has a formula without a stored value; open the file in a spreadsheet, and save it"
         )
     # A cell that is merged down the column is shown in each of its rows.
     (header, place), cells = found, fitting[0].rows
-    for top, *below in (own for own in sheet.merged_rows(place) if header < own[0] < len(cells)):
+    for top, *below in (merged for merged in sheet.merged_rows(place) if header < merged[0] < len(cells)):
         for row in (cells[number] for number in below if number < len(cells)):
             row += [None] * (place + 1 - len(row))
             row[place : place + 1] = cells[top][place : place + 1] or [None]
@@ -168,7 +168,7 @@ def _read_workbook(path: Path, column: str | None, name: str | None) -> StringTa
 
 def _refuse(tables: Sequence[Rows], column: str | None) -> NoReturn:
     # A title has only one cell, so the header is the first row that has more.
-    firsts = [row for rows in tables for row in rows[:_TITLE_LINES]]
+    firsts = [row for rows in tables for row in rows[:TITLE_LINES]]
     widest = max(firsts, key=lambda row: min(sum(map(bool, row)), 2), default=[])
     names = one_line(", ".join(filter(None, map(_text, widest))), 200) or "none"
     raise ContentError(
@@ -185,7 +185,7 @@ def _delimited(rows: Rows, delimiter: str) -> bytes:
 
 def _delimiter(lines: list[str], column: str | None) -> str:
     """Find what parts the header's cells. A table of one column has nothing, and its rows may hold commas."""
-    content = [line for line in lines[:_TITLE_LINES] if line.strip()]
+    content = [line for line in lines[:TITLE_LINES] if line.strip()]
     for line in content if column else content[:1]:
         if column and heading(line) == heading(column) and not line.rstrip("\n").endswith(tuple(DELIMITERS)):
             return ""
@@ -198,26 +198,22 @@ def _delimiter(lines: list[str], column: str | None) -> str:
 
 
 def _parsed(lines: list[str], delimiter: str) -> Rows:
-    csv.field_size_limit(1 << 26)
-    reader = csv.reader(lines, delimiter=delimiter or "\0", strict=True)
     try:
-        return list(reader)
-    except csv.Error as error:
-        if delimiter in ("", "\t"):
-            # Most programs write such a table without quoting, so a quotation mark is only text.
-            return [line.rstrip("\n").split(delimiter or "\0") for line in lines]
-        raise ContentError(
-            f"line {reader.line_num} has a stray or unclosed quotation mark ({error})"
-        ) from error
+        return [cells for *_, cells in records_in(lines, delimiter or "\0", keeps_spaces=True)]
+    except ContentError:
+        if delimiter not in ("", "\t"):
+            raise
+        # Most programs write such a table without quoting, so a quotation mark is only text.
+        return [line.rstrip("\n").split(delimiter or "\0") for line in lines]
 
 
 def _header(rows: Rows, column: str | None) -> tuple[int, int] | None:
-    for number, row in enumerate(islice(rows, _TITLE_LINES)):
+    for number, row in enumerate(islice(rows, TITLE_LINES)):
         if column and (place := _place(row, column)) is not None:
             return number, place
         if not column and (named := [place for place, cell in enumerate(row) if _text(cell).strip()]):
             is_alone = all(
-                not _text(cell).strip() for own in rows for at, cell in enumerate(own) if at != named[0]
+                not _text(cell).strip() for cells in rows for at, cell in enumerate(cells) if at != named[0]
             )
             return (number, named[0]) if is_alone else None
     return None

@@ -5,15 +5,15 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from ontolace.core.errors import ContentError
+from ontolace.core.iri import is_iri
+from ontolace.core.mapping_set import MappingSet
+from ontolace.core.parsers.tables import Layout, find_layout, heading, rows_in, text_in
 from ontolace.exchange.column_roles import Columns, refuse_verdicts, relation_column
 from ontolace.exchange.identifiers import Curies
 from ontolace.exchange.records import HEADINGS, read_records
 from ontolace.exchange.relations import relation_named
 from ontolace.exchange.sssom_head import read_prefixes, yaml_in
-from ontolace.model.errors import ContentError
-from ontolace.model.iri import is_iri
-from ontolace.model.mapping_set import MappingSet
-from ontolace.system.tables import Layout, find_layout, heading, rows_in, text_in
 
 _PARENTS = re.compile("parent.*|isa|subclassof|broader")
 
@@ -31,11 +31,11 @@ def read_table(
         )
     if marker := next((n for n, line in enumerate(lines, 1) if line.startswith(("<<<<<<< ", ">>>>>>> "))), 0):
         raise ContentError(f"line {marker} is the marker of a merge conflict; resolve that first")
-    own, is_sheet = (
+    declared, is_sheet = (
         read_prefixes(yaml_in(lines[: layout.start], layout.delimiter)),
         "verdict" in layout.columns,
     )
-    prefixes = own or read_prefixes(beside)
+    prefixes = declared or read_prefixes(beside)
     if for_review and not is_sheet and re.search(r"(?i)verdict|decision|\bstatus\b", layout.header or ""):
         raise ContentError("this looks like a sheet for review, so name the column of answers `verdict`")
     names = set(map(heading, (layout.header or "").split(layout.delimiter)))
@@ -52,7 +52,7 @@ def read_table(
     records = ((f"line {first}", cells) for first, _, cells in rows_in(lines, layout))
     found = read_records(records, curies(prefixes), for_review, is_sheet)
     if is_sssom:
-        found = replace(found, content=content, beside="" if own else beside)
+        found = replace(found, content=content, beside="" if declared else beside)
     return replace(found, warnings=(*found.warnings, *notes))
 
 

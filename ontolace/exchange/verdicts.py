@@ -6,12 +6,12 @@ from contextlib import suppress
 from datetime import datetime
 from typing import IO
 
+from ontolace.core.decision import Decision, Verdict
+from ontolace.core.errors import ContentError
+from ontolace.core.mapping import Claim, Mapping, Relation
+from ontolace.core.mapping_set import MappingSet
 from ontolace.exchange.relations import SKOS_PREDICATES, relation_named
 from ontolace.exchange.spreadsheet import write_rows
-from ontolace.model.decision import Decision, Verdict
-from ontolace.model.errors import ContentError
-from ontolace.model.mapping import Claim, Mapping, Relation
-from ontolace.model.mapping_set import MappingSet
 
 VERDICT_WORDS = {
     **dict.fromkeys(("accept", "accepted", "yes", "y", "true", "1", "ok", "correct"), Verdict.ACCEPT),

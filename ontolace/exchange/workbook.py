@@ -19,7 +19,7 @@ from openpyxl.cell.rich_text import CellRichText
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 
-from ontolace.model.errors import ContentError, one_line
+from ontolace.core.errors import ContentError, one_line
 
 MAX_BYTES = 1 << 30
 #: A row's place, a column's place, both from 0, and a value.
@@ -46,7 +46,10 @@ def read_sheets(path: Path) -> list[Sheet]:
         book = openpyxl.load_workbook(
             io.BytesIO(path.read_bytes()), read_only=is_quick, data_only=True, rich_text=True
         )
-        return [Sheet(own.title, own.sheet_state != "visible", _rows_of(own)) for own in book.worksheets]
+        return [
+            Sheet(worksheet.title, worksheet.sheet_state != "visible", _rows_of(worksheet))
+            for worksheet in book.worksheets
+        ]
 
 
 def write_new(cells: Iterable[Cell], path: Path) -> None:
@@ -80,7 +83,7 @@ class SheetXml:
         return [range(top - 1, bottom) for left, top, _, bottom in self._merged() if left == column + 1]
 
     def _merged(self) -> list[tuple[int, int, int, int]]:
-        return [range_boundaries(own.get("ref")) for own in self._root.iterfind(".//{*}mergeCell")]
+        return [range_boundaries(merged.get("ref")) for merged in self._root.iterfind(".//{*}mergeCell")]
 
     def uncomputed(self, column: int) -> list[int]:
         """List the numbers of the rows whose cell in a column is a formula without a stored value."""
@@ -109,7 +112,7 @@ class SheetXml:
             size.set("ref", f"A1:{get_column_letter(width)}{max(self._rows)}")
         sheet = etree.tostring(self._root, xml_declaration=True, encoding="UTF-8", standalone=True)
         with _opened(self._path) as archive:
-            members = [(own, archive.read(own)) for own in archive.infolist()]
+            members = [(member, archive.read(member)) for member in archive.infolist()]
         with zipfile.ZipFile(path, "w") as out:
             for member, content in members:
                 out.writestr(member, sheet if member.filename == self._member else content)
@@ -118,7 +121,7 @@ class SheetXml:
         """Find a row or a cell by its number, or make it in its place."""
         if number not in children:
             new = self._element(tag, r=reference)
-            before = next((children[own] for own in range(number - 1, 0, -1) if own in children), None)
+            before = next((children[above] for above in range(number - 1, 0, -1) if above in children), None)
             parent.insert(0, new) if before is None else before.addnext(new)
             children[number] = new
         children[number].set("r", reference)
@@ -158,12 +161,16 @@ def _member_of(archive: zipfile.ZipFile, sheet: str) -> str:
     def related(part: str, key: str, ending: str) -> str:
         folder, name = posixpath.split(part)
         listed = etree.fromstring(archive.read(posixpath.join(folder, "_rels", f"{name}.rels")), _PARSER)
-        (target,) = (own.get("Target") for own in listed if f"/{own.get(key)}".endswith(f"/{ending}"))
+        (target,) = (
+            relationship.get("Target")
+            for relationship in listed
+            if f"/{relationship.get(key)}".endswith(f"/{ending}")
+        )
         return str(posixpath.normpath(posixpath.join("/", folder, target)).lstrip("/"))
 
     book = related("", "Type", "officeDocument")
     sheets = etree.fromstring(archive.read(book), _PARSER).iterfind("{*}sheets/{*}sheet")
-    (found,) = (own for own in sheets if own.get("name") == sheet)
+    (found,) = (entry for entry in sheets if entry.get("name") == sheet)
     (key,) = (value for name, value in found.attrib.items() if name.endswith("}id"))
     return related(book, "Id", key)
 
@@ -195,7 +202,7 @@ def _shown(cell: Any) -> Any:
     if isinstance(value := cell.value, CellRichText):
         scripts = (getattr(getattr(part, "font", None), "vertAlign", "") for part in value)
         return "".join(
-            str(part).translate(_SCRIPTS.get(own, {})) for part, own in zip(value, scripts, strict=True)
+            str(part).translate(_SCRIPTS.get(script, {})) for part, script in zip(value, scripts, strict=True)
         )
     is_number = type(value) in (int, float) and value >= 0
     return (_as_code(value, cell.number_format) or value) if is_number else value
@@ -204,8 +211,8 @@ def _shown(cell: Any) -> Any:
 def _as_code(number: float, number_format: str) -> str:
     """Show a number by a format of digits and fixed text, such as 00000 or 00.00, unless that rounds it."""
     # A colour, a locale and padding show no text.
-    parts = _FORMAT_PART.findall(own := re.sub(r"\[[^]]*]|_.", "", number_format.partition(";")[0]))
-    if "".join(parts) != own or "0" not in parts or parts.count(".") > 1:
+    parts = _FORMAT_PART.findall(pattern := re.sub(r"\[[^]]*]|_.", "", number_format.partition(";")[0]))
+    if "".join(parts) != pattern or "0" not in parts or parts.count(".") > 1:
         return ""
     decimals = sum(part in "0#" for part in parts[parts.index(".") :]) if "." in parts else 0
     if float(plain := f"{number:.{decimals}f}") != number:

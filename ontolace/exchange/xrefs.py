@@ -4,13 +4,13 @@ import re
 from itertools import groupby
 from typing import IO
 
+from ontolace.core.iri import OBO, SKOS
+from ontolace.core.mapping import Mapping, Relation
+from ontolace.core.mapping_set import MappingSet
+from ontolace.core.ontology import EntityKind
+from ontolace.core.prefixes import Prefixes
+from ontolace.core.text import collapse
 from ontolace.exchange.relations import SKOS_PREDICATES
-from ontolace.model.iri import OBO, SKOS
-from ontolace.model.mapping import Mapping, Relation
-from ontolace.model.mapping_set import MappingSet
-from ontolace.model.ontology import EntityKind
-from ontolace.model.prefixes import Prefixes
-from ontolace.model.text import collapse
 
 
 def write_xrefs(mappings: MappingSet, out: IO[str]) -> None:
@@ -29,10 +29,10 @@ def write_xrefs(mappings: MappingSet, out: IO[str]) -> None:
         return text + _remark(mapping.object_label)
 
     for _, group in groupby(sorted(mappings.mappings, key=lambda m: m.claim), lambda m: m.subject):
-        first, *_ = own = list(group)
+        first, *_ = members = list(group)
         kind = "Term" if first.kind is EntityKind.CLASS else "Typedef"
         head = f"id: {identifier(first.subject)}{_remark(first.subject_label)}"
-        stanzas.append("\n".join([f"[{kind}]", head, *map(clause, own)]))
+        stanzas.append("\n".join([f"[{kind}]", head, *map(clause, members)]))
     spaces = {prefix: space for prefix, space in prefixes.used.items() if space != f"{OBO}{prefix}_"}
     header = [f"idspace: {prefix} {space}" for prefix, space in sorted((spaces | {"skos": SKOS}).items())]
     out.write("\n\n".join(["\n".join(["format-version: 1.4", *header]), *stanzas]) + "\n")

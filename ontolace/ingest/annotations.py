@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
+from ontolace.core.errors import ContentError
+from ontolace.core.iri import OBO, OBO_IN_OWL, RDFS, SKOS, words_of
+from ontolace.core.ontology import Label, LabelChoice, LabelKind, Version
+from ontolace.core.prefixes import Expander
+from ontolace.core.text import collapse
 from ontolace.ingest import triples as t
 from ontolace.ingest.index import TripleIndex
-from ontolace.model.errors import ContentError
-from ontolace.model.iri import OBO, OBO_IN_OWL, RDFS, SKOS, words_of
-from ontolace.model.ontology import Label, LabelChoice, LabelKind, Version
-from ontolace.model.prefixes import Expander
-from ontolace.model.text import collapse
 
 _NCIT = "http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#"
 _FMA = "http://purl.org/sig/ont/fma/"
@@ -71,7 +71,7 @@ PREDICATES = {
 def label_properties(version: Version, kind: LabelKind) -> tuple[str, ...]:
     """List the properties from which a version has labels of one kind."""
     kinds = _kinds(version.label_choice)
-    return tuple(own for own in version.report["labels"] if kinds.get(own) is kind)
+    return tuple(property_iri for property_iri in version.report["labels"] if kinds.get(property_iri) is kind)
 
 
 def _kinds(choice: LabelChoice) -> dict[str, LabelKind]:
@@ -167,7 +167,9 @@ class Annotations:
     @cached_property
     def _spaces(self) -> dict[str, str]:
         """Find the commonest namespace of each prefix that the file's own IRIs have, as in …/efo/EFO_1."""
-        counts = Counter((own[1], own[0]) for iri in sorted(self._iris) if (own := _PREFIXED.match(iri)))
+        counts = Counter(
+            (prefixed[1], prefixed[0]) for iri in sorted(self._iris) if (prefixed := _PREFIXED.match(iri))
+        )
         return dict(space for space, _ in reversed(counts.most_common()))
 
     def identifiers(self, iri: str, predicate: str) -> tuple[str, ...]:

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import combinations
 
+from ontolace.core.errors import ContentError
+from ontolace.core.iri import OWL
 from ontolace.ingest import triples as t
 from ontolace.ingest.index import TripleIndex
-from ontolace.model.errors import ContentError
-from ontolace.model.iri import OWL
 
 _COMPLEMENT_OF, _DISJOINT_UNION_OF = OWL + "complementOf", OWL + "disjointUnionOf"
 _MEMBERS, _ON_CLASS = OWL + "members", OWL + "onClass"

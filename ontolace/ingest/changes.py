@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from ontolace.model.change import KINDS, Change
-from ontolace.model.meaning import Meanings
-from ontolace.model.ontology import Entity, EntityKind, Ontology
-from ontolace.model.prefixes import Prefixes
+from ontolace.core.change import KINDS, Change
+from ontolace.core.entity_index import EntityIndex
+from ontolace.core.ontology import Entity, EntityKind, Ontology
+from ontolace.core.prefixes import Prefixes
 
 #: A change's kind, predicate, old values and new values.
 _Found = tuple[str, str, Iterable[str], Iterable[str]]
@@ -22,7 +22,7 @@ _EDGES = {
 
 
 def diff(old: Ontology, new: Ontology) -> list[Change]:
-    before, after = Meanings(old), Meanings(new)
+    before, after = EntityIndex(old), EntityIndex(new)
     known, prefixes = before.entities | after.entities, Prefixes(new.prefixes.items())
 
     def name(value: str) -> str:
@@ -43,7 +43,7 @@ def diff(old: Ontology, new: Ontology) -> list[Change]:
     return changes
 
 
-def _changes(iri: str, before: Meanings, after: Meanings) -> Iterator[_Found]:
+def _changes(iri: str, before: EntityIndex, after: EntityIndex) -> Iterator[_Found]:
     old, new = before.entities.get(iri), after.entities.get(iri)
     if old == new:
         return

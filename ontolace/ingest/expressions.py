@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from ontolace.core.iri import OWL, XSD
 from ontolace.ingest import triples as t
-from ontolace.model.iri import OWL, XSD
 
 
 class Expressions:

@@ -7,11 +7,11 @@ from pathlib import Path
 from urllib.parse import urljoin
 from xml.etree import ElementTree
 
+from ontolace.core.files import path_of, reading
+from ontolace.core.iri import XSD, iri_reference
+from ontolace.core.parsers.xml import parsing_xml
 from ontolace.ingest import triples as t
 from ontolace.ingest.reader import read_triples
-from ontolace.model.iri import XSD, iri_reference
-from ontolace.system.files import path_of, reading
-from ontolace.system.xml import parsing_xml
 
 CATALOG = "catalog-v001.xml"
 _BASE = "{http://www.w3.org/XML/1998/namespace}base"
@@ -25,9 +25,9 @@ def join_imports(path: Path, name: str, out: Path) -> t.Notes | None:
     with out.open("w", encoding="utf-8") as text:
         for number, file in enumerate(pending):
             shown = os.path.relpath(file, path.parent.resolve()) if number else name
-            own, blanks = t.Notes(), dict[str, str]()
+            file_notes, blanks = t.Notes(), dict[str, str]()
             with reading(f"{name}: its import {shown}" if number else name):
-                for subject, predicate, value in read_triples(file, shown, own):
+                for subject, predicate, value in read_triples(file, shown, file_notes):
                     if predicate == t.IMPORTS and (local := files.get(str(value).rstrip("/#"))):
                         pending += [local] * (local not in pending)
                     elif not (number and value == t.ONTOLOGY):
@@ -36,8 +36,8 @@ def join_imports(path: Path, name: str, out: Path) -> t.Notes | None:
                             ".",
                             file=text,
                         )
-            notes.prefixes = own.prefixes | notes.prefixes
-            notes.warnings += own.warnings
+            notes.prefixes = file_notes.prefixes | notes.prefixes
+            notes.warnings += file_notes.warnings
             notes.imports += [shown] * bool(number)
         for prefix, space in notes.prefixes.items():
             if re.fullmatch(r"[A-Za-z]\w*", prefix, re.ASCII):

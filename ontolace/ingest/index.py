@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 
+from ontolace.core.errors import ContentError
 from ontolace.ingest import triples as t
-from ontolace.model.errors import ContentError
 
 # At four bytes a character this stays under Neo4j's 8 kB limit on index keys.
 MAX_IRI = 2000

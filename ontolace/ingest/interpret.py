@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from ontolace.core.errors import ContentError
+from ontolace.core.iri import OBO_IN_OWL, OWL, RDF, RDFS, SKOS, XSD
+from ontolace.core.ontology import Entity, EntityKind, LabelChoice, Ontology
 from ontolace.ingest import annotations, axioms
 from ontolace.ingest import triples as t
 from ontolace.ingest.index import TripleIndex
 from ontolace.ingest.obsolete import with_unflagged
-from ontolace.model.errors import ContentError
-from ontolace.model.iri import OBO_IN_OWL, OWL, RDF, RDFS, SKOS, XSD
-from ontolace.model.ontology import Entity, EntityKind, LabelChoice, Ontology
 
 _BROADER, _NARROWER = SKOS + "broader", SKOS + "narrower"
 _TOP_OF, _HAS_TOP = SKOS + "topConceptOf", SKOS + "hasTopConcept"

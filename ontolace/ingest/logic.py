@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pyoxigraph as ox
 
+from ontolace.core.files import reading
+from ontolace.core.iri import OWL, RDF, RDFS, XSD
+from ontolace.core.logic import Logic
+from ontolace.core.ontology import EntityKind, Ontology
 from ontolace.ingest import triples as t
 from ontolace.ingest.annotations import PREDICATES as ANNOTATIONS
 from ontolace.ingest.reader import read_triples
-from ontolace.model.iri import OWL, RDF, RDFS, XSD
-from ontolace.model.logic import Logic
-from ontolace.model.ontology import EntityKind, Ontology
-from ontolace.system.files import reading
 
 
 def _owl(names: str) -> set[str]:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
+from ontolace.core.errors import ContentError
+from ontolace.core.iri import OBO, OBO_IN_OWL, OWL
+from ontolace.core.ontology import MAY_BE_TRUNCATED
+from ontolace.core.parsers.tables import text_in
+from ontolace.core.prefixes import Expander
 from ontolace.ingest import triples as t
 from ontolace.ingest.expressions import Expressions
 from ontolace.ingest.obo_syntax import QUOTED, Clause, Stanza, clauses, flag, ids, plain, stanzas, unescape
-from ontolace.model.errors import ContentError
-from ontolace.model.iri import OBO, OBO_IN_OWL, OWL
-from ontolace.model.ontology import MAY_BE_TRUNCATED
-from ontolace.model.prefixes import Expander
-from ontolace.system.tables import text_in
 
 _SCOPES = {
     scope.upper(): f"{OBO_IN_OWL}has{scope}Synonym" for scope in ("Exact", "Related", "Broad", "Narrow")

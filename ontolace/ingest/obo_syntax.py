@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
-from ontolace.model.errors import ContentError
+from ontolace.core.errors import ContentError
 
 #: The values of a stanza's lines, by their tag.
 Stanza = dict[str, list[str]]

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ontolace.core.errors import ContentError
+from ontolace.core.iri import OBO_IN_OWL
+from ontolace.core.prefixes import OBO_ONLY
 from ontolace.ingest import triples as t
 from ontolace.ingest.expressions import Expressions
-from ontolace.model.errors import ContentError
-from ontolace.model.iri import OBO_IN_OWL
-from ontolace.model.prefixes import OBO_ONLY
 
 Json = dict[str, Any]
 

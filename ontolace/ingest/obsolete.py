@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ontolace.model.iri import words_of
-from ontolace.model.ontology import Entity, EntityKind
-from ontolace.model.text import normalise
+from ontolace.core.iri import words_of
+from ontolace.core.ontology import Entity, EntityKind
+from ontolace.core.text import normalise
 
 _MARK = "(?:obsolete|deprecated)"
 _BIN = re.compile(rf"{_MARK}(?: (?:class|term|concept|entit)(?:y|ies|e?s)?)?")

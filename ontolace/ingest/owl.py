@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any, Literal
 
-from ontolace.ingest.triples import TYPE, Notes, Triple
-from ontolace.model.errors import ContentError, one_line
-from ontolace.model.iri import OWL, RDF, RDFS, XSD
-from ontolace.system.files import check_nesting
-from ontolace.system.rdf import RdfFormat, triples_in
+from pyoxigraph import RdfFormat
+
+from ontolace.core.errors import ContentError, one_line
+from ontolace.core.files import check_nesting
+from ontolace.core.iri import OWL, RDF, RDFS, XSD
+from ontolace.core.parsers.rdf import Triple, triples_in
+from ontolace.ingest.triples import TYPE, Notes
 
 Syntax = Literal["owx", "ofn", "omn"]
 

@@ -5,11 +5,13 @@ import json
 from collections.abc import Iterator
 from typing import IO, Any
 
+from pyoxigraph import RdfFormat
+
+from ontolace.core.errors import ContentError
+from ontolace.core.parsers.rdf import Triple, plain_turtle, plain_xml, triples_in
 from ontolace.ingest.obographs import read_obographs
 from ontolace.ingest.owl import read_owl
-from ontolace.ingest.triples import Notes, Triple
-from ontolace.model.errors import ContentError
-from ontolace.system.rdf import RdfFormat, plain_turtle, plain_xml, triples_in
+from ontolace.ingest.triples import Notes
 
 
 def read_turtle(file: IO[bytes], base: str, notes: Notes) -> Iterator[Triple]:

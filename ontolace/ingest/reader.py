@@ -8,17 +8,18 @@ from pathlib import Path
 from typing import IO
 from urllib.parse import quote
 
+from ontolace.core.errors import ContentError
+from ontolace.core.files import open_bytes, opening_of, reading
+from ontolace.core.iri import MADE_UP_BASE, short_name
+from ontolace.core.ontology import LabelChoice, Ontology
+from ontolace.core.parsers.rdf import Triple
+from ontolace.core.parsers.xml import looks_like_xml
 from ontolace.ingest.interpret import interpret
 from ontolace.ingest.obo import read_obo
 from ontolace.ingest.owl import read_owl
 from ontolace.ingest.rdf import read_json, read_turtle, read_xml
 from ontolace.ingest.terms import read_terms, term_layout
-from ontolace.ingest.triples import Notes, Triple
-from ontolace.model.errors import ContentError
-from ontolace.model.iri import MADE_UP_BASE, short_name
-from ontolace.model.ontology import LabelChoice, Ontology
-from ontolace.system.files import open_bytes, opening_of, reading
-from ontolace.system.xml import looks_like_xml
+from ontolace.ingest.triples import Notes
 
 #: Part of a version's identity. Raise it whenever the same bytes would be read differently.
 READER_VERSION = 3

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import IO
 from urllib.parse import quote
 
+from ontolace.core.errors import ContentError
+from ontolace.core.iri import OBO_IN_OWL, is_iri
+from ontolace.core.parsers.tables import Layout, find_layout, rows_in, text_in
+from ontolace.core.prefixes import OBO_ONLY
 from ontolace.ingest import triples as t
-from ontolace.model.errors import ContentError
-from ontolace.model.iri import OBO_IN_OWL, is_iri
-from ontolace.model.prefixes import OBO_ONLY
-from ontolace.system.tables import Layout, find_layout, rows_in, text_in
 
 _HEADINGS = {
     "id": ("id", "iri", "uri", "curie", "termid", "classid", "conceptid", "identifier", "code"),
@@ -100,7 +100,7 @@ def read_terms(file: IO[bytes], base: str, notes: t.Notes) -> Iterator[t.Triple]
             yield from (
                 (term, f"{OBO_IN_OWL}has{scope}Synonym", t.Literal(text)) for text in listed(row[column])
             )
-        for parent in (own for cell in listed(row["parents"]) for own in parents_in(cell)):
+        for parent in (named_parent for cell in listed(row["parents"]) for named_parent in parents_in(cell)):
             # People also name a parent by its label, or put commas between ids.
             parts = {part.strip() for part in parent.split(",")}
             called = by_label.get(parent.casefold()) or by_label.get(parent.strip("'").casefold(), set())

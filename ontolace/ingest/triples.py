@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from ontolace.model.iri import OBO, OBO_IN_OWL, OWL, RDF, RDFS
-from ontolace.system.rdf import Literal as Literal
-from ontolace.system.rdf import Term as Term
-from ontolace.system.rdf import Triple as Triple
+from ontolace.core.iri import OBO, OBO_IN_OWL, OWL, RDF, RDFS
+from ontolace.core.parsers.rdf import Literal as Literal
+from ontolace.core.parsers.rdf import Term as Term
+from ontolace.core.parsers.rdf import Triple as Triple
 
 
 @dataclass

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
+from ontolace.core.ids import Ids, is_citation
 from ontolace.lookup.index import Index
-from ontolace.model.ids import Ids, is_citation
 
 _ID = re.compile(r"<?\w+://\S+|[A-Za-z][\w.\-]*[:_]\w*\d[\w.\-]*")
 
@@ -32,7 +32,7 @@ class Identifiers:
             (int(self._index.alias_owners[a]), a < self._index.about["merged"])
             for a in self._aliases.get(curie, ())
         ]
-        return list(dict.fromkeys([own for own in found if own[1]] or found))
+        return list(dict.fromkeys([alias for alias in found if alias[1]] or found))
 
     def is_id(self, text: str) -> bool:
         """Say whether a string is an id, and so is not to be taken for words even if nothing has it."""

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float32]
 #: Part of an index's name. Raise it whenever the same ontology would give another index.
-INDEX_VERSION = 2
+INDEX_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Lists:
 
     @classmethod
     def of(cls, lists: Sequence[Sequence[int]]) -> Self:
-        values = np.array([value for own in lists for value in own], dtype=np.int32)
+        values = np.array([value for numbers in lists for value in numbers], dtype=np.int32)
         return cls(np.cumsum([0, *map(len, lists)], dtype=np.int32), values)
 
     def __getitem__(self, number: int) -> Ints:
@@ -71,8 +71,8 @@ class Index:
     weights: Floats
     postings: Lists
     #: By word: those that the ontology's synonyms put in its place, and for each how far that holds.
-    swaps: Lists
-    swap_shares: Floats
+    synonyms: Lists
+    synonym_shares: Floats
 
     @cached_property
     def masses(self) -> Floats:
@@ -112,10 +112,10 @@ class Index:
                     saved[name] if name in saved else Lists(saved[f"{name}.starts"], saved[f"{name}.values"])
                 )
 
-            return cls(*(value(own.name) for own in fields(cls)))
+            return cls(*(value(part.name) for part in fields(cls)))
 
     def _arrays(self) -> Iterator[tuple[str, Any]]:
-        for name in (own.name for own in fields(self)):
+        for name in (part.name for part in fields(self)):
             if isinstance(value := getattr(self, name), Lists):
                 yield from ((f"{name}.starts", value.starts), (f"{name}.values", value.values))
             elif isinstance(value, np.ndarray):

@@ -9,10 +9,10 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from ontolace.core.ontology import LabelKind
+from ontolace.core.text import is_symbol
 from ontolace.lookup.index import Index
-from ontolace.lookup.spelling import Speller, Term, bag_of
-from ontolace.model.ontology import LabelKind
-from ontolace.model.text import is_symbol
+from ontolace.lookup.spelling import QueryWord, Speller, bag_of
 
 #: By name: the value of each piece of evidence for one label.
 Evidence = dict[str, float]
@@ -41,9 +41,9 @@ class Labels:
         spellings, parts, spelt = self.speller.spellings(text), self._parts(text), self._spelling_out(text)
         for label in labels:
             of_string, of_label = max(
-                (self._shares(own, label) for own in spellings), key=lambda s: s[0] * s[1]
+                (self._shares(terms, label) for terms in spellings), key=lambda s: s[0] * s[1]
             )
-            by_parts = (self._shares(own, label) for own in parts)
+            by_parts = (self._shares(terms, label) for terms in parts)
             kind, words = _KINDS[self._index.kinds[label]], (of_string * of_label) ** 0.5
             yield {
                 "words": words,
@@ -58,32 +58,34 @@ class Labels:
                 "weak": float(not kind.is_name),
             }
 
-    def _has_other_word(self, terms: Sequence[Term], label: int) -> bool:
+    def _has_other_word(self, terms: Sequence[QueryWord], label: int) -> bool:
         """Say whether a word is only linked to the label's by a slip that often makes another word."""
         words = set(self._index.bags[label].tolist())
-        return any((own := term.options.keys() & words) and own <= term.doubtful for term in terms)
+        return any((shared := term.options.keys() & words) and shared <= term.doubtful for term in terms)
 
-    def _parts(self, text: str) -> list[list[Term]]:
+    def _parts(self, text: str) -> list[list[QueryWord]]:
         """Split a string at its brackets and separators, for it may hold a remark or two names."""
-        parts = [own for own in _BETWEEN_PARTS.split(text) if any(map(str.isalpha, own)) and bag_of(own)]
-        return [self.speller.spellings(own)[0] for own in parts[:MOST_PARTS]] if len(parts) > 1 else []
+        parts = [part for part in _BETWEEN_PARTS.split(text) if any(map(str.isalpha, part)) and bag_of(part)]
+        return [self.speller.spellings(part)[0] for part in parts[:MOST_PARTS]] if len(parts) > 1 else []
 
-    def _shortlist(self, terms: Sequence[Term], size: int, allowed: NDArray[np.bool_] | None) -> list[int]:
+    def _shortlist(
+        self, terms: Sequence[QueryWord], size: int, allowed: NDArray[np.bool_] | None
+    ) -> list[int]:
         index = self._index
-        given, own = (np.zeros(len(index.texts), dtype=np.float32) for _ in range(2))
+        given, of_label = (np.zeros(len(index.texts), dtype=np.float32) for _ in range(2))
         for term in terms:
             for word, likelihood in term.options.items():
                 labels = index.postings[word].astype(np.intp)
                 np.add.at(given, labels, np.float32(likelihood * term.weight))
-                np.add.at(own, labels, np.float32(likelihood * self._weights[word]))
+                np.add.at(of_label, labels, np.float32(likelihood * self._weights[word]))
         found = np.flatnonzero(given > 0 if allowed is None else (given > 0) & allowed)
         if len(found) > size:
             total = sum(term.weight for term in terms)
-            rough = np.minimum(given[found] / total, 1) * np.minimum(own[found] / index.masses[found], 1)
+            rough = np.minimum(given[found] / total, 1) * np.minimum(of_label[found] / index.masses[found], 1)
             found = found[np.argpartition(-rough, size)[:size]]
         return list(found.tolist())
 
-    def _shares(self, terms: Sequence[Term], label: int) -> tuple[float, float]:
+    def _shares(self, terms: Sequence[QueryWord], label: int) -> tuple[float, float]:
         """Weigh the share of the string's words that a label has, and of its own that the string has."""
         words = self._index.bags[label].tolist()
         links = (
@@ -92,13 +94,13 @@ class Labels:
             for w in words
             if w in term.options
         )
-        lost, gained, given, own = dict(enumerate(terms)), set(words), 0.0, 0.0
+        lost, gained, given, of_label = dict(enumerate(terms)), set(words), 0.0, 0.0
         for likelihood, place, word in sorted(links, reverse=True):
             if place in lost and word in gained:
                 given += likelihood * lost.pop(place).weight
-                own += likelihood * self._weights[word]
+                of_label += likelihood * self._weights[word]
                 gained.remove(word)
-        return given / sum(term.weight for term in terms), own / float(self._index.masses[label])
+        return given / sum(term.weight for term in terms), of_label / float(self._index.masses[label])
 
     def _spelling_out(self, text: str) -> Sequence[int]:
         plain = text.replace(".", "")

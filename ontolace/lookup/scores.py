@@ -11,15 +11,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ontolace.core.text import normalise
+from ontolace.core.weights import MODEL_SAME, START, Weights
+from ontolace.lookup.embeddings import LabelEmbeddings
 from ontolace.lookup.index import Index
 from ontolace.lookup.labels import SHORTLIST, Evidence, Labels
-from ontolace.lookup.meanings import Meanings
+from ontolace.lookup.results import LEAST_SCORE, Fit
 from ontolace.matcher.descriptions import Answer, Description
 from ontolace.matcher.vetoes import veto
 from ontolace.matcher.words import words
-from ontolace.model.lookup import LEAST_SCORE, Fit
-from ontolace.model.text import normalise
-from ontolace.model.weights import MODEL_SAME, START, Weights
 
 FITTED = Path(__file__).with_name("weights.json")
 #: The sets of weights: for words alone, with embeddings too, and after reranking.
@@ -44,20 +44,20 @@ class Hit:
     are_equal: bool = False
 
 
-class Scorer:
-    """Without ``meanings``, strings are compared by words alone. ``weights`` replace the shipped ones."""
+class LabelScorer:
+    """Without ``embeddings``, strings are compared by words alone. ``weights`` replace the shipped ones."""
 
     def __init__(
-        self, index: Index, meanings: Meanings | None, weights: dict[str, Weights] | None = None
+        self, index: Index, embeddings: LabelEmbeddings | None, weights: dict[str, Weights] | None = None
     ) -> None:
         self._weights: dict[str, Weights] = weights or json.loads(FITTED.read_bytes())
-        self._index, self._labels, self._meanings = index, Labels(index), meanings
+        self._index, self._labels, self._embeddings = index, Labels(index), embeddings
 
     def hits(self, texts: Sequence[str], top: int, allowed: NDArray[np.bool_] | None) -> list[list[Hit]]:
         """List each string's best label of each class, best first. An equal label spares it the models."""
         found = [self.by_words(text, top, allowed) for text in texts]
         doubtful = [n for n, hits in enumerate(found) if not (hits and hits[0].are_equal)]
-        if self._meanings and doubtful:
+        if self._embeddings and doubtful:
             asked = [texts[n] for n in doubtful]
             lists = self.by_meaning(asked, [found[n] for n in doubtful], top, allowed)
             self.rerank(asked, lists)
@@ -77,10 +77,10 @@ class Scorer:
         self, texts: Sequence[str], worded: Sequence[list[Hit]], top: int, allowed: NDArray[np.bool_] | None
     ) -> list[list[Hit]]:
         """Add the labels whose embeddings are nearest, and score all again."""
-        assert self._meanings
+        assert self._embeddings
         found, gists = [], [normalise(self._labels.speller.corrected(text)) for text in texts]
-        for text, hits, cosines in zip(texts, worded, self._meanings.cosines(gists), strict=True):
-            near = self._meanings.nearest(cosines, 2 * (top + SHORTLIST), allowed)
+        for text, hits, cosines in zip(texts, worded, self._embeddings.cosines(gists), strict=True):
+            near = self._embeddings.nearest(cosines, 2 * (top + SHORTLIST), allowed)
             labels = list(dict.fromkeys([*(hit.label for hit in hits), *near]))
             found.append(
                 self._scored(
@@ -91,14 +91,14 @@ class Scorer:
 
     def rerank(self, texts: Sequence[str], lists: Sequence[list[Hit]]) -> None:
         """Add the pair model's answers to the evidence of each string's best hits."""
-        assert self._meanings
+        assert self._embeddings
         asked = [
             (text, hit)
             for text, hits in zip(texts, lists, strict=True)
             for hit in hits[:MOST_READ]
             if hit.score >= READ_FROM
         ]
-        answers = self._meanings.read(
+        answers = self._embeddings.read(
             [
                 (Description.of(self._labels.speller.corrected(text)), self._described(hit.label))
                 for text, hit in asked
@@ -136,7 +136,7 @@ class Scorer:
                 else ()
             )
             hit.are_equal = any(
-                "".join(words(normalise(own))) == plain and not veto(text, own) for own in forms
+                "".join(words(normalise(form))) == plain and not veto(text, form) for form in forms
             )
             hit.score = _similarity(hit.evidence) + hit.are_equal
             if hit.score > best.setdefault(owner := int(self._index.owners[label]), hit).score:

@@ -7,16 +7,16 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ontolace.core.errors import InputError
+from ontolace.core.ontology import LabelKind
+from ontolace.core.rules import Rule, rewriter
+from ontolace.core.text import normalise, spaced
+from ontolace.lookup.embeddings import LabelEmbeddings
 from ontolace.lookup.identifiers import Identifiers
 from ontolace.lookup.index import Index
-from ontolace.lookup.meanings import Meanings
-from ontolace.lookup.scores import Hit, Scorer
+from ontolace.lookup.results import LEAST_SCORE, Fit, Match
+from ontolace.lookup.scores import Hit, LabelScorer
 from ontolace.matcher.names import without_markup
-from ontolace.model.errors import InputError
-from ontolace.model.lookup import LEAST_SCORE, Fit, Match
-from ontolace.model.ontology import LabelKind
-from ontolace.model.rules import Rule, rewriter
-from ontolace.model.text import normalise, spaced
 
 #: Marks some classes. None stands for all.
 Branch = NDArray[np.bool_] | None
@@ -44,10 +44,10 @@ class Search:
     """Threads may share it."""
 
     def __init__(
-        self, index: Index, name: str, rules: Sequence[Rule] = (), meanings: Meanings | None = None
+        self, index: Index, name: str, rules: Sequence[Rule] = (), embeddings: LabelEmbeddings | None = None
     ) -> None:
         self.index, self.name, self.identifiers = index, name, Identifiers(index)
-        self._scorer, self._rewrite = Scorer(index, meanings), rewriter(rules)
+        self._scorer, self._rewrite = LabelScorer(index, embeddings), rewriter(rules)
 
     def matches(self, texts: Sequence[str], top: int, branch: Branch = None) -> list[list[Match]]:
         """List the best classes for each string, out of those in the ``branch``."""
@@ -64,7 +64,7 @@ class Search:
             names.items(), self._scorer.hits([*names.values()], top, allowed), strict=True
         ):
             found[number] = self._classes(name, hits) | found[number]
-        return [self._ranked(own, top, branch) for own in found]
+        return [self._ranked(of_text, top, branch) for of_text in found]
 
     def warm_up(self) -> None:
         """Load now what the first strings would have to wait for."""
@@ -101,15 +101,17 @@ class Search:
 
     def named(self, term: str) -> int | None:
         """Find the one class that has an IRI, a CURIE or a label, or else such a synonym."""
-        if (own := self.identifiers.place(term)) is not None:
-            return own
+        if (place := self.identifiers.place(term)) is not None:
+            return place
         found = self._classes(name := self._name_in(term), self._scorer.by_words(name, 5, None))
         named = {
-            own: m
-            for own, m in found.items()
+            number: m
+            for number, m in found.items()
             if normalise(m.matched) == normalise(term) and m.relation is Fit.SAME
         }
-        best = [own for own, match in named.items() if match.score == max(m.score for m in named.values())]
+        best = [
+            number for number, match in named.items() if match.score == max(m.score for m in named.values())
+        ]
         if len(best) > 1:
             ids = ", ".join(self.index.curies[number] for number in sorted(best))
             raise InputError(f"Several classes are called {term!r}; give one of their ids: {ids}")
@@ -117,28 +119,28 @@ class Search:
 
     def described(self, identifier: str) -> dict[str, str]:
         """Give the texts that tell a reader which class this is, or nothing if there is none."""
-        if (own := self.identifiers.place(identifier)) is None:
+        if (place := self.identifiers.place(identifier)) is None:
             return {}
         index = self.index
         return {
-            "label": index.names[own],
-            "curie": index.curies[own],
-            "iri": index.iris[own],
-            "definition": index.definitions[own],
-            "synonyms": "; ".join(index.written[label] for label in index.labels_of(own)[1:9]),
+            "label": index.names[place],
+            "curie": index.curies[place],
+            "iri": index.iris[place],
+            "definition": index.definitions[place],
+            "synonyms": "; ".join(index.written[label] for label in index.labels_of(place)[1:9]),
             "parents": "; ".join(
-                f"a kind of {index.names[parent]}" for parent in index.parents[own].tolist()
+                f"a kind of {index.names[parent]}" for parent in index.parents[place].tolist()
             ),
         }
 
     def _by_id(self, text: str) -> Iterator[tuple[int, Match]]:
-        for own in (places := self.identifiers.places(text)):
-            yield from self.living(own, 1.0, self.index.curies[own], Fit.SAME)
-        for own, is_merged in () if places else self.identifiers.aliases(text):
+        for place in (places := self.identifiers.places(text)):
+            yield from self.living(place, 1.0, self.index.curies[place], Fit.SAME)
+        for place, is_merged in () if places else self.identifiers.aliases(text):
             if is_merged:
-                yield from self.living(own, 0.95, text, Fit.SAME, f"{text} was merged into it")
+                yield from self.living(place, 0.95, text, Fit.SAME, f"{text} was merged into it")
             else:
-                yield own, self.match(own, XREF, text, Fit.RELATED, f"It has the xref {text}")
+                yield place, self.match(place, XREF, text, Fit.RELATED, f"It has the xref {text}")
 
     def _name_in(self, text: str) -> str:
         return self._rewrite(spaced(without_markup(text)))
@@ -159,29 +161,29 @@ class Search:
 
         def ordered() -> list[tuple[int, Match]]:
             within = (
-                (own, match)
-                for own, match in found.items()
-                if match.score and (branch is None or branch[own])
+                (number, match)
+                for number, match in found.items()
+                if match.score and (branch is None or branch[number])
             )
-            return sorted(within, key=lambda own: (-own[1].score, -len(index.children[own[0]]), own[0]))
+            return sorted(within, key=lambda item: (-item[1].score, -len(index.children[item[0]]), item[0]))
 
-        for own, best in ordered()[:1]:
+        for number, best in ordered()[:1]:
             if best.score >= LEAST_SCORE and best.relation in (Fit.SAME, Fit.BROADER):
                 note = f"It is a parent of {best.label}"
                 _keep_best(
                     found,
                     (
                         (p, self.match(p, PARENT, best.matched, Fit.BROADER, note))
-                        for p in index.parents[own].tolist()
+                        for p in index.parents[number].tolist()
                     ),
                 )
         return _shared([match for _, match in ordered()])[:top]
 
 
 def _keep_best(found: Found, more: Iterator[tuple[int, Match]]) -> None:
-    for own, match in more:
-        if own not in found or found[own].score < match.score:
-            found[own] = match
+    for number, match in more:
+        if number not in found or found[number].score < match.score:
+            found[number] = match
 
 
 def _joined(*fits: Fit) -> Fit:

@@ -11,9 +11,9 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from ontolace.core.text import normalise
 from ontolace.lookup.index import Index
 from ontolace.matcher.words import Words, abbreviates, all_words, words
-from ontolace.model.text import normalise
 
 #: A word stands for at most so many of the ontology's.
 MOST_OPTIONS = 24
@@ -28,7 +28,7 @@ _ENDINGS = frozenset(
 )
 
 
-class Term(NamedTuple):
+class QueryWord(NamedTuple):
     """A word of a string, with its weight, and the likelihood of each word that it may stand for."""
 
     word: str
@@ -55,7 +55,7 @@ class Speller:
         self._rarest = float(np.log(1 + len(index.iris)))
         self._term = lru_cache(maxsize=1 << 17)(self._new_term)
 
-    def spellings(self, text: str) -> list[list[Term]]:
+    def spellings(self, text: str) -> list[list[QueryWord]]:
         """Give a text's terms, and again with two words as one, or one as two, if the ontology has those."""
         bag = bag_of(text)
         # Numerals are read as numbers, but "v." may as well be a vein.
@@ -68,7 +68,7 @@ class Speller:
         for place, word in enumerate(bag):
             if halves := self._halves(word):
                 bags.append((*bag[:place], *halves, *bag[place + 1 :]))
-        return [[self._term(word, clipped.get(word, "")) for word in own] for own in bags[:3]]
+        return [[self._term(word, clipped.get(word, "")) for word in option] for option in bags[:3]]
 
     def corrected(self, text: str) -> str:
         """Put the ontology's word in place of each that it lacks, and that is surely a slip or a clipping."""
@@ -98,7 +98,7 @@ class Speller:
         ones, others = (self._index.postings[self._codes[word]] for word in (one, other))
         return bool(np.isin(ones, others).any())
 
-    def _new_term(self, word: str, clipped: str) -> Term:
+    def _new_term(self, word: str, clipped: str) -> QueryWord:
         code, options = self._codes.get(word), dict[int, float]()
         doubt = 1 if code is None or clipped else IF_A_WORD
         forms, slipped = list[tuple[int, float]](), set[int]()
@@ -117,7 +117,7 @@ class Speller:
                 )
                 for other, like in near
             ]
-            for other, likelihood in (*found, *forms, *self._swaps(code)):
+            for other, likelihood in (*found, *forms, *self._synonyms(code)):
                 options[other] = max(likelihood, options.get(other, 0))
         if code is not None:
             options[code] = 1.0
@@ -125,8 +125,10 @@ class Speller:
             sorted(options.items(), key=lambda option: (-option[1], -self._uses[option[0]]))[:MOST_OPTIONS]
         )
         weight = float(self._index.weights[next(iter(best))]) if best else self._rarest
-        doubtful = (own for own in slipped - {other for other, _ in forms} if _is_far(word, self._words[own]))
-        return Term(word, weight, best, frozenset(doubtful))
+        doubtful = (
+            slip for slip in slipped - {other for other, _ in forms} if _is_far(word, self._words[slip])
+        )
+        return QueryWord(word, weight, best, frozenset(doubtful))
 
     def _slips(self, word: str, is_form: bool) -> Iterator[tuple[int, float]]:
         """A slip drops, adds, changes or swaps a letter. A long word may have two."""
@@ -171,11 +173,13 @@ class Speller:
                     if (code := self._codes.get(word[:cut] + ending)) is not None:
                         yield code, 0.85 if cut > 4 else 0.75
 
-    def _swaps(self, code: int | None) -> Iterator[tuple[int, float]]:
+    def _synonyms(self, code: int | None) -> Iterator[tuple[int, float]]:
         if code is not None:
-            start, end = self._index.swaps.starts[code : code + 2]
+            start, end = self._index.synonyms.starts[code : code + 2]
             for other, share in zip(
-                self._index.swaps[code].tolist(), self._index.swap_shares[start:end].tolist(), strict=True
+                self._index.synonyms[code].tolist(),
+                self._index.synonym_shares[start:end].tolist(),
+                strict=True,
             ):
                 if share >= 0.05:
                     yield other, min(0.55 + 0.55 * share**0.5, 0.92)

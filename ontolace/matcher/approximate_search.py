@@ -18,14 +18,14 @@ _CPU = torch.device("cpu")
 
 
 @dataclass(frozen=True)
-class Rows:
+class MatrixRows:
     """Some rows of a matrix. They are fetched as they are needed, since a copy may take gigabytes."""
 
     vectors: Floats
     places: Ints
 
     @classmethod
-    def all_of(cls, vectors: Floats) -> "Rows":
+    def all_of(cls, vectors: Floats) -> "MatrixRows":
         return cls(vectors, np.arange(len(vectors)))
 
     def __len__(self) -> int:
@@ -36,7 +36,7 @@ class Rows:
 
 
 def approximate(
-    queries: Rows, keys: Rows, k: int, centres: Floats | None = None, floor: Floats | None = None
+    queries: MatrixRows, keys: MatrixRows, k: int, centres: Floats | None = None, floor: Floats | None = None
 ) -> Neighbours:
     """Search the cells round some ``centres``. A query's result depends on no key outside its own cells.
 
@@ -57,7 +57,7 @@ def approximate(
 
 
 def _above(
-    queries: Rows, keys: Rows, k: int, members: list[Ints], probes: Ints, bound: Floats
+    queries: MatrixRows, keys: MatrixRows, k: int, members: list[Ints], probes: Ints, bound: Floats
 ) -> list[Neighbours]:
     """Find, in each cell that a query ``probes``, those of the ``k`` best keys that beat its ``bound``."""
 
@@ -81,19 +81,19 @@ def _above(
         return list(found)
 
 
-def centres_of(keys: Rows) -> Floats:
+def centres_of(keys: MatrixRows) -> Floats:
     """A few rounds of spherical k-means on a sample."""
     cells = 2 * math.isqrt(len(keys))
     order = torch.randperm(len(keys), generator=torch.Generator().manual_seed(0)).numpy()
     sample = keys[order[: cells * _SAMPLE_PER_CELL]]
     centres = sample[:cells]
     for _ in range(_ROUNDS):
-        nearest = torch.from_numpy(_closest(Rows.all_of(sample.numpy()), centres, 1)[:, 0])
+        nearest = torch.from_numpy(_closest(MatrixRows.all_of(sample.numpy()), centres, 1)[:, 0])
         centres = torch.nn.functional.normalize((centres / 100).index_add_(0, nearest, sample))
     return centres.numpy()
 
 
-def _closest(vectors: Rows, centres: torch.Tensor, count: int) -> Ints:
+def _closest(vectors: MatrixRows, centres: torch.Tensor, count: int) -> Ints:
     def closest(start: int) -> Ints:
         return (vectors[start : start + _BLOCK] @ centres.T).topk(count).indices.numpy()
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ontolace.model.errors import OntolaceError
-from ontolace.system.files import replacing
+from ontolace.core.errors import OntolaceError
+from ontolace.core.files import replacing
 
 Arrays = dict[str, NDArray[Any]]
 

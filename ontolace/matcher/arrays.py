@@ -12,6 +12,7 @@ from scipy.special import logit
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 #: One row for each text, of unit length: dense embeddings or sparse term weights.
 Vectors: TypeAlias = Floats | sparse.csr_array

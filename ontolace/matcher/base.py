@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ontolace.core.mapping import Candidate, Mapping, Origin, Relation
+from ontolace.core.ontology import Ontology
+from ontolace.core.rules import Rule, rewriter
+from ontolace.core.trained import ModelSpecs
 from ontolace.matcher.arrays import Floats, Ints
-from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.class_arrays import OntologyPair
 from ontolace.matcher.extension import Expand, IriPair, extend
 from ontolace.matcher.neural.hardware import Hardware
-from ontolace.matcher.neural.models import Models
-from ontolace.matcher.neural.trainer import Plan
-from ontolace.model.learnt import Networks
-from ontolace.model.mapping import Candidate, Mapping, Origin, Relation
-from ontolace.model.ontology import Ontology
-from ontolace.model.rules import Rule, rewriter
+from ontolace.matcher.neural.models import ModelStore
+from ontolace.matcher.neural.trainer import TrainingPlan
 
 if TYPE_CHECKING:
-    from ontolace.model.settings import Settings
+    from ontolace.core.settings import Settings
 
 
 @dataclass(frozen=True)
-class Earlier:
+class PreviousRun:
     """What the graph has for a method that is to score only what a release touches."""
 
     #: The last run's pairs of live classes, as its method scored them.
@@ -51,11 +51,11 @@ class Task:
     accepted: tuple[Mapping, ...] = ()
     rejected: tuple[Mapping, ...] = ()
     finds_names: bool = True
-    earlier: Earlier | None = None
+    earlier: PreviousRun | None = None
 
     @cached_property
-    def pair(self) -> Pair:
-        return Pair.of(self.source, self.target, rewriter(self.rules), self.finds_names)
+    def pair(self) -> OntologyPair:
+        return OntologyPair.of(self.source, self.target, rewriter(self.rules), self.finds_names)
 
     @property
     def denied(self) -> Ints:
@@ -70,7 +70,7 @@ class Task:
 
 
 class Matcher(ABC):
-    """A method with its trained networks, applied to one task.
+    """A method with its trained models, applied to one task.
 
     ``state`` is what the method fits to the task itself. Given an earlier one, it fits nothing.
     """
@@ -85,12 +85,12 @@ class Matcher(ABC):
     def __init__(
         self,
         task: Task,
-        networks: Networks,
+        specs: ModelSpecs,
         settings: "Settings",
-        models: Models,
+        models: ModelStore,
         state: dict[str, Any] | None = None,
     ) -> None:
-        self.task, self.pair, self.networks, self.settings = task, task.pair, networks, settings
+        self.task, self.pair, self.specs, self.settings = task, task.pair, specs, settings
         self.models, self.tracker, self.state = models, models.tracker, dict(state or {})
         self.threshold = settings.threshold or self.THRESHOLD
         #: The pairs that ``match`` took from the task's earlier ones, and did not score again.
@@ -98,12 +98,12 @@ class Matcher(ABC):
 
     @classmethod
     @abstractmethod
-    def train(cls, tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
-        """Train the method's networks on all the tasks together."""
+    def train(cls, tasks: Sequence[Task], settings: "Settings", models: ModelStore) -> ModelSpecs:
+        """Train the method's models on all the tasks together."""
 
     @abstractmethod
     def match(self, expand: Expand) -> list[Candidate]:
-        """Find the mappings and the near misses. ``expand`` traverses the graph, for extension."""
+        """Find the mappings and the candidates. ``expand`` traverses the graph, for extension."""
 
     @abstractmethod
     def similarity(self, source: Ints, target: Ints) -> Floats:
@@ -112,11 +112,6 @@ class Matcher(ABC):
     def subsumption(self, source: Ints, target: Ints) -> Floats:
         """Score any pairs of classes, higher where the target is likelier to be a parent of the source."""
         return self.similarity(source, target)
-
-    @classmethod
-    def is_outdated(cls, state: dict[str, Any]) -> bool:
-        """Say whether an earlier release fitted a state from which this one cannot go on."""
-        return False
 
     def summary(self) -> dict[str, Any]:
         """Tell the choices that the method made. `learn` and the queue rely on the threshold."""
@@ -168,9 +163,11 @@ def trained_layers(settings: "Settings") -> int | None:
     return None if settings.effort == "thorough" else 1000
 
 
-def planned(settings: "Settings", steps: int, rate: float, layers: int | None, validations: int = 0) -> Plan:
+def planned(
+    settings: "Settings", steps: int, rate: float, layers: int | None, validations: int = 0
+) -> TrainingPlan:
     """Plan a training by a method's own budget, with whatever the user set in its place."""
-    return Plan(
+    return TrainingPlan(
         steps=steps if settings.steps is None else settings.steps,
         rate=settings.learning_rate or rate,
         seed=settings.seed,

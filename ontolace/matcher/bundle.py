@@ -1,7 +1,7 @@
 """A folder that trains and scores on another machine, which has only torch, transformers, numpy and scipy.
 
 It holds the tasks, the pretrained models and this package's matching code. ``python FOLDER`` builds the
-corpora and the candidates, and leaves the weights and every network output there for ``match --trained``.
+corpora and the candidates, and leaves the weights and every model output there for ``match --trained``.
 """
 
 import argparse
@@ -15,20 +15,20 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, cast
 
+from ontolace.core.errors import InputError, OntolaceError
+from ontolace.core.mapping import Mapping, Relation
+from ontolace.core.ontology import Entity, EntityKind, Label, LabelKind, Ontology
+from ontolace.core.progress import Tracker, log_lines
+from ontolace.core.rules import Rule
+from ontolace.core.trained import TRAINED, TrainedMethod
 from ontolace.matcher.base import Matcher, Task, hardware_for
 from ontolace.matcher.languages import MULTILINGUAL
-from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.models import ModelStore
 from ontolace.matcher.neural.pretrained import copy_model, revision_of
 from ontolace.matcher.plug_in import PlugIn
-from ontolace.model.errors import InputError, OntolaceError
-from ontolace.model.learnt import TRAINED, Learnt
-from ontolace.model.mapping import Mapping, Relation
-from ontolace.model.ontology import Entity, EntityKind, Label, LabelKind, Ontology
-from ontolace.model.progress import Tracker, log_lines
-from ontolace.model.rules import Rule
 
 if TYPE_CHECKING:
-    from ontolace.model.settings import Settings
+    from ontolace.core.settings import Settings
 
 TASKS = "tasks.json.gz"
 _MAIN = """from pathlib import Path
@@ -49,7 +49,7 @@ def write_bundle(tasks: Sequence[Task], kind: type[Matcher], settings: "Settings
     for name, model in origins.items():
         copy_model(model, folder / name)
     package = Path(__file__).parents[1]
-    for part in ("matcher", "model", "system"):
+    for part in ("matcher", "core"):
         shutil.copytree(
             package / part, folder / "ontolace" / part, ignore=shutil.ignore_patterns("__pycache__")
         )
@@ -73,18 +73,15 @@ def main(folder: Path, method: type[Matcher]) -> None:
     values["reader"] = str(folder / "pair_model") if values["uses_pair_model"] else "none"
     settings, tasks = cast("Settings", SimpleNamespace(**values)), list(map(_task, content["tasks"]))
     try:
-        models = Models(folder, hardware_for(tasks, settings), Tracker(log_lines(sys.stderr.write)))
-        networks = method.train(tasks, settings, models)
+        models = ModelStore(folder, hardware_for(tasks, settings), Tracker(log_lines(sys.stderr.write)))
+        specs = method.train(tasks, settings, models)
         for task in tasks:
             # Extension needs the graph, and leaves few pairs to score at home.
-            method(task, networks, settings, models).match(lambda *_: ())
+            method(task, specs, settings, models).match(lambda *_: ())
     except OntolaceError as error:
         sys.exit(f"Error: {error}")
-    named = {
-        part: replace(tuning, **content["models"][Path(tuning.model).name])
-        for part, tuning in networks.items()
-    }
-    (folder / TRAINED).write_bytes(Learnt.of(named, settings).to_bytes())
+    named = {part: replace(spec, **content["models"][Path(spec.model).name]) for part, spec in specs.items()}
+    (folder / TRAINED).write_bytes(TrainedMethod.of(named, settings).to_bytes())
     print(f"Done. Take {TRAINED}, models/ and outputs/ home, and give their folder to `match --trained`.")
 
 

@@ -9,14 +9,14 @@ from itertools import islice
 import numpy as np
 from scipy import sparse
 
+from ontolace.core.iri import is_part_of, is_vocabulary, words_of
+from ontolace.core.mapping import Mapping, Origin, Relation
+from ontolace.core.ontology import Entity, EntityKind, Label, LabelKind, Ontology
+from ontolace.core.text import is_symbol, normalise
 from ontolace.matcher.arrays import Flags, Ints, spans
 from ontolace.matcher.descriptions import MAX_ANCESTORS, Description
 from ontolace.matcher.languages import Languages, language_of
-from ontolace.matcher.names import Conventions, Name, conventions_of, in_agreement
-from ontolace.model.iri import is_part_of, is_vocabulary, words_of
-from ontolace.model.mapping import Mapping, Origin, Relation
-from ontolace.model.ontology import Entity, EntityKind, Label, LabelKind, Ontology
-from ontolace.model.text import is_symbol, normalise
+from ontolace.matcher.names import LabelFormat, Name, in_agreement, label_format_of
 
 # Two classes are compared label by label, so the cost grows with the square of this.
 MAX_LABELS = 24
@@ -26,12 +26,12 @@ ACCENTED_SHARE = 0.05
 
 
 @dataclass(frozen=True)
-class Side:
+class OntologyArrays:
     """A *mention* is one label of one class. A class's mentions are adjacent, its best label first."""
 
     entities: list[Entity]
     position: dict[str, int]
-    #: By mention: its class, its place in ``Pair.texts``, and whether it is a name or a preferred name.
+    #: By mention: its class, the number of its text, and whether it is a name or a preferred name.
     owner: Ints
     text: Ints
     is_name: Flags
@@ -71,7 +71,7 @@ class Side:
     @cached_property
     def has_accents(self) -> bool:
         """An ontology that writes accents on some labels has not just left them off the others."""
-        accented = sum(not unicodedata.is_normalized("NFD", own) for own in self.written)
+        accented = sum(not unicodedata.is_normalized("NFD", name) for name in self.written)
         return accented >= max(2, ACCENTED_SHARE * len(self.written))
 
     def mentions(self, position: int) -> range:
@@ -80,18 +80,18 @@ class Side:
     def ancestors(self, position: int) -> list[int]:
         """List a class's parents, what it is a part of, and its grandparents."""
         parents = _row(self.parents, position)
-        further = (own for parent in parents for own in _row(self.parents, parent))
+        further = (grandparent for parent in parents for grandparent in _row(self.parents, parent))
         return list(dict.fromkeys([*parents, *_row(self.wholes, position), *further]))
 
     def around(self, position: int) -> set[int]:
         """Collect what lies up to two steps above a class, by its parents and by all its restrictions."""
         above = _row(self.above, position)
-        return {*above, *(own for near in above for own in _row(self.above, near))}
+        return {*above, *(further for near in above for further in _row(self.above, near))}
 
     def describe(self, mention: int) -> Description:
         """Give what the pair model reads of a class under one of its labels."""
         position = self.owner[mention]
-        above = [self.written[self.first[own]] for own in self.ancestors(position)[:MAX_ANCESTORS]]
+        above = [self.written[self.first[ancestor]] for ancestor in self.ancestors(position)[:MAX_ANCESTORS]]
         return Description.of(
             self.written[mention] + self.remarks[mention],
             list(dict.fromkeys([*self.paths[position], *above])),
@@ -110,30 +110,30 @@ class Side:
 
 
 @dataclass(frozen=True, eq=False)
-class Pair:
+class OntologyPair:
     """The two sides, and each distinct normalised label of either."""
 
-    source: Side
-    target: Side
+    source: OntologyArrays
+    target: OntologyArrays
     texts: list[str]
     languages: Languages
 
     @classmethod
     def of(
         cls, source: Ontology, target: Ontology, rewrite: Callable[[str], str] = str, finds_names: bool = True
-    ) -> "Pair":
+    ) -> "OntologyPair":
         """Lay two ontologies out. ``rewrite`` applies the user's rules to a label.
 
         Unless it ``finds_names``, labels keep their codes, paths, tags and authors.
         """
         texts, classes = dict[str, int](), (matchable(source), matchable(target))
-        languages, conventions = Languages.of(*classes), (Conventions(), Conventions())
+        languages, label_format = Languages.of(*classes), (LabelFormat(), LabelFormat())
         if finds_names:
-            labels = [[entity.label for entity in own] for own in classes]
-            conventions = in_agreement(list(map(conventions_of, classes)), labels)
+            labels = [[entity.label for entity in entities] for entities in classes]
+            label_format = in_agreement(list(map(label_format_of, classes)), labels)
         one, other = (
-            side_of(own, texts, sorted(languages.shared), rewrite, found)
-            for own, found in zip((source, target), conventions, strict=True)
+            arrays_of(ontology, texts, sorted(languages.shared), rewrite, found)
+            for ontology, found in zip((source, target), label_format, strict=True)
         )
         return cls(one, other, list(texts), languages)
 
@@ -143,7 +143,7 @@ class Pair:
         return (ones == others) | (ones * others == 0)  # type: ignore[no-any-return]
 
     @property
-    def sides(self) -> tuple[Side, Side]:
+    def sides(self) -> tuple[OntologyArrays, OntologyArrays]:
         return self.source, self.target
 
     def positions(self, pairs: Iterable[tuple[str, str]]) -> Ints:
@@ -197,24 +197,24 @@ def matchable(ontology: Ontology) -> list[Entity]:
     return [entity for entity in ontology.classes if not entity.deprecated and not is_vocabulary(entity.iri)]
 
 
-def side_of(
+def arrays_of(
     ontology: Ontology,
     texts: dict[str, int],
     shared: Sequence[str] = (),
     rewrite: Callable[[str], str] = str,
-    conventions: Conventions | None = None,
-) -> Side:
+    label_format: LabelFormat | None = None,
+) -> OntologyArrays:
     """Lay an ontology out, adding its labels to ``texts``. Only ``shared`` languages count, if given."""
     entities = matchable(ontology)
     position = {entity.iri: number for number, entity in enumerate(entities)}
-    conventions = conventions or conventions_of(entities)
+    label_format = label_format or label_format_of(entities)
     mentions, written, remarks, kinds, tags, paths = [], [], [], [], [], []
     for number, entity in enumerate(entities):
-        own = _labels(entity, shared, conventions, rewrite)
-        paths.append(next(iter(own.values()))[2].path)
-        for text, (label, language, name) in own.items():
+        by_text = _labels(entity, shared, label_format, rewrite)
+        paths.append(next(iter(by_text.values()))[2].path)
+        for text, (label, language, name) in by_text.items():
             is_preferred = label.kind in (LabelKind.PREFERRED, LabelKind.IRI)
-            flags = label.kind.is_name, is_preferred, _is_hint(label, is_preferred, own)
+            flags = label.kind.is_name, is_preferred, _is_hint(label, is_preferred, by_text)
             mentions.append((number, texts.setdefault(text, len(texts)), *flags, language))
             written.append(label.written)
             remarks.append(name.remark)
@@ -235,7 +235,7 @@ def side_of(
     named = {e.iri: e.label for e in ontology.entities if e.kind is not EntityKind.CLASS}
     linking = {link for entity in entities for link, _ in entity.related}
     partitive = {iri for iri in linking if is_part_of(named.get(iri, "")) or is_part_of(words_of(iri))}
-    return Side(
+    return OntologyArrays(
         wholes=matrix((filler for link, filler in e.related if link in partitive) for e in entities),
         entities=entities,
         position=position,
@@ -243,7 +243,7 @@ def side_of(
         text=numbers,
         is_name=names > 0,
         is_preferred=preferred > 0,
-        written=[own.lower() if own.isalpha() else own for own in written]
+        written=[spelt.lower() if spelt.isalpha() else spelt for spelt in written]
         if _is_in_capitals(entities)
         else written,
         remarks=remarks,
@@ -264,21 +264,23 @@ def _row(links: sparse.csr_array, row: int) -> list[int]:
 
 
 def _labels(
-    entity: Entity, shared: Sequence[str], conventions: Conventions, rewrite: Callable[[str], str]
+    entity: Entity, shared: Sequence[str], label_format: LabelFormat, rewrite: Callable[[str], str]
 ) -> dict[str, tuple[Label, int, Name]]:
     """Give the names in a class's labels with the numbers of their languages, by their normalised texts."""
     # An IRI without a label is often a mere number, which is worse than any synonym.
-    labels = [own for own in entity.labels if own.kind is not LabelKind.IRI or not _is_code(own.written)]
-    tagged = [(own, language_of(own)) for own in labels or entity.labels]
-    understood = [(own, tag) for own, tag in tagged if not (tag and shared) or tag in shared]
+    labels = [
+        given for given in entity.labels if given.kind is not LabelKind.IRI or not _is_code(given.written)
+    ]
+    tagged = [(given, language_of(given)) for given in labels or entity.labels]
+    understood = [(given, tag) for given, tag in tagged if not (tag and shared) or tag in shared]
     # A class that lacks its own name in a shared language may bear it in another, as loanwords do.
-    is_named = any(own.kind is LabelKind.PREFERRED for own, _ in understood)
+    is_named = any(given.kind is LabelKind.PREFERRED for given, _ in understood)
     distinct: dict[str, tuple[Label, int, Name]] = {}
     for label, tag in understood if is_named else dict.fromkeys([*understood, *tagged]):
         language = shared.index(tag) + 1 if tag in shared else 0
         # A rule that spells MS out does not speak of a class that has MS for other words.
         as_it_is = label is not entity.labels[0] and is_symbol(label.written)
-        name = conventions.name(label.written, label.kind is LabelKind.PREFERRED)
+        name = label_format.name(label.written, label.kind is LabelKind.PREFERRED)
         read = Label(name.text if as_it_is else rewrite(name.text), label.kind, tag)
         first = distinct.setdefault(text := normalise(read.written), (read, language, name))
         if first[1] != language:
@@ -293,7 +295,7 @@ def _is_hint(label: Label, is_preferred: bool, texts: Collection[str]) -> bool:
     if not is_preferred:
         return True
     spelt_out = (text.replace("-", " ").split() for text in texts if " " in text)
-    return any("".join(word[0] for word in own) == label.written.lower() for own in spelt_out)
+    return any("".join(word[0] for word in parts) == label.written.lower() for parts in spelt_out)
 
 
 def _is_in_capitals(entities: Sequence[Entity]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from ontolace.model.text import collapse, spaced
+from ontolace.core.text import collapse, spaced
 
 #: A longer name or definition is cut to this many characters.
 MAX_NAME, MAX_DEFINITION = 200, 160

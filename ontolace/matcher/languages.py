@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from ontolace.model.ontology import Entity, Label, LabelKind
+from ontolace.core.ontology import Entity, Label, LabelKind
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 #: A side speaks the languages in which this share of its classes has a label.
@@ -54,7 +54,7 @@ def _spoken(entities: Sequence[Entity]) -> frozenset[str]:
         tag
         for e in entities
         for tag in {
-            language_of(own) for own in e.labels if own.kind is not LabelKind.IRI or len(e.labels) == 1
+            language_of(label) for label in e.labels if label.kind is not LabelKind.IRI or len(e.labels) == 1
         }
     )
     common = frozenset(tag for tag, count in counts.items() if count >= SPOKEN_SHARE * len(entities))

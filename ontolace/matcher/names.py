@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 
 import regex
 
-from ontolace.model.ontology import Entity
+from ontolace.core.ontology import Entity
 
 _TAG = regex.compile(r"</?[a-zA-Z][a-zA-Z\d]*(?:\s[^<>]*)?/?>")
 _IS_HTML = regex.compile(r"</[a-zA-Z][a-zA-Z\d]*>|<br ?/?>")
@@ -55,7 +55,7 @@ class Name(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Conventions:
+class LabelFormat:
     """Says what the labels of one ontology have besides their names."""
 
     codes: bool = False
@@ -84,8 +84,8 @@ class Conventions:
         )
         steps = [(label[: step.start()], step[0]) for label in labels if (step := _STEP.search(label))]
         starts = Counter(start for start, _ in steps)
-        separators = Counter(own for start, own in steps if starts[start] > 1)
-        separator = next((own for own, count in separators.most_common(1) if is_common(count)), "")
+        separators = Counter(mark for start, mark in steps if starts[start] > 1)
+        separator = next((mark for mark, count in separators.most_common(1) if is_common(count)), "")
         tags = Counter(found[0] for label in labels if (found := _BRACKETS.search(label)))
         found = cls(
             codes,
@@ -114,15 +114,15 @@ class Conventions:
         return Name(text, "", tuple(path[::-1]))
 
 
-def conventions_of(classes: Sequence[Entity]) -> Conventions:
-    return Conventions.of([e.label for e in classes], [e.parents + e.broader for e in classes])
+def label_format_of(classes: Sequence[Entity]) -> LabelFormat:
+    return LabelFormat.of([e.label for e in classes], [e.parents + e.broader for e in classes])
 
 
 def in_agreement(
-    conventions: Sequence[Conventions], labels: Sequence[Sequence[str]]
-) -> tuple[Conventions, Conventions]:
+    formats: Sequence[LabelFormat], labels: Sequence[Sequence[str]]
+) -> tuple[LabelFormat, LabelFormat]:
     """Keep a label whole if both ontologies have it, and only one would shorten it. It must equal itself."""
-    (one, other), theirs = conventions, {label.lower(): label for label in labels[1]}
+    (one, other), theirs = formats, {label.lower(): label for label in labels[1]}
     shared = ((label, theirs[label.lower()]) for label in labels[0] if label.lower() in theirs)
     whole = frozenset(a.lower() for a, b in shared if one.name(a).text.lower() != other.name(b).text.lower())
     return replace(one, whole=whole), replace(other, whole=whole)

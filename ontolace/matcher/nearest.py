@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from scipy import sparse
 
-from ontolace.matcher.approximate_search import Rows, approximate
+from ontolace.matcher.approximate_search import MatrixRows, approximate
 from ontolace.matcher.arrays import Floats, Ints, Neighbours, Vectors, best_in_group, on_all_cores
 from ontolace.matcher.neural.batches import in_batches
 from ontolace.matcher.neural.hardware import Hardware
@@ -30,7 +30,7 @@ def _dense(queries: Floats, keys: Floats, k: int, hardware: Hardware | None) -> 
     if hardware and hardware.device.type != "cpu":
         return [on_device(queries, keys, k, hardware)]
     if min(len(queries), len(keys)) > EXACT_ROWS:
-        return [approximate(Rows.all_of(queries), Rows.all_of(keys), k)]
+        return [approximate(MatrixRows.all_of(queries), MatrixRows.all_of(keys), k)]
     ones, others, k = torch.from_numpy(queries), torch.from_numpy(keys), min(k, len(keys))
     # One block serves all. With a new one between each two small results, none is given back to the system.
     block = torch.empty(min(max(256, BLOCK_CELLS // len(keys)), len(ones)), len(keys), dtype=ones.dtype)

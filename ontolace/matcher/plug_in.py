@@ -8,27 +8,27 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ontolace.core.errors import InputError, OntolaceError, one_line
+from ontolace.core.mapping import Candidate, Origin
+from ontolace.core.method import EntityPair, Method
+from ontolace.core.trained import ModelSpecs
 from ontolace.matcher.arrays import Floats, Ints
 from ontolace.matcher.base import Matcher, Task
 from ontolace.matcher.extension import Expand
 from ontolace.matcher.idf import Idf
 from ontolace.matcher.lace.candidates import nearest_classes
-from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.models import ModelStore
 from ontolace.matcher.selection import select
 from ontolace.matcher.words import trigrams, words
-from ontolace.model.errors import InputError, OntolaceError, one_line
-from ontolace.model.learnt import Networks
-from ontolace.model.mapping import Candidate, Origin
-from ontolace.model.method import EntityPair, Method
 
 if TYPE_CHECKING:
-    from ontolace.model.settings import Settings
+    from ontolace.core.settings import Settings
 
 #: Up to so many pairs of classes, all are candidates. Beyond, each class has those that are spelt most alike.
 ALL_PAIRS, CANDIDATES = 50_000, 10
 #: ``score`` gets at most so many pairs at a time.
 BATCH = 10_000
-NEAR_MISS = 0.01
+LEAST_KEPT = 0.01
 
 
 def as_matcher(name: str, method: object) -> type[Matcher]:
@@ -58,7 +58,7 @@ class PlugIn(Matcher):
     METHOD: Method
 
     @classmethod
-    def train(cls, tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
+    def train(cls, tasks: Sequence[Task], settings: "Settings", models: ModelStore) -> ModelSpecs:
         if type(cls.METHOD).train is Method.train:
             return {}
         source, target = ([e for task in tasks for e in task.pair.sides[s].entities] for s in (0, 1))
@@ -72,7 +72,7 @@ class PlugIn(Matcher):
         scores, least = self.similarity(source, target), self.threshold - 1e-6
         first = dict(zip(self.pair.iris(source, target), scores.tolist(), strict=True))
         reached = self.extended([p for p in first if first[p] >= least], expand, self.similarity, least)
-        found = {pair: s for pair, s in (reached | first).items() if s >= min(NEAR_MISS, least)}
+        found = {pair: s for pair, s in (reached | first).items() if s >= min(LEAST_KEPT, least)}
         scored = [
             self.pair.mapping(s, t, round(score, 4), Origin.MODEL if pair in first else Origin.EXTENSION)
             for (pair, score), (s, t) in zip(found.items(), self.pair.positions(found).tolist(), strict=True)
@@ -98,13 +98,13 @@ class PlugIn(Matcher):
 
     @cached_property
     def _learnt(self) -> Any:
-        return json.loads(self.models.kept_text(self.networks["learnt"])) if self.networks else None
+        return json.loads(self.models.kept_text(self.specs["learnt"])) if self.specs else None
 
     def _candidates(self) -> Ints:
         (source, target), texts, learnt = self.pair.sides, self.pair.texts, self._learnt
         with _blaming(name := self.settings.method):
-            own = self.METHOD.candidates(tuple(source.entities), tuple(target.entities), learnt)
-            iris = None if own is None else [(one.iri, other.iri) for one, other in own]
+            proposed = self.METHOD.candidates(tuple(source.entities), tuple(target.entities), learnt)
+            iris = None if proposed is None else [(one.iri, other.iri) for one, other in proposed]
         if iris is not None:
             if ((ends := self.pair.positions(iris)) < 0).any():
                 raise InputError(f"The method {name} gave a candidate that is no pair of (source, target)")

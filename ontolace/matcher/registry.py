@@ -4,7 +4,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING
 
-from ontolace.model.errors import InputError, OntolaceError, one_line
+from ontolace.core.errors import InputError, OntolaceError, one_line
 
 if TYPE_CHECKING:
     from ontolace.matcher.base import Matcher
@@ -48,11 +48,11 @@ def matcher_named(name: str, given: object = None) -> type["Matcher"]:
 def _load(name: str) -> object:
     entries = _registered()[name]
     # No package can take the place of a built-in method.
-    own = [entry for entry in entries if entry.module.startswith("ontolace.")] or entries
-    if len(values := sorted({entry.value for entry in own})) > 1:
+    built_in = [entry for entry in entries if entry.module.startswith("ontolace.")] or entries
+    if len(values := sorted({entry.value for entry in built_in})) > 1:
         raise InputError(f"The method {name} is registered as {' and as '.join(values)}: uninstall one")
     try:
-        return own[0].load()
+        return built_in[0].load()
     except Exception as error:  # Importing another package can raise anything.
         raise OntolaceError(f"The method {name} ({values[0]}) cannot be loaded: {one_line(error)}") from error
 

@@ -13,7 +13,7 @@ from ontolace.matcher.arrays import Floats, Ints, Neighbours, best_in_group, pla
 Search = Callable[[Ints, Ints, Floats | None], Neighbours]
 
 
-class Found(NamedTuple):
+class CachedNeighbours(NamedTuple):
     """A search's result, with a lasting id for each of its queries and keys."""
 
     queries: Ints
@@ -23,7 +23,9 @@ class Found(NamedTuple):
     scores: Floats
 
 
-def search_again(before: Found | None, queries: Ints, keys: Ints, k: int, search: Search) -> Found:
+def search_again(
+    before: CachedNeighbours | None, queries: Ints, keys: Ints, k: int, search: Search
+) -> CachedNeighbours:
     """Give what a whole search would. ``queries`` and ``keys`` are ids, each of which stands for one vector.
 
     Only a query that is new, or has lost a neighbour, is searched among all keys. The others try the new
@@ -31,7 +33,7 @@ def search_again(before: Found | None, queries: Ints, keys: Ints, k: int, search
     """
     every = np.arange(len(queries)), np.arange(len(keys))
     if before is None:
-        return Found(queries, keys, *search(*every, None))
+        return CachedNeighbours(queries, keys, *search(*every, None))
     query_now, key_now = places_in(queries, before.queries), places_in(keys, before.keys)
     rows, columns = query_now[before.rows], key_now[before.columns]
     settled = np.setdiff1d(query_now[query_now >= 0], rows[columns < 0])
@@ -45,6 +47,6 @@ def search_again(before: Found | None, queries: Ints, keys: Ints, k: int, search
         if len(ones) and len(others):
             row, column, scores = search(ones, others, least)
             parts.append((ones[row], others[column], scores))
-    rows, columns, scores = (np.concatenate(own) for own in zip(*parts, strict=True))
+    rows, columns, scores = (np.concatenate(column) for column in zip(*parts, strict=True))
     best = best_in_group(rows, scores, k)
-    return Found(queries, keys, rows[best], columns[best], scores[best])
+    return CachedNeighbours(queries, keys, rows[best], columns[best], scores[best])

@@ -12,9 +12,9 @@ from itertools import permutations
 
 import regex
 
+from ontolace.core.doubt import Doubt
+from ontolace.core.text import MAX_TEXT, spaced
 from ontolace.matcher.words import GRAMMAR, abbreviates, all_words
-from ontolace.model.doubt import Doubt
-from ontolace.model.text import MAX_TEXT, spaced
 
 _DASHES = regex.compile(r"[\p{Pd}\u2212]")
 _SIGN = regex.compile(
@@ -82,8 +82,8 @@ def accents_differ(one: str, other: str) -> bool:
     if one.isascii() and other.isascii():
         return False
     ones, others = (
-        {"".join(all_words(word.lower())): word for word in _LETTERS.findall(spaced(own))}
-        for own in (one, other)
+        {"".join(all_words(word.lower())): word for word in _LETTERS.findall(spaced(label))}
+        for label in (one, other)
     )
     return any(
         _accents(a, b) != _accents(b, a)
@@ -105,7 +105,7 @@ def _parts(written: str) -> _Parts:
     text = _BARE_POINT.sub("0.", _DECIMAL_COMMA.sub(".", text))
     found = all_words(_APART.sub(" ", text.lower()))
     signs = tuple(
-        ("".join(all_words(text[: sign.start()].lower())[-1:]), _SAME_SIGN.get(own := sign[0].lower(), own))
+        ("".join(all_words(text[: sign.start()].lower())[-1:]), _SAME_SIGN.get(mark := sign[0].lower(), mark))
         for sign in _SIGN.finditer(text)
     )
     # A label that is all in capitals says nothing by its case, unless it is one symbol.
@@ -115,7 +115,7 @@ def _parts(written: str) -> _Parts:
         numbers=tuple(word for word in found if word[0].isdigit()),
         signs=signs,
         symbols={t.lower(): t for t in tokens if len(t) == 2 and all_words(t.lower()) == [t.lower()]},
-        units={n: all_words(own.lower())[0] for n, own in _QUANTITY.findall(text) if own not in GRAMMAR},
+        units={n: all_words(unit.lower())[0] for n, unit in _QUANTITY.findall(text) if unit not in GRAMMAR},
     )
 
 
@@ -125,7 +125,7 @@ def _signs_differ(a: _Parts, b: _Parts) -> bool:
     if sorted(sign for _, sign in a.signs) != sorted(sign for _, sign in b.signs):
         return True
     # CD4+ CD8- is not CD4- CD8+. A lone sign may stand anywhere, as in "(+)-borneol" and "borneol (+)".
-    ones, others = ({(word, sign) for word, sign in own.signs if word} for own in (a, b))
+    ones, others = ({(word, sign) for word, sign in parts.signs if word} for parts in (a, b))
     return bool(ones and others) and ones != others and (len(a.signs) > 1 or len(a.numbers) > 1)
 
 
@@ -137,11 +137,13 @@ def _numbers_differ(a: _Parts, b: _Parts) -> bool:
     bound = [
         {
             key: word
-            for before, word, after in zip(("", *own.words), own.words, (*own.words[1:], ""), strict=False)
+            for before, word, after in zip(
+                ("", *parts.words), parts.words, (*parts.words[1:], ""), strict=False
+            )
             for key in ((before, 0), (after, 1))
             if word in ones
         }
-        for own in (a, b)
+        for parts in (a, b)
     ]
     agreeing = [bound[0][key] == bound[1][key] for key in bound[0].keys() & bound[1].keys()]
     return 2 * sum(agreeing) < len(agreeing)

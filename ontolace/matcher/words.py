@@ -20,7 +20,7 @@ _NOISE = re.compile(
     r"|\b(?:no|nr|number)\.? ?(?=#?\d)"
 )
 _GREEK_LETTER = regex.compile(r"(?<!\p{Greek})[\u03b1-\u03c9](?!\p{Greek})")
-# Grammar that a small ontology gives no chance to learn. All other filler words are learnt.
+# Grammar that a small ontology gives no chance to learn. All other stop words are learnt.
 GRAMMAR = frozenset(("of", "the"))
 # From British spelling towards American. Both labels get it, so it need not give real words.
 _SPELLINGS = [

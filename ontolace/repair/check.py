@@ -4,12 +4,12 @@ import time
 from contextlib import closing
 from dataclasses import replace
 
-from ontolace.model.coherence import Coherence
-from ontolace.model.logic import Logic
-from ontolace.model.progress import Tracker
+from ontolace.core.logic import Logic
+from ontolace.core.progress import Tracker
 from ontolace.repair.child import JavaFailure
 from ontolace.repair.merge import Merge
 from ontolace.repair.reasoner import TITLES, Reasoner
+from ontolace.repair.results import Coherence
 
 # HermiT is complete, so it gets the larger share of the time. ELK needs little.
 _HERMIT_SHARE = 0.75

@@ -17,8 +17,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
-from ontolace.model.errors import OntolaceError, one_line
-from ontolace.system.java import java_library
+from ontolace.core.errors import OntolaceError, one_line
+from ontolace.core.java import java_library
 
 # Reasoners recurse once for each level of a hierarchy or an expression. Windows allows less than 256 MB.
 _STACK_MB = 255

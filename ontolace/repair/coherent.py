@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Set
 
-from ontolace.model.coherence import Repair
-from ontolace.model.mapping import Candidate, Outcome
+from ontolace.core.mapping import Candidate, Outcome
 from ontolace.repair.child import JavaFailure
-from ontolace.repair.diagnosis import Found, diagnose
+from ontolace.repair.diagnosis import FoundConflict, diagnose
 from ontolace.repair.horn import Horn
 from ontolace.repair.merge import Merge
 from ontolace.repair.reasoner import TITLES, Reasoner
+from ontolace.repair.results import Repair
 from ontolace.repair.weights import removal_weights
 
 _SHOWN = 3
@@ -70,7 +70,7 @@ class _SecondOpinion:
             self._give_up(f"found that {what.lower()} {problem}")
         return ()
 
-    def conflicts(self, on: Set[int], fixed: Set[int], broken: Set[str]) -> list[Found]:
+    def conflicts(self, on: Set[int], fixed: Set[int], broken: Set[str]) -> list[FoundConflict]:
         if self.reasoner:
             try:
                 verdict = self.reasoner.verdict(on | fixed)

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import optimize, sparse
 from scipy.sparse.csgraph import connected_components
 
-from ontolace.model.conflict import Conflict
+from ontolace.core.conflict import Conflict
 
 Members = frozenset[int]
 
@@ -26,7 +26,7 @@ FRESH_ROUNDS = 40
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundConflict:
     """Mappings that cannot all stay. Few conflicts are ever shown, so the explanation is made on demand."""
 
     members: Members
@@ -34,15 +34,15 @@ class Found:
 
 
 #: Gives conflicts among the mappings that are not removed; at least one, if it knows of any.
-Finder = Callable[[Set[int]], Iterable[Found]]
+Finder = Callable[[Set[int]], Iterable[FoundConflict]]
 
 
-def diagnose(weights: Sequence[float], finders: Sequence[Finder]) -> dict[int, Found]:
+def diagnose(weights: Sequence[float], finders: Sequence[Finder]) -> dict[int, FoundConflict]:
     """The mappings to remove, each with a conflict that putting it back would bring about.
 
     A finder is only asked when those before it find nothing, so list the cheap ones first.
     """
-    known: dict[Members, Found] = {}
+    known: dict[Members, FoundConflict] = {}
     solved: dict[frozenset[Members], set[int]] = {}
     removed: set[int] = set()
     rounds = 0
@@ -55,7 +55,7 @@ def diagnose(weights: Sequence[float], finders: Sequence[Finder]) -> dict[int, F
         groups = {frozenset(group): group for group in _groups(list(known), len(weights))}
         solved = {key: solved.get(key) or hitting_set(group, weights) for key, group in groups.items()}
         removed = set().union(*solved.values())
-    reasons: dict[int, Found] = {}
+    reasons: dict[int, FoundConflict] = {}
     for members in sorted(known, key=len):
         if len(hit := members & removed) == 1:
             reasons.setdefault(min(hit), known[members])

@@ -3,10 +3,10 @@
 from collections.abc import Container, Iterable, Iterator, Sequence, Set
 from functools import partial
 
-from ontolace.model.conflict import Conflict, Step
-from ontolace.repair.diagnosis import Found
+from ontolace.core.conflict import Conflict, Step
+from ontolace.repair.diagnosis import FoundConflict
 from ontolace.repair.merge import Merge
-from ontolace.repair.projection import Because, Projection
+from ontolace.repair.projection import Justification, Projection
 from ontolace.repair.propagation import Derivation, derive, unsatisfiable
 
 
@@ -35,7 +35,7 @@ class Horn:
                 keys = (projection.keys[node] for node in self._broken)
                 return {key for key in keys if isinstance(key, str) and key in self._merge.entities}
 
-    def conflicts(self, removed: Set[int]) -> Iterator[Found]:
+    def conflicts(self, removed: Set[int]) -> Iterator[FoundConflict]:
         """Conflicts until none is left, setting aside the weakest mapping of each."""
         off = set(removed)
         while suspects := [
@@ -51,7 +51,7 @@ class Horn:
                     derivation = self._minimal(derivation)
                     members = frozenset(derivation.mappings - self._fixed)
                     off.add(min(members, key=lambda number: (self._weights[number], number)))
-                    yield Found(members, partial(self._explain, derivation, self._owner(node)))
+                    yield FoundConflict(members, partial(self._explain, derivation, self._owner(node)))
                 if (patience := patience - visited) < 0:
                     break
 
@@ -95,19 +95,19 @@ class Horn:
     def _step(self, premises: tuple[int, ...], node: int, why: int) -> Step:
         if why >= 0:
             return self._merge.mapping_step(why, str(self._projection.keys[premises[0]]))
-        if why == Because.DOMAIN:
+        if why == Justification.DOMAIN:
             relation = self._projection.through[premises[0], node]
             return self._sentence(
                 "domain", "{} has the property {}, whose domain is {}", *premises, relation, node
             )
         templates: dict[int, tuple[str, str]] = {
-            Because.SUBCLASS: ("subclass", "{} is a subclass of {}"),
-            Because.INTERSECTION: (
+            Justification.SUBCLASS: ("subclass", "{} is a subclass of {}"),
+            Justification.INTERSECTION: (
                 "intersection",
                 " and ".join(["{}"] * len(premises)) + " together imply {}",
             ),
-            Because.FILLER: ("restriction", "{} is under {}, by the restriction"),
-            Because.RANGE: ("range", "{} is under {}, by the property's range"),
+            Justification.FILLER: ("restriction", "{} is under {}, by the restriction"),
+            Justification.RANGE: ("range", "{} is under {}, by the property's range"),
         }
         return self._sentence(*templates[why], *premises, node)
 

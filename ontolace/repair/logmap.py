@@ -5,9 +5,9 @@ from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
-from ontolace.model.errors import InputError, OntolaceError
-from ontolace.model.logic import Logic
-from ontolace.model.mapping import Relation
+from ontolace.core.errors import InputError, OntolaceError
+from ontolace.core.logic import Logic
+from ontolace.core.mapping import Relation
 from ontolace.repair.child import JavaChild, JavaFailure
 from ontolace.repair.merge import Merge
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from ontolace.model.conflict import Step
-from ontolace.model.iri import OWL
-from ontolace.model.mapping import Mapping, Relation
-from ontolace.model.ontology import EntityKind, Ontology
-from ontolace.model.prefixes import Prefixes
+from ontolace.core.conflict import Step
+from ontolace.core.iri import OWL
+from ontolace.core.mapping import Mapping, Relation
+from ontolace.core.ontology import EntityKind, Ontology
+from ontolace.core.prefixes import Prefixes
 
 _NOTHING = OWL + "Nothing"
 _VERBS = {

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import jpype
 
-from ontolace.model.iri import OWL
+from ontolace.core.iri import OWL
 
 Axiom = Any
 Item = TypeVar("Item")
@@ -100,10 +100,10 @@ class Owl:
 
     def justify(self, iri: str | None, members: list[int], fixed: list[int]) -> dict[str, Any]:
         """A minimal set of axioms and of ``fixed`` mappings with which ``members`` make a class fail."""
-        own, numbers = self._chosen(members), {self._mappings[number]: number for number in fixed}
-        with self._ontology(self._base, own, list(numbers)) as ontology:
+        chosen, numbers = self._chosen(members), {self._mappings[number]: number for number in fixed}
+        with self._ontology(self._base, chosen, list(numbers)) as ontology:
             module = self._module(self._extractor(ontology), iri)
-        axioms = quick_xplain(sorted(module, key=str), lambda some: self._fails(iri, some, own))
+        axioms = quick_xplain(sorted(module, key=str), lambda some: self._fails(iri, some, chosen))
         renderer = jpype.JClass(_RENDERERS[self._kind] + "ManchesterOWLSyntaxOWLObjectRendererImpl")()
         return {
             "axioms": [" ".join(renderer.render(axiom).split()) for axiom in axioms if axiom not in numbers],

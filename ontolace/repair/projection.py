@@ -8,17 +8,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from enum import IntEnum
 
-from ontolace.model.iri import OWL
-from ontolace.model.ontology import Entity, EntityKind
+from ontolace.core.iri import OWL
+from ontolace.core.ontology import Entity, EntityKind
 from ontolace.repair.merge import Merge
 
 #: A class's IRI, or the (property, filler) of a value.
 Key = str | tuple[str, str]
-#: Where an edge leads, and why: the number of a mapping, or a ``Because``.
+#: Where an edge leads, and why: the number of a mapping, or a ``Justification``.
 Edge = tuple[int, int]
 
 
-class Because(IntEnum):
+class Justification(IntEnum):
     SUBCLASS = -1
     INTERSECTION = -2
     DOMAIN = -3
@@ -68,13 +68,13 @@ class Projection:
     def _project(self, entity: Entity) -> None:
         node = self.node[entity.iri]
         for parent in entity.parents:
-            self._link(node, self.node[parent], Because.SUBCLASS)
+            self._link(node, self.node[parent], Justification.SUBCLASS)
         for other in map(self._add, entity.disjoint_with):
             self.disjoint[node].add(other)
             self.disjoint[other].add(node)
         for parts in (tuple(map(self._add, group)) for group in entity.implied_by):
             if len(parts) == 1:
-                self._link(parts[0], node, Because.SUBCLASS)
+                self._link(parts[0], node, Justification.SUBCLASS)
             else:
                 for part in parts:
                     self.intersections[part].append((parts, node))
@@ -83,7 +83,7 @@ class Projection:
             for domain in map(self._add, domains):
                 if (node, domain) not in self.through:
                     self.through[node, domain] = relation
-                    self._link(node, domain, Because.DOMAIN)
+                    self._link(node, domain, Justification.DOMAIN)
             self.needed_by[self._value(relation, filler, ranges) if ranges else self._add(filler)].append(
                 node
             )
@@ -93,7 +93,7 @@ class Projection:
             classes = [self._add(iri) for iri in (filler, *ranges)]
             value = self._add((relation, filler))
             for place, broad in enumerate(classes):
-                self._link(value, broad, Because.RANGE if place else Because.FILLER)
+                self._link(value, broad, Justification.RANGE if place else Justification.FILLER)
         return self.node[relation, filler]
 
     def _domains_and_ranges(self, relation: str) -> tuple[list[str], list[str]]:

@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Container, Iterator, Set
 from dataclasses import dataclass
 
-from ontolace.repair.projection import Because, Projection
+from ontolace.repair.projection import Justification, Projection
 
 _ALL = -1
 
@@ -16,7 +16,7 @@ def unsatisfiable(projection: Projection, off: Container[int], broken: Set[int])
     Each class that a clause tests has a bit. A node's mask holds the bits of its ancestors and, above those,
     the bits that they exclude. Masks flow downwards, so a deep hierarchy costs no more than a flat one.
     """
-    clauses = {clause for own in projection.intersections.values() for clause in own}
+    clauses = {clause for intersections in projection.intersections.values() for clause in intersections}
     tested = sorted({*projection.disjoint, *projection.intersections, *(whole for _, whole in clauses)})
     bit, width = {node: 1 << place for place, node in enumerate(tested)}, len(tested)
     masks = [0] * len(projection.keys)
@@ -45,7 +45,7 @@ def unsatisfiable(projection: Projection, off: Container[int], broken: Set[int])
             for place in _bits(mask & leading):
                 for parts, whole in projection.intersections[tested[place]]:
                     if not masks[node] & bit[whole] and all(mask & bit[part] for part in parts):
-                        implied[whole].append((node, Because.INTERSECTION))
+                        implied[whole].append((node, Justification.INTERSECTION))
                         inherit(node, masks[whole])
         edges = projection.below[node]
         for child, why in edges + implied[node] if node in implied else edges:
@@ -83,7 +83,7 @@ def derive(
     """A contradiction by way of few mappings, if there is one, and how many nodes were visited."""
     reached: dict[int, tuple[tuple[int, ...], int]] = {}
     # Steps inside an ontology are all taken before the next mapping is.
-    plain: deque[tuple[int, tuple[int, ...], int]] = deque([(start, (), Because.SUBCLASS)])
+    plain: deque[tuple[int, tuple[int, ...], int]] = deque([(start, (), Justification.SUBCLASS)])
     mapped: deque[tuple[int, tuple[int, ...], int]] = deque()
     while plain or mapped:
         node, premises, why = (plain or mapped).popleft()
@@ -99,7 +99,7 @@ def derive(
                 (plain if why < 0 else mapped).append((broad, (node,), why))
         for parts, whole in projection.intersections.get(node, ()):
             if all(part in reached for part in parts):
-                plain.append((whole, parts, Because.INTERSECTION))
+                plain.append((whole, parts, Justification.INTERSECTION))
     return None, len(reached)
 
 

@@ -8,15 +8,15 @@ from importlib import resources
 from importlib.util import find_spec
 from pathlib import Path
 
-from ontolace.model.conflict import Conflict, Step
-from ontolace.model.errors import one_line
-from ontolace.model.iri import OWL
-from ontolace.model.logic import Logic
-from ontolace.model.progress import Tracker
+from ontolace.core.conflict import Conflict, Step
+from ontolace.core.errors import one_line
+from ontolace.core.iri import OWL
+from ontolace.core.java import fetch_jars, read_lock
+from ontolace.core.logic import Logic
+from ontolace.core.progress import Tracker
 from ontolace.repair.child import JavaChild, JavaFailure
-from ontolace.repair.diagnosis import Found
+from ontolace.repair.diagnosis import FoundConflict
 from ontolace.repair.merge import Merge
-from ontolace.system.java import fetch_jars, read_lock
 
 TITLES = {"hermit": "HermiT", "elk": "ELK"}
 THING = OWL + "Thing"
@@ -25,7 +25,7 @@ CLASSES_PER_ROUND = 60
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ReasonerResult:
     """``complete`` is False if the reasoner ignored axioms. ``refusal`` says why it would not reason."""
 
     consistent: bool
@@ -48,7 +48,7 @@ class Reasoner:
     def close(self) -> None:
         self._child.close()
 
-    def verdict(self, on: Iterable[int]) -> Verdict:
+    def verdict(self, on: Iterable[int]) -> ReasonerResult:
         """On the two ontologies with some of the mappings."""
         if not self._loaded:
             mappings = [
@@ -66,14 +66,21 @@ class Reasoner:
             self._loaded = True
         answer = self._child.call("unsatisfiable", on=self._logical(on))
         if "refused" in answer:
-            return Verdict(False, frozenset(), False, one_line(self._worded(answer["refused"])[0], 300))
-        return Verdict(
+            return ReasonerResult(
+                False, frozenset(), False, one_line(self._worded(answer["refused"])[0], 300)
+            )
+        return ReasonerResult(
             answer["consistent"], frozenset(map(self._logic.iri, answer["classes"])), answer["complete"]
         )
 
     def conflicts(
-        self, verdict: Verdict, on: Set[int], fixed: Set[int], broken: Set[str], weights: Sequence[float]
-    ) -> Iterator[Found]:
+        self,
+        verdict: ReasonerResult,
+        on: Set[int],
+        fixed: Set[int],
+        broken: Set[str],
+        weights: Sequence[float],
+    ) -> Iterator[FoundConflict]:
         """Minimal sets of ``on`` that, with ``fixed``, make a class fail that is not ``broken``.
 
         ``verdict`` is the one on all of them.
@@ -93,7 +100,9 @@ class Reasoner:
         if not answer:
             raise JavaFailure(f"found {len(failing)} unsatisfiable class(es), but not the mappings at fault")
         for alias, members in answer:
-            yield Found(frozenset(members), partial(self._explain, alias, members, fixed, verdict.refusal))
+            yield FoundConflict(
+                frozenset(members), partial(self._explain, alias, members, fixed, verdict.refusal)
+            )
 
     def _logical(self, numbers: Iterable[int]) -> list[int]:
         return sorted(self._axioms.keys() & numbers)

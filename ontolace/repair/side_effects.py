@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ontolace.model.mapping import Flag
+from ontolace.core.mapping import Flag
 from ontolace.repair.merge import Merge
 
 #: The search for a mapping's cycle gives up after this many classes.
@@ -24,11 +24,11 @@ Link = tuple[str, str, int]
 def side_effects(merge: Merge) -> dict[int, Flag]:
     """Flag each mapping that has a side effect, by its number."""
     sides = [{entity.iri for entity in ontology.classes} for ontology in merge.ontologies]
-    own = [(e.iri, parent, _SUBCLASS) for o in merge.ontologies for e in o.classes for parent in e.parents]
+    stated = [(e.iri, parent, _SUBCLASS) for o in merge.ontologies for e in o.classes for parent in e.parents]
     inclusions = list(merge.inclusions())
-    before, after = _components(own), _components(own + inclusions)
+    before, after = _components(stated), _components(stated + inclusions)
     above = defaultdict(list)
-    for narrow, broad, number in inclusions + own:
+    for narrow, broad, number in inclusions + stated:
         if after[narrow] == after[broad]:
             above[narrow].append((broad, number))
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ontolace.model.doubt import Doubt
-from ontolace.model.mapping import Mapping, Origin, Relation
-from ontolace.model.ontology import EntityKind
+from ontolace.core.doubt import Doubt
+from ontolace.core.mapping import Mapping, Origin, Relation
+from ontolace.core.ontology import EntityKind
 from ontolace.repair.coherent import make_coherent
 from ontolace.repair.merge import Merge
 
@@ -22,11 +22,10 @@ def weaker_relations(kept: Merge, removed: Sequence[Mapping]) -> list[Mapping]:
     """
     halves = [
         replace(
-            m,
+            m.with_numbers({Doubt.REPAIRED.value: 1.0}),
             relation=relation,
             score=min(m.weight, MOST_SCORE),
             origin=Origin.SUBSUMPTION,
-            evidence={Doubt.REPAIRED.value: 1.0},
             warning=None,
         )
         for m in removed

@@ -1,6 +1,6 @@
 """What it costs to remove each mapping."""
 
-from ontolace.model.text import normalise
+from ontolace.core.text import normalise
 from ontolace.repair.merge import Merge
 
 # Scores count to four decimals. All else is too small to outweigh that, and so only breaks ties.

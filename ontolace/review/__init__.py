@@ -1,1 +1,1 @@
-"""What reviewers see and decide: the queue, the decisions and the hierarchies."""
+"""The queue, the reviewers' decisions, and what they do to an alignment."""

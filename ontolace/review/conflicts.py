@@ -4,20 +4,20 @@ import threading
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from ontolace.model.conflict import Conflict
-from ontolace.model.mapping import Candidate, Claim, Mapping, mapped
-from ontolace.repair.diagnosis import Found
+from ontolace.core.conflict import Conflict
+from ontolace.core.mapping import Candidate, Claim, Mapping, mapped
+from ontolace.repair.diagnosis import FoundConflict
 from ontolace.repair.horn import Horn
 from ontolace.repair.merge import Merge
-from ontolace.workspace.ontology_inputs import Sides
+from ontolace.storage.ontology_inputs import LoadedPair
 
 CONFLICTS_TRIED = 50
 
 
 class ConflictFinder:
-    """Asks the Horn projection. Near misses are projected too, switched off, so that asking costs little."""
+    """Asks the Horn projection. Candidates are projected too, switched off, so that asking costs little."""
 
-    def __init__(self, sides: Sides) -> None:
+    def __init__(self, sides: LoadedPair) -> None:
         self._ontologies, self._lock = (sides[0].ontology, sides[1].ontology), threading.Lock()
         self._numbers: dict[Claim, int] = {}
         self._can_clash = Merge(*self._ontologies, ()).can_clash
@@ -33,7 +33,7 @@ class ConflictFinder:
         with self._lock:
             return [one.explain() for one in self._found(mapped(pairs), pairs)]
 
-    def _found(self, wanted: Sequence[Mapping], pairs: Sequence[Candidate]) -> Iterator[Found]:
+    def _found(self, wanted: Sequence[Mapping], pairs: Sequence[Candidate]) -> Iterator[FoundConflict]:
         claims = {mapping.claim for mapping in wanted}
         if not (claims and self._can_clash):
             return iter(())

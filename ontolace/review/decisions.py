@@ -6,45 +6,45 @@ from dataclasses import replace
 from pathlib import Path
 from warnings import warn
 
+from ontolace.core.decision import Decision, Verdict
+from ontolace.core.entity_index import VersionPair
+from ontolace.core.errors import InputError, OntolaceWarning
+from ontolace.core.mapping import Mapping, Relation
+from ontolace.core.people import Person
+from ontolace.core.review_state import ReviewState
 from ontolace.exchange.formats import read_early, read_mappings
-from ontolace.model.decision import Decision, Verdict
-from ontolace.model.errors import InputError, OntolaceWarning
-from ontolace.model.mapping import Mapping, Relation
-from ontolace.model.meaning import Present
-from ontolace.model.people import Person
-from ontolace.model.results import ReviewResult
-from ontolace.model.standing import Standing
+from ontolace.review.results import ReviewResult
 from ontolace.review.state import RunState
-from ontolace.workspace.journal import Journal, read_journal
-from ontolace.workspace.preferences import Preferences
+from ontolace.storage.journal import Journal, read_journal
+from ontolace.storage.preferences import Preferences
 
 
 def decide(state: RunState, decisions: Sequence[Decision], reviewer: str) -> ReviewResult:
     """Store decisions as one batch, without those that their reviewer has made already."""
     batch, fresh = uuid.uuid4().hex, []
-    decisions, own = [placed(state.present, d) for d in decisions], Preferences(state.context.home).reviewer()
+    decisions, me = [placed(state.present, d) for d in decisions], Preferences(state.context.home).reviewer()
     # Only what was said about these classes matters, however much else has been decided.
     about = {end for decision in decisions for end in decision.ends}
     history = state.context.store().alignments.decisions(state.run.alignment, about=about)
-    standing = Standing(history, state.present if any(d.reopened for d in history) else None)
-    current = standing.current()
+    review_state = ReviewState(history, state.present if any(d.reopened for d in history) else None)
+    current = review_state.current()
     # To repeat a decision that a file has since contradicted is to overrule the file.
     since = max((number for number, d in enumerate(current) if d.file), default=0)
     current = [
-        d for number, d in enumerate(current) if number >= since or d.file or not standing.is_contested(d)
+        d for number, d in enumerate(current) if number >= since or d.file or not review_state.is_contested(d)
     ]
     said = {(d.reviewer, d.claim): (d.verdict, d.comment) for d in current if not d.reopened}
     # An export that is read again repeats a reopened decision with its date, and is no new look.
     dated = {(d.reviewer, d.claim, d.verdict, d.at[:10]) for d in current if d.reopened}
     # A row of SSSOM names its reviewer by an id alone.
-    signers = [own, *(Person(d.reviewer, d.reviewer_id) for d in history if not d.file)]
+    signers = [me, *(Person(d.reviewer, d.reviewer_id) for d in history if not d.file)]
     names = {person.iri: person.name for person in signers if person.iri}
     for decision in decisions:
         name = names.get(decision.reviewer_id) or decision.reviewer.strip() or reviewer.strip()
         signed = replace(decision, reviewer=name, batch=batch)
         if not signed.reviewer:
             raise InputError("A decision needs the name of its reviewer")
-        iri = Person.of(signed.reviewer).iri or own.iri * (signed.reviewer == own.name)
+        iri = Person.of(signed.reviewer).iri or me.iri * (signed.reviewer == me.name)
         signed = replace(signed, reviewer_id=signed.reviewer_id or iri, run=state.run.number)
         if signed.settles and not (
             signed.comment.strip() and signed.verdict in (Verdict.ACCEPT, Verdict.REJECT)
@@ -70,7 +70,7 @@ def _restored(state: RunState, file: Path, journal: list[Decision], damaged: int
     """Store a journal's decisions as they were made, with their times and undos, unless they are there."""
     if not any(decision.subject in side.entities for decision in journal for side in state.present.sides):
         raise InputError(f"{file}: it holds no decision on {state.run.source} and {state.run.target}")
-    state.standing()
+    state.review_state()
     held = {decision.id for decision in state.history}
     result = _recorded(state, [decision for decision in journal if decision.id not in held], len(journal))
     return replace(result, warnings=(f"{file}: left out {damaged:,} damaged line(s)",) * bool(damaged))
@@ -110,8 +110,8 @@ def decisions_from_file(file: Path, state: RunState) -> tuple[list[Decision], li
 
 def undo(state: RunState, reviewer: str) -> list[Decision]:
     """Take back a reviewer's latest batch, and return it."""
-    own = [d for d in state.standing().live if d.reviewer == reviewer.strip() and not d.file]
-    last = [decision for decision in own if decision.batch == own[-1].batch]
+    theirs = [d for d in state.review_state().live if d.reviewer == reviewer.strip() and not d.file]
+    last = [decision for decision in theirs if decision.batch == theirs[-1].batch]
     withdraw(state, last)
     kept = state.context.store().alignments.curated(state.run.alignment) if last else None
     if kept and not set(kept.held).isdisjoint(decision.id for decision in last):
@@ -140,7 +140,7 @@ def undoing(decision: Decision) -> Decision:
     )
 
 
-def fits(present: Present, decision: Decision) -> bool:
+def fits(present: VersionPair, decision: Decision) -> bool:
     """Say whether the ontologies have a decision's classes.
 
     No obsolete one can be accepted, nor a property as a class.
@@ -154,7 +154,7 @@ def fits(present: Present, decision: Decision) -> bool:
     return any(a in ones and b in others for a, b in (ends, ends[::-1]))
 
 
-def placed(present: Present, decision: Decision) -> Decision:
+def placed(present: VersionPair, decision: Decision) -> Decision:
     """Check a decision, turn it to lead from source to target, and note its classes as they are now."""
     verdict, relation = Verdict(decision.verdict), Relation(decision.predicate)
     if verdict is Verdict.UNDO or (verdict is Verdict.NO_MATCH) == bool(decision.object):

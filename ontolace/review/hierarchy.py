@@ -3,11 +3,11 @@
 from collections import defaultdict
 from functools import cached_property
 
+from ontolace.core.iri import is_part_of, is_vocabulary, words_of
+from ontolace.core.ontology import Entity, EntityKind, Ontology
+from ontolace.core.prefixes import Prefixes
+from ontolace.core.text import normalise
 from ontolace.exchange.formats import curies_for
-from ontolace.model.iri import is_part_of, is_vocabulary, words_of
-from ontolace.model.ontology import Entity, EntityKind, Ontology
-from ontolace.model.prefixes import Prefixes
-from ontolace.model.text import normalise
 
 
 class Hierarchy:
@@ -72,7 +72,7 @@ class Hierarchy:
         found = [
             e
             for e in self.classes
-            if any(normalise(own.written) == text for own in e.labels if own.kind.is_name)
+            if any(normalise(label.written) == text for label in e.labels if label.kind.is_name)
         ]
         return [entity for entity in found if normalise(entity.label) == text] or found
 
@@ -83,7 +83,10 @@ class Hierarchy:
             iri: (words_of(iri), self.entities[iri].label if iri in self.entities else "")
             for _, iri, _ in links
         }
-        partitive, parts = {iri for iri, own in names.items() if any(map(is_part_of, own))}, defaultdict(list)
+        partitive, parts = (
+            {iri for iri, spellings in names.items() if any(map(is_part_of, spellings))},
+            defaultdict(list),
+        )
         for part, relation, whole in links:
             if relation in partitive:
                 parts[whole].append(part)
@@ -109,9 +112,9 @@ class Hierarchy:
         words, start = normalise(text).split(), text.strip().lower() if ":" in text else None
         found = (
             entity
-            for entity, own, ids in self._texts
+            for entity, searched, ids in self._texts
             if entity.kind is kind
-            and (all(word in own for word in words) or (start and any(i.startswith(start) for i in ids)))
+            and (all(word in searched for word in words) or (start and any(i.startswith(start) for i in ids)))
         )
         return sorted(found, key=lambda e: (len(e.label), e.iri))[:limit] if words else []
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from ontolace.model.doubt import BY_RULE, LESSONS, doubts_in
-from ontolace.model.mapping import Candidate, Mapping, Relation, mapped
-from ontolace.model.text import normalise
-from ontolace.model.weights import MODEL_SAME
+from ontolace.core.doubt import BY_RULE, CURATED_SET, doubts_in
+from ontolace.core.mapping import Candidate, Mapping, Relation, mapped
+from ontolace.core.text import normalise
+from ontolace.core.weights import MODEL_SAME
 from ontolace.review.hierarchy import Hierarchy
 
 #: Whether it speaks for the pair, and a sentence.
@@ -21,13 +21,13 @@ _AT_LEAST = {
     "domain": (0.3, True, "Their domains are mapped to each other"),
     "range": (0.3, True, "Their ranges are mapped to each other"),
     "inverse": (0.3, False, "One seems to be the other's inverse"),
-    LESSONS: (0.5, True, "Your set mostly accepts pairs that differ in these words"),
+    CURATED_SET: (0.5, True, "Your set mostly accepts pairs that differ in these words"),
     BY_RULE: (0.5, True, "A reviewer's rule accepts pairs that differ in these words"),
 }
 _AT_MOST = {
     "domain": (-0.5, False, "Their domains are unrelated"),
     "range": (-0.5, False, "Their ranges are unrelated"),
-    LESSONS: (-0.5, False, "Your set mostly rejects pairs that differ in these words"),
+    CURATED_SET: (-0.5, False, "Your set mostly rejects pairs that differ in these words"),
     BY_RULE: (-0.5, False, "A reviewer's rule rejects pairs that differ in these words"),
 }
 
@@ -54,7 +54,7 @@ def reasons_for(
 
 
 def _of_labels(mapping: Mapping, hierarchies: Sequence[Hierarchy]) -> Iterator[Reason]:
-    one, other = (own.entities[iri] for own, iri in zip(hierarchies, mapping.pair, strict=True))
+    one, other = (hierarchy.entities[iri] for hierarchy, iri in zip(hierarchies, mapping.pair, strict=True))
     names = {normalise(label.written) for label in other.labels if label.kind.is_name}
     shared = [
         label.written for label in one.labels if label.kind.is_name and normalise(label.written) in names
@@ -65,9 +65,11 @@ def _of_labels(mapping: Mapping, hierarchies: Sequence[Hierarchy]) -> Iterator[R
         yield True, f'Both are also called "{shared[0]}"'
     elif mapping.evidence.get("exact"):
         yield True, "Two of their labels differ only in spelling, word order or words that do not matter"
-    elif (likeness := mapping.evidence.get("embedding", mapping.evidence.get("name"))) is not None:
-        how = "much alike" if likeness >= 0.8 else "somewhat alike" if likeness >= 0.6 else "not much alike"
-        yield likeness >= 0.6, f"The language model finds their labels {how}"
+    elif (similarity := mapping.evidence.get("embedding", mapping.evidence.get("name"))) is not None:
+        how = (
+            "much alike" if similarity >= 0.8 else "somewhat alike" if similarity >= 0.6 else "not much alike"
+        )
+        yield similarity >= 0.6, f"The language model finds their labels {how}"
 
 
 def _of_neighbours(
@@ -76,8 +78,8 @@ def _of_neighbours(
     equal = [m for m in mappings if m.relation is Relation.EQUIVALENT]
     ends = list(zip(hierarchies, mapping.pair, strict=True))
     kin = {
-        "parents": [{e.iri for e in own.parents(iri)} for own, iri in ends],
-        "children": [{e.iri for e in own.children(iri)} for own, iri in ends],
+        "parents": [{e.iri for e in hierarchy.parents(iri)} for hierarchy, iri in ends],
+        "children": [{e.iri for e in hierarchy.children(iri)} for hierarchy, iri in ends],
     }
     for name, (ones, others) in kin.items():
         if joined := [m for m in equal if m.subject in ones and m.object in others]:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ontolace.model.errors import InputError
-from ontolace.model.mapping import Candidate, Mapping, Origin, mapped
+from ontolace.core.errors import InputError
+from ontolace.core.mapping import Candidate, Mapping, Origin, mapped
 from ontolace.review.hierarchy import Hierarchy
 
 _NAMED = 5

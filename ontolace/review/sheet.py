@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ontolace.model.mapping import Candidate, Claim, Mapping
+from ontolace.core.mapping import Candidate, Claim, Mapping
 from ontolace.review.state import RunState
 
 _RUNNERS_UP = 3
@@ -17,14 +17,17 @@ def surroundings(state: RunState, mappings: Iterable[Mapping]) -> dict[Claim, tu
             rivals[end].append(candidate)
 
     def around(mapping: Mapping) -> tuple[str, ...]:
-        ends = [(own, iri) for own, iri in zip(state.hierarchies, mapping.pair, strict=True)]
+        ends = [(hierarchy, iri) for hierarchy, iri in zip(state.hierarchies, mapping.pair, strict=True)]
         others = [c for end in enumerate(mapping.pair) for c in rivals[end] if c.mapping.pair != mapping.pair]
         best = sorted(others, key=lambda c: (c.mapping.subject != mapping.subject, -c.mapping.weight))
         return (
-            *(own.entities[iri].definition if iri in own.entities else "" for own, iri in ends),
             *(
-                " | ".join(p.label for p in own.parents(iri)) if iri in own.entities else ""
-                for own, iri in ends
+                hierarchy.entities[iri].definition if iri in hierarchy.entities else ""
+                for hierarchy, iri in ends
+            ),
+            *(
+                " | ".join(p.label for p in hierarchy.parents(iri)) if iri in hierarchy.entities else ""
+                for hierarchy, iri in ends
             ),
             " | ".join(map(told, best[:_RUNNERS_UP])),
         )

@@ -5,19 +5,19 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from ontolace.model.decision import Decision
-from ontolace.model.judgement import Verdicts, told
-from ontolace.model.mapping import Candidate, Claim
-from ontolace.model.meaning import Present
-from ontolace.model.network import Finding, Network
-from ontolace.model.results import Question
-from ontolace.model.run import Run
-from ontolace.model.standing import Standing
+from ontolace.core.decision import Decision
+from ontolace.core.entity_index import VersionPair
+from ontolace.core.mapping import Candidate, Claim
+from ontolace.core.network import Finding, Network
+from ontolace.core.review_state import ReviewState
+from ontolace.core.run import Run
+from ontolace.review.feedback.verdicts import Verdicts, told
 from ontolace.review.hierarchy import Hierarchy
 from ontolace.review.queue import questions
+from ontolace.review.results import Question
 from ontolace.review.scope import Scope, scope_under
-from ontolace.workspace.context import Context
-from ontolace.workspace.ontology_inputs import Sides, present_in
+from ontolace.storage.context import Context
+from ontolace.storage.ontology_inputs import LoadedPair, version_pair
 
 
 class Snapshot(NamedTuple):
@@ -26,7 +26,7 @@ class Snapshot(NamedTuple):
     ``findings`` has what networks say of a pair.
     """
 
-    standing: Standing
+    review_state: ReviewState
     pairs: list[Candidate]
     queue: list[Question]
     findings: dict[tuple[str, str], list[Finding]]
@@ -37,7 +37,7 @@ class RunState:
 
     def __init__(self, context: Context, run: Run) -> None:
         self.context, self.run, self._lock = context, run, threading.RLock()
-        #: Every decision that ``standing`` has read so far, undos included.
+        #: Every decision that ``review_state`` has read so far, undos included.
         self.history: list[Decision] = []
         self._seen: Snapshot | None = None
         #: The last snapshot's pairs, without those on whose classes something has been decided since.
@@ -61,12 +61,12 @@ class RunState:
         return self.run.record.threshold or min([0.5, *(c.mapping.weight for c in self.proposed)])
 
     @cached_property
-    def sides(self) -> Sides:
+    def sides(self) -> LoadedPair:
         return self.context.sides(self.context.versions(self.run))
 
     @cached_property
-    def present(self) -> Present:
-        return present_in(self.sides)
+    def present(self) -> VersionPair:
+        return version_pair(self.sides)
 
     @cached_property
     def hierarchies(self) -> list[Hierarchy]:
@@ -92,37 +92,39 @@ class RunState:
                 self._verdicts, self._seen = Verdicts(self._judged, self.present), None
             return self._verdicts
 
-    def standing(self) -> Standing:
+    def review_state(self) -> ReviewState:
         with self._lock:
             if new := self.context.store().alignments.decisions(self.run.alignment, after=len(self.history)):
                 self.history, self._seen = self.history + new, None
                 self._forget(new)
             if self._seen:
-                return self._seen.standing
+                return self._seen.review_state
             # The ontologies are slow to read, and matter only if a class has changed under a decision.
-            return Standing(self.history, self.present if any(d.reopened for d in self.history) else None)
+            return ReviewState(self.history, self.present if any(d.reopened for d in self.history) else None)
 
     def snapshot(self) -> Snapshot:
         with self._lock:
-            verdicts, standing, store = self.verdicts, self.standing(), self.context.store().networks
-            networks = [own for own in store.networks() if self.run.alignment in own.alignments]
+            verdicts, review_state, store = self.verdicts, self.review_state(), self.context.store().networks
+            networks = [network for network in store.networks() if self.run.alignment in network.alignments]
             if not self._seen or networks != self._networks:
                 findings = defaultdict(list)
                 for finding in store.findings([self.run.alignment]) if networks else ():
                     findings[finding.subject, finding.object].append(finding)
-                pairs = standing.apply(self.proposed, self._unchanged)
+                pairs = review_state.apply(self.proposed, self._unchanged)
                 self._unchanged = {c.mapping.claim: c for c in pairs}
-                queue = questions(pairs, self.threshold, standing, self.run.record.suggests, findings)
+                queue = questions(pairs, self.threshold, review_state, self.run.record.suggests, findings)
                 queue = list(map(self._with_verdicts, queue)) if verdicts.live else queue
-                self._seen, self._networks = Snapshot(standing, pairs, queue, findings), networks
+                self._seen, self._networks = Snapshot(review_state, pairs, queue, findings), networks
             return self._seen
 
     def _forget(self, new: list[Decision]) -> None:
         """A reopened decision brings the ontologies in, and those bear on every pair."""
         ends = {end for decision in new for end in decision.ends}
         kept = () if any(decision.reopened for decision in new) else self._unchanged.items()
-        self._unchanged = {claim: own for claim, own in kept if ends.isdisjoint(claim[:2])}
+        self._unchanged = {claim: candidate for claim, candidate in kept if ends.isdisjoint(claim[:2])}
 
     def _with_verdicts(self, question: Question) -> Question:
-        said = (told(own) for _, own in self._verdicts.of_each(question.candidate.mapping.claim).values())
+        said = (
+            told(verdict) for _, verdict in self._verdicts.of_each(question.candidate.mapping.claim).values()
+        )
         return question._replace(reason=". ".join([question.reason, *said]))

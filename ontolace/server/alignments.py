@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 
 from ontolace.api.service import NotFoundError, Service
-from ontolace.model.mapping import Mappings, Status
+from ontolace.core.mapping import Mappings, Status
 
 MAX_PAGE = 10_000
 
@@ -34,7 +34,7 @@ def routes(service: Service) -> APIRouter:
         limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 1000,
     ) -> dict[str, Any]:
         """Give a page of an alignment's mappings as review has left them, and their `total`."""
-        if name not in (own["name"] for own in alignments()):
+        if name not in (listed["name"] for listed in alignments()):
             raise NotFoundError(f"{name[:100]}: no such alignment")
         found = [
             m

@@ -9,7 +9,7 @@ from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
 
 from ontolace.api.service import NotFoundError, Service
-from ontolace.model.errors import BusyError, InputError, OntolaceError
+from ontolace.core.errors import BusyError, InputError, OntolaceError
 from ontolace.server import alignments, lookups, matching, reconciliation, translations
 from ontolace.server.guard import Access, Guard
 

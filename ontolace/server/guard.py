@@ -41,7 +41,7 @@ class Access:
 
     def admits(self, token: str, path: str) -> bool:
         valid = [self.token, *[self.reconciliation_token] * path.startswith("/reconcile/")]
-        is_valid = any(hmac.compare_digest(token.encode(), own.encode()) for own in valid)
+        is_valid = any(hmac.compare_digest(token.encode(), accepted.encode()) for accepted in valid)
         return is_valid or not self.token or path == "/health"
 
 

@@ -6,13 +6,13 @@ from fastapi import APIRouter, HTTPException, Query
 from pydantic import AliasChoices, BaseModel, Field
 
 from ontolace.api.service import Service
-from ontolace.model.lookup import Lookup
+from ontolace.lookup.results import Lookup
 
 #: The most strings in one request.
 MAX_BATCH = 1000
 
 
-class Strings(BaseModel):
+class LookupRequest(BaseModel):
     """Strings to look up, in ontologies that are listed in order of preference."""
 
     texts: list[str] | str = Field(
@@ -48,7 +48,7 @@ def routes(service: Service) -> APIRouter:
         return service.finder(ontologies or ()).find(text, top, under)
 
     @router.post("/lookup")
-    def look_up_many(asked: Strings) -> tuple[Lookup, ...]:
+    def look_up_many(asked: LookupRequest) -> tuple[Lookup, ...]:
         """Find the best classes for up to 1,000 strings."""
         return look_up(_listed(asked.texts), _listed(asked.ontologies), asked.top, asked.under)
 

@@ -11,11 +11,11 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
-from ontolace.api.front_end import path_of, scratch_folder
 from ontolace.api.jobs import save_upload
 from ontolace.api.service import Service
-from ontolace.model.errors import BusyError, InputError
-from ontolace.model.ontology import EntityKind
+from ontolace.core.errors import BusyError, InputError
+from ontolace.core.files import path_of, scratch_folder
+from ontolace.core.ontology import EntityKind
 
 _FIELDS = ("source", "target", "inputAlignment", "parameters")
 #: The settings that a caller may choose. The others name files, models or amounts of work.

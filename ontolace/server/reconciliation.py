@@ -10,9 +10,9 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from ontolace.api.service import NotFoundError, Service
-from ontolace.model.errors import InputError
-from ontolace.model.iri import OWL
-from ontolace.model.lookup import Fit, Match
+from ontolace.core.errors import InputError
+from ontolace.core.iri import OWL
+from ontolace.lookup.results import Fit, Match
 from ontolace.server.lookups import check_batch
 
 #: OpenRefine takes a candidate without asking if it is the same, and scores at least this.
@@ -23,7 +23,7 @@ _PAGE = """<!doctype html><meta charset="utf-8"><title>{label}</title>
 <div>{definition}</div><div><i>{synonyms}</i></div><div>{parents}</div><small>{iri}</small></body>"""
 
 
-class Asked(BaseModel):
+class ReconciliationQuery(BaseModel):
     """One query. A ``type`` that names a class keeps the answers under that class."""
 
     query: str | int | float | None = ""
@@ -31,7 +31,7 @@ class Asked(BaseModel):
     limit: int | None = None
 
 
-_QUERIES = TypeAdapter(dict[str, Asked])
+_QUERIES = TypeAdapter(dict[str, ReconciliationQuery])
 
 
 def routes(service: Service, root: str) -> APIRouter:
@@ -61,7 +61,7 @@ def routes(service: Service, root: str) -> APIRouter:
         """Complete what a user has begun to type."""
         # With a full stop, the last word counts as clipped.
         found = service.finder([ontology]).find([prefix, prefix.strip() + "."], 30)
-        best = sorted((match for own in found for match in own.matches), key=lambda match: -match.score)
+        best = sorted((match for answer in found for match in answer.matches), key=lambda match: -match.score)
         distinct = list(
             {m.curie: {"id": m.curie, "name": m.label, "description": m.curie} for m in best}.values()
         )
@@ -107,10 +107,10 @@ def _answers(service: Service, ontology: str, queries: str) -> dict[str, Any]:
         ) from error
     check_batch(len(asked))
     finder, groups, answers = service.finder([ontology]), defaultdict(list), {}
-    for key, own in asked.items():
-        kind = next(iter(own.type), "") if isinstance(own.type, list) else own.type or ""
+    for key, query in asked.items():
+        kind = next(iter(query.type), "") if isinstance(query.type, list) else query.type or ""
         is_class = finder.searches[0].identifiers.place(kind) is not None
-        groups[min(max(own.limit or 5, 1), 100), kind if is_class else None].append(key)
+        groups[min(max(query.limit or 5, 1), 100), kind if is_class else None].append(key)
     for (top, under), keys in groups.items():
         found = finder.find(
             ["" if asked[key].query is None else str(asked[key].query) for key in keys], top, under

@@ -6,11 +6,11 @@ from fastapi import APIRouter, Query
 from pydantic import AliasChoices, BaseModel, Field
 
 from ontolace.api.service import NotFoundError, Service
-from ontolace.model.translation import Translation
+from ontolace.clusters.results import Translation
 from ontolace.server.lookups import check_batch
 
 
-class Ids(BaseModel):
+class TranslationRequest(BaseModel):
     """Ids to carry to the ontology ``to``, with the options of the command."""
 
     ids: list[str] = Field(validation_alias=AliasChoices("ids", "id"), examples=[["kitchen:Aubergine"]])
@@ -44,7 +44,7 @@ def routes(service: Service) -> APIRouter:
         return service.workspace.translate(ids, to, source=source or None, **how).items
 
     @router.post("/translate")
-    def translate_many(asked: Ids) -> tuple[Translation, ...]:
+    def translate_many(asked: TranslationRequest) -> tuple[Translation, ...]:
         """Translate up to 1,000 ids."""
         return translate(**asked.model_dump())
 

@@ -9,10 +9,10 @@ from typing import Any
 import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.mapping import Candidate, Claim, Mapping, Origin, Outcome, Status
-from ontolace.model.results import Group, Question
-from ontolace.model.text import markdown_text
-from ontolace.ui import context, desk
+from ontolace.core.mapping import Candidate, Claim, Mapping, Origin, Outcome, Status
+from ontolace.core.text import markdown_text
+from ontolace.review.results import Group, Question
+from ontolace.ui import context, session_state
 
 #: For so many seconds after a reviewer last did anything, others are not given the classes on their screen.
 LEASE_SECONDS = 600
@@ -21,7 +21,7 @@ MOST_MEMBERS = 40
 
 
 @dataclass
-class Asked:
+class OpenQuestion:
     """The pair on a reviewer's screen. If they came to it from another pair, that one is ``instead_of``.
 
     The widgets' keys hold the ``token``, so that a key which is pressed twice cannot decide the next pair.
@@ -53,15 +53,15 @@ class Asked:
 
 
 @st.cache_resource(show_spinner=False)
-def _leases() -> dict[tuple[str, str], dict[str, tuple[Asked, float]]]:
+def _leases() -> dict[tuple[str, str], dict[str, tuple[OpenQuestion, float]]]:
     return {}
 
 
 def queue_of(session: ReviewSession) -> list[Question]:
     """List what this reviewer is to be asked, skipped pairs included."""
-    if desk.own().get("second opinion"):
+    if session_state.of_alignment().get("second opinion"):
         return session.second_opinions(context.reviewer(), **context.scope())
-    queue, only = session.queue(**context.scope()), desk.own().get("only")
+    queue, only = session.queue(**context.scope()), session_state.of_alignment().get("only")
     return (
         queue
         if only is None
@@ -69,13 +69,13 @@ def queue_of(session: ReviewSession) -> list[Question]:
     )
 
 
-def current(session: ReviewSession, queue: Sequence[Question]) -> tuple[Asked, Candidate] | None:
+def current(session: ReviewSession, queue: Sequence[Question]) -> tuple[OpenQuestion, Candidate] | None:
     """Give the pair on the screen as it is now, or else take the next one that nobody else is looking at."""
     leases, me = (
         _leases().setdefault((session.run.alignment, session.run.finished_at), {}),
         context.reviewer(),
     )
-    asked: Asked | None = desk.own().get("asked")
+    asked: OpenQuestion | None = session_state.of_alignment().get("asked")
     if not (asked and is_pair(session, asked.claim)):
         theirs = {
             end
@@ -84,7 +84,7 @@ def current(session: ReviewSession, queue: Sequence[Question]) -> tuple[Asked, C
             for pair in other.pairs
             for end in enumerate(pair)
         }
-        skipped = desk.own().get("skipped", ())
+        skipped = session_state.of_alignment().get("skipped", ())
         waiting = [q for q in queue if q.candidate.mapping.claim not in skipped]
         # A dispute is for everyone, and so is the last pair that is left.
         free = (
@@ -96,13 +96,19 @@ def current(session: ReviewSession, queue: Sequence[Question]) -> tuple[Asked, C
         if not (question := next(free, next(iter(waiting), None))):
             leases.pop(me, None)
             return None
-        mapping, is_blind = question.candidate.mapping, bool(desk.own().get("second opinion"))
+        mapping, is_blind = (
+            question.candidate.mapping,
+            bool(session_state.of_alignment().get("second opinion")),
+        )
         reason = question.reason.partition(". ")[0]
         group = None if is_blind else _within(session.group(mapping), waiting, theirs)
-        asked = desk.own()["asked"] = Asked(mapping.claim, reason, is_blind, group=group)
+        asked = session_state.of_alignment()["asked"] = OpenQuestion(
+            mapping.claim, reason, is_blind, group=group
+        )
     leases[me] = asked, time.time()
     one, other = (
-        own.entities[iri].label for own, iri in zip(session.hierarchies, asked.claim[:2], strict=True)
+        hierarchy.entities[iri].label
+        for hierarchy, iri in zip(session.hierarchies, asked.claim[:2], strict=True)
     )
     unscored = Candidate(Mapping(*asked.claim, None, Origin.REVIEW, one, other), Outcome.UNCONSIDERED)
     return asked, next((c for c in session.pairs() if c.mapping.claim == asked.claim), unscored)
@@ -110,21 +116,25 @@ def current(session: ReviewSession, queue: Sequence[Question]) -> tuple[Asked, C
 
 def _within(group: Group | None, waiting: Sequence[Question], theirs: set[tuple[int, str]]) -> Group | None:
     """Cut a group down to the pairs that this reviewer could be asked about."""
-    own = {question.candidate.mapping.pair for question in waiting}
+    waiting_pairs = {question.candidate.mapping.pair for question in waiting}
     members = tuple(
-        m for m in (group.mappings if group else ()) if m.pair in own and theirs.isdisjoint(enumerate(m.pair))
+        m
+        for m in (group.mappings if group else ())
+        if m.pair in waiting_pairs and theirs.isdisjoint(enumerate(m.pair))
     )
     return Group(group.wording, members[:MOST_MEMBERS]) if group and len(members) > 1 else None
 
 
 def is_pair(session: ReviewSession, claim: Claim) -> bool:
     """Say whether a claim leads from a live entity of the source to one of the target."""
-    ends = (own.entities.get(iri) for own, iri in zip(session.hierarchies, claim[:2], strict=True))
+    ends = (
+        hierarchy.entities.get(iri) for hierarchy, iri in zip(session.hierarchies, claim[:2], strict=True)
+    )
     return all(entity and not entity.deprecated for entity in ends)
 
 
 def turn_to(claim: Claim, instead_of: Claim | None = None, comment: str = "") -> None:
-    desk.own()["asked"] = Asked(claim, instead_of=instead_of, comment=comment)
+    session_state.of_alignment()["asked"] = OpenQuestion(claim, instead_of=instead_of, comment=comment)
 
 
 def open_in_review(claim: Claim) -> None:
@@ -134,19 +144,19 @@ def open_in_review(claim: Claim) -> None:
 
 def leave(is_skipped: bool = False) -> None:
     """Go on to the next pair."""
-    if (asked := desk.own().pop("asked", None)) and is_skipped:
-        desk.own().setdefault("skipped", set()).add(asked.claim)
+    if (asked := session_state.of_alignment().pop("asked", None)) and is_skipped:
+        session_state.of_alignment().setdefault("skipped", set()).add(asked.claim)
 
 
 def leave_if_untouched() -> None:
     """Let go of the pair when the reviewer asks for other pairs, unless they have begun a comment on it."""
-    if (asked := desk.own().get("asked")) and not asked.comment:
+    if (asked := session_state.of_alignment().get("asked")) and not asked.comment:
         leave()
 
 
 def narrow_to(claims: set[Claim] | None) -> None:
     """Ask only about some pairs, or again about all, whether or not they were skipped."""
-    desk.own().update({"only": claims, "skipped": set(), "second opinion": False})
+    session_state.of_alignment().update({"only": claims, "skipped": set(), "second opinion": False})
     if claims is not None:
-        desk.own().update({"under": "", "unmapped": False})
+        session_state.of_alignment().update({"under": "", "unmapped": False})
     leave()

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.mapping import Outcome
-from ontolace.model.text import markdown_text
+from ontolace.core.mapping import Outcome
+from ontolace.core.text import markdown_text
 from ontolace.ui import asking
 from ontolace.ui.text import show_conflict, worded
 

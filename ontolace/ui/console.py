@@ -5,11 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from ontolace.api.front_end import QueryResult, named_queries, parameter_value, parameters_of
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.errors import InputError
-from ontolace.model.text import markdown_text
-from ontolace.ui import context, desk
+from ontolace.core.errors import InputError
+from ontolace.core.text import markdown_text
+from ontolace.cypher.named import named_queries, parameter_value, parameters_of
+from ontolace.cypher.query import QueryResult
+from ontolace.ui import context, session_state
 from ontolace.ui.pair import show_graph
 from ontolace.ui.tables import show_table
 from ontolace.ui.text import dot
@@ -33,7 +34,7 @@ Node = tuple[object, str]
 
 
 def show_console(session: ReviewSession) -> None:
-    name = desk.kept(
+    name = session_state.kept(
         st.selectbox,
         "Query",
         "query",
@@ -44,7 +45,7 @@ def show_console(session: ReviewSession) -> None:
     )
     if name:
         st.caption(markdown_text(named_queries()[name].description))
-    cypher = desk.kept(
+    cypher = session_state.kept(
         st.text_area,
         "Cypher",
         f"cypher {name}",
@@ -53,7 +54,7 @@ def show_console(session: ReviewSession) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         texts = {
-            key: desk.kept(
+            key: session_state.kept(
                 st.text_input,
                 markdown_text(key),
                 f"parameter {key}",
@@ -63,21 +64,22 @@ def show_console(session: ReviewSession) -> None:
             for key in parameters_of(cypher)
         }
         is_asked = st.button("Run", type="primary")
-    own = set(named_queries()[name].parameters) if name else set()
-    if texts.keys() - own - {*_ALIGNMENTS}:
+    declared = set(named_queries()[name].parameters) if name else set()
+    if texts.keys() - declared - {*_ALIGNMENTS}:
         st.caption(
             "A value is read as JSON if it is valid JSON, as 0.8 and true are, "
             'and else as text. Write "0.8" for that text.'
         )
     if is_asked:
         known = {run.alignment for run in context.workspace().list().runs}
-        for key in texts.keys() & {"alignment", *own} & {*_ALIGNMENTS}:
+        for key in texts.keys() & {"alignment", *declared} & {*_ALIGNMENTS}:
             if texts[key] not in known:
                 raise InputError(
                     f"There is no alignment {texts[key]!r}; there are {', '.join(sorted(known))}"
                 )
         values = {
-            key: text if key in (*own, "alignment") else parameter_value(text) for key, text in texts.items()
+            key: text if key in (*declared, "alignment") else parameter_value(text)
+            for key, text in texts.items()
         }
         _result(context.workspace().query(cypher, values, timeout=20))
 

@@ -10,13 +10,13 @@ from typing import Any, ParamSpec
 
 import streamlit as st
 
-from ontolace.api.front_end import scratch_folder
 from ontolace.api.jobs import save_upload
 from ontolace.api.review_session import ReviewSession
 from ontolace.api.workspace import Workspace
-from ontolace.model.errors import InputError, OntolaceError
-from ontolace.model.run import Run
-from ontolace.ui import desk
+from ontolace.core.errors import InputError, OntolaceError
+from ontolace.core.files import scratch_folder
+from ontolace.core.run import Run
+from ontolace.ui import session_state
 
 Arguments = ParamSpec("Arguments")
 
@@ -65,14 +65,14 @@ def warm_up() -> None:
 
 
 def reviewer() -> str:
-    return str(desk.whole()["reviewer"]).strip()
+    return str(session_state.whole()["reviewer"]).strip()
 
 
 def scope() -> dict[str, Any]:
     """Give the branch that the sidebar names, as arguments for a session."""
     return {
-        "under": desk.own().get("under", "").strip() or None,
-        "unmapped": desk.own().get("unmapped", False),
+        "under": session_state.of_alignment().get("under", "").strip() or None,
+        "unmapped": session_state.of_alignment().get("unmapped", False),
     }
 
 
@@ -100,6 +100,6 @@ def uploaded(upload: Any) -> Iterator[Path]:
 
 
 def as_upload(content: bytes, name: str) -> io.BytesIO:
-    """Make a file again of an upload that a desk has kept."""
+    """Make a file again of an upload that the session state has kept."""
     (file := io.BytesIO(content)).name = name
     return file

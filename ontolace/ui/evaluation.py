@@ -5,11 +5,12 @@ from typing import Any
 import altair as alt
 import streamlit as st
 
-from ontolace.api.front_end import Evaluation, compare
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.mapping import Mapping
-from ontolace.model.text import markdown_text
-from ontolace.ui import asking, context, desk
+from ontolace.core.mapping import Mapping
+from ontolace.core.text import markdown_text
+from ontolace.evaluate.comparison import compare
+from ontolace.evaluate.metrics import Evaluation
+from ontolace.ui import asking, context, session_state
 from ontolace.ui.tables import show_table
 from ontolace.ui.text import told
 
@@ -25,7 +26,7 @@ def show(session: ReviewSession) -> None:
         for r in context.workspace().list().runs
         if r.current and r.alignment != session.run.alignment
     }
-    other = desk.kept(
+    other = session_state.kept(
         right.selectbox,
         "Compare with",
         "compared",
@@ -58,23 +59,25 @@ def show(session: ReviewSession) -> None:
 
 
 def _reference(column: Any) -> Any:
-    """The desk keeps the reference, so that it is still here after an error has been opened in Review."""
-    own = desk.own()
-    key = f"reference {desk.whole()['alignment']} {own.get('references', 0)}"
+    """The session state keeps the reference, so that it outlasts a visit to Review."""
+    remembered = session_state.of_alignment()
+    key = f"reference {session_state.whole()['alignment']} {remembered.get('references', 0)}"
 
     def keep() -> None:
         upload = st.session_state[key]
-        own["reference"] = upload and (upload.getvalue(), upload.name)
+        remembered["reference"] = upload and (upload.getvalue(), upload.name)
 
-    if not column.file_uploader("Reference mappings", key=key, on_change=keep) and own.get("reference"):
-        forgotten = {"reference": None, "references": own.get("references", 0) + 1}
+    if not column.file_uploader("Reference mappings", key=key, on_change=keep) and remembered.get(
+        "reference"
+    ):
+        forgotten = {"reference": None, "references": remembered.get("references", 0) + 1}
         column.button(
-            markdown_text(f"Remove {own['reference'][1]}"),
-            on_click=own.update,
+            markdown_text(f"Remove {remembered['reference'][1]}"),
+            on_click=remembered.update,
             args=(forgotten,),
             icon=":material/close:",
         )
-    return own.get("reference") and context.as_upload(*own["reference"])
+    return remembered.get("reference") and context.as_upload(*remembered["reference"])
 
 
 def _figures(title: str, scores: Evaluation) -> None:

@@ -5,10 +5,10 @@ from collections import defaultdict
 import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.mapping import Mapping, Relation, mapped
-from ontolace.model.ontology import Entity
-from ontolace.model.text import markdown_text
-from ontolace.ui import asking, desk
+from ontolace.core.mapping import Mapping, Relation, mapped
+from ontolace.core.ontology import Entity
+from ontolace.core.text import markdown_text
+from ontolace.ui import asking, session_state
 from ontolace.ui.console import show_console
 from ontolace.ui.pair import FILLS, card, show_graph
 from ontolace.ui.text import described, dot, worded
@@ -27,7 +27,7 @@ Partners = dict[tuple[int, str], list[Mapping]]
 
 def show(session: ReviewSession) -> None:
     st.header("Explore", anchor=False)
-    view = desk.kept(
+    view = session_state.kept(
         st.segmented_control,
         "View",
         "view",
@@ -50,15 +50,17 @@ def show(session: ReviewSession) -> None:
 
 
 def _place(session: ReviewSession, side: int) -> str:
-    place = desk.own().get(f"place{side}", "")
+    place = session_state.of_alignment().get(f"place{side}", "")
     return place if place in session.hierarchies[side].entities else ""
 
 
 def _go(side: int, iri: str, partners: Partners) -> None:
     """Go to a class. The other side follows to its equivalent, or to the top."""
     equal = [m.pair[1 - side] for m in partners.get((side, iri), ()) if m.relation is Relation.EQUIVALENT]
-    for own, place in [(side, iri), *[(1 - side, next(iter(equal), ""))] * bool(equal or not iri)]:
-        desk.own().update({f"place{own}": place, f"search{own}": "", f"start{own}": 0})
+    for number, place in [(side, iri), *[(1 - side, next(iter(equal), ""))] * bool(equal or not iri)]:
+        session_state.of_alignment().update(
+            {f"place{number}": place, f"search{number}": "", f"start{number}": 0}
+        )
 
 
 def _browser(session: ReviewSession, side: int, partners: Partners) -> list[Entity]:
@@ -68,13 +70,13 @@ def _browser(session: ReviewSession, side: int, partners: Partners) -> list[Enti
         (session.run.source, session.run.target)[side],
         _place(session, side),
     )
-    text = desk.kept(
+    text = session_state.kept(
         st.text_input,
         markdown_text(f"Search {version}"),
         f"search{side}",
         "",
         placeholder="A label or an identifier",
-        on_change=lambda: desk.own().pop(f"start{side}", None),
+        on_change=lambda: session_state.of_alignment().pop(f"start{side}", None),
     )
     if place and not text:
         with st.container(horizontal=True):
@@ -90,13 +92,17 @@ def _browser(session: ReviewSession, side: int, partners: Partners) -> list[Enti
                     args=(side, iri, partners),
                 )
         st.html(card(hierarchy, hierarchy.entities[place], version))
-        own = (candidate for candidate in session.pairs() if candidate.mapping.pair[side] == place)
-        for candidate in sorted(own, key=lambda c: (not c.is_mapped, -c.mapping.weight)):
+        of_class = (candidate for candidate in session.pairs() if candidate.mapping.pair[side] == place)
+        for candidate in sorted(of_class, key=lambda c: (not c.is_mapped, -c.mapping.weight)):
             title = markdown_text(f"{worded(candidate.mapping)} ({described(candidate)})")
             if st.button(title, key=f"open{side}{candidate.mapping.claim}", icon=":material/rule:"):
                 asking.open_in_review(candidate.mapping.claim)
     found = hierarchy.search(text, 10_000) if text else hierarchy.children(place)
-    start = desk.own().get(f"start{side}", 0) if len(found) > desk.own().get(f"start{side}", 0) else 0
+    start = (
+        session_state.of_alignment().get(f"start{side}", 0)
+        if len(found) > session_state.of_alignment().get(f"start{side}", 0)
+        else 0
+    )
     with st.container(gap=None):
         for entity in found[start : start + _PAGE]:
             below = len(hierarchy.children(entity.iri))
@@ -117,7 +123,7 @@ def _browser(session: ReviewSession, side: int, partners: Partners) -> list[Enti
                     title,
                     key=f"{title}{side}",
                     disabled=not 0 <= to < len(found),
-                    on_click=desk.own().update,
+                    on_click=session_state.of_alignment().update,
                     args=({f"start{side}": to},),
                 )
             st.caption(f"{start + 1:,} to {min(start + _PAGE, len(found)):,} of {len(found):,}")
@@ -146,7 +152,7 @@ def _side_by_side(session: ReviewSession, listed: list[list[Entity]], partners: 
         if (
             (place := _place(session, side))
             and (side, place) not in nodes
-            and not desk.own().get(f"search{side}")
+            and not session_state.of_alignment().get(f"search{side}")
         ):
             parent = node(side, place)
             lines += [

@@ -6,14 +6,15 @@ from typing import Any
 
 import streamlit as st
 
-from ontolace.api.front_end import read_mappings, scratch_folder
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.curated import IfMissing
-from ontolace.model.errors import InputError, caught_warnings
-from ontolace.model.mapping import Status
-from ontolace.model.results import IntoResult
-from ontolace.model.text import markdown_text
-from ontolace.ui import context, desk
+from ontolace.core.curated import IfMissing
+from ontolace.core.errors import InputError, caught_warnings
+from ontolace.core.files import scratch_folder
+from ontolace.core.mapping import Status
+from ontolace.core.text import markdown_text
+from ontolace.curation.results import IntoResult
+from ontolace.exchange.formats import read_mappings
+from ontolace.ui import context, session_state
 from ontolace.ui.coherence import warn_if_incoherent
 from ontolace.ui.text import told
 
@@ -41,12 +42,14 @@ def show(session: ReviewSession) -> None:
     left, right = st.columns(2, gap="large")
     titles, captions = zip(*_FORMATS.values(), strict=True)
     ending = list(_FORMATS)[
-        titles.index(desk.kept(left.radio, "Format", "format", titles[0], options=titles, captions=captions))
+        titles.index(
+            session_state.kept(left.radio, "Format", "format", titles[0], options=titles, captions=captions)
+        )
     ]
-    statuses = desk.kept(
+    statuses = session_state.kept(
         right.multiselect, "Status", "statuses", [], options=list(map(str, Status)), placeholder="Any"
     )
-    least = desk.kept(right.slider, "Least score", "least", 0.0, min_value=0.0, max_value=1.0)
+    least = session_state.kept(right.slider, "Least score", "least", 0.0, min_value=0.0, max_value=1.0)
     right.caption("A least score does not apply to accepted mappings or to rejections.")
     run, last = session.run, [decision.id for decision in session.recorded()[-1:]]
     moment = (
@@ -101,7 +104,7 @@ def _hand_back(session: ReviewSession) -> None:
                     f"The file lacks the rows of {len(lost):,} earlier decision(s). If a merge has lost "
                     "them, download it with them. If they were deleted on purpose, withdraw the decisions."
                 )
-                st.text("\n".join(own.text for own in lost))
+                st.text("\n".join(row.text for row in lost))
                 st.button("Withdraw these decisions", on_click=context.action(settle), args=("withdraw",))
                 content, result = updated(preview=True, missing="write")
         except InputError as error:

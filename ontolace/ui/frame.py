@@ -6,13 +6,11 @@ from functools import partial
 
 import streamlit as st
 
-from ontolace.api.front_end import has_login
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.errors import OntolaceError, one_line
+from ontolace.core.errors import OntolaceError, one_line
 from ontolace.ui import (
     asking,
     context,
-    desk,
     evaluation,
     explore,
     export,
@@ -20,10 +18,12 @@ from ontolace.ui import (
     network,
     overview,
     review,
+    session_state,
     start,
     table,
     versions,
 )
+from ontolace.ui.access import has_login
 from ontolace.ui.text import told
 
 _PAGES: dict[str, Callable[[ReviewSession], None]] = {
@@ -69,9 +69,9 @@ def show() -> None:
     st.session_state["pages"] = pages
     page = st.navigation(list(pages.values()))
     user = str(st.user.get("email") or st.user.get("name") or st.user.get("sub")) if has_login() else None
-    desk.open_desk(user, page.url_path)
+    session_state.restore(user, page.url_path)
     try:
-        desk.whole().setdefault("reviewer", context.workspace().settings()["reviewer"])
+        session_state.whole().setdefault("reviewer", context.workspace().settings()["reviewer"])
         # This shows only if it takes a while.
         with st.spinner("Starting the database. The first time, it has to be downloaded"):
             context.workspace().list()
@@ -82,7 +82,7 @@ def show() -> None:
     except Exception as error:
         logging.getLogger(__name__).exception("A page failed")
         st.error(told(f"{type(error).__name__}: {one_line(error)}"))
-    desk.publish()
+    session_state.publish()
     st.sidebar.html(_SCRIPT, unsafe_allow_javascript=True)
 
 
@@ -93,18 +93,20 @@ def _on_alignment(draw: Callable[[ReviewSession], None]) -> None:
         st.page_link(st.session_state["pages"]["start"], label="Start one")
         return
     newest = max(runs, key=lambda name: runs[name].finished_at)
-    name = desk.kept(st.sidebar.selectbox, "Alignment", "alignment", newest, desk.whole(), options=list(runs))
+    name = session_state.kept(
+        st.sidebar.selectbox, "Alignment", "alignment", newest, session_state.whole(), options=list(runs)
+    )
     if has_login():
         st.sidebar.text(f"Reviewer: {context.reviewer()}")
         st.sidebar.button("Log out", on_click=st.logout)
     else:
         hint = "A name, an ORCID, or both"
-        desk.kept(
+        session_state.kept(
             st.sidebar.text_input,
             "Reviewer",
             "reviewer",
             "",
-            desk.whole(),
+            session_state.whole(),
             help=hint,
             on_change=asking.leave_if_untouched,
         )
@@ -124,7 +126,7 @@ def _ask_scope() -> None:
         "Only this class, its kinds and its parts",
         "Those that the curated set, or else the alignment, does not map",
     )
-    desk.kept(
+    session_state.kept(
         st.sidebar.text_input,
         "Under",
         "under",
@@ -133,7 +135,7 @@ def _ask_scope() -> None:
         help=hints[0],
         on_change=asking.leave_if_untouched,
     )
-    desk.kept(
+    session_state.kept(
         st.sidebar.checkbox,
         "Only unmapped classes",
         "unmapped",

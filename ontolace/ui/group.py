@@ -5,15 +5,15 @@ from dataclasses import replace
 import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.decision import Decision, Verdict
-from ontolace.model.results import Group
-from ontolace.model.text import markdown_text
+from ontolace.core.decision import Decision, Verdict
+from ontolace.core.text import markdown_text
+from ontolace.review.results import Group
 from ontolace.ui import asking, context
-from ontolace.ui.asking import Asked
+from ontolace.ui.asking import OpenQuestion
 from ontolace.ui.text import worded
 
 
-def show_group(session: ReviewSession, asked: Asked, group: Group) -> None:
+def show_group(session: ReviewSession, asked: OpenQuestion, group: Group) -> None:
     title = f"These {len(group.mappings)} pairs differ only in {group.wording}"
     reviews = {candidate.mapping.claim: candidate.mapping.review for candidate in session.pairs()}
     with st.expander(markdown_text(title), expanded=True):
@@ -43,7 +43,7 @@ def show_group(session: ReviewSession, asked: Asked, group: Group) -> None:
 
 
 @context.action
-def _decide(session: ReviewSession, asked: Asked, group: Group, verdict: Verdict) -> str:
+def _decide(session: ReviewSession, asked: OpenQuestion, group: Group, verdict: Verdict) -> str:
     ticked = [mapping for number, mapping in enumerate(group.mappings) if asked.is_ticked(f"member {number}")]
     comment = st.session_state.get(f"comment {asked.token}", "")
     decisions = [Decision(*mapping.pair, verdict, comment=comment) for mapping in ticked]

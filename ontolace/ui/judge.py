@@ -5,11 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from ontolace.api.front_end import IS_SHARED
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.judgement import ENDPOINT_VARIABLE, KEY_VARIABLE, agreement_told
-from ontolace.model.text import markdown_text
-from ontolace.ui import context, desk
+from ontolace.core.text import markdown_text
+from ontolace.llm.keys import ENDPOINT_VARIABLE, KEY_VARIABLE
+from ontolace.review.feedback.verdicts import agreement_told
+from ontolace.ui import context, session_state
+from ontolace.ui.access import IS_SHARED
 from ontolace.ui.start import show_failure, show_progress
 from ontolace.ui.text import told
 
@@ -39,16 +40,22 @@ def show_judge(session: ReviewSession) -> None:
             ENDPOINT_VARIABLE: ("Endpoint", "None: run it on this machine"),
         }
         for name, (label, hint) in hints.items():
-            typed = desk.kept(
-                st.text_input, label, name, chosen[name], desk.whole(), placeholder=hint, disabled=is_shared
+            typed = session_state.kept(
+                st.text_input,
+                label,
+                name,
+                chosen[name],
+                session_state.whole(),
+                placeholder=hint,
+                disabled=is_shared,
             )
             chosen[name] = chosen[name] if is_shared else typed.strip()
-        limit = desk.kept(
+        limit = session_state.kept(
             st.number_input,
             "Pairs",
             "judge limit",
             100,
-            desk.whole(),
+            session_state.whole(),
             min_value=1,
             max_value=10_000,
             width=140,

@@ -6,13 +6,13 @@ from typing import Any
 
 import streamlit as st
 
-from ontolace.api.front_end import scratch_folder
 from ontolace.api.workspace import Workspace
-from ontolace.model.errors import InputError, caught_warnings
-from ontolace.model.lookup import CORRECTED, Fit, Lookup, Match
-from ontolace.model.progress import ProgressEvent
-from ontolace.model.text import collapse, markdown_text
-from ontolace.ui import context, desk
+from ontolace.core.errors import InputError, caught_warnings
+from ontolace.core.files import scratch_folder
+from ontolace.core.progress import ProgressEvent
+from ontolace.core.text import collapse, markdown_text
+from ontolace.lookup.results import CORRECTED, Fit, Lookup, Match
+from ontolace.ui import context, session_state
 
 _PAGE = 20
 _FORMATS = {"CSV": ".csv", "Excel": ".xlsx", "SSSOM": ".sssom.tsv"}
@@ -38,7 +38,7 @@ def show() -> None:
             raise InputError("Give either strings or a table")
         place = {"column": column.strip() or None, "sheet": sheet.strip() or None}
         _start(table, pasted, place if table else {}, names, upload, under.strip() or None)
-    if "looked up" in desk.whole():
+    if "looked up" in session_state.whole():
         _results()
 
 
@@ -53,7 +53,7 @@ def _start(
             markdown_text(event.description),
         )
 
-    desk.whole().pop("looked up", None)
+    session_state.whole().pop("looked up", None)
     with Workspace(progress=report) as workspace, caught_warnings() as raised:
         if upload:
             with context.uploaded(upload) as path:
@@ -68,10 +68,10 @@ def _start(
         }
         found = _look_up(workspace, asked)[0]
     bar.empty()
-    distinct = list({collapse(own.text): own for own in found if own.text.strip()}.values())
+    distinct = list({collapse(answer.text): answer for answer in found if answer.text.strip()}.values())
     # The order stays while the user picks, so that no row moves under the pointer.
-    distinct.sort(key=lambda own: own.matches[0].score if own.matches else 0)
-    desk.whole()["looked up"] = {"asked": asked, "found": distinct, "number": uuid.uuid4().hex}
+    distinct.sort(key=lambda item: item.matches[0].score if item.matches else 0)
+    session_state.whole()["looked up"] = {"asked": asked, "found": distinct, "number": uuid.uuid4().hex}
     if table:
         st.caption(markdown_text(f"Read {found.place}."))
     for warning in (*found.warnings, *raised):
@@ -92,9 +92,9 @@ def _look_up(workspace: Workspace, asked: dict[str, Any], ending: str = "") -> t
 
 
 def _results() -> None:
-    state = desk.whole()["looked up"]
+    state = session_state.whole()["looked up"]
     asked, found = state["asked"], state["found"]
-    answered = sum(own.best is not None for own in found)
+    answered = sum(answer.best is not None for answer in found)
     st.subheader(f"{answered:,} of {len(found):,} distinct strings have an answer", anchor=False)
     with st.container(horizontal=True, vertical_alignment="center"):
         title = (
@@ -125,17 +125,17 @@ def _results() -> None:
     )
     if problem := st.session_state.pop("problem", None):
         st.error(markdown_text(problem))
-    for place, own in list(enumerate(found))[start : start + _PAGE]:
+    for place, answer in list(enumerate(found))[start : start + _PAGE]:
         text, choice, why = st.columns([2, 3, 2], vertical_alignment="center")
-        text.text(own.text)
+        text.text(answer.text)
         options, key = (
-            {_told(match): match.iri for match in own.matches} | {"No class": "none"},
-            f"pick{state['number']} {place} {own.best}",
+            {_told(match): match.iri for match in answer.matches} | {"No class": "none"},
+            f"pick{state['number']} {place} {answer.best}",
         )
         choice.selectbox(
-            markdown_text(f"Class of {own.text}"),
+            markdown_text(f"Class of {answer.text}"),
             options,
-            0 if own.best else None,
+            0 if answer.best else None,
             key=key,
             placeholder="No answer. Pick one, or type an identifier",
             label_visibility="collapsed",
@@ -143,12 +143,12 @@ def _results() -> None:
             on_change=_pick,
             args=(place, key, options),
         )
-        why.caption(markdown_text(_reason(own)))
+        why.caption(markdown_text(_reason(answer)))
 
 
 @context.action
 def _pick(place: int, key: str, options: dict[str, str]) -> None:
-    state, picked, workspace = desk.whole()["looked up"], st.session_state[key], context.workspace()
+    state, picked, workspace = session_state.whole()["looked up"], st.session_state[key], context.workspace()
     text, asked = state["found"][place].text, state["asked"]
     workspace.correct({text: options.get(picked, picked)}, asked["ontologies"])
     state.pop("files", None)

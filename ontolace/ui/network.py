@@ -4,12 +4,12 @@ import math
 
 import streamlit as st
 
-from ontolace.api.front_end import scratch_folder
 from ontolace.api.network_view import NetworkView, networks_of
-from ontolace.model.mapping import Relation
-from ontolace.model.network import DEFAULT_NETWORK, Cluster, Finding, FindingKind, Network
-from ontolace.model.text import markdown_text
-from ontolace.ui import asking, context, desk
+from ontolace.core.files import scratch_folder
+from ontolace.core.mapping import Relation
+from ontolace.core.network import DEFAULT_NETWORK, Cluster, Finding, FindingKind, Network
+from ontolace.core.text import markdown_text
+from ontolace.ui import asking, context, session_state
 from ontolace.ui.pair import FILLS, show_graph
 from ontolace.ui.text import dot, told
 
@@ -26,8 +26,8 @@ def show() -> None:
     networks = {network.name: network for network in networks_of(context.workspace())}
     name = next(iter(networks), DEFAULT_NETWORK)
     if len(networks) > 1:
-        name = desk.kept(
-            st.sidebar.selectbox, "Network", "network", name, desk.whole(), options=list(networks)
+        name = session_state.kept(
+            st.sidebar.selectbox, "Network", "network", name, session_state.whole(), options=list(networks)
         )
     ends = {run.alignment: [v.rpartition("@")[0] for v in (run.source, run.target)] for run in runs}
     with st.expander("Its alignments", expanded=name not in networks):
@@ -43,12 +43,12 @@ def show() -> None:
         f"Pairs that chains propose: {len(findings[FindingKind.PROPOSED]):,}."
     )
     parts = ["Ontologies", "Clusters", "Cut links", "Proposed pairs"]
-    part = desk.kept(
+    part = session_state.kept(
         st.radio,
         "Show",
         "network part",
         parts[0],
-        desk.whole(),
+        session_state.whole(),
         options=parts,
         horizontal=True,
         label_visibility="collapsed",
@@ -63,11 +63,11 @@ def show() -> None:
 
 def _define(name: str, network: Network | None, ends: dict[str, list[str]]) -> None:
     # The keys hold the definition, so that the form shows it also after someone else has changed it.
-    key, own = (
+    key, choice = (
         repr(network and (name, network.alignments, network.ontologies)),
         list(network.alignments if network else ends),
     )
-    chosen = st.multiselect("Alignments", list(ends), own, key=f"joined {key}")
+    chosen = st.multiselect("Alignments", list(ends), choice, key=f"joined {key}")
     ontologies = list(dict.fromkeys(ontology for alignment in chosen for ontology in ends[alignment]))
     order = [ontology for ontology in (network.ontologies if network else ()) if ontology in ontologies]
     prefer = st.multiselect(
@@ -87,7 +87,7 @@ def _ontologies(view: NetworkView) -> None:
     overlap, names = view.overlap(), [name for name in view.network.ontologies if name in view.versions]
     nodes, aligned = (
         {name: f"n{n}" for n, name in enumerate(names)},
-        {frozenset(leg.ontologies) for leg in view.legs},
+        {frozenset(current_run.ontologies) for current_run in view.current_runs},
     )
     lines, most = (
         ["layout=circo", *(f"{nodes[name]} [label={dot(name)}]" for name in names)],
@@ -137,18 +137,23 @@ def _downloads(view: NetworkView) -> None:
 
 def _clusters(view: NetworkView) -> None:
     left, right = st.columns([2, 3], gap="large")
-    text = desk.kept(
-        left.text_input, "Search", "cluster search", "", desk.whole(), placeholder="A label or an identifier"
+    text = session_state.kept(
+        left.text_input,
+        "Search",
+        "cluster search",
+        "",
+        session_state.whole(),
+        placeholder="A label or an identifier",
     )
-    if not (found := {own.canonical: own for own in view.clusters(text.strip(), _LISTED)}):
+    if not (found := {listed.canonical: listed for listed in view.clusters(text.strip(), _LISTED)}):
         left.caption("No cluster has such a member.")
         return
-    chosen = desk.kept(
+    chosen = session_state.kept(
         left.selectbox,
         f"Cluster (the largest {_LISTED})" if len(found) == _LISTED else "Cluster",
         "cluster",
         next(iter(found)),
-        desk.whole(),
+        session_state.whole(),
         options=list(found),
         format_func=lambda iri: f"{found[iri].entities[0]}, {len(found[iri].members)} members",
     )
@@ -182,15 +187,15 @@ def _draw(view: NetworkView, cluster: Cluster) -> None:
 def _findings(findings: list[Finding]) -> None:
     if not findings:
         st.success("There is none.")
-    for number, own in enumerate(sorted(findings, key=lambda own: -own.score)[:_LISTED]):
+    for number, finding in enumerate(sorted(findings, key=lambda item: -item.score)[:_LISTED]):
         text, button = st.columns([6, 1], vertical_alignment="center")
         text.markdown(
-            f"**{markdown_text(f'{own.subject_label} = {own.object_label}')}** "
-            + markdown_text(f"in {own.alignment}, {own.score:.2f}")
+            f"**{markdown_text(f'{finding.subject_label} = {finding.object_label}')}** "
+            + markdown_text(f"in {finding.alignment}, {finding.score:.2f}")
         )
-        text.caption(markdown_text(own.reason))
-        if button.button("Review", key=f"finding {number} {own.subject} {own.object}"):
-            desk.whole()["alignment"] = own.alignment
-            asking.open_in_review((own.subject, own.object, Relation.EQUIVALENT))
+        text.caption(markdown_text(finding.reason))
+        if button.button("Review", key=f"finding {number} {finding.subject} {finding.object}"):
+            session_state.whole()["alignment"] = finding.alignment
+            asking.open_in_review((finding.subject, finding.object, Relation.EQUIVALENT))
     if findings[_LISTED:]:
         st.caption(f"These are the {_LISTED} with the best scores. All are in their alignments' queues.")

@@ -7,9 +7,9 @@ import altair as alt
 import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.mapping import REVIEWS, Status, mapped
-from ontolace.model.results import Progress
-from ontolace.model.text import markdown_text
+from ontolace.core.mapping import REVIEWS, Status, mapped
+from ontolace.core.text import markdown_text
+from ontolace.review.results import Progress
 from ontolace.ui import asking
 from ontolace.ui.coherence import show_repair, warn_if_incoherent
 from ontolace.ui.judge import show_judge
@@ -43,7 +43,7 @@ def show(session: ReviewSession) -> None:
             [
                 {"Setting": k, "Value": str(v)}
                 for k, v in run.settings.items()
-                if v is not None and k not in ("asked", "rules", "lessons", "held_back", "coherence")
+                if v is not None and k not in ("asked", "rules", "word_weights", "held_back", "coherence")
             ]
         )
         right.dataframe([{"Stage": stage, "Seconds": seconds} for stage, seconds in run.timings.items()])
@@ -58,10 +58,10 @@ def show(session: ReviewSession) -> None:
         rows = [
             {
                 "Branch": hierarchy.entities[iri].label,
-                "Classes": len(own),
-                "Mapped": round(len(own & partnered) / len(own), 2),
+                "Classes": len(members),
+                "Mapped": round(len(members & partnered) / len(members), 2),
             }
-            for iri, own in hierarchy.main_branches.items()
+            for iri, members in hierarchy.main_branches.items()
         ]
         share = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
         column.dataframe(rows, hide_index=True, column_config={"Mapped": share})
@@ -106,7 +106,7 @@ def _wording(session: ReviewSession) -> None:
         st.dataframe(rows, hide_index=True)
     if learnt:
         st.caption(
-            "A filler is a word that does not matter, and a swap two words that stand for each other. "
+            "A stop word is a word that does not matter. Word synonyms stand for each other. "
             "To correct one, match again with a rules file that forbids or adds it."
         )
         found = [

@@ -6,11 +6,11 @@ from html import escape
 import altair as alt
 import streamlit as st
 
-from ontolace.api.front_end import Hierarchy
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.doubt import EQUIVALENT
-from ontolace.model.mapping import Candidate, Mapping
-from ontolace.model.ontology import Entity
+from ontolace.core.doubt import EQUIVALENT
+from ontolace.core.mapping import Candidate, Mapping
+from ontolace.core.ontology import Entity
+from ontolace.review.hierarchy import Hierarchy
 from ontolace.ui.text import dot, marked, words_in
 
 _LISTED, _DRAWN = 8, 4

@@ -7,14 +7,14 @@ from html import escape
 import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.decision import Decision, Verdict
-from ontolace.model.errors import caught_warnings
-from ontolace.model.judgement import agreement_told, told
-from ontolace.model.mapping import Candidate, Claim, Mapping, Relation, Status, mapped
-from ontolace.model.results import DISPUTE, Question
-from ontolace.model.text import markdown_text
-from ontolace.ui import asking, context, desk
-from ontolace.ui.asking import Asked
+from ontolace.core.decision import Decision, Verdict
+from ontolace.core.errors import caught_warnings
+from ontolace.core.mapping import Candidate, Claim, Mapping, Relation, Status, mapped
+from ontolace.core.text import markdown_text
+from ontolace.review.feedback.verdicts import agreement_told, told
+from ontolace.review.results import DISPUTE, Question
+from ontolace.ui import asking, context, session_state
+from ontolace.ui.asking import OpenQuestion
 from ontolace.ui.group import show_group
 from ontolace.ui.pair import show_cards, show_evidence, show_neighbourhoods
 from ontolace.ui.text import described, show_conflict, worded
@@ -49,7 +49,7 @@ def decision_for(choice: str, mapping: Mapping, comment: str) -> Decision:
 
 def show(session: ReviewSession) -> None:
     hint = "Be asked about the pairs that others have decided, without seeing their verdicts"
-    desk.kept(
+    session_state.kept(
         st.sidebar.checkbox,
         "Give a second opinion",
         "second opinion",
@@ -57,7 +57,7 @@ def show(session: ReviewSession) -> None:
         help=hint,
         on_change=asking.leave_if_untouched,
     )
-    if desk.own().get("only") is not None:
+    if session_state.of_alignment().get("only") is not None:
         st.sidebar.button("Show the whole queue", on_click=asking.narrow_to, args=(None,))
     queue, pairs = asking.queue_of(session), session.pairs()
     heading, tools = st.columns([3, 2], vertical_alignment="center")
@@ -108,7 +108,7 @@ def show(session: ReviewSession) -> None:
         _consequences(session, candidate)
 
 
-def _headline(asked: Asked, mapping: Mapping) -> str:
+def _headline(asked: OpenQuestion, mapping: Mapping) -> str:
     if mapping.review == Status.DISPUTED:
         return DISPUTE
     return "The dispute has ended meanwhile" if asked.reason == DISPUTE else asked.reason
@@ -117,8 +117,8 @@ def _headline(asked: Asked, mapping: Mapping) -> str:
 def _tools(session: ReviewSession) -> int:
     """Draw Undo and Learn, and count this reviewer's decisions."""
     recorded = [decision for decision in session.recorded() if not decision.file]
-    own = [decision.reviewer for decision in recorded].count(context.reviewer())
-    st.button("Undo", shortcut="z", on_click=_undo, args=(session,), disabled=not own)
+    count_of_mine = [decision.reviewer for decision in recorded].count(context.reviewer())
+    st.button("Undo", shortcut="z", on_click=_undo, args=(session,), disabled=not count_of_mine)
     fresh = max(len(recorded) - (session.run.record.learnt_from or 0), 0)
     hint = "Refit the scores to the decisions, and decide the other pairs anew"
     st.button(
@@ -129,7 +129,7 @@ def _tools(session: ReviewSession) -> int:
         disabled=not recorded,
         help=hint,
     )
-    return own
+    return count_of_mine
 
 
 def _nothing_left(skipped: Sequence[Question]) -> None:
@@ -137,10 +137,12 @@ def _nothing_left(skipped: Sequence[Question]) -> None:
         st.success("Nothing is left for you to review.")
         return
     st.info(f"Only the {len(skipped):,} pair(s) that you skipped are left.")
-    st.button("Go through them again", on_click=desk.own().pop, args=("skipped", None))
+    st.button("Go through them again", on_click=session_state.of_alignment().pop, args=("skipped", None))
 
 
-def _buttons(session: ReviewSession, asked: Asked, mapping: Mapping, rivals: Sequence[Mapping]) -> None:
+def _buttons(
+    session: ReviewSession, asked: OpenQuestion, mapping: Mapping, rivals: Sequence[Mapping]
+) -> None:
     for choice, (shortcut, _, relation, meaning) in CHOICES.items():
         if not (relation is mapping.relation is Relation.EQUIVALENT):
             st.button(
@@ -157,7 +159,7 @@ def _buttons(session: ReviewSession, asked: Asked, mapping: Mapping, rivals: Seq
     st.button("Skip", key="skip" + asked.token, shortcut="s", on_click=asking.leave, args=(True,))
 
 
-def _replaceable(asked: Asked, mapping: Mapping, pairs: Sequence[Candidate]) -> list[Mapping]:
+def _replaceable(asked: OpenQuestion, mapping: Mapping, pairs: Sequence[Candidate]) -> list[Mapping]:
     """Offer to reject the mappings that this pair would stand beside. The one that led here is ticked."""
     rivals = [
         m
@@ -176,13 +178,15 @@ def _replaceable(asked: Asked, mapping: Mapping, pairs: Sequence[Candidate]) -> 
     return rivals
 
 
-def _opinions(session: ReviewSession, asked: Asked, mapping: Mapping, rivals: Sequence[Mapping]) -> None:
+def _opinions(
+    session: ReviewSession, asked: OpenQuestion, mapping: Mapping, rivals: Sequence[Mapping]
+) -> None:
     for reviewer, (verdict, decision) in session.opinions(mapping).items():
         said = f"settled it: {verdict}" if decision.settles else verdict
         st.info(markdown_text(f"{reviewer}, {decision.at[:10]}: {said}. {decision.comment}"))
-    for own in session.verdicts(mapping):
-        record = agreement_told(*session.machines()[own.reviewer])
-        st.html(f'<div class="card">{escape(told(own))}<br><small>{record}</small></div>')
+    for answer in session.verdicts(mapping):
+        record = agreement_told(*session.machines()[answer.reviewer])
+        st.html(f'<div class="card">{escape(told(answer))}<br><small>{record}</small></div>')
     if mapping.review == Status.DISPUTED:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.write(
@@ -207,7 +211,9 @@ def _consequences(session: ReviewSession, candidate: Candidate) -> None:
         st.caption("Accepting conflicts with no subclass or disjointness statement.")
 
 
-def _alternatives(session: ReviewSession, asked: Asked, mapping: Mapping, pairs: list[Candidate]) -> None:
+def _alternatives(
+    session: ReviewSession, asked: OpenQuestion, mapping: Mapping, pairs: list[Candidate]
+) -> None:
     left, right = st.columns([3, 2], gap="large")
     rivals = [c for c in pairs if c.mapping.subject == mapping.subject or c.mapping.object == mapping.object]
     rivals = sorted((c for c in rivals if c.mapping.claim != mapping.claim), key=lambda c: -c.mapping.weight)
@@ -234,11 +240,11 @@ def _alternatives(session: ReviewSession, asked: Asked, mapping: Mapping, pairs:
         right.caption(f"No {kind.replace('_', ' ')} has these words.")
 
 
-def _comment(asked: Asked) -> str:
+def _comment(asked: OpenQuestion) -> str:
     return str(st.session_state.get(f"comment {asked.token}", asked.comment))
 
 
-def _turn(asked: Asked, claim: Claim) -> None:
+def _turn(asked: OpenQuestion, claim: Claim) -> None:
     asking.turn_to(claim, asked.instead_of or asked.claim, _comment(asked))
 
 
@@ -246,7 +252,7 @@ def _turn(asked: Asked, claim: Claim) -> None:
 def _decide(
     session: ReviewSession,
     choice: str,
-    asked: Asked,
+    asked: OpenQuestion,
     mapping: Mapping,
     rivals: Sequence[Mapping],
     settle: bool = False,
@@ -259,11 +265,13 @@ def _decide(
     recorded = session.decide([decision, *replaced], reviewer=context.reviewer(), settle=settle).recorded
     if recorded:
         # Undo returns to the pair as it was asked, not to the relation that was chosen for it.
-        desk.own().setdefault("came from", {})[recorded[0].batch] = asked.instead_of or asked.claim
+        session_state.of_alignment().setdefault("came from", {})[recorded[0].batch] = (
+            asked.instead_of or asked.claim
+        )
     disputed = {c.mapping.claim for c in session.pairs() if c.mapping.review == Status.DISPUTED}
     is_disputed = not disputed.isdisjoint((asked.claim, decision.claim))
     asking.leave(is_skipped=choice == "Unsure" or (is_disputed and mapping.review == Status.DISPUTED))
-    if contested := next((own.claim for own in replaced if own.claim in disputed), None):
+    if contested := next((old.claim for old in replaced if old.claim in disputed), None):
         asking.turn_to(contested)
         return "Another reviewer has accepted the old mapping, so it stays until this dispute is settled"
     return "Another reviewer says otherwise, so the pair is disputed" if is_disputed else None
@@ -276,7 +284,9 @@ def _undo(session: ReviewSession) -> str:
     asked = (
         c.mapping.claim for c in session.pairs() if len(undone) == 1 and c.mapping.pair == undone[0].claim[:2]
     )
-    if claim := (undone and desk.own().get("came from", {}).get(undone[0].batch)) or next(asked, None):
+    if claim := (undone and session_state.of_alignment().get("came from", {}).get(undone[0].batch)) or next(
+        asked, None
+    ):
         asking.turn_to(claim)
     else:
         asking.leave_if_untouched()

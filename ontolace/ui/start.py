@@ -7,9 +7,9 @@ from typing import Any
 import streamlit as st
 
 from ontolace.api.jobs import Job, JobState
-from ontolace.model.errors import InputError
-from ontolace.model.text import markdown_text
-from ontolace.ui import asking, context, desk
+from ontolace.core.errors import InputError
+from ontolace.core.text import markdown_text
+from ontolace.ui import asking, context, session_state
 from ontolace.ui.text import told
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -58,9 +58,9 @@ def show() -> None:
         if not all(inputs.values()):
             raise InputError("Upload or pick both a source and a target")
         sums = {
-            stored[own].sha256 if isinstance(own, str) else hashlib.sha256(own.getvalue()).hexdigest()
-            for own in inputs.values()
-            if own
+            stored[given].sha256 if isinstance(given, str) else hashlib.sha256(given.getvalue()).hexdigest()
+            for given in inputs.values()
+            if given
         }
         arguments = (
             inputs
@@ -127,6 +127,6 @@ def _outcome(state: JobState) -> None:
         for warning in state.warnings:
             st.warning(told(warning))
         if st.button("Review it", type="primary"):
-            desk.whole()["alignment"] = state.alignment
+            session_state.whole()["alignment"] = state.alignment
             asking.narrow_to(None)
             st.switch_page(st.session_state["pages"]["review"])

@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.mapping import Candidate
-from ontolace.model.text import markdown_text
-from ontolace.ui import asking, context, desk
+from ontolace.core.mapping import Candidate
+from ontolace.core.text import markdown_text
+from ontolace.ui import asking, context, session_state
 from ontolace.ui.review import decision_for
 from ontolace.ui.tables import show_table
 from ontolace.ui.text import RELATIONS, STATES, show_conflict, state_of
@@ -19,7 +19,7 @@ def show(session: ReviewSession) -> None:
     pairs = session.pairs(**context.scope())
     filters, fitting = _filtered(pairs)
     # Ticks are row numbers, so while there are any, the rows stay as they are whatever others decide.
-    table: dict[str, Any] = desk.own().setdefault("table", {})
+    table: dict[str, Any] = session_state.of_alignment().setdefault("table", {})
     key = f"pairs {table.get('token')}"
     ticks = (
         list(st.session_state[key]["selection"]["rows"])
@@ -58,12 +58,12 @@ def show(session: ReviewSession) -> None:
 def _filtered(pairs: list[Candidate]) -> tuple[object, list[Candidate]]:
     """Draw the filters, and give their values and the pairs that pass them, lowest score first."""
     words, states, origins, scores = st.columns([3, 3, 2, 3])
-    text = desk.kept(words.text_input, "Labels contain", "labels", "").lower()
-    wanted = desk.kept(states.multiselect, "State", "states", ["mapped"], options=STATES)
-    kinds = desk.kept(
+    text = session_state.kept(words.text_input, "Labels contain", "labels", "").lower()
+    wanted = session_state.kept(states.multiselect, "State", "states", ["mapped"], options=STATES)
+    kinds = session_state.kept(
         origins.multiselect, "Origin", "origins", [], options=sorted({str(c.mapping.origin) for c in pairs})
     )
-    low, high = desk.kept(scores.slider, "Score", "scores", (0.0, 1.0), min_value=0.0, max_value=1.0)
+    low, high = session_state.kept(scores.slider, "Score", "scores", (0.0, 1.0), min_value=0.0, max_value=1.0)
     fitting = [
         c
         for c in pairs
@@ -118,7 +118,7 @@ def _decide(session: ReviewSession, choice: str, chosen: list[Candidate], commen
     result = session.decide(
         [decision_for(choice, c.mapping, comment) for c in chosen], reviewer=context.reviewer()
     )
-    desk.own().pop("table", None)
+    session_state.of_alignment().pop("table", None)
     return f"Decisions recorded: {len(result.recorded):,}"
 
 

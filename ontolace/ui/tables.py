@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from ontolace.api.front_end import write_rows
+from ontolace.exchange.spreadsheet import write_rows
 
 Table = Sequence[Mapping[str, Any]] | Mapping[str, Sequence[Any]]
 

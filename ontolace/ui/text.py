@@ -7,9 +7,9 @@ from html import escape
 
 import streamlit as st
 
-from ontolace.model.conflict import Conflict
-from ontolace.model.mapping import REVIEWS, Candidate, Mapping, Outcome, Relation
-from ontolace.model.text import markdown_text
+from ontolace.core.conflict import Conflict
+from ontolace.core.mapping import REVIEWS, Candidate, Mapping, Outcome, Relation
+from ontolace.core.text import markdown_text
 
 RELATIONS = {
     Relation.EQUIVALENT: "=",

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
-from ontolace.model.change import Difference, MappingChange
-from ontolace.model.decision import Decision
-from ontolace.model.errors import InputError
-from ontolace.model.mapping import Mapping
-from ontolace.model.text import markdown_text
-from ontolace.ui import asking, context, desk
+from ontolace.core.decision import Decision
+from ontolace.core.errors import InputError
+from ontolace.core.mapping import Mapping
+from ontolace.core.text import markdown_text
+from ontolace.ui import asking, context, session_state
 from ontolace.ui.start import show_failure, show_progress
 from ontolace.ui.tables import show_table
 from ontolace.ui.text import RELATIONS, told
+from ontolace.updates.results import Difference, MappingChange
 
 Rows = list[dict[str, object]]
 
@@ -51,7 +51,7 @@ def show(session: ReviewSession) -> None:
         }
         with st.container(horizontal=True, vertical_alignment="bottom"):
             options = {"options": list(titles), "format_func": titles.__getitem__}
-            number = desk.kept(
+            number = session_state.kept(
                 st.selectbox, "Changes since", f"before {run.number}", earlier[0].number, None, **options
             )
             if st.button("View that run"):
@@ -81,10 +81,11 @@ def _changes(session: ReviewSession, found: Difference) -> None:
         asking.narrow_to({mapping.claim for mapping, _ in opened})
         st.switch_page(st.session_state["pages"]["review"])
     tables = {"Needs review": [_pair(mapping) | {"Why": reason} for mapping, reason in opened]}
-    lists = {title: [c for c in own if not c.by_review] for title, own in found.lists.items()}
+    lists = {title: [c for c in changes if not c.by_review] for title, changes in found.lists.items()}
     lists["By reviewers"] = [c for c in (*found.added, *found.removed) if c.by_review]
     tables |= {
-        title: [_pair(change) | {"Why": change.reason} for change in own] for title, own in lists.items()
+        title: [_pair(change) | {"Why": change.reason} for change in changes]
+        for title, changes in lists.items()
     }
     tables["Ontology changes"] = [
         {"Kind": c.kind, "Change": c.text} for c in (*found.source_changes, *found.target_changes)

@@ -14,13 +14,14 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
+from ontolace.core.weights import MODEL_SAME, START, Weights, weights_name
 from ontolace.matcher.arrays import Flags, Ints
 from ontolace.matcher.lace.candidate_set import CandidateSet
-from ontolace.matcher.lace.combination import Combination, as_matrix, fit_logistic, weighed
+from ontolace.matcher.lace.combination import Combination, as_matrix, weighed
 from ontolace.matcher.lace.evidence import Evidence, Visible, contenders
 from ontolace.matcher.lace.reranking import Reranker, with_answers
 from ontolace.matcher.lace.scores import Scorer
-from ontolace.model.weights import MODEL_SAME, START, Weights, weights_name
+from ontolace.matcher.regression import fit_weights, logistic
 
 ROUNDS = 4
 POSITIVE_SHARE = 0.7
@@ -44,14 +45,18 @@ def adjusted(
 ) -> Combination:
     """Adjust the weights for pairs without an equal label, which are those that the examples have."""
     made = list(_examples(candidates, withheld, reranker, seed))
-    answers = np.concatenate([np.zeros(0, bool), *(own for _, own in made)])
-    examples = {name: np.concatenate([own[name] for own, _ in made]) for name in made[0][0]} if made else {}
+    answers = np.concatenate([np.zeros(0, bool), *(matches for _, matches in made)])
+    examples = (
+        {name: np.concatenate([evidence[name] for evidence, _ in made]) for name in made[0][0]}
+        if made
+        else {}
+    )
     weights, first, second = dict(shipped.weights), weights_name(False, False), weights_name(False, True)
     weights[first] = _moved(weights[first], examples, answers, candidates.evidence)
     if reranker:
         scorer = Scorer(Combination(weights), reranker)
         read = scorer.to_read(candidates)
-        real = {name: own[read] for name, own in candidates.evidence.items()}
+        real = {name: values[read] for name, values in candidates.evidence.items()}
         real |= scorer.reranked(candidates, read)[1]
         start = weights[second][START] + weights[second][SHORTFALL] * shortfall(real)
         weights[second] = _moved(weights[second] | {START: start}, examples, answers, real)
@@ -72,12 +77,14 @@ def _moved(shipped: Weights, examples: Evidence, answers: Flags, real: Evidence)
     """
     if answers.all() or not answers.any() or not (doubtful := contenders(real)).any():
         return shipped
-    real = {name: own[doubtful] for name, own in real.items()}
+    real = {name: values[doubtful] for name, values in real.items()}
     names = [name for name in shipped if name not in _UNSEEN]
     strength = [0.01 if name == START else MODEL_STRENGTH if "model" in name else STRENGTH for name in names]
     fixed = weighed(examples, {name: shipped[name] for name in shipped.keys() & _UNSEEN} | {START: 0})
     prior = np.array([shipped[name] for name in names])
-    fitted = fit_logistic(as_matrix(examples, names), answers, prior, np.array(strength), fixed.astype(float))
+    fitted = fit_weights(
+        as_matrix(examples, names), logistic(answers), prior, np.array(strength), offset=fixed.astype(float)
+    )
     weights = shipped | dict(zip(names, fitted.tolist(), strict=True))
     ratios = weighed(real, weights).astype(float) - logit(answers.mean())
     share = expected = float(expit(weighed(real, shipped).astype(float)).mean().clip(1e-4, 1 - 1e-4))
@@ -114,8 +121,8 @@ def _hidden(
         mentions = [
             np.arange(s.first[c], s.first[c] + s.count[c]) for s, c in zip(pair.sides, anchor, strict=True)
         ]
-        own = [keys[side.text[rows]] for side, rows in zip(pair.sides, mentions, strict=True)]
-        shared = [np.isin(own[s], own[1 - s]) for s in (0, 1)]
+        label_keys = [keys[side.text[rows]] for side, rows in zip(pair.sides, mentions, strict=True)]
+        shared = [np.isin(label_keys[s], label_keys[1 - s]) for s in (0, 1)]
         with_other_names = [s for s in (0, 1) if (names[s][mentions[s]] & ~shared[s]).any()]
         if with_other_names and generator.random() < POSITIVE_SHARE:
             s = generator.choice(with_other_names)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from ontolace.core.doubt import Doubt
 from ontolace.matcher.arrays import Flags, Ints
-from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.class_arrays import OntologyPair
 from ontolace.matcher.vetoes import accents_differ, veto
-from ontolace.model.doubt import Doubt
 
 
-def are_equal(pair: Pair, keys: Ints, left: Ints, right: Ints) -> Flags:
+def are_equal(pair: OntologyPair, keys: Ints, left: Ints, right: Ints) -> Flags:
     """Say which pairs of mentions have the same words, and no sign, symbol or accent that parts them."""
     source, target = pair.sides
     equal: Flags = keys[source.text[left]] == keys[target.text[right]]
@@ -17,7 +17,7 @@ def are_equal(pair: Pair, keys: Ints, left: Ints, right: Ints) -> Flags:
     return equal
 
 
-def notation_doubt(pair: Pair, left: int, right: int) -> Doubt | None:
+def notation_doubt(pair: OntologyPair, left: int, right: int) -> Doubt | None:
     """Name what parts two mentions in their notation.
 
     An accent does only within one language, and if both sides write accents.
@@ -32,7 +32,9 @@ def notation_doubt(pair: Pair, left: int, right: int) -> Doubt | None:
     return None if doubt is Doubt.UNIT and not pair.languages.shared else doubt
 
 
-def find_anchors(pair: Pair, keys: Ints, known: Ints | None = None, denied: Ints | None = None) -> Ints:
+def find_anchors(
+    pair: OntologyPair, keys: Ints, known: Ints | None = None, denied: Ints | None = None
+) -> Ints:
     """Find the rows of (source class, target class) that share a name with each other and with nothing else.
 
     ``known`` pairs are anchors too, and take the place of any other for their classes. No pair is one
@@ -54,7 +56,7 @@ def find_anchors(pair: Pair, keys: Ints, known: Ints | None = None, denied: Ints
     return pairs[_alone(pairs[:, 0]) & _alone(pairs[:, 1])]
 
 
-def share_with_several(pair: Pair, keys: Ints) -> float:
+def share_with_several(pair: OntologyPair, keys: Ints) -> float:
     """Give the share of the classes with an equal-labelled partner that have several."""
     partners = [np.unique(classes, return_counts=True)[1] for classes in pair.sharing(keys).T]
     # A few such classes in a small ontology are no convention yet.

@@ -9,12 +9,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ontolace.core.ids import is_citation, is_page
 from ontolace.matcher.arrays import Ints
 from ontolace.matcher.base import Task
-from ontolace.matcher.class_arrays import Side, side_of
+from ontolace.matcher.class_arrays import OntologyArrays, arrays_of
 from ontolace.matcher.lace.lexicon import Lexicon
 from ontolace.matcher.words import Words, words
-from ontolace.model.ids import is_citation, is_page
 
 #: Classes of an input, by the class or the identifier that they are linked to.
 Links = dict[object, set[int]]
@@ -38,10 +38,10 @@ def find_bridges(
     routes: dict[str, list[tuple[float, set[tuple[int, int]]]]] = defaultdict(list)
     for name, ontology in task.background:
         texts: dict[str, int] = {}
-        middle = side_of(ontology, texts)
-        own = lexicon.bags(map(words, texts))
+        middle = arrays_of(ontology, texts)
+        middle_bags = lexicon.bags(map(words, texts))
         ones, others = (
-            [_by_reference(side, bags, middle, own), *_by_label(side, bags, middle, own)]
+            [_by_reference(side, bags, middle, middle_bags), *_by_label(side, bags, middle, middle_bags)]
             for side in (source, target)
         )
         joined = (_joined(one, other, MAX_LINKED) for one in ones for other in others)
@@ -81,30 +81,34 @@ def _one_to_one(pairs: set[tuple[int, int]]) -> set[tuple[int, int]]:
     return {pair for pair in pairs if all(counts[end] == 1 for end in enumerate(pair))}
 
 
-def _by_label(side: Side, bags: list[Words], middle: Side, own: list[Words]) -> list[Links]:
+def _by_label(
+    side: OntologyArrays, bags: list[Words], middle: OntologyArrays, middle_bags: list[Words]
+) -> list[Links]:
     """Link classes to a background ontology, once by its names and once by its weaker labels."""
     classes: dict[Words, list[int]] = defaultdict(list)
     for owner, text in zip(side.owner[side.is_name].tolist(), side.text[side.is_name].tolist(), strict=True):
         classes[bags[text]].append(owner)
     found: list[Links] = [defaultdict(set), defaultdict(set)]
     for owner, text, is_name in np.column_stack([middle.owner, middle.text, middle.is_name]).tolist():
-        if own[text] in classes:
-            found[not is_name][owner].update(classes[own[text]])
+        if middle_bags[text] in classes:
+            found[not is_name][owner].update(classes[middle_bags[text]])
     return found
 
 
-def _by_reference(side: Side, bags: list[Words], middle: Side, own: list[Words]) -> Links:
+def _by_reference(
+    side: OntologyArrays, bags: list[Words], middle: OntologyArrays, middle_bags: list[Words]
+) -> Links:
     """Link classes to another ontology by an xref in either direction."""
     links: Links = defaultdict(set)
-    for place, other in _references(middle, own, side, bags):
+    for place, other in _references(middle, middle_bags, side, bags):
         links[place].add(other)
-    for other, place in _references(side, bags, middle, own):
+    for other, place in _references(side, bags, middle, middle_bags):
         links[place].add(other)
     return links
 
 
 def _references(
-    side: Side, bags: list[Words], cited: Side, cited_bags: list[Words]
+    side: OntologyArrays, bags: list[Words], cited: OntologyArrays, cited_bags: list[Words]
 ) -> Iterable[tuple[int, int]]:
     """Prefixes are spelt in many ways (NCI, NCIT, ncithesaurus), so labels have to vouch for one."""
     codes: dict[str, list[tuple[str, int]]] = defaultdict(list)
@@ -128,7 +132,7 @@ def _references(
             yield from pairs
 
 
-def _citing(side: Side) -> dict[str, Links]:
+def _citing(side: OntologyArrays) -> dict[str, Links]:
     """List the classes that have each code as an xref, by the code's vocabulary."""
     links: dict[str, Links] = defaultdict(lambda: defaultdict(set))
     for place, entity in enumerate(side.entities):

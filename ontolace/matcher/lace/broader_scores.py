@@ -8,14 +8,14 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
 
 from ontolace.matcher.arrays import Floats, Ints, group_max, rank_in_group, row_dots, spans
-from ontolace.matcher.class_arrays import Pair, Side
+from ontolace.matcher.class_arrays import OntologyArrays, OntologyPair
 from ontolace.matcher.lace.evidence import profiles
-from ontolace.matcher.lace.label_pairs import Views
+from ontolace.matcher.lace.label_pairs import LabelVectors
 from ontolace.matcher.nearest import nearest
 from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.regression import conditional_logit, fit_weights, softmax
 
 #: Where fitting starts. docs/matching.md describes the evidence.
 PRIOR = {
@@ -47,40 +47,47 @@ _FROM_MAPPINGS = (
 )
 #: A pair needs this probability by its own evidence, whatever the mappings around it imply.
 LEAST_OWN = 0.1
-NEAREST, MAX_EXERCISES, MAX_CHILDREN, MAX_DEPTH = 20, 3000, 64, 12
+NEAREST, MAX_EXAMPLES, MAX_CHILDREN, MAX_DEPTH = 20, 3000, 64, 12
 _BLOCK = 2000
 
 
-class Upward:
+class BroaderScorer:
     """Scores the target's classes as broader than the source's, given the ``equivalent`` ones."""
 
-    def __init__(self, pair: Pair, views: Views, equivalent: Ints, hardware: Hardware | None = None) -> None:
+    def __init__(
+        self, pair: OntologyPair, views: LabelVectors, equivalent: Ints, hardware: Hardware | None = None
+    ) -> None:
         self._hardware = hardware
         self._pair, self._views, self._equivalent = pair, views, equivalent
-        own, other = pair.sides
+        source, other = pair.sides
         self._profiles = [profiles(side, views.embeddings) for side in pair.sides]
-        mapped = _matrix(equivalent[:, 0], equivalent[:, 1], (len(own), len(other)))
+        mapped = _matrix(equivalent[:, 0], equivalent[:, 1], (len(source), len(other)))
         self._ancestors, self._children = _closure(other), other.parents.T.tocsr()
-        self._above, self._below = _closure(own), own.parents.T.tocsr()
-        self._parent_mapped, self._implied = own.parents @ mapped, self._above @ mapped
+        self._above, self._below = _closure(source), source.parents.T.tocsr()
+        self._parent_mapped, self._implied = source.parents @ mapped, self._above @ mapped
         self._too_high = self._implied @ self._ancestors
         self._lifted = (mapped @ other.parents).minimum(1)
-        self._children_under = own.parents.T.tocsr() @ self._lifted
-        self._mapped_children = own.parents.T @ mapped.sum(axis=1).clip(max=1)
+        self._children_under = source.parents.T.tocsr() @ self._lifted
+        self._mapped_children = source.parents.T @ mapped.sum(axis=1).clip(max=1)
         self._beneath = self._above.T.tocsr() @ mapped
 
     @classmethod
-    def turned(cls, pair: Pair, views: Views, equivalent: Ints, hardware: Hardware | None = None) -> Self:
+    def turned(
+        cls, pair: OntologyPair, views: LabelVectors, equivalent: Ints, hardware: Hardware | None = None
+    ) -> Self:
         return cls(
-            Pair(pair.target, pair.source, pair.texts, pair.languages), views, equivalent[:, ::-1], hardware
+            OntologyPair(pair.target, pair.source, pair.texts, pair.languages),
+            views,
+            equivalent[:, ::-1],
+            hardware,
         )
 
     def fit(self, seed: int) -> dict[str, float]:
-        """A conditional logit over each exercise's candidates."""
+        """A conditional logit over each hidden class's candidates."""
         other, prior = self._pair.target, np.array(list(PRIOR.values()))
         usable = self._equivalent[np.diff(other.parents.indptr)[self._equivalent[:, 1]] > 0]
         usable = usable[np.unique(usable[:, 0], return_index=True)[1]]
-        chosen = usable[np.sort(np.random.default_rng(seed).permutation(len(usable))[:MAX_EXERCISES])]
+        chosen = usable[np.sort(np.random.default_rng(seed).permutation(len(usable))[:MAX_EXAMPLES])]
         if not len(chosen):
             return dict(PRIOR)
         hidden = np.full(len(self._pair.source), -1)
@@ -93,14 +100,8 @@ class Upward:
         if not len(rows):
             return dict(PRIOR)
         values = np.column_stack(list(self.evidence(rows, columns, hidden[rows]).values())).astype(float)
-
-        def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            shares, drift = _softmax(rows, values @ weights), weights - prior
-            found = np.bincount(rows, shares * right)[rows] + 1e-12
-            value = -(shares * np.log(found)).sum() + PRIOR_STRENGTH * (drift @ drift) / 2
-            return value, values.T @ (shares - shares * right / found) + PRIOR_STRENGTH * drift
-
-        return dict(zip(PRIOR, minimize(loss, prior, jac=True, method="L-BFGS-B").x.tolist(), strict=True))
+        fitted = fit_weights(values, conditional_logit(rows, right), prior, PRIOR_STRENGTH)
+        return dict(zip(PRIOR, fitted.tolist(), strict=True))
 
     def odds(self, rows: Ints, columns: Ints, weights: dict[str, float]) -> Floats:
         return _weighed(self.evidence(rows, columns), weights)
@@ -119,15 +120,19 @@ class Upward:
             rows, columns = rows[allowed], columns[allowed]
             if len(rows):
                 odds = _weighed(evidence := self.evidence(rows, columns), weights)
-                chance, own = (
+                probability, unaided = (
                     self._probability(rows, columns, values)
                     for values in (odds, _weighed(evidence, own_weights))
                 )
                 # Given its premise, a mapped ancestor's partner is broader for certain, if not the nearest.
-                chance = np.where(self._implied[rows, columns] > 0, np.maximum(chance, 0.9), chance)
-                likely = (chance >= threshold) & (own >= LEAST_OWN)
+                probability = np.where(
+                    self._implied[rows, columns] > 0, np.maximum(probability, 0.9), probability
+                )
+                likely = (probability >= threshold) & (unaided >= LEAST_OWN)
                 top = likely & (rank_in_group(rows, np.where(likely, odds, -np.inf)) == 0)
-                yield from zip(*(part[top].tolist() for part in (rows, columns, chance, own)), strict=True)
+                yield from zip(
+                    *(part[top].tolist() for part in (rows, columns, probability, unaided)), strict=True
+                )
 
     def premises(self, row: int, column: int) -> Ints:
         """List the equivalences that put a class under a broader one.
@@ -143,42 +148,42 @@ class Upward:
         )
 
     def _probability(self, rows: Ints, columns: Ints, odds: Floats) -> Floats:
-        shares = _softmax(rows, odds).astype(np.float32)
+        shares = softmax(rows, odds).astype(np.float32)
         spread = sparse.csr_array((shares, (rows, columns)), shape=self._implied.shape)
-        chance = np.minimum(shares + (spread @ self._ancestors)[rows, columns], 1)
-        return np.asarray(chance * self._plausible(rows, columns))
+        probability = np.minimum(shares + (spread @ self._ancestors)[rows, columns], 1)
+        return np.asarray(probability * self._plausible(rows, columns))
 
     def evidence(self, rows: Ints, columns: Ints, hidden: Ints | None = None) -> dict[str, Floats]:
         """``hidden`` is, for each pair, a class that does not exist."""
-        (own, other), (ones, others), size = self._pair.sides, self._profiles, len(rows)
+        (source, other), (ones, others), size = self._pair.sides, self._profiles, len(rows)
         hidden = np.full(size, -1) if hidden is None else hidden
-        which, parents = _members(own.parents, rows)
+        which, parents = _members(source.parents, rows)
         like_parent = group_max(which, row_dots(ones, parents, others, columns[which]), size)
         which, children = _members(self._children, columns)
         which, children = (part[children != hidden[which]] for part in (which, children))
         alike = row_dots(ones, rows[which], others, children)
         breadth = np.bincount(which, minlength=size)
-        likeness = row_dots(ones, rows, others, columns)
+        similarity = row_dots(ones, rows, others, columns)
         # A class is its own sibling, so what its own partner adds is taken out again.
-        own_votes = self._lifted[rows, columns] * np.diff(own.parents.indptr)[rows] * (hidden >= 0)
-        votes = row_dots(own.parents, rows, self._children_under.T.tocsr(), columns) - own_votes
-        voters = (own.parents @ self._mapped_children)[rows] - (hidden >= 0) * np.diff(own.parents.indptr)[
-            rows
-        ]
+        own_votes = self._lifted[rows, columns] * np.diff(source.parents.indptr)[rows] * (hidden >= 0)
+        votes = row_dots(source.parents, rows, self._children_under.T.tocsr(), columns) - own_votes
+        voters = (source.parents @ self._mapped_children)[rows] - (hidden >= 0) * np.diff(
+            source.parents.indptr
+        )[rows]
         under = (
             self._children_under[rows, columns]
             + (hidden >= 0) * other.parents[hidden, columns] * self._children_under[rows, hidden]
         )
         kept, covered = self._overlap(rows, columns)
         found = {
-            "likeness": likeness,
+            "likeness": similarity,
             "words_kept": kept,
             "words_all_kept": kept > 0.999,
             "words_covered": covered,
             "like_parent": like_parent,
-            "like_child": np.where(breadth > 0, group_max(which, alike, size), likeness),
+            "like_child": np.where(breadth > 0, group_max(which, alike, size), similarity),
             "like_children": np.where(
-                breadth > 0, np.bincount(which, alike, size) / np.maximum(breadth, 1), likeness
+                breadth > 0, np.bincount(which, alike, size) / np.maximum(breadth, 1), similarity
             ),
             "parent_mapped": self._parent_mapped[rows, columns] > 0,
             "ancestor_mapped": self._implied[rows, columns] > 0,
@@ -193,8 +198,8 @@ class Upward:
 
     def _plausible(self, rows: Ints, columns: Ints) -> Floats:
         """The best of the candidates is worth nothing if the other ontology does not cover the subject."""
-        likeness = row_dots(self._profiles[0], rows, self._profiles[1], columns)
-        return np.clip((group_max(rows, likeness, len(self._pair.source))[rows] - 0.3) / 0.3, 0, 1)
+        similarity = row_dots(self._profiles[0], rows, self._profiles[1], columns)
+        return np.clip((group_max(rows, similarity, len(self._pair.source))[rows] - 0.3) / 0.3, 0, 1)
 
     def _overlap(self, rows: Ints, columns: Ints) -> tuple[Floats, Floats]:
         """Weigh the share of the broader label's words that the narrower one has, and the reverse."""
@@ -218,14 +223,16 @@ def _weighed(evidence: dict[str, Floats], weights: dict[str, float]) -> Floats:
 
 
 def _linked(links: sparse.csr_array, rows: list[int]) -> list[int]:
-    return [int(own) for row in rows for own in links.indices[links.indptr[row] : links.indptr[row + 1]]]
+    return [
+        int(column) for row in rows for column in links.indices[links.indptr[row] : links.indptr[row + 1]]
+    ]
 
 
 def _matrix(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(rows), dtype=np.float32), (rows, columns)), shape=shape)
 
 
-def _closure(side: Side) -> sparse.csr_array:
+def _closure(side: OntologyArrays) -> sparse.csr_array:
     """Make a matrix with a row for each class, and 1 for each of its ancestors."""
     reached = side.parents
     for _ in range(MAX_DEPTH):
@@ -236,9 +243,3 @@ def _closure(side: Side) -> sparse.csr_array:
 def _members(links: sparse.csr_array, rows: Ints) -> tuple[Ints, Ints]:
     which, places = spans(links.indptr[rows], np.minimum(np.diff(links.indptr)[rows], MAX_CHILDREN))
     return which, links.indices[places]
-
-
-def _softmax(groups: Ints, odds: np.ndarray) -> np.ndarray:
-    shifted = odds - odds.min()
-    powers = np.exp(shifted - group_max(groups, shifted, groups.max() + 1)[groups])
-    return np.asarray(powers / np.bincount(groups, powers)[groups])

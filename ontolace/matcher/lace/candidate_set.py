@@ -8,7 +8,7 @@ import numpy as np
 
 from ontolace.matcher.arrays import Flags, Ints, places_in
 from ontolace.matcher.base import Task
-from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.class_arrays import OntologyPair
 from ontolace.matcher.idf import Idf
 from ontolace.matcher.lace.anchors import find_anchors
 from ontolace.matcher.lace.bridges import find_bridges
@@ -23,10 +23,10 @@ from ontolace.matcher.lace.evidence import (
     contenders,
     wording,
 )
-from ontolace.matcher.lace.label_pairs import ClassPairs, Table, Views
+from ontolace.matcher.lace.external_evidence import ExternalEvidence
+from ontolace.matcher.lace.label_pairs import ClassPairs, LabelPairs, LabelVectors
 from ontolace.matcher.lace.label_search import LabelSearch
 from ontolace.matcher.lace.lexicon import Lexicon
-from ontolace.matcher.lace.outside_evidence import Hints
 from ontolace.matcher.lace.pair_evidence import PairEvidence
 
 
@@ -35,8 +35,8 @@ class CandidateSet:
     """A set never changes: adding pairs makes a new one, since each pair's margins depend on the others."""
 
     by_pair: PairEvidence
-    hints: Hints
-    #: Each pair's number, as in ``Pair.codes``. So many were ``retrieved``, and the rest were added later.
+    hints: ExternalEvidence
+    #: Each pair's number, as in ``OntologyPair.codes``. The first so many were ``retrieved``.
     codes: Ints
     retrieved: int
 
@@ -53,23 +53,23 @@ class CandidateSet:
         """Find a task's candidates. With ``xrefs``, those between the two inputs count as evidence."""
         pair, known, views = task.pair, task.positions(task.known), by_pair.views
         bridges = find_bridges(task, lexicon, views.bags, find_anchors(pair, views.keys, known), xrefs)
-        hints = Hints.of(pair, known, bridges, spelt_out(pair, views), definitions)
+        hints = ExternalEvidence.of(pair, known, bridges, spelt_out(pair, views), definitions)
         codes = retrieve(pair, views, hints.pairs, search)
         return cls(by_pair, hints, codes, len(codes))
 
     @property
-    def pair(self) -> Pair:
+    def pair(self) -> OntologyPair:
         return self.by_pair.pair
 
     @property
-    def views(self) -> Views:
+    def views(self) -> LabelVectors:
         return self.by_pair.views
 
     @cached_property
     def ends(self) -> ClassPairs:
         return ClassPairs(*self.pair.ends(self.codes))
 
-    def table(self, rows: Ints | Flags) -> Table:
+    def table(self, rows: Ints | Flags) -> LabelPairs:
         """Compare the labels of some of the pairs."""
         return self.by_pair.table(self.codes[rows])
 
@@ -93,10 +93,10 @@ class CandidateSet:
         for side, shown, classes in zip(pair.sides, visible, (ends.source, ends.target), strict=True):
             hidden = np.bincount(side.owner[~shown], minlength=len(side))
             touched |= (hidden + side.above @ hidden > 0)[classes]
-        own = self.by_pair.by_itself(self.codes)
+        alone = self.by_pair.by_itself(self.codes)
         for name, values in by_itself(pair, self.views, self.table(touched), visible).items():
-            own[name][touched] = values
-        found = among_rivals(pair, ends, own, np.zeros(len(ends), bool))
+            alone[name][touched] = values
+        found = among_rivals(pair, ends, alone, np.zeros(len(ends), bool))
         rows = asked & contenders(found)
         found = {name: values[rows] for name, values in (self.evidence | found).items()}
         return rows, found | wording(pair, self.table(rows), self.by_pair.differences, visible)

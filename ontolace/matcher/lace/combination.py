@@ -12,15 +12,11 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import expit
 
-from ontolace.matcher.arrays import Flags, Floats
+from ontolace.core.weights import START, Weights, weights_name
+from ontolace.matcher.arrays import Doubles, Floats
 from ontolace.matcher.lace.evidence import Evidence
-from ontolace.model.weights import START, Weights, weights_name
 
-Doubles = NDArray[np.float64]
 FITTED = Path(__file__).with_name("combination.json")
 ONE_LANGUAGE, TWO_LANGUAGES = "one language", "two languages"
 
@@ -38,7 +34,7 @@ class Combination:
     def odds(self, evidence: Evidence, is_reranked: bool = False) -> Floats:
         """Give each pair's log-odds of meaning the same."""
         equal, other = (
-            weighed(evidence, self.weights[weights_name(own, is_reranked)]) for own in (True, False)
+            weighed(evidence, self.weights[weights_name(is_equal, is_reranked)]) for is_equal in (True, False)
         )
         return np.where(evidence["exact"] > 0, equal, other)
 
@@ -54,27 +50,3 @@ def as_matrix(evidence: Evidence, names: Sequence[str]) -> Doubles:
     """Make a column for each name. Evidence that is absent is 0, and ``START`` is 1."""
     absent = np.zeros(len(evidence["exact"]))
     return np.column_stack([evidence.get(name, absent + (name == START)) for name in names]).astype(float)
-
-
-def fit_logistic(
-    examples: Doubles,
-    answers: Flags,
-    prior: Doubles,
-    strength: Doubles,
-    offset: Doubles | float = 0.0,
-    counts: Doubles | float = 1.0,
-    bounds: Sequence[tuple[float | None, float | None]] | None = None,
-) -> Doubles:
-    """Fit the weights of a logistic model, each drawn towards its ``prior`` with some ``strength``.
-
-    ``offset`` is added to each example's log-odds, and an example ``counts`` so many times.
-    """
-
-    def loss(weights: Doubles) -> tuple[float, Doubles]:
-        odds, drift = examples @ weights + offset, weights - prior
-        value = (counts * (np.logaddexp(0, odds) - odds * answers)).sum() + (strength * drift) @ drift / 2
-        return value, examples.T @ (counts * (expit(odds) - answers)) + strength * drift
-
-    # With its default tolerance, the search can end at one small step, long before rare evidence is fitted.
-    options = {"ftol": 1e-14, "maxcor": 40}
-    return np.asarray(minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x)

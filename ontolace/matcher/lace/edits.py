@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from ontolace.matcher.arrays import Ints
-from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.class_arrays import OntologyPair
 from ontolace.matcher.lace.lexicon import Edit, edit_of
 from ontolace.matcher.words import Words
 
@@ -36,7 +36,7 @@ class Tally:
 
 
 def count_edits(
-    pair: Pair, bags: list[Words], anchors: Ints, swaps: bool, hidden: Set[int] = frozenset()
+    pair: OntologyPair, bags: list[Words], anchors: Ints, swaps: bool, hidden: Set[int] = frozenset()
 ) -> dict[Edit, Tally]:
     """Tally the additions, and the ``swaps`` if asked. The labels of ``hidden`` classes join nothing."""
     # An anchor's two classes are one concept.

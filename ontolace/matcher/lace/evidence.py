@@ -15,13 +15,13 @@ from ontolace.matcher.arrays import (
     row_dots,
     unit_rows,
 )
-from ontolace.matcher.class_arrays import Pair, Side
+from ontolace.matcher.class_arrays import OntologyArrays, OntologyPair
 from ontolace.matcher.lace.anchors import notation_doubt
-from ontolace.matcher.lace.label_pairs import ClassPairs, Table, Views
+from ontolace.matcher.lace.label_pairs import ClassPairs, LabelPairs, LabelVectors
 from ontolace.matcher.lace.word_differences import Differences
 
 Evidence = dict[str, Floats]
-#: For each side, which of its mentions an exercise has left.
+#: For each side, which of its mentions are not hidden.
 Visible = tuple[Flags, Flags]
 
 #: Below this similarity of their labels, two classes are not looked at further.
@@ -34,7 +34,9 @@ COMPARED_LABELS = 3
 _BLOCK = 1 << 20
 
 
-def by_itself(pair: Pair, views: Views, table: Table, visible: Visible | None = None) -> Evidence:
+def by_itself(
+    pair: OntologyPair, views: LabelVectors, table: LabelPairs, visible: Visible | None = None
+) -> Evidence:
     """Give the evidence that each pair has by itself. Mentions that are not ``visible`` do not exist."""
     source, target = pair.sides
     seen = _seen(pair, table, visible)
@@ -54,7 +56,8 @@ def by_itself(pair: Pair, views: Views, table: Table, visible: Visible | None = 
     found["hint"] = best(hinted & ~is_scoped) * (1 - found["exact"])
     found["scoped"] = best(hinted & is_scoped & is_named) * (1 - found["exact"])
     blocks = zip(
-        *(np.array_split(own, len(own) // _BLOCK + 1) for own in (table.source, table.target)), strict=True
+        *(np.array_split(classes, len(classes) // _BLOCK + 1) for classes in (table.source, table.target)),
+        strict=True,
     )
     dots = [_by_profiles(pair, views, ends, visible or (True, True)) for ends in blocks]
     found["profile"], found["context"] = np.concatenate(dots, axis=1)
@@ -62,14 +65,14 @@ def by_itself(pair: Pair, views: Views, table: Table, visible: Visible | None = 
     return found | {"similarity": (1 - PROFILE_SHARE) * by_label + PROFILE_SHARE * found["profile"]}
 
 
-def among_rivals(pair: Pair, table: ClassPairs, own: Evidence, known: Flags) -> Evidence:
+def among_rivals(pair: OntologyPair, table: ClassPairs, alone: Evidence, known: Flags) -> Evidence:
     """Add to the pairs' ``own`` evidence that which depends on the other pairs."""
-    similarity = own["similarity"]
+    similarity = alone["similarity"]
     overruled = np.isin(table.source, table.source[known]) | np.isin(table.target, table.target[known])
     found = _competition(
-        pair, table, similarity * (known | ~overruled), known | (own["exact"] > 0) & ~overruled
+        pair, table, similarity * (known | ~overruled), known | (alone["exact"] > 0) & ~overruled
     )
-    return own | found | _neighbourhood(pair, table, np.maximum(similarity, known), found["lead"] * ~known)
+    return alone | found | _neighbourhood(pair, table, np.maximum(similarity, known), found["lead"] * ~known)
 
 
 def are_close(evidence: Evidence) -> Flags:
@@ -84,8 +87,10 @@ def are_hinted(evidence: Evidence) -> Flags:
     return np.asarray(sum(evidence.get(name, 0) for name in ("hint", "scoped", "initials", "linked")) > 0)
 
 
-def wording(pair: Pair, table: Table, differences: Differences, visible: Visible | None = None) -> Evidence:
-    """Judge the words in which each pair's most similar labels differ."""
+def wording(
+    pair: OntologyPair, table: LabelPairs, differences: Differences, visible: Visible | None = None
+) -> Evidence:
+    """Weigh the words in which each pair's most similar labels differ."""
     trust = _seen(pair, table, visible) * table.trust
     rows = np.flatnonzero(trust)
     ranks = rank_in_group(table.pair[rows], (table.similarity(pair) * trust)[rows])
@@ -97,14 +102,14 @@ def wording(pair: Pair, table: Table, differences: Differences, visible: Visible
     found["opposites"] = group_max(table.pair[rows], opposed * (ranks == 0), len(table))
     best = closest_labels(pair, table, visible)
     mentions = np.column_stack([table.left[best], table.right[best]]).tolist()
-    found["veto"] = np.array([notation_doubt(pair, *own) is not None for own in mentions], np.float32)
-    found["witnessed"] = np.array([differences.are_witnessed(*own) for own in mentions], np.float32)
-    found["subject_word"] = np.array([differences.adds_subject(*own) for own in mentions], np.float32)
-    found["identical"] = np.array([_are_identical(pair, *own) for own in mentions], np.float32)
+    found["veto"] = np.array([notation_doubt(pair, *labels) is not None for labels in mentions], np.float32)
+    found["witnessed"] = np.array([differences.are_witnessed(*labels) for labels in mentions], np.float32)
+    found["subject_word"] = np.array([differences.adds_subject(*labels) for labels in mentions], np.float32)
+    found["identical"] = np.array([_are_identical(pair, *labels) for labels in mentions], np.float32)
     return found
 
 
-def closest_labels(pair: Pair, table: Table, visible: Visible | None = None) -> Ints:
+def closest_labels(pair: OntologyPair, table: LabelPairs, visible: Visible | None = None) -> Ints:
     """Find each pair's row with its most similar labels. Equal ones come first, preferred ones foremost."""
     trust = _seen(pair, table, visible) * table.trust
     preferred = pair.source.is_preferred[table.left] & pair.target.is_preferred[table.right]
@@ -112,7 +117,7 @@ def closest_labels(pair: Pair, table: Table, visible: Visible | None = None) -> 
     return np.flatnonzero(rank_in_group(table.pair, alike) == 0)
 
 
-def _are_identical(pair: Pair, left: int, right: int) -> bool:
+def _are_identical(pair: OntologyPair, left: int, right: int) -> bool:
     source, target = pair.sides
     return bool(source.text[left] == target.text[right]) and source.remarks[left] == target.remarks[right]
 
@@ -123,41 +128,44 @@ def contenders(evidence: Evidence) -> Flags:
     return open_pairs & (evidence["similarity"] > PLAUSIBLE) & (evidence["free_lead"] > -CONTENDER_GAP)  # type: ignore[no-any-return]
 
 
-def profiles(side: Side, embeddings: Floats) -> Floats:
+def profiles(side: OntologyArrays, embeddings: Floats) -> Floats:
     """The mean direction of each class's labels."""
     return unit_rows(_label_weights(side, len(embeddings), True) @ embeddings)
 
 
-def _label_weights(side: Side, texts: int, visible: Flags | bool) -> sparse.csr_array:
+def _label_weights(side: OntologyArrays, texts: int, visible: Flags | bool) -> sparse.csr_array:
     weights = (visible * np.where(side.is_name & ~side.is_hint, 1, 0.3)).astype(np.float32)
     return sparse.csr_array((weights, (side.owner, side.text)), shape=(len(side), texts))
 
 
-def _seen(pair: Pair, table: Table, visible: Visible | None) -> Flags:
+def _seen(pair: OntologyPair, table: LabelPairs, visible: Visible | None) -> Flags:
     comparable = pair.comparable(table.left, table.right)
     return comparable & visible[0][table.left] & visible[1][table.right] if visible else comparable
 
 
 def _by_profiles(
-    pair: Pair, views: Views, ends: Sequence[Ints], visible: Sequence[Flags | bool]
+    pair: OntologyPair, views: LabelVectors, ends: Sequence[Ints], visible: Sequence[Flags | bool]
 ) -> list[Floats]:
     """Compare the profiles of each pair's classes, and of their parents. No other class's is computed."""
 
     def of_side(s: int) -> list[tuple[Floats, Ints]]:
         """Give the two kinds of vectors, each with the row that belongs to each pair."""
-        own, places = np.unique(ends[s], return_inverse=True)
+        classes, places = np.unique(ends[s], return_inverse=True)
         above, weights = (
-            pair.sides[s].above[own],
+            pair.sides[s].above[classes],
             _label_weights(pair.sides[s], len(views.embeddings), visible[s]),
         )
-        needed = np.union1d(own, above.indices)
+        needed = np.union1d(classes, above.indices)
         means = unit_rows(weights[needed] @ views.embeddings)
-        return [(means, np.searchsorted(needed, own)[places]), (unit_rows(above[:, needed] @ means), places)]
+        return [
+            (means, np.searchsorted(needed, classes)[places]),
+            (unit_rows(above[:, needed] @ means), places),
+        ]
 
     return [row_dots(*one, *other) for one, other in zip(of_side(0), of_side(1), strict=True)]
 
 
-def _competition(pair: Pair, table: ClassPairs, similarity: Floats, exact: Flags) -> Evidence:
+def _competition(pair: OntologyPair, table: ClassPairs, similarity: Floats, exact: Flags) -> Evidence:
     """How far a pair is ahead of the other candidates of its two classes."""
     ends = ((table.source, len(pair.source)), (table.target, len(pair.target)))
     held = [group_max(classes, exact.astype(np.float32), size)[classes] > 0 for classes, size in ends]
@@ -172,7 +180,7 @@ def _competition(pair: Pair, table: ClassPairs, similarity: Floats, exact: Flags
     }
 
 
-def _neighbourhood(pair: Pair, table: ClassPairs, similarity: Floats, lead: Floats) -> Evidence:
+def _neighbourhood(pair: OntologyPair, table: ClassPairs, similarity: Floats, lead: Floats) -> Evidence:
     """The share of the two classes' matched neighbours that are matched to each other."""
     source, target = pair.sides
     belief = np.clip((similarity - 0.6) / 0.25, 0, 1) * np.clip(1 + lead / 0.03, 0, 1)

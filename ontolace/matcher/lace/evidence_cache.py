@@ -10,7 +10,7 @@ import numpy as np
 
 from ontolace.matcher.array_files import Arrays, read_arrays, write_arrays
 from ontolace.matcher.arrays import Ints, places_in
-from ontolace.matcher.base import Earlier
+from ontolace.matcher.base import PreviousRun
 from ontolace.matcher.lace.pair_evidence import PairEvidence
 
 _SIDES = ("source", "target")
@@ -23,7 +23,7 @@ class EvidenceCache:
     whichever run wrote it, nothing is taken from it that would come out otherwise.
     """
 
-    def __init__(self, file: Path, evidence: PairEvidence, recipe: str, earlier: Earlier | None) -> None:
+    def __init__(self, file: Path, evidence: PairEvidence, recipe: str, earlier: PreviousRun | None) -> None:
         self._file, self._evidence, pair = file, evidence, evidence.pair
         recipe += repr([sorted(pair.languages.shared), *(side.has_accents for side in pair.sides)])
         self._ids = [self._class_ids(side, recipe) for side in (0, 1)]
@@ -50,7 +50,7 @@ class EvidenceCache:
             arrays |= {part: codes} | {f"{part}/{name}": column for name, column in values.items()}
         write_arrays(self._file, arrays)
 
-    def _untouched(self, side: int, earlier: Earlier) -> Ints:
+    def _untouched(self, side: int, earlier: PreviousRun) -> Ints:
         """Find where each saved class stands now, unless it has changed, or lies below one that has."""
         classes, ids, saved = self._evidence.pair.sides[side], self._ids[side], self._saved[_SIDES[side]]
         changed = [classes.entities[place].iri for place in np.flatnonzero(~np.isin(ids, saved)).tolist()]

@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ontolace.core.mapping import Relation
+from ontolace.core.trained import ModelSpec, ModelSpecs, Training, TrainingExample
 from ontolace.matcher.base import Task, planned
-from ontolace.matcher.class_arrays import Side
+from ontolace.matcher.class_arrays import OntologyArrays
 from ontolace.matcher.descriptions import Answer, Example
 from ontolace.matcher.lace.candidates import nearest_classes
 from ontolace.matcher.lace.label_statistics import Statistics, statistics_of
-from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.models import ModelStore
 from ontolace.matcher.pair_model.examples import examples_in
 from ontolace.matcher.pair_model.model import PairModel, same_odds
 from ontolace.matcher.pair_model.training import area_under_curve
 from ontolace.matcher.words import words
-from ontolace.model.learnt import Networks, Training, TrainingExample, Tuning
-from ontolace.model.mapping import Relation
 
 if TYPE_CHECKING:
-    from ontolace.model.settings import Settings
+    from ontolace.core.settings import Settings
 
 
 #: An example, after the name of its corpus.
@@ -51,7 +51,9 @@ _ANSWERS = {
 }
 
 
-def fine_tuned(shipped: Networks, tasks: Sequence[Task], settings: "Settings", models: Models) -> Tuning:
+def fine_tuned(
+    shipped: ModelSpecs, tasks: Sequence[Task], settings: "Settings", models: ModelStore
+) -> ModelSpec:
     """Give the upper layers to use, with an account of their training."""
     has_gpu = models.hardware.device.type != "cpu" and settings.effort != "fast"
     budget = BUDGETS[
@@ -73,7 +75,7 @@ def fine_tuned(shipped: Networks, tasks: Sequence[Task], settings: "Settings", m
                 parts[is_held].append(sourced)
     parts = _with_strangers(parts[0], settings.seed), _with_strangers(parts[1], settings.seed)
     learnt, held = ([example for _, example in part] for part in parts)
-    answers = np.array([own.answer is Answer.SAME for own in held], dtype=bool)
+    answers = np.array([example.answer is Answer.SAME for example in held], dtype=bool)
     if min(answers.sum(), (~answers).sum()) < LEAST_HELD_OUT:
         cause = "the ontologies have too few synonyms, equal labels and decisions to learn from"
         return replace(base, training=Training(len(learnt), skipped=cause))
@@ -84,8 +86,8 @@ def fine_tuned(shipped: Networks, tasks: Sequence[Task], settings: "Settings", m
     ]
     steps = min(budget.steps, MOST_EPOCHS * len(learnt) // BATCH)
 
-    def score(upper: Tuning) -> float:
-        odds = same_odds(PairModel(shipped | {"pairs": upper}, models)([own[:2] for own in held]))
+    def score(upper: ModelSpec) -> float:
+        odds = same_odds(PairModel(shipped | {"pairs": upper}, models)([example[:2] for example in held]))
         return round(area_under_curve(odds, answers), 4)
 
     tuned = PairModel(shipped, models).trained(learnt, planned(settings, steps, RATE, None), BATCH)
@@ -104,12 +106,14 @@ def _examples(task: Task, found: Statistics, count: int, seed: int) -> Iterator[
     pair, generator, plain = task.pair, random.Random(seed), found.lexicon.plain
     vectors, withheld = found.weights.words.vectors(found.bags), set(map(tuple, found.withheld.tolist()))
     is_held = [
-        np.random.default_rng([seed, s]).random(len(own)) < HELD_OUT for s, own in enumerate(pair.sides)
+        np.random.default_rng([seed, s]).random(len(arrays)) < HELD_OUT for s, arrays in enumerate(pair.sides)
     ]
     is_held[1][found.anchors[:, 1]] = is_held[0][found.anchors[:, 0]]
 
     def across(corpus: str, one: int, other: int, answer: Answer) -> tuple[bool, Sourced]:
-        ends = [(side, _names(side, own)) for side, own in zip(pair.sides, (one, other), strict=True)]
+        ends = [
+            (side, _names(side, position)) for side, position in zip(pair.sides, (one, other), strict=True)
+        ]
         left, right = (generator.choice(names) for _, names in ends)
         first, second = pair.source.describe(left), pair.target.describe(right)
         return bool(is_held[0][one]), (corpus, Example(plain(first), plain(second), answer))
@@ -131,9 +135,9 @@ def _examples(task: Task, found: Statistics, count: int, seed: int) -> Iterator[
         yield across("anchors", one, other, Answer.SAME)
         # An anchor's class has its partner, so the other ontology's similar classes are something else.
         if others := [
-            own
-            for own in rivals.get(one, ())
-            if set(pair.target.labels(own)).isdisjoint(pair.source.labels(one)) and own != other
+            near
+            for near in rivals.get(one, ())
+            if set(pair.target.labels(near)).isdisjoint(pair.source.labels(one)) and near != other
         ]:
             rival = generator.choice(others)
             is_above, is_below = rival in pair.target.ancestors(other), other in pair.target.ancestors(rival)
@@ -142,17 +146,17 @@ def _examples(task: Task, found: Statistics, count: int, seed: int) -> Iterator[
     for s, side in enumerate(pair.sides):
         free = np.setdiff1d(np.arange(len(side)), found.withheld[:, s]).tolist()
         # Classes with synonyms teach the most, so they come first.
-        chosen = sorted(generator.sample(free, len(free)), key=lambda own: len(_names(side, own)) < 2)[
-            : count // 7
-        ]
+        chosen = sorted(
+            generator.sample(free, len(free)), key=lambda position: len(_names(side, position)) < 2
+        )[: count // 7]
         for held in (False, True):
-            classes = [own for own in chosen if is_held[s][own] == held]
-            for corpus, own in examples_in(side, vectors, classes, generator):
-                first, second = plain(own.one), plain(own.other)
+            classes = [position for position in chosen if is_held[s][position] == held]
+            for corpus, example in examples_in(side, vectors, classes, generator):
+                first, second = plain(example.one), plain(example.other)
                 # Two classes that differ only in a stop word would teach that equal names differ.
                 bags = {frozenset(words(end.name.lower())) for end in (first, second)}
-                if own.answer is Answer.SAME or len(bags) > 1:
-                    yield held, (corpus, Example(first, second, own.answer))
+                if example.answer is Answer.SAME or len(bags) > 1:
+                    yield held, (corpus, Example(first, second, example.answer))
 
 
 def _with_strangers(examples: list[Sourced], seed: int) -> list[Sourced]:
@@ -160,8 +164,8 @@ def _with_strangers(examples: list[Sourced], seed: int) -> list[Sourced]:
 
     Most other negative examples look alike. From those alone, the model would learn that unlike names match.
     """
-    same = [own for _, own in examples if own.answer is Answer.SAME]
-    synonyms, found = {(own.one.name, own.other.name) for own in same}, list(examples)
+    same = [example for _, example in examples if example.answer is Answer.SAME]
+    synonyms, found = {(example.one.name, example.other.name) for example in same}, list(examples)
     same = random.Random(seed).sample(same, len(same))
     for (one, other, _), stranger in zip(same[::2], same[1::2], strict=False):
         name = stranger.other.name
@@ -170,6 +174,8 @@ def _with_strangers(examples: list[Sourced], seed: int) -> list[Sourced]:
     return found
 
 
-def _names(side: Side, position: int) -> list[int]:
+def _names(side: OntologyArrays, position: int) -> list[int]:
     mentions = side.mentions(position)
-    return [own for own in mentions if side.is_name[own] and not side.is_hint[own]] or [mentions[0]]
+    return [mention for mention in mentions if side.is_name[mention] and not side.is_hint[mention]] or [
+        mentions[0]
+    ]

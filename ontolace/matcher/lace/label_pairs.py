@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ontolace.matcher.arrays import Flags, Floats, Ints, number_keys, row_dots
-from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.class_arrays import OntologyPair
 from ontolace.matcher.idf import Idf
 from ontolace.matcher.lace.anchors import are_equal
 from ontolace.matcher.words import Words, trigrams
@@ -15,13 +15,13 @@ from ontolace.matcher.words import Words, trigrams
 WEAK_LABEL = 0.9
 
 
-def model_share(pair: Pair) -> float:
+def model_share(pair: OntologyPair) -> float:
     """The model and the letters have equal say, unless the labels are in different languages."""
     return 0.5 if pair.languages.shared else 0.85
 
 
 @dataclass(frozen=True)
-class Views:
+class LabelVectors:
     """Each text of a pair, in every form in which it is compared."""
 
     #: Its words as they were written, and as the lexicon reads them.
@@ -35,7 +35,7 @@ class Views:
     @classmethod
     def of(
         cls, split: list[Words], bags: list[Words], word_idf: Idf, trigram_idf: Idf, embeddings: Floats
-    ) -> "Views":
+    ) -> "LabelVectors":
         grams = trigram_idf.vectors([trigrams(bag) for bag in bags])
         return cls(split, bags, number_keys(bags), word_idf.vectors(bags), grams, embeddings)
 
@@ -50,7 +50,7 @@ class ClassPairs:
 
 
 @dataclass(frozen=True)
-class Table(ClassPairs):
+class LabelPairs(ClassPairs):
     """Pairs of classes, and below them one row for each pair of their labels."""
 
     #: By row: the pair of classes, the two mentions, and their similarities.
@@ -65,7 +65,7 @@ class Table(ClassPairs):
     trust: Floats
 
     @classmethod
-    def of(cls, pair: Pair, views: Views, source: Ints, target: Ints) -> "Table":
+    def of(cls, pair: OntologyPair, views: LabelVectors, source: Ints, target: Ints) -> "LabelPairs":
         which, left, right = pair.label_pairs(source, target)
         ones, others = pair.source.text[left], pair.target.text[right]
         embedding, words, trigrams = (
@@ -85,13 +85,13 @@ class Table(ClassPairs):
             _trust(pair, left, right, equal),
         )
 
-    def similarity(self, pair: Pair) -> Floats:
+    def similarity(self, pair: OntologyPair) -> Floats:
         """Blend each row's three similarities into one."""
         share = model_share(pair)
         return np.asarray(share * self.embedding + (1 - share) / 2 * (self.words + self.trigrams), np.float32)
 
 
-def _trust(pair: Pair, left: Ints, right: Ints, equal: Flags) -> Floats:
+def _trust(pair: OntologyPair, left: Ints, right: Ints, equal: Flags) -> Floats:
     """A hint is not compared, unless it is an acronym that the other class has for its very name."""
     source, target = pair.sides
     hints = source.is_hint[left], target.is_hint[right]

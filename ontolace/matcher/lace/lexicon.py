@@ -20,25 +20,25 @@ class Lexicon:
     """``compounds`` are words that the labels also write as two, such as gallbladder."""
 
     compounds: list[str]
-    fillers: list[str]
+    stop_words: list[str]
     edits: dict[Edit, Record]
 
     def bags(self, split: Iterable[Words]) -> list[Words]:
-        """Give each label's words without fillers, in an order that ignores how they were written."""
+        """Give each label's words without stop words, in an order that ignores how they were written."""
         compounds = set(self.compounds)
-        return [without(tuple(sorted(_closed_up(row, compounds))), self.fillers) for row in split]
+        return [without(tuple(sorted(_closed_up(row, compounds))), self.stop_words) for row in split]
 
     def record(self, a: str, b: str) -> Record:
         """Tell what is known of swapping two words, or of adding ``b`` if ``a`` is empty."""
         return self.edits.get(edit_of(a, b), (0, 0))
 
     def plain(self, description: Description) -> Description:
-        return description._replace(name=self.stripped(description.name)) if self.fillers else description
+        return description._replace(name=self.stripped(description.name)) if self.stop_words else description
 
     def stripped(self, name: str) -> str:
         """Take the stop words out of a name, so that the models need not guess that they say nothing."""
-        split = name.split() if self.fillers else []
-        kept = [word for word in split if " ".join(words(word.lower())) not in self.fillers]
+        split = name.split() if self.stop_words else []
+        kept = [word for word in split if " ".join(words(word.lower())) not in self.stop_words]
         # "Structure of heart" leaves "heart".
         return (
             " ".join(dropwhile(lambda word: word.lower() in GRAMMAR, kept)) or name if kept != split else name
@@ -70,7 +70,7 @@ def _closed_up(row: Words, compounds: set[str]) -> list[str]:
     return closed
 
 
-def without(bag: Words, fillers: list[str]) -> Words:
-    if not any(map(bag.__contains__, fillers)):
+def without(bag: Words, stop_words: list[str]) -> Words:
+    if not any(map(bag.__contains__, stop_words)):
         return bag
-    return tuple(word for word in bag if word not in fillers) or bag
+    return tuple(word for word in bag if word not in stop_words) or bag

@@ -9,36 +9,37 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.special import expit
 
+from ontolace.core.mapping import Candidate, Mapping, Outcome, Relation, mapped, with_other_relations
+from ontolace.core.migrations import LACE_REVISION
+from ontolace.core.trained import ModelSpecs, candidate_files
 from ontolace.matcher.arrays import Floats, Ints
 from ontolace.matcher.base import Matcher, Task
 from ontolace.matcher.extension import Expand, IriPair, extend
 from ontolace.matcher.idf import Idf
 from ontolace.matcher.lace.adjustment import adjusted
 from ontolace.matcher.lace.anchors import share_with_several
-from ontolace.matcher.lace.broader_scores import Upward
+from ontolace.matcher.lace.broader_scores import BroaderScorer
 from ontolace.matcher.lace.candidate_set import CandidateSet
 from ontolace.matcher.lace.combination import Combination
 from ontolace.matcher.lace.evidence_cache import EvidenceCache
-from ontolace.matcher.lace.label_pairs import Views
+from ontolace.matcher.lace.label_pairs import LabelVectors
 from ontolace.matcher.lace.label_search import LabelSearch
 from ontolace.matcher.lace.label_statistics import Statistics, TermWeights, statistics_of
 from ontolace.matcher.lace.lexicon import Lexicon
-from ontolace.matcher.lace.networks import embed, train_networks, with_pair_model
+from ontolace.matcher.lace.models import embed, train_models, with_pair_model
 from ontolace.matcher.lace.pair_evidence import PairEvidence
 from ontolace.matcher.lace.properties import WEIGHTS, score_properties
 from ontolace.matcher.lace.reranking import Reranker
 from ontolace.matcher.lace.rescoring import Rescoring
 from ontolace.matcher.lace.scores import Scorer
 from ontolace.matcher.lace.subsumptions import broader_mappings, with_subsumptions
-from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.models import ModelStore
 from ontolace.matcher.pair_model.model import PairModel
 from ontolace.matcher.selection import select
 from ontolace.matcher.words import words
-from ontolace.model.learnt import REVISION, Networks, candidate_files
-from ontolace.model.mapping import Candidate, Mapping, Outcome, Relation, mapped, with_offers
 
 if TYPE_CHECKING:
-    from ontolace.model.settings import Settings
+    from ontolace.core.settings import Settings
 
 EXTENSION_THRESHOLD = 0.9
 #: Pairs that score less are not even kept as candidates.
@@ -61,25 +62,25 @@ class Lace(Matcher):
     def __init__(
         self,
         task: Task,
-        networks: Networks,
+        specs: ModelSpecs,
         settings: "Settings",
-        models: Models,
+        models: ModelStore,
         state: dict[str, Any] | None = None,
     ) -> None:
-        networks = networks if state else with_pair_model(networks, settings, models)
-        super().__init__(task, networks, settings, models, state)
-        pair, self._model = self.pair, PairModel(networks, models) if "pairs" in networks else None
+        specs = specs if state else with_pair_model(specs, settings, models)
+        super().__init__(task, specs, settings, models, state)
+        pair, self._model = self.pair, PairModel(specs, models) if "pairs" in specs else None
         with self.tracker.stage("corpus", "Learning from synonyms and equal labels"):
             if state:
                 lexicon, split = Lexicon(**state["lexicon"]), list(map(words, pair.texts))
-                bags, terms = lexicon.bags(split), TermWeights(*(Idf(**own) for own in state["terms"]))
+                bags, terms = lexicon.bags(split), TermWeights(*(Idf(**saved) for saved in state["terms"]))
             else:
-                found = statistics_of(task, networks, settings, models)
+                found = statistics_of(task, specs, settings, models)
                 lexicon, terms, split, bags = found.lexicon, found.weights, found.split, found.bags
-        embeddings = embed(networks, models, list(map(lexicon.stripped, pair.texts)))
+        embeddings = embed(specs, models, list(map(lexicon.stripped, pair.texts)))
         with self.tracker.stage("candidates", "Finding candidates"):
-            views = Views.of(split, bags, terms.words, terms.trigrams, embeddings)
-            key = state["search"] if state else models.key(networks, pair.texts)
+            views = LabelVectors.of(split, bags, terms.words, terms.trigrams, embeddings)
+            key = state["search"] if state else models.key(specs, pair.texts)
             *files, self._evidence_file = candidate_files(key, models.cache)
             search = LabelSearch(pair, embeddings, models.hardware, self.state.get("centres"), files)
             by_pair = PairEvidence(pair, views, lexicon)
@@ -108,17 +109,13 @@ class Lace(Matcher):
             "weights": combination.weights,
             "learnt": list(map(asdict, found.learnt)),
             "property_weights": WEIGHTS,
-            "revision": REVISION,
+            "revision": LACE_REVISION,
             "several": share_with_several(self.pair, candidates.views.keys),
         }
 
     @classmethod
-    def train(cls, tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
-        return train_networks(tasks, settings, models)
-
-    @classmethod
-    def is_outdated(cls, state: dict[str, Any]) -> bool:
-        return bool(state.get("revision", 0) < REVISION)
+    def train(cls, tasks: Sequence[Task], settings: "Settings", models: ModelStore) -> ModelSpecs:
+        return train_models(tasks, settings, models)
 
     def match(self, expand: Expand) -> list[Candidate]:
         threshold, known, earlier = self.threshold, self.task.known, self.task.earlier
@@ -137,7 +134,7 @@ class Lace(Matcher):
         with self.tracker.stage("select", "Selecting mappings"):
             scored = [*rescoring.reused, *rescoring.scored]
             may_share = _MAY_SHARE[self.summary()["cardinality"]]
-            pairs = with_offers(select(scored, threshold, may_share, known))
+            pairs = with_other_relations(select(scored, threshold, may_share, known))
         classes = [*mapped(pairs), *known]
         if self.settings.properties:
             with self.tracker.stage("properties", "Matching properties"):
@@ -161,7 +158,7 @@ class Lace(Matcher):
         scored = self.scorer.mappings(self.candidates, self.THRESHOLD, np.arange(len(self.candidates.codes)))
         found = select(scored, self.THRESHOLD, lambda _: False, self.task.known)
         equivalent = self.task.positions([*mapped(found), *self.task.known])
-        upward = Upward(self.pair, self.candidates.views, equivalent, self.models.hardware)
+        upward = BroaderScorer(self.pair, self.candidates.views, equivalent, self.models.hardware)
         return upward.odds(source, target, upward.fit(self.settings.seed))
 
     def summary(self) -> dict[str, Any]:
@@ -183,8 +180,8 @@ class Lace(Matcher):
     def _recipe(self) -> str:
         """Name all that a pair's score depends on, apart from the two ontologies."""
         fitted = [self.state[name] for name in ("search", "lexicon", "weights", "revision")]
-        networks = sorted(tuning.key for tuning in self.networks.values())
-        return self.models.key(json.dumps([fitted, networks, self.summary()]))
+        specs = sorted(spec.key for spec in self.specs.values())
+        return self.models.key(json.dumps([fitted, specs, self.summary()]))
 
     def _properties(self, classes: Sequence[Mapping], pairs: Sequence[Candidate]) -> list[Candidate]:
         # A property of authors is the same as one of regular authors, though the classes are not.
@@ -193,7 +190,7 @@ class Lace(Matcher):
         )
         ends = [m.as_equivalence() for m in near if m.relation in (Relation.NARROWER, Relation.BROADER)]
         links = score_properties(
-            self.task, [*classes, *ends], partial(embed, self.networks, self.models), self._model
+            self.task, [*classes, *ends], partial(embed, self.specs, self.models), self._model
         )
         return select(
             (m for m in links if m.weight >= LEAST_KEPT), self.threshold, lambda _: False, self.task.known

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ontolace.matcher.arrays import Ints, group_max, places_in
-from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.class_arrays import OntologyPair
 from ontolace.matcher.lace.evidence import Evidence, by_itself, wording
-from ontolace.matcher.lace.label_pairs import Table, Views
+from ontolace.matcher.lace.label_pairs import LabelPairs, LabelVectors
 from ontolace.matcher.lace.lexicon import Lexicon
 from ontolace.matcher.lace.word_differences import Differences
 
@@ -36,13 +36,13 @@ class PairValues:
 
 
 class PairEvidence:
-    """Knows a pair of classes by its ``Pair.codes``.
+    """Knows a pair of classes by its ``OntologyPair.codes``.
 
     Any pair has a ``similarity`` of its closest labels. A candidate also has evidence ``by_itself``, and one
-    that is close enough has its ``wording`` judged.
+    that is close enough has its ``wording`` weighed.
     """
 
-    def __init__(self, pair: Pair, views: Views, lexicon: Lexicon) -> None:
+    def __init__(self, pair: OntologyPair, views: LabelVectors, lexicon: Lexicon) -> None:
         self.pair, self.views, self.differences = pair, views, Differences(pair, lexicon, views)
         self.similarity = PairValues(self._similarity)
         self.by_itself = PairValues(lambda codes: by_itself(pair, views, self.table(codes)))
@@ -52,9 +52,9 @@ class PairEvidence:
     def parts(self) -> dict[str, PairValues]:
         return {"similarity": self.similarity, "by_itself": self.by_itself, "wording": self.wording}
 
-    def table(self, codes: Ints) -> Table:
+    def table(self, codes: Ints) -> LabelPairs:
         """Compare the labels of some pairs."""
-        return Table.of(self.pair, self.views, *self.pair.ends(codes))
+        return LabelPairs.of(self.pair, self.views, *self.pair.ends(codes))
 
     def _similarity(self, codes: Ints) -> Evidence:
         table = self.table(codes)

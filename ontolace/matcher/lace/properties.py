@@ -7,6 +7,12 @@ from dataclasses import dataclass
 
 from scipy.special import expit
 
+from ontolace.core.doubt import Doubt
+from ontolace.core.iri import is_vocabulary
+from ontolace.core.mapping import Mapping, Origin, Relation
+from ontolace.core.ontology import Entity, EntityKind, Ontology
+from ontolace.core.rules import rewriter
+from ontolace.core.text import normalise
 from ontolace.matcher.arrays import Floats, row_dots
 from ontolace.matcher.base import Task
 from ontolace.matcher.descriptions import Answer, Description
@@ -15,12 +21,6 @@ from ontolace.matcher.nearest import nearest
 from ontolace.matcher.pair_model.model import PairModel
 from ontolace.matcher.vetoes import veto
 from ontolace.matcher.words import trigrams, words
-from ontolace.model.doubt import Doubt
-from ontolace.model.iri import is_vocabulary
-from ontolace.model.mapping import Mapping, Origin, Relation
-from ontolace.model.ontology import Entity, EntityKind, Ontology
-from ontolace.model.rules import rewriter
-from ontolace.model.text import normalise
 
 #: ``property`` is always 1. These are set by hand. Fitted on made-up tasks, they mapped far more wrong pairs.
 WEIGHTS = {
@@ -70,8 +70,13 @@ def score_properties(
     ones, others = _properties(source, rewrite), _properties(target, rewrite)
     if not (ones and others):
         return []
-    owners = [number for side in (ones, others) for number, own in enumerate(side) for _ in own.texts]
-    texts, split = [text for own in (*ones, *others) for text in own.texts], sum(len(p.texts) for p in ones)
+    owners = [
+        number for side in (ones, others) for number, described in enumerate(side) for _ in described.texts
+    ]
+    texts, split = (
+        [text for described in (*ones, *others) for text in described.texts],
+        sum(len(p.texts) for p in ones),
+    )
     vectors, grams = embed(texts), [trigrams(words(text)) for text in texts]
     letters = Idf(0, {}).vectors(grams)
     rows, columns, cosines = nearest(vectors[:split], vectors[split:], CANDIDATES)
@@ -92,7 +97,7 @@ def score_properties(
         likely = [ends for ends, evidence in found.items() if _odds(evidence) >= READ_FROM]
         asked = [(Description.of(ones[s].texts[0]), Description.of(others[t].texts[0])) for s, t in likely]
         for ends, pair, answer in zip(likely, asked, model(asked).tolist(), strict=True):
-            one_words, other_words = (set(words(own.name)) for own in pair)
+            one_words, other_words = (set(words(description.name)) for description in pair)
             if math.exp(answer[Answer.DIFFERENT]) >= SURE and one_words & other_words:
                 found[ends][Doubt.MEANING.value] = 1.0
     return [_mapping(ones[s].entity, others[t].entity, evidence) for (s, t), evidence in found.items()]
@@ -110,7 +115,9 @@ def _mapping(one: Entity, other: Entity, evidence: dict[str, float]) -> Mapping:
 class _Agreement:
     def __init__(self, source: Ontology, target: Ontology, classes: Sequence[Mapping]) -> None:
         self._mapped = {mapping.pair for mapping in classes if mapping.relation is Relation.EQUIVALENT}
-        self._links = [Counter(own.ends for own in _properties(side)) for side in (source, target)]
+        self._links = [
+            Counter(described.ends for described in _properties(side)) for side in (source, target)
+        ]
         self._entities = [{entity.iri: entity for entity in side.entities} for side in (source, target)]
 
     def of(self, one: _Property, other: _Property, name: float) -> dict[str, float]:
@@ -124,7 +131,7 @@ class _Agreement:
         )
         # Datatypes say little, so a data property's domain speaks for them unless they differ.
         ranges = straight[1] if is_link or straight[1] else straight[0] / 2
-        alone = all(self._links[s][own.ends] == 1 for s, own in enumerate((one, other)))
+        alone = all(self._links[s][described.ends] == 1 for s, described in enumerate((one, other)))
         found = {
             "domain": straight[0],
             "range": ranges,
@@ -167,7 +174,7 @@ def _properties(ontology: Ontology, rewrite: Callable[[str], str] = str) -> list
             inverses = [entities[iri] for iri in entity.inverse_of if iri in entities]
             parents = [entities[iri] for iri in entity.parents if iri in entities]
             stated = [_ends(entity), *(_ends(other)[::-1] for other in inverses), *map(_ends, parents)]
-            domains, ranges = (next((own[e] for own in stated if own[e]), frozenset()) for e in (0, 1))
+            domains, ranges = (next((ends[e] for ends in stated if ends[e]), frozenset()) for e in (0, 1))
             found.append(
                 _Property(
                     entity, sorted(set(map(_plain, names))), names[0][-1] in _TURNING, (domains, ranges)

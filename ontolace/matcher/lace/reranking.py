@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from ontolace.core.weights import MODEL_SAME
 from ontolace.matcher.arrays import Ints, best_rival
-from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.class_arrays import OntologyPair
 from ontolace.matcher.descriptions import Answer
 from ontolace.matcher.lace.evidence import Evidence, Visible, closest_labels
-from ontolace.matcher.lace.label_pairs import Table
+from ontolace.matcher.lace.label_pairs import LabelPairs
 from ontolace.matcher.lace.lexicon import Lexicon
 from ontolace.matcher.pair_model.model import PairModel, same_odds
-from ontolace.model.weights import MODEL_SAME
 
 #: The model's log-odds count up to this size, beyond which it has seen too few errors to be believed.
 MOST_ODDS = 6.0
@@ -21,7 +21,7 @@ SURE = 0.95
 OTHER_ANSWERS = {answer: f"model_{answer.name.lower()}" for answer in Answer if answer is not Answer.SAME}
 
 
-def with_answers(evidence: Evidence, table: Table, answers: Evidence) -> Evidence:
+def with_answers(evidence: Evidence, table: LabelPairs, answers: Evidence) -> Evidence:
     """Give the model's ``answers`` on a table's pairs, and what they change in the other evidence.
 
     A code may stand for something broader than both *acute* and *chronic pancreatitis*, so a bridge does not
@@ -34,7 +34,9 @@ def with_answers(evidence: Evidence, table: Table, answers: Evidence) -> Evidenc
     # The subject's word excuses what the model objects to, and adds nothing where it has no objection.
     found["subject_word"] = evidence["subject_word"] * (1 - belief)
     belief *= 1 - evidence["taken"]
-    rivals = (best_rival(own, belief, own.max(initial=0) + 1) for own in (table.source, table.target))
+    rivals = (
+        best_rival(classes, belief, classes.max(initial=0) + 1) for classes in (table.source, table.target)
+    )
     found["model_rival"] = np.maximum(*rivals).clip(min=0)
     found["model_alike"] = answers[MODEL_SAME].clip(min=0) * evidence["similarity"]
     return answers | found
@@ -42,11 +44,11 @@ def with_answers(evidence: Evidence, table: Table, answers: Evidence) -> Evidenc
 
 @dataclass(frozen=True)
 class Reranker:
-    pair: Pair
+    pair: OntologyPair
     lexicon: Lexicon
     model: PairModel
 
-    def __call__(self, table: Table, visible: Visible | None = None) -> Evidence:
+    def __call__(self, table: LabelPairs, visible: Visible | None = None) -> Evidence:
         """Read each pair under its closest labels, and under its preferred ones.
 
         Two synonyms can hide a difference that the preferred labels show.

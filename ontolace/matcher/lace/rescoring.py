@@ -10,12 +10,12 @@ from zlib import crc32
 
 import numpy as np
 
+from ontolace.core.mapping import Mapping, Origin
 from ontolace.matcher.array_files import Arrays
 from ontolace.matcher.arrays import Flags, Ints, places_in
 from ontolace.matcher.lace.candidate_set import CandidateSet
 from ontolace.matcher.lace.evidence_cache import EvidenceCache
 from ontolace.matcher.lace.scores import Scorer
-from ontolace.model.mapping import Mapping, Origin
 
 #: Evidence that differs by less than its inverse counts as the same.
 _PRECISION = 1e5

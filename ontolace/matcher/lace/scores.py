@@ -6,25 +6,25 @@ from itertools import permutations
 import numpy as np
 from scipy.special import expit
 
+from ontolace.core.doubt import RIVALS, Doubt
+from ontolace.core.mapping import Mapping, Origin, Relation
+from ontolace.core.ontology import LabelKind
+from ontolace.core.weights import MODEL_SAME
 from ontolace.matcher.arrays import Flags, Floats, Ints, log_odds
-from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.class_arrays import OntologyPair
 from ontolace.matcher.descriptions import Answer
 from ontolace.matcher.lace.anchors import notation_doubt
 from ontolace.matcher.lace.candidate_set import CandidateSet
 from ontolace.matcher.lace.combination import Combination
 from ontolace.matcher.lace.evidence import Evidence, are_hinted, closest_labels
-from ontolace.matcher.lace.label_pairs import Table
+from ontolace.matcher.lace.label_pairs import LabelPairs
 from ontolace.matcher.lace.reranking import OTHER_ANSWERS, Reranker, with_answers
-from ontolace.model.doubt import RIVALS, Doubt
-from ontolace.model.mapping import Mapping, Origin, Relation
-from ontolace.model.ontology import LabelKind
-from ontolace.model.weights import MODEL_SAME
 
 #: The pair model reads the pairs whose first probability lies between these. It would not change the others.
 READ_FROM, READ_UP_TO = 0.03, 0.995
 #: A doubt that leaves more than this share of a score is not worth a curator's time.
 SLIGHT = 0.9
-LEAST_OFFER = 0.2
+LEAST_OTHER_RELATION = 0.2
 _MEANS = {
     Answer.NARROWER: (Doubt.ADDED, Relation.NARROWER),
     Answer.BROADER: (Doubt.ADDED, Relation.BROADER),
@@ -63,9 +63,9 @@ class Scorer:
         if not self.reranker:
             return odds, {}
         table = candidates.table(rows)
-        own = {name: values[rows] for name, values in candidates.evidence.items()}
-        answers = with_answers(own, table, self.reranker(table))
-        odds[rows] = self.combination.odds(own | answers, is_reranked=True)
+        first = {name: values[rows] for name, values in candidates.evidence.items()}
+        answers = with_answers(first, table, self.reranker(table))
+        odds[rows] = self.combination.odds(first | answers, is_reranked=True)
         return odds, answers
 
     def worth_scoring(self, candidates: CandidateSet, least: float) -> Ints:
@@ -113,13 +113,13 @@ def _by_row(evidence: Evidence, places: Ints, rows: Ints) -> dict[int, dict[str,
         return {}
     values = np.column_stack([column[places] for column in evidence.values()]).astype(float).round(3)
     return {
-        row: dict(zip(evidence, own, strict=True))
-        for row, own in zip(rows.tolist(), values.tolist(), strict=True)
+        row: dict(zip(evidence, cells, strict=True))
+        for row, cells in zip(rows.tolist(), values.tolist(), strict=True)
     }
 
 
 def _objections(
-    pair: Pair, table: Table, labels: int, evidence: dict[str, float], same: float
+    pair: OntologyPair, table: LabelPairs, labels: int, evidence: dict[str, float], same: float
 ) -> dict[str, float]:
     """Name what speaks against a pair, and score the relation that it has if it is no equivalence.
 
@@ -140,12 +140,12 @@ def _objections(
     else:
         return {}
     found = {doubt.value: 1.0} if doubt and same < SLIGHT else {}
-    if relation and (score := (1 - same) * belief) >= LEAST_OFFER:
+    if relation and (score := (1 - same) * belief) >= LEAST_OTHER_RELATION:
         found[relation.as_evidence] = round(score, 4)
     return found
 
 
-def _stated(pair: Pair, table: Table, row: int) -> Relation | None:
+def _stated(pair: OntologyPair, table: LabelPairs, row: int) -> Relation | None:
     """Find the relation that one class states by having the other's name as a broad or narrow synonym."""
     source, target = pair.sides
     for at in range(*np.searchsorted(table.pair, [row, row + 1])):
@@ -162,7 +162,7 @@ def _shares(candidates: CandidateSet, odds: Floats, partners: int) -> dict[int, 
     shares: dict[int, float] = {}
     exact, preferred = candidates.evidence["exact"] > 0, candidates.evidence["exact_preferred"] > 0
     # An equal synonym is no rival of an equal preferred label.
-    for rivals, own in ((exact, exact & ~preferred), (preferred, preferred)):
+    for rivals, shared_by in ((exact, exact & ~preferred), (preferred, preferred)):
         rows = np.flatnonzero(rivals)
         weights = np.exp(odds[rows].clip(-30, 30).astype(float))
         ends = candidates.ends.source[rows], candidates.ends.target[rows]
@@ -170,5 +170,7 @@ def _shares(candidates: CandidateSet, odds: Floats, partners: int) -> dict[int, 
         sizes = np.maximum(*(np.bincount(classes)[classes] for classes in ends))
         # An ontology may well hold one thing twice, so the lesser of two keeps an even share.
         found = np.minimum(partners * np.maximum(weights / totals, (sizes <= 2) / 2), 1)
-        shares |= {row: share for row, share in zip(rows.tolist(), found.tolist(), strict=True) if own[row]}
+        shares |= {
+            row: share for row, share in zip(rows.tolist(), found.tolist(), strict=True) if shared_by[row]
+        }
     return shares

@@ -8,13 +8,13 @@ from itertools import product
 import numpy as np
 
 from ontolace.matcher.arrays import Flags, Floats, Ints
-from ontolace.matcher.class_arrays import Pair
-from ontolace.matcher.lace.label_pairs import Views
+from ontolace.matcher.class_arrays import OntologyPair
+from ontolace.matcher.lace.label_pairs import LabelVectors
 from ontolace.matcher.lace.lexicon import Lexicon
 from ontolace.matcher.words import Words, are_alike
 
 MAX_COST = 6.0
-#: The chance that an edit is harmless, before the ontologies have had their say.
+#: The probability that an edit is harmless, before the ontologies have had their say.
 ADDED, SWAPPED, ALIKE, ABBREVIATED = 0.2, 0.1, 0.7, 0.5
 #: The same for a word that the other class's ancestors have, and so says nothing new about it.
 IMPLIED = 0.6
@@ -27,7 +27,7 @@ SUBJECT_LABELS, SUBJECT_SHARE = 3, 0.03
 class Differences:
     """Gives verdicts on pairs of mentions, and remembers them because they are worked out in Python."""
 
-    def __init__(self, pair: Pair, lexicon: Lexicon, views: Views) -> None:
+    def __init__(self, pair: OntologyPair, lexicon: Lexicon, views: LabelVectors) -> None:
         self._pair, self._lexicon, self._above = pair, lexicon, cache(self._words_above)
         self._split, self._bags = views.split, views.bags
         self._verdict, self._swap = cache(self._compare), cache(self._swap_cost)
@@ -61,7 +61,9 @@ class Differences:
         In two ontologies of hotels, a hotel guest is a guest, unless its ontology has other guests beside it.
         """
         mentions = left, right
-        names = [self._split[side.text[own]] for side, own in zip(self._pair.sides, mentions, strict=True)]
+        names = [
+            self._split[side.text[mention]] for side, mention in zip(self._pair.sides, mentions, strict=True)
+        ]
         return any(self.with_subject[s][mentions[s]] and names[s][1:] == names[1 - s] for s in (0, 1))
 
     @cached_property
@@ -97,14 +99,14 @@ class Differences:
     def _subjects(self) -> list[set[str]]:
         """By side: the words that many of its labels have, and that name a class of the other side."""
         labels = [[self._bags[text] for text in side.text[side.first].tolist()] for side in self._pair.sides]
-        counts = [Counter(word for bag in own for word in bag) for own in labels]
+        counts = [Counter(word for bag in bags for word in bag) for bags in labels]
         return [
             {
                 bag[0]
                 for bag in labels[1 - s]
-                if len(bag) == 1 and own[bag[0]] >= max(SUBJECT_LABELS, SUBJECT_SHARE * len(labels[s]))
+                if len(bag) == 1 and count[bag[0]] >= max(SUBJECT_LABELS, SUBJECT_SHARE * len(labels[s]))
             }
-            for s, own in enumerate(counts)
+            for s, count in enumerate(counts)
         ]
 
     def _compare(self, left: int, right: int) -> tuple[float, bool]:
@@ -116,8 +118,8 @@ class Differences:
         contexts = self._above(1, target.owner[right]), self._above(0, source.owner[left])
         alone = {
             word: min(self._cost("", word, ADDED), -math.log(IMPLIED) if word in context else math.inf)
-            for own, context in zip((lost, gained), contexts, strict=True)
-            for word in own
+            for unshared, context in zip((lost, gained), contexts, strict=True)
+            for word in unshared
         }
         swaps = [(self._swap(a, b) - alone[a] - alone[b], a, b) for a in lost for b in gained]
         cost, used = sum(alone.values()) - math.log(ABBREVIATED) * spelt_out, set[str]()
@@ -129,13 +131,15 @@ class Differences:
 
     def _words_above(self, s: int, position: int) -> frozenset[str]:
         side = self._pair.sides[s]
-        return frozenset(word for own in side.around(position) for word in self._bags[side.labels(own)[0]])
+        return frozenset(
+            word for above in side.around(position) for word in self._bags[side.labels(above)[0]]
+        )
 
     def _swap_cost(self, a: str, b: str) -> float:
         return self._cost(a, b, ALIKE if are_alike(a, b) else SWAPPED)
 
     def _cost(self, a: str, b: str, prior: float) -> float:
-        """Give minus the log of the chance that an edit is harmless. ``prior`` counts as two observations."""
+        """Give minus the log-probability that an edit is harmless. ``prior`` counts as two examples."""
         joins, parts = self._lexicon.record(a, b)
         return -math.log((joins + 2 * prior) / (joins + parts + 2))
 

@@ -1,4 +1,4 @@
-"""The cache of one network's outputs."""
+"""The cache of one model's outputs."""
 
 import sqlite3
 from collections.abc import Callable, Sequence
@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ontolace.core.errors import InputError, OntolaceError
+from ontolace.core.progress import Advance
 from ontolace.matcher.arrays import Floats
-from ontolace.model.errors import InputError, OntolaceError
-from ontolace.model.progress import Advance
 
 _CHUNK = 20_000
 #: Every build of SQLite takes this many texts in one query.

@@ -1,4 +1,4 @@
-"""A network that reads two labels together, and says whether they mean the same."""
+"""A model that reads two labels together, and says whether they mean the same."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from ontolace.matcher.neural.hardware import Hardware
-from ontolace.matcher.neural.network import Network, Row
+from ontolace.matcher.neural.text_model import TextModel, Tokens
 
 MAX_TOKENS = 128
 # The head starts from nothing. Scaled, it can reach the logits of a 0.999 threshold in a short training.
@@ -19,7 +19,7 @@ def joined(one: str, other: str) -> str:
     return f"{one}\t{other}"
 
 
-class CrossEncoder(Network):
+class CrossEncoder(TextModel):
     """The output is one logit, from a linear layer on the first token. Marks are the segments' numbers."""
 
     def __init__(self, backbone: Any, tokenizer: Any, hardware: Hardware) -> None:
@@ -39,7 +39,7 @@ class CrossEncoder(Network):
         if self._is_bert:
             _first_token_only(self._layers()[-1])
 
-    def rows(self, texts: Sequence[str]) -> list[Row]:
+    def rows(self, texts: Sequence[str]) -> list[Tokens]:
         pairs = [text.split("\t") for text in texts]
         if new := sorted({label for pair in pairs for label in pair} - self._tokens.keys()):
             most = (MAX_TOKENS - sum(map(len, self._frame))) // 2
@@ -47,9 +47,9 @@ class CrossEncoder(Network):
             self._tokens.update(zip(new, encoded.input_ids, strict=True))
         start, middle, end = self._frame
         halves = (([*start, *self._tokens[a], *middle], [*self._tokens[b], *end]) for a, b in pairs)
-        return [Row(left + right, [0] * len(left) + [1] * len(right)) for left, right in halves]
+        return [Tokens(left + right, [0] * len(left) + [1] * len(right)) for left, right in halves]
 
-    def forward(self, rows: Sequence[Row], width: int) -> torch.Tensor:
+    def forward(self, rows: Sequence[Tokens], width: int) -> torch.Tensor:
         types = {"token_type_ids": self._padded([row.marks for row in rows], width)} if self._segments else {}
         logits: torch.Tensor = self.head(self._states(rows, width, **types)[:, 0].float())
         return logits * HEAD_SCALE

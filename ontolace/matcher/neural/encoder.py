@@ -6,20 +6,20 @@ from typing import Self
 import torch
 
 from ontolace.matcher.neural.hardware import Hardware
-from ontolace.matcher.neural.network import Network, Row
 from ontolace.matcher.neural.pretrained import default_prompt, load_sentence_transformer
+from ontolace.matcher.neural.text_model import TextModel, Tokens
 
 MAX_TOKENS = 64
 
 
-class LabelNetwork(Network):
-    def rows(self, texts: Sequence[str]) -> list[Row]:
+class LabelModel(TextModel):
+    def rows(self, texts: Sequence[str]) -> list[Tokens]:
         options = {"return_attention_mask": False, "return_token_type_ids": False}
         encoded = self.tokenizer(list(texts), truncation=True, max_length=MAX_TOKENS, **options)
-        return [Row(tokens) for tokens in encoded.input_ids]
+        return [Tokens(tokens) for tokens in encoded.input_ids]
 
 
-class Encoder(LabelNetwork):
+class Encoder(LabelModel):
     """Unit vectors by the model's own pooling, as sentence-transformers would give them."""
 
     head: torch.nn.Sequential
@@ -32,10 +32,10 @@ class Encoder(LabelNetwork):
         encoder.head, encoder.prompt = torch.nn.Sequential(*head), default_prompt(model)
         return encoder
 
-    def rows(self, texts: Sequence[str]) -> list[Row]:
+    def rows(self, texts: Sequence[str]) -> list[Tokens]:
         return super().rows([self.prompt + text for text in texts])
 
-    def forward(self, rows: Sequence[Row], width: int) -> torch.Tensor:
+    def forward(self, rows: Sequence[Tokens], width: int) -> torch.Tensor:
         states, mask = self._states(rows, width).float(), self._mask(rows, width)
         if len(self.head):
             features: dict[str, object] = {"token_embeddings": states, "attention_mask": mask}
@@ -48,12 +48,12 @@ class Encoder(LabelNetwork):
         return torch.nn.functional.normalize(pooled.float())
 
 
-class FirstToken(LabelNetwork):
-    def forward(self, rows: Sequence[Row], width: int) -> torch.Tensor:
+class FirstToken(LabelModel):
+    def forward(self, rows: Sequence[Tokens], width: int) -> torch.Tensor:
         return self._states(rows, width)[:, 0]
 
 
-class TokenMean(LabelNetwork):
-    def forward(self, rows: Sequence[Row], width: int) -> torch.Tensor:
+class TokenMean(LabelModel):
+    def forward(self, rows: Sequence[Tokens], width: int) -> torch.Tensor:
         mask = self._mask(rows, width)[..., None]
         return (self._states(rows, width) * mask).sum(dim=1) / mask.sum(dim=1)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import torch
 
+from ontolace.core.errors import InputError
 from ontolace.matcher.neural.cpu import support
-from ontolace.model.errors import InputError
 
 #: On no more labels than this, int8 saves less than a second, and is not worth its rounding.
 FEW_LABELS = 2000

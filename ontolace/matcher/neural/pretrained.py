@@ -10,7 +10,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from ontolace.model.errors import InputError, one_line
+from ontolace.core.errors import InputError, one_line
 
 #: The revisions of the default models that Ontolace's figures were measured with. None has a prompt.
 REVISIONS = {

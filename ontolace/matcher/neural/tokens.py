@@ -7,9 +7,9 @@ from safetensors import safe_open
 from scipy import sparse
 from tokenizers import Tokenizer
 
+from ontolace.core.weight_files import is_whole
 from ontolace.matcher.arrays import Floats, unit_rows
 from ontolace.matcher.neural.pretrained import folder_of, load_transformer
-from ontolace.system.weights import is_whole
 
 # The tokenizer keeps a kilobyte or two for each text.
 _BLOCK = 20_000

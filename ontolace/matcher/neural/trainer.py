@@ -13,10 +13,10 @@ from typing import Any
 
 import torch
 
+from ontolace.core.files import replacing
+from ontolace.core.progress import Advance
 from ontolace.matcher.neural.cpu.threads import on_one_thread
 from ontolace.matcher.neural.hardware import is_out_of_memory
-from ontolace.model.progress import Advance
-from ontolace.system.files import replacing
 
 Weights = dict[str, torch.Tensor]
 
@@ -25,20 +25,20 @@ WARM_UP = 0.1
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrainingPlan:
     """Only a plan without ``seconds`` gives the same weights on a slow and on a fast machine."""
 
     steps: int
     rate: float
     seed: int
     seconds: float | None = None
-    #: How many of the top layers learn. None is the whole network.
+    #: How many of the top layers learn. None is the whole model.
     layers: int | None = None
     validations: int = 0
 
 
 @dataclass(frozen=True)
-class Course:
+class Objective:
     """What is trained, and on what. ``loss`` depends on the step's number and its generator alone.
 
     ``shrink`` is called when memory runs out, and says whether the step is worth another try.
@@ -53,10 +53,14 @@ class Course:
 
 
 def train(
-    course: Course, plan: Plan, checkpoint: Path, advance: Advance, scaler: torch.GradScaler | None = None
+    objective: Objective,
+    plan: TrainingPlan,
+    checkpoint: Path,
+    advance: Advance,
+    scaler: torch.GradScaler | None = None,
 ) -> tuple[Weights, int]:
     """The best validated weights, or else the last, and the number of steps taken."""
-    parameters, scaler = course.parameters, scaler or torch.GradScaler("cpu", enabled=False)
+    parameters, scaler = objective.parameters, scaler or torch.GradScaler("cpu", enabled=False)
     for parameter in parameters.values():
         parameter.requires_grad_(True)
     optimiser = torch.optim.AdamW(parameters.values(), plan.rate, fused=True)
@@ -73,11 +77,11 @@ def train(
     def progress() -> float:
         return float(max(state["step"] / plan.steps, state["seconds"] / (plan.seconds or math.inf)))
 
-    with torch.random.fork_rng(devices=[]), on_one_thread() if course.is_light else nullcontext():
+    with torch.random.fork_rng(devices=[]), on_one_thread() if objective.is_light else nullcontext():
         while (done := progress()) < 1:
             for group in optimiser.param_groups:
                 group["lr"] = plan.rate * min((done + 1 / plan.steps) / WARM_UP, 1 - done)
-            while not _has_gradient(course, state["step"], plan.seed, scaler):
+            while not _has_gradient(objective, state["step"], plan.seed, scaler):
                 optimiser.zero_grad()
             scaler.unscale_(optimiser)
             torch.nn.utils.clip_grad_norm_(parameters.values(), 1.0)
@@ -86,9 +90,9 @@ def train(
             optimiser.zero_grad()
             state |= {"step": state["step"] + 1, "seconds": time.monotonic() - started}
             due = int(min(progress(), 1) * plan.validations)
-            if course.validation_loss and due > state["validated"]:
+            if objective.validation_loss and due > state["validated"]:
                 state["validated"] = due
-                if (loss := course.validation_loss()) < state["best_loss"]:
+                if (loss := objective.validation_loss()) < state["best_loss"]:
                     state |= {"best": _copy(parameters), "best_loss": loss}
             if time.monotonic() - saved > CHECKPOINT_SECONDS:
                 state["scaler"] = scaler.state_dict()
@@ -111,13 +115,13 @@ def _is_whole(checkpoint: Path) -> bool:
         return False
 
 
-def _has_gradient(course: Course, step: int, seed: int, scaler: torch.GradScaler) -> bool:
+def _has_gradient(objective: Objective, step: int, seed: int, scaler: torch.GradScaler) -> bool:
     generator = random.Random(f"{seed}/{step}")
     torch.manual_seed(generator.getrandbits(32))
     try:
-        scaler.scale(course.loss(step, generator)).backward()
+        scaler.scale(objective.loss(step, generator)).backward()
     except RuntimeError as error:
-        if not (is_out_of_memory(error) and course.shrink()):
+        if not (is_out_of_memory(error) and objective.shrink()):
             raise
         return False
     return True

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import sparse
 
-from ontolace.matcher.class_arrays import Side
+from ontolace.matcher.class_arrays import OntologyArrays
 from ontolace.matcher.descriptions import Answer, Description, Example
 from ontolace.matcher.nearest import nearest
 
@@ -16,7 +16,7 @@ NEAR_LABELS = 6
 
 
 def examples_in(
-    side: Side, word_vectors: sparse.csr_array, classes: Sequence[int], generator: random.Random
+    side: OntologyArrays, word_vectors: sparse.csr_array, classes: Sequence[int], generator: random.Random
 ) -> Iterator[tuple[str, Example]]:
     """Set each of some classes against a synonym, and against a parent, a sibling or a similar label.
 
@@ -26,14 +26,14 @@ def examples_in(
     if not classes:
         return
     names = np.flatnonzero(side.is_name & ~side.is_hint)
-    own = names[np.isin(side.owner[names], classes)]
+    mentions = names[np.isin(side.owner[names], classes)]
     by_class, near = defaultdict(list), defaultdict(list)
-    for mention in own.tolist():
+    for mention in mentions.tolist():
         by_class[int(side.owner[mention])].append(mention)
-    if not len(own):
+    if not len(mentions):
         return
-    rows, columns, _ = nearest(word_vectors[side.text[own]], word_vectors[side.text[names]], NEAR_LABELS)
-    for one, other in zip(own[rows].tolist(), names[columns].tolist(), strict=True):
+    rows, columns, _ = nearest(word_vectors[side.text[mentions]], word_vectors[side.text[names]], NEAR_LABELS)
+    for one, other in zip(mentions[rows].tolist(), names[columns].tolist(), strict=True):
         near[one].append(other)
     children = side.parents.T.tocsr()
     for position in filter(by_class.__contains__, classes):
@@ -52,7 +52,7 @@ def examples_in(
                 yield ("synonyms", "similar labels", kin)[number], Example(first, second, answer)
 
 
-def seen_from_outside(side: Side, mention: int, generator: random.Random) -> Description:
+def seen_from_outside(side: OntologyArrays, mention: int, generator: random.Random) -> Description:
     """Describe a class as another ontology might: under other ancestors or none, and defined otherwise.
 
     Two descriptions of one class would otherwise give the answer away by their equal context.
@@ -61,17 +61,20 @@ def seen_from_outside(side: Side, mention: int, generator: random.Random) -> Des
     above = above[generator.choice((0, 0, 0, 1, 2, len(above))) :]
     if above and generator.random() < 0.15:
         above = side.ancestors(above[-1]) or above
-    labels = [side.written[generator.choice([side.first[own], *side.mentions(own)])] for own in above[:3]]
+    labels = [
+        side.written[generator.choice([side.first[ancestor], *side.mentions(ancestor)])]
+        for ancestor in above[:3]
+    ]
     words = [word for word in whole.definition.split() if generator.random() < 0.45]
     return Description.of(whole.name, labels, " ".join(words) if generator.random() < 0.35 else "")
 
 
-def _is_another(side: Side, one: int, other: int) -> bool:
+def _is_another(side: OntologyArrays, one: int, other: int) -> bool:
     """Two classes that share a label may well be one thing that the ontology holds twice."""
     return set(side.labels(one)).isdisjoint(side.labels(other))
 
 
-def relation_between(side: Side, one: int, other: int) -> Answer:
+def relation_between(side: OntologyArrays, one: int, other: int) -> Answer:
     """Tell what an ontology says of two of its classes."""
     if one == other:
         return Answer.SAME

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import torch
 
+from ontolace.core.progress import Advance
 from ontolace.matcher.arrays import Floats, unit_rows
 from ontolace.matcher.descriptions import Description
 from ontolace.matcher.neural.hardware import send
 from ontolace.matcher.pair_model.layers import Batch
 from ontolace.matcher.pair_model.spelling import MARKS, Spelling, compare_spelling, word_spans
 from ontolace.matcher.pair_model.word_encoder import WordEncoder, WordVectors
-from ontolace.model.progress import Advance
 
 Descriptions = tuple[Description, Description]
 
@@ -32,7 +32,12 @@ class Inputs:
             self.words.update(zip(new, self.encoder.words(new, advance), strict=True))
 
     def missing(self, pairs: Iterable[Descriptions]) -> list[str]:
-        texts = {_key(text) for pair in pairs for own in pair for text in (own.name, *own.ancestors[:1])}
+        texts = {
+            _key(text)
+            for pair in pairs
+            for description in pair
+            for text in (description.name, *description.ancestors[:1])
+        }
         return sorted(text for text in texts if text not in self.words)
 
     def make_room(self) -> None:
@@ -44,24 +49,24 @@ class Inputs:
     def batch(self, pairs: Sequence[Descriptions], spellings: Sequence[Spelling] = ()) -> Batch:
         """Lay out pairs that have been encoded. Their ``spellings`` are compared now, unless given."""
         spellings = spellings or [compare_spelling(*pair) for pair in pairs]
-        shape, width = (len(pairs), max(len(own.edits) for own in spellings)), self.encoder.width
+        shape, width = (len(pairs), max(len(compared.edits) for compared in spellings)), self.encoder.width
         words, marks = (np.zeros((*shape, size), np.float16) for size in (2 * width, MARKS))
         partners, edits, sides = np.zeros(shape, np.int64), np.zeros(shape, np.int64), np.full(shape, 2)
         parents, definitions = (np.zeros((len(pairs), 2, size), np.float32) for size in (2 * width, width))
         for row, (pair, spelling) in enumerate(zip(pairs, spellings, strict=True)):
             end = 0
-            for side, own in enumerate(pair):
-                vectors = self.words[_key(own.name)]
+            for side, description in enumerate(pair):
+                vectors = self.words[_key(description.name)]
                 start, end = end, end + len(vectors)
                 words[row, start:end], sides[row, start:end] = vectors, side
-                if own.ancestors:
-                    parents[row, side] = self.mean(own.ancestors[0])
-                if own.definition:
-                    definitions[row, side] = self.mean(own.definition, is_name=False)
+                if description.ancestors:
+                    parents[row, side] = self.mean(description.ancestors[0])
+                if description.definition:
+                    definitions[row, side] = self.mean(description.definition, is_name=False)
             marks[row, :end], partners[row, :end], edits[row, :end] = spelling
         arrays = words, marks, partners, edits, sides, parents, definitions
-        sent = (send(torch.from_numpy(own), self.encoder.hardware.device) for own in arrays)
-        return Batch(*(own.float() if own.is_floating_point() else own for own in sent))
+        sent = (send(torch.from_numpy(array), self.encoder.hardware.device) for array in arrays)
+        return Batch(*(tensor.float() if tensor.is_floating_point() else tensor for tensor in sent))
 
     def mean(self, text: str, is_name: bool = True) -> Floats:
         """Give the direction of an encoded name, or that of any other text by its tokens alone."""
@@ -76,7 +81,7 @@ class Inputs:
 
 def length(pair: Descriptions) -> int:
     """Count a pair's words. Pairs of one length make a batch without padding."""
-    return sum(len(word_spans(own.name)) for own in pair)
+    return sum(len(word_spans(description.name)) for description in pair)
 
 
 def _key(text: str) -> str:

@@ -35,18 +35,18 @@ class Batch(NamedTuple):
 class PairLayers(nn.Module):
     """Gives a logit for each ``Answer``: the mean of an ensemble whose members were trained apart.
 
-    On words that it has never met, one network can be sure of nonsense. Two are seldom sure of the same.
+    On words that it has never met, one model can be sure of nonsense. Two are seldom sure of the same.
     """
 
     def __init__(self, width: int = 384) -> None:
         super().__init__()
-        self.members = nn.ModuleList(Member(width) for _ in range(MEMBERS))
+        self.members = nn.ModuleList(EnsembleMember(width) for _ in range(MEMBERS))
 
     def forward(self, batch: Batch) -> torch.Tensor:
         return torch.stack([member(batch) for member in self.members]).mean(dim=0)
 
 
-class Member(nn.Module):
+class EnsembleMember(nn.Module):
     """``width`` is that of the model below."""
 
     def __init__(self, width: int = 384) -> None:
@@ -90,8 +90,8 @@ class Member(nn.Module):
             states = layer(states, links, hidden)
         states = self.norm(states)
         most = (states[:, None, 2:] + (1 - member.mT[:, :, 2:, None]) * _HIDDEN).amax(dim=2)
-        own = torch.cat([states[:, :2], most], dim=-1)
-        logits = self.answer(torch.cat([own, own.flip(1)], dim=-1))
+        pooled = torch.cat([states[:, :2], most], dim=-1)
+        logits = self.answer(torch.cat([pooled, pooled.flip(1)], dim=-1))
         both = logits.mean(dim=1)
         return torch.stack([both[:, 0], logits[:, 0, 1], logits[:, 1, 1], both[:, 2], both[:, 3]], dim=1)
 
@@ -104,8 +104,8 @@ class Member(nn.Module):
         across: torch.Tensor,
     ) -> torch.Tensor:
         """Set each word against the other name's words that are most like it."""
-        own = self.dropout(self.word(batch.words * 20))
-        theirs = (alike @ self.align + (1 - across) * _HIDDEN).softmax(dim=-1) @ own
+        states = self.dropout(self.word(batch.words * 20))
+        theirs = (alike @ self.align + (1 - across) * _HIDDEN).softmax(dim=-1) @ states
         halves = batch.words.unflatten(2, (2, -1))
         parents = batch.parents.unflatten(2, (2, -1))
         cosines = [
@@ -119,7 +119,7 @@ class Member(nn.Module):
         before = ((member.cumsum(1) - 1) * member).sum(-1).long()
         after = ((member.sum(1, keepdim=True) - member.cumsum(1)) * member).sum(-1).long()
         marks = torch.cat([batch.marks, *cosines, self.edit(batch.edits)], dim=-1)
-        compared = self.compare(torch.cat([own, own - theirs, own * theirs], dim=-1))
+        compared = self.compare(torch.cat([states, states - theirs, states * theirs], dim=-1))
         return compared + self.marks(marks * 3) + self.place(before) + self.place(MAX_WORDS + after)  # type: ignore[no-any-return]
 
     def _classes(self, batch: Batch, names: torch.Tensor) -> torch.Tensor:

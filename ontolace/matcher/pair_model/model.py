@@ -11,33 +11,33 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 
+from ontolace.core.errors import InputError
+from ontolace.core.progress import Advance
+from ontolace.core.trained import ModelSpec, ModelSpecs
 from ontolace.matcher.arrays import Floats
 from ontolace.matcher.descriptions import Answer, Description, Example
 from ontolace.matcher.languages import MULTILINGUAL
 from ontolace.matcher.neural.batches import in_batches
 from ontolace.matcher.neural.cache import cached_outputs
-from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.models import ModelStore
 from ontolace.matcher.neural.pretrained import download_weights
-from ontolace.matcher.neural.trainer import Course, Plan
+from ontolace.matcher.neural.trainer import Objective, TrainingPlan
 from ontolace.matcher.pair_model.inputs import Descriptions, Inputs, length
 from ontolace.matcher.pair_model.layers import WEIGHTS, PairLayers
 from ontolace.matcher.pair_model.training import Examples
 from ontolace.matcher.pair_model.word_encoder import WordEncoder
-from ontolace.model.errors import InputError
-from ontolace.model.learnt import Networks, Tuning
-from ontolace.model.progress import Advance
 
 _BATCH = {"cpu": 128, "mps": 1024, "cuda": 2048}
 
 
 class PairModel:
-    """Reads pairs with the ``networks`` that ``shipped`` or fine-tuning gave. Nothing loads until it must."""
+    """Reads pairs with the ``specs`` that ``shipped`` or fine-tuning gave. Nothing loads until it must."""
 
-    def __init__(self, networks: Networks, models: Models) -> None:
-        self._lower, self._upper, self._models = networks["words"], networks["pairs"], models
+    def __init__(self, specs: ModelSpecs, models: ModelStore) -> None:
+        self._lower, self._upper, self._models = specs["words"], specs["pairs"], models
 
     @staticmethod
-    def shipped(base: str | None, models: Models) -> Networks:
+    def shipped(base: str | None, models: ModelStore) -> ModelSpecs:
         """Name the lower layers, which are downloaded if need be, and the package's own upper ones.
 
         ``base`` is a folder with a copy of the lower layers, or None for the one on huggingface.co.
@@ -56,9 +56,9 @@ class PairModel:
         return PairModel.untuned({"words": lower}, models)
 
     @staticmethod
-    def untuned(networks: Networks, models: Models) -> Networks:
-        """Put the package's own upper layers on the lower ones of some networks."""
-        lower = networks["words"]
+    def untuned(specs: ModelSpecs, models: ModelStore) -> ModelSpecs:
+        """Put the package's own upper layers on the lower ones of some models."""
+        lower = specs["words"]
         return {"words": lower, "pairs": replace(lower, key=models.key(lower.key, _shipped_digest()))}
 
     def __call__(self, pairs: Sequence[Descriptions]) -> Floats:
@@ -73,21 +73,21 @@ class PairModel:
         texts, file = [json.dumps(pair) for pair in pairs], self._upper.outputs_file(self._models.cache)
         return cached_outputs(file, texts, lambda new: self.read(list(map(_parsed, new)), advance), advance)
 
-    def trained(self, examples: Sequence[Example], plan: Plan, size: int) -> Tuning:
+    def trained(self, examples: Sequence[Example], plan: TrainingPlan, size: int) -> ModelSpec:
         """Fine-tune a copy of the upper layers on batches of ``size`` examples."""
 
-        def course() -> Course:
-            pairs, layers = [own[:2] for own in examples], copy.deepcopy(self.layers).train()
+        def objective() -> Objective:
+            pairs, layers = [example[:2] for example in examples], copy.deepcopy(self.layers).train()
             count = len(self.inputs.missing(pairs))
             with self._models.tracker.stage("embed", "Encoding the training examples", count) as advance:
                 self.inputs.encode(pairs, advance)
             mixed = self._models.hardware.autocast()
             loss = mixed(partial(Examples(examples, self.inputs, plan.seed).loss, layers, size))
-            return Course(
+            return Objective(
                 dict(layers.named_parameters()), lambda _, generator: loss(generator), is_light=True
             )
 
-        return self._models.train(self._upper, examples, plan, course)
+        return self._models.train(self._upper, examples, plan, objective)
 
     def read(self, pairs: Sequence[Descriptions], advance: Advance = lambda _: None) -> Floats:
         """Give the same without the cache on disk."""
@@ -98,7 +98,7 @@ class PairModel:
     def inputs(self) -> Inputs:
         """The names' vectors are kept for as long as the run lasts, also through fine-tuning."""
         if (key := f"{self._lower.key} inputs") not in self._models.of_run:
-            encoder = self._models.network(self._lower, WordEncoder)
+            encoder = self._models.load(self._lower, WordEncoder)
             if not encoder.is_multilingual_minilm:
                 raise InputError(f"The setting reader: {self._lower.model} is no copy of {MULTILINGUAL}")
             self._models.of_run[key] = Inputs(encoder)
@@ -126,17 +126,17 @@ def log_probabilities(
     """Run both parts of the model, on batches of about one length."""
     found, size = np.zeros((len(pairs), len(Answer)), np.float32), _BATCH[inputs.encoder.hardware.device.type]
 
-    def logits(own: list[Descriptions], rows: slice) -> torch.Tensor:
-        return layers.forward(inputs.batch(own[rows]))
+    def logits(batch: list[Descriptions], rows: slice) -> torch.Tensor:
+        return layers.forward(inputs.batch(batch[rows]))
 
     # In parts, so that progress shows while the lower layers work.
     for start in range(0, len(pairs), 16 * size):
         order = sorted(range(len(pairs))[start : start + 16 * size], key=lambda place: length(pairs[place]))
-        inputs.encode(own := [pairs[place] for place in order])
+        inputs.encode(part := [pairs[place] for place in order])
         found[order] = (
-            torch.cat([*in_batches(len(own), size, partial(logits, own))]).log_softmax(1).cpu().numpy()
+            torch.cat([*in_batches(len(part), size, partial(logits, part))]).log_softmax(1).cpu().numpy()
         )
-        advance(len(own))
+        advance(len(part))
     return found
 
 

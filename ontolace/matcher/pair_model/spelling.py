@@ -1,6 +1,6 @@
 """Compares the words of two names letter by letter, which a language model cannot do.
 
-Nothing here judges a difference. The pair model learns what each of these marks means.
+Nothing here weighs a difference. The pair model learns what each of these marks means.
 """
 
 import math
@@ -54,7 +54,7 @@ def word_spans(name: str) -> list[tuple[int, int]]:
 def compare_spelling(one: Description, other: Description) -> Spelling:
     names = _words(one.name), _words(other.name)
     marks, partners, edits = [], [], []
-    for side, (own, theirs) in enumerate((names, names[::-1])):
+    for side, (mine, theirs) in enumerate((names, names[::-1])):
         here, there = (one, other)[side], (other, one)[side]
         contexts = (
             _plain(" ".join(there.ancestors)),
@@ -62,8 +62,8 @@ def compare_spelling(one: Description, other: Description) -> Spelling:
             _plain(" ".join(here.ancestors)),
         )
         joined, initials = _joined(theirs)
-        in_acronym, depth = _spelling_out(own, theirs), 0
-        for place, word in enumerate(own):
+        in_acronym, depth = _spelling_out(mine, theirs), 0
+        for place, word in enumerate(mine):
             # Of several equal words, the partner is the one at the nearest place.
             alike, _, at = max((_similarity(word, each), -abs(n - place), n) for n, each in enumerate(theirs))
             partner = theirs[at]
@@ -83,17 +83,17 @@ def compare_spelling(one: Description, other: Description) -> Spelling:
                     any(_abbreviates(word.bare, each.bare) for each in theirs),
                     any(_abbreviates(each.bare, word.bare) for each in theirs),
                     *(word.plain in context for context in contexts),
-                    _plain_at(own, place - 1) == _plain_at(theirs, at - 1),
-                    _plain_at(own, place + 1) == _plain_at(theirs, at + 1),
-                    (at + 0.5) / len(theirs) - (place + 0.5) / len(own),
-                    sum(w.plain == word.plain for w in own) > sum(w.plain == word.plain for w in theirs),
+                    _plain_at(mine, place - 1) == _plain_at(theirs, at - 1),
+                    _plain_at(mine, place + 1) == _plain_at(theirs, at + 1),
+                    (at + 0.5) / len(theirs) - (place + 0.5) / len(mine),
+                    sum(w.plain == word.plain for w in mine) > sum(w.plain == word.plain for w in theirs),
                     depth > 0,
                     partner.written.isupper() and len(partner.written) > 1,
                     *word.shape,
                 )
             )
             depth -= word.lower in ")]}"
-            partners.append(at + (0 if side else len(own)))
+            partners.append(at + (0 if side else len(mine)))
             edits.append(_edit(word.lower, partner.lower) if alike > 0.3 else 0)
     return Spelling(np.array(marks, dtype=np.float16), partners, edits)
 
@@ -141,15 +141,17 @@ def _similarity(one: _Word, other: _Word) -> float:
 def _joined(words: list[_Word]) -> tuple[str, list[str]]:
     """Give a name's letters without spaces, and its initials with and without those of short words."""
     letters = [word.bare for word in words if word.bare.isalnum()]
-    return "".join(letters), ["".join(own[0] for own in letters if len(own) > least) for least in (0, 3)]
+    return "".join(letters), [
+        "".join(word_letters[0] for word_letters in letters if len(word_letters) > least) for least in (0, 3)
+    ]
 
 
-def _spelling_out(own: list[_Word], theirs: list[_Word]) -> set[int]:
+def _spelling_out(mine: list[_Word], theirs: list[_Word]) -> set[int]:
     """Find the places of the words whose initials are a word of the other name."""
     found = set[int]()
     for least in (0, 3):
-        places = [n for n, word in enumerate(own) if word.bare.isalnum() and len(word.bare) > least]
-        initials = "".join(own[n].bare[0] for n in places)
+        places = [n for n, word in enumerate(mine) if word.bare.isalnum() and len(word.bare) > least]
+        initials = "".join(mine[n].bare[0] for n in places)
         for word in theirs:
             if len(word.bare) > 1 and (start := initials.find(word.bare)) >= 0:
                 found.update(places[start : start + len(word.bare)])

@@ -24,7 +24,7 @@ class Examples:
     def __init__(self, examples: Sequence[Example], inputs: Inputs, seed: int = 0) -> None:
         shuffled = random.Random(seed).sample(examples, len(examples))
         compared = sorted(
-            ((compare_spelling(*own[:2]), own) for own in shuffled), key=lambda e: len(e[0].edits)
+            ((compare_spelling(*example[:2]), example) for example in shuffled), key=lambda e: len(e[0].edits)
         )
         self._inputs, self._spellings = inputs, [spelling for spelling, _ in compared]
         self.examples = [example for _, example in compared]
@@ -51,7 +51,7 @@ class Examples:
         layers.eval()
         parts = [self._logits(layers, range(len(self))[at : at + 128])[0] for at in range(0, len(self), 128)]
         layers.train(was_training)
-        answers = np.array([own.answer is Answer.SAME for own in self.examples])
+        answers = np.array([example.answer is Answer.SAME for example in self.examples])
         return same_log_odds(torch.cat(parts)).cpu().numpy(), answers
 
     def _logits(self, layers: nn.Module, rows: Sequence[int]) -> tuple[torch.Tensor, torch.Tensor]:

@@ -7,20 +7,20 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from ontolace.core.progress import Advance
 from ontolace.matcher.arrays import Floats, unit_rows
-from ontolace.matcher.neural.network import Network, Row
+from ontolace.matcher.neural.text_model import TextModel, Tokens
 from ontolace.matcher.pair_model.spelling import word_spans
-from ontolace.model.progress import Advance
 
 MAX_TOKENS = 64
 
 WordVectors = NDArray[np.float16]
 
 
-class WordEncoder(Network):
+class WordEncoder(TextModel):
     """A word's vector has two halves of unit length: what its tokens are, and what they mean in the name."""
 
-    def rows(self, texts: Sequence[str]) -> list[Row]:
+    def rows(self, texts: Sequence[str]) -> list[Tokens]:
         """The marks are the first token of each word and the one after its last, in turn."""
         options = {"return_attention_mask": False, "return_token_type_ids": False}
         encoded = self.tokenizer(
@@ -30,12 +30,14 @@ class WordEncoder(Network):
         for text, tokens, offsets in zip(texts, encoded.input_ids, encoded.offset_mapping, strict=True):
             marks: list[int] = []
             for start, end in word_spans(text):
-                own = [n for n, (a, b) in enumerate(offsets) if a < end and start < b] or [len(tokens) - 1]
-                marks += own[0], own[-1] + 1
-            rows.append(Row(tokens, marks))
+                covering = [n for n, (a, b) in enumerate(offsets) if a < end and start < b] or [
+                    len(tokens) - 1
+                ]
+                marks += covering[0], covering[-1] + 1
+            rows.append(Tokens(tokens, marks))
         return rows
 
-    def forward(self, rows: Sequence[Row], width: int) -> torch.Tensor:
+    def forward(self, rows: Sequence[Tokens], width: int) -> torch.Tensor:
         return self._states(rows, width)
 
     def words(self, names: Sequence[str], advance: Advance = lambda _: None) -> list[WordVectors]:
@@ -46,8 +48,8 @@ class WordEncoder(Network):
             sums = np.pad(
                 np.dstack([tokens, states.float().cpu().numpy()]).cumsum(1), ((0, 0), (1, 0), (0, 0))
             )
-            for place, own in zip(places, sums, strict=True):
-                words = own[rows[place].marks[1::2]] - own[rows[place].marks[::2]]
+            for place, running in zip(places, sums, strict=True):
+                words = running[rows[place].marks[1::2]] - running[rows[place].marks[::2]]
                 halves = unit_rows(words.reshape(2 * len(words), -1))
                 found[place] = halves.reshape(len(words), -1).astype(np.float16)
         return [found[place] for place in range(len(names))]

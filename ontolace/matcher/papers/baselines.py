@@ -6,24 +6,24 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ontolace.core.trained import ModelSpecs
 from ontolace.matcher.arrays import Floats, Ints, group_max, row_dots, unit_rows
 from ontolace.matcher.base import Task
-from ontolace.matcher.neural.encoder import FirstToken, LabelNetwork, TokenMean
-from ontolace.matcher.neural.models import Models
-from ontolace.matcher.papers.indexed import Indexed
-from ontolace.model.learnt import Networks
+from ontolace.matcher.neural.encoder import FirstToken, LabelModel, TokenMean
+from ontolace.matcher.neural.models import ModelStore
+from ontolace.matcher.papers.indexed import SubwordMatcher
 
 if TYPE_CHECKING:
-    from ontolace.model.settings import Settings
+    from ontolace.core.settings import Settings
 
 _BLOCK = 100_000
 
 
-class StringMatch(Indexed):
+class StringMatch(SubwordMatcher):
     THRESHOLD = LEAST = 1.0
 
     @classmethod
-    def train(cls, tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
+    def train(cls, tasks: Sequence[Task], settings: "Settings", models: ModelStore) -> ModelSpecs:
         return {}
 
     def scores(self, source: Ints, target: Ints, least: float) -> Floats:
@@ -49,26 +49,26 @@ class EditSimilarity(StringMatch):
         return np.concatenate(parts)
 
 
-class MeanEmbeddings(Indexed):
+class MeanEmbeddings(SubwordMatcher):
     """The cosine of two classes, each the mean of its labels' embeddings."""
 
     THRESHOLD = 0.95
     SHORT_CUT = False
-    NETWORK: type[LabelNetwork] = TokenMean
+    MODEL_CLASS: type[LabelModel] = TokenMean
 
     @classmethod
-    def train(cls, tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
-        return {"encoder": models.pretrained(settings.model_name, cls.NETWORK)}
+    def train(cls, tasks: Sequence[Task], settings: "Settings", models: ModelStore) -> ModelSpecs:
+        return {"encoder": models.pretrained(settings.model_name, cls.MODEL_CLASS)}
 
     def scores(self, source: Ints, target: Ints, least: float) -> Floats:
         return row_dots(self._classes[0], source, self._classes[1], target)
 
     @cached_property
     def _classes(self) -> list[Floats]:
-        labels = self.models.embed(self.networks["encoder"], self.NETWORK, self.pair.texts)
+        labels = self.models.embed(self.specs["encoder"], self.MODEL_CLASS, self.pair.texts)
         return [unit_rows(side.by_text(len(labels)) @ labels) for side in self.pair.sides]
 
 
 class ClsEmbeddings(MeanEmbeddings):
     THRESHOLD = 0.99
-    NETWORK = FirstToken
+    MODEL_CLASS = FirstToken

@@ -10,21 +10,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import expit
 
+from ontolace.core.errors import InputError
+from ontolace.core.progress import Advance
+from ontolace.core.trained import ModelSpecs, TrainingExample
 from ontolace.matcher.arrays import Floats, Ints, spans
 from ontolace.matcher.base import Task, planned, trained_layers
 from ontolace.matcher.descriptions import Answer, Description, Example
 from ontolace.matcher.neural.classifier import BATCH, classifying
 from ontolace.matcher.neural.cross_encoder import CrossEncoder, joined
-from ontolace.matcher.neural.models import Models
+from ontolace.matcher.neural.models import ModelStore
 from ontolace.matcher.pair_model.model import PairModel, same_odds
-from ontolace.matcher.papers.indexed import Indexed
+from ontolace.matcher.papers.indexed import SubwordMatcher
 from ontolace.matcher.papers.synonyms import build_corpora
-from ontolace.model.errors import InputError
-from ontolace.model.learnt import Networks, TrainingExample
-from ontolace.model.progress import Advance
 
 if TYPE_CHECKING:
-    from ontolace.model.settings import Settings
+    from ontolace.core.settings import Settings
 
 EPOCHS, VALIDATIONS_PER_EPOCH = 3, 10
 #: The most steps, and the learning rate. ``thorough`` is the report's own training.
@@ -36,13 +36,13 @@ _BLOCK = 20_000
 _MOST = np.float32(0.999999)
 
 
-class BertMap(Indexed):
+class BertMap(SubwordMatcher):
     USES = ("--validation", "--background")
     LEAST, THRESHOLD, PARTNERS = 0.9, 0.9995, 10
     DESCENDS = EXTENDS = True
 
     @classmethod
-    def train(cls, tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
+    def train(cls, tasks: Sequence[Task], settings: "Settings", models: ModelStore) -> ModelSpecs:
         base = (
             PairModel.shipped(settings.reader, models)
             if settings.uses_pair_model
@@ -77,14 +77,14 @@ class BertMap(Indexed):
         )
         # A short training is validated on a sample, so that validation takes no longer than training.
         validation = validation[: max(256, steps * BATCH // (2 * plan.validations))]
-        tuning = models.fine_tune(
+        spec = models.fine_tune(
             base["classifier"],
             CrossEncoder,
             (training, validation),
             plan,
             lambda n: classifying(n, training, validation, plan),
         )
-        return {"classifier": tuning}
+        return {"classifier": spec}
 
     def scores(self, source: Ints, target: Ints, least: float) -> Floats:
         with self.tracker.stage("score", "Reading pairs of labels", len(source)) as advance:
@@ -92,11 +92,11 @@ class BertMap(Indexed):
             return np.concatenate([self._means(source[b], target[b], least, advance) for b in blocks])
 
     def _logits(self, pairs: list[tuple[str, str]]) -> Floats:
-        if "pairs" in self.networks:
+        if "pairs" in self.specs:
             described = [(Description.of(one), Description.of(other)) for one, other in pairs]
-            return same_odds(PairModel(self.networks, self.models).cached(described, lambda _: None))
+            return same_odds(PairModel(self.specs, self.models).cached(described, lambda _: None))
         texts = [joined(*pair) for pair in pairs]
-        return self.models.outputs(self.networks["classifier"], CrossEncoder, texts, lambda _: None)[:, 0]
+        return self.models.outputs(self.specs["classifier"], CrossEncoder, texts, lambda _: None)[:, 0]
 
     def _means(self, source: Ints, target: Ints, least: float, advance: Advance) -> Floats:
         """The mean over label pairs. A pair of classes is given up once it can no longer reach ``least``."""

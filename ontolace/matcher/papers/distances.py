@@ -41,10 +41,10 @@ class Sampler:
                 samples.append((one, (graph, moved), 1 - hops / self.max_distance))
         return samples
 
-    def loss(self, network: WalkEncoder, generator: random.Random) -> torch.Tensor:
+    def loss(self, model: WalkEncoder, generator: random.Random) -> torch.Tensor:
         samples = self.batch(generator)
         walks = [graph.training_walk(place, generator) for *ends, _ in samples for graph, place in ends]
-        vectors = network.attempt(walks)
+        vectors = model.attempt(walks)
         cosines = (vectors[::2] * vectors[1::2]).sum(dim=1)
         wanted = send(torch.tensor([y for *_, y in samples]), cosines.device)
         return torch.nn.functional.mse_loss(cosines, wanted)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ontolace.core.mapping import Candidate, Mapping, Origin, Outcome, as_mapped
 from ontolace.matcher.arrays import Floats, Ints, rank_in_group
 from ontolace.matcher.base import Matcher
 from ontolace.matcher.extension import Expand, IriPair
@@ -13,13 +14,12 @@ from ontolace.matcher.neural.pretrained import load_tokenizer
 from ontolace.matcher.papers.subwords import SubwordIndex
 from ontolace.matcher.papers.validation import THRESHOLDS, Scored, choose
 from ontolace.matcher.selection import select
-from ontolace.model.mapping import Candidate, Mapping, Origin, Outcome, as_mapped
 
 CANDIDATES = {"fast": 20, "balanced": 200, "thorough": 200}
 EXTENSION_THRESHOLD = 0.9
 
 
-class Indexed(Matcher):
+class SubwordMatcher(Matcher):
     USES: tuple[str, ...] = ("--validation",)
     #: Scores below this are not needed, unless validation chooses it as the threshold.
     LEAST = 0.5
@@ -97,23 +97,23 @@ class Indexed(Matcher):
     def _predictions(self, direction: str, least: float, partners: int) -> dict[str, Scored]:
         """Predict in the direction that is asked for, or in all three for ``auto``."""
         sets = {
-            name: self._predict(seeker, least, partners)
-            for seeker, name in enumerate(("src2tgt", "tgt2src"))
+            name: self._predict(searching, least, partners)
+            for searching, name in enumerate(("src2tgt", "tgt2src"))
             if direction in (name, "combined", "auto")
         }
         if len(sets) == 2:
             sets = (sets if direction == "auto" else {}) | {"combined": sets["src2tgt"] | sets["tgt2src"]}
         return sets
 
-    def _predict(self, seeker: int, least: float, partners: int) -> Scored:
+    def _predict(self, searching: int, least: float, partners: int) -> Scored:
         with self.tracker.stage("candidates", "Finding candidates"):
-            index = SubwordIndex(self.pair, load_tokenizer(self.settings.model_name), seeker)
-            easy = self._equal[:, [seeker, 1 - seeker]][: None if self.SHORT_CUT else 0]
+            index = SubwordIndex(self.pair, load_tokenizer(self.settings.model_name), searching)
+            easy = self._equal[:, [searching, 1 - searching]][: None if self.SHORT_CUT else 0]
             easy = easy[np.argsort(-index.scores(easy[:, 0], easy[:, 1]), kind="stable")]
-            rest = np.setdiff1d(np.arange(len(self.pair.sides[seeker])), easy[:, 0])
+            rest = np.setdiff1d(np.arange(len(self.pair.sides[searching])), easy[:, 0])
             k = self.settings.candidates or CANDIDATES[self.settings.effort]
             ends = np.concatenate([easy, np.column_stack(index.top(rest, k))])
-        source, target = ends[:, seeker], ends[:, 1 - seeker]
+        source, target = ends[:, searching], ends[:, 1 - searching]
         with self.tracker.stage("score", "Scoring candidates"):
             scores = self._scores(source, target, least)
         best = (rank_in_group(ends[:, 0], scores) < partners) & (scores >= least)

@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ontolace.core.mapping import Candidate, Mapping, Origin, Relation
+from ontolace.core.trained import ModelSpec, ModelSpecs, TrainingExample
 from ontolace.matcher.arrays import Floats, Ints, number_keys, row_dots
 from ontolace.matcher.base import Matcher, Task, planned, trained_layers
-from ontolace.matcher.class_arrays import Pair
+from ontolace.matcher.class_arrays import OntologyPair
 from ontolace.matcher.extension import Expand
 from ontolace.matcher.nearest import nearest
-from ontolace.matcher.neural.models import Models
-from ontolace.matcher.neural.trainer import Course
+from ontolace.matcher.neural.models import ModelStore
+from ontolace.matcher.neural.trainer import Objective
 from ontolace.matcher.papers.distances import MAPPING_SHARE, POSITIVES, Node, Sampler
 from ontolace.matcher.papers.walks import Graph, WalkEncoder
 from ontolace.matcher.selection import select
-from ontolace.model.learnt import Networks, TrainingExample, Tuning
-from ontolace.model.mapping import Candidate, Mapping, Origin, Relation
 
 if TYPE_CHECKING:
-    from ontolace.model.settings import Settings
+    from ontolace.core.settings import Settings
 
-NEAR_MISS = 0.6
+LEAST_KEPT = 0.6
 CANDIDATES = 32
 EPOCHS = 60
 #: The most steps, the most epochs, the learning rate and the distance at which the cosine is to be 0.
@@ -36,7 +36,7 @@ class Sorbet(Matcher):
     THRESHOLD = 0.75
 
     @classmethod
-    def train(cls, tasks: Sequence[Task], settings: "Settings", models: Models) -> Networks:
+    def train(cls, tasks: Sequence[Task], settings: "Settings", models: ModelStore) -> ModelSpecs:
         return {"encoder": _tune(tasks, settings, models, subsumption=False)}
 
     def match(self, expand: Expand) -> list[Candidate]:
@@ -49,11 +49,11 @@ class Sorbet(Matcher):
         scored = self._mappings(equal[:, 0], equal[:, 1], np.ones(len(equal), dtype=np.float32), Origin.EXACT)
         pools = [np.setdiff1d(np.flatnonzero(used[s]), settled[:, s]) for s in (0, 1)]
         if all(map(len, pools)):
-            ones, others = (self._embed(self.networks["encoder"], s, pools[s]) for s in (0, 1))
+            ones, others = (self._embed(self.specs["encoder"], s, pools[s]) for s in (0, 1))
             with self.tracker.stage("candidates", "Finding candidates"):
                 k = self.settings.candidates or CANDIDATES
                 rows, columns, cosines = nearest(ones, others, k, self.models.hardware)
-                near = cosines >= min(self.threshold, NEAR_MISS)
+                near = cosines >= min(self.threshold, LEAST_KEPT)
                 cosines = np.minimum(cosines[near], np.float32(0.9999))
                 scored += self._mappings(pools[0][rows[near]], pools[1][columns[near]], cosines, Origin.MODEL)
         with self.tracker.stage("select", "Selecting mappings"):
@@ -62,7 +62,7 @@ class Sorbet(Matcher):
     def similarity(self, source: Ints, target: Ints) -> Floats:
         size = len(self.pair.target)
         equal = np.isin(source * size + target, _string_matches(self.pair) @ [size, 1])
-        return np.where(equal, np.float32(1), self._cosines(self.networks["encoder"], source, target))
+        return np.where(equal, np.float32(1), self._cosines(self.specs["encoder"], source, target))
 
     def subsumption(self, source: Ints, target: Ints) -> Floats:
         return self._cosines(_tune([self.task], self.settings, self.models, subsumption=True), source, target)
@@ -71,20 +71,20 @@ class Sorbet(Matcher):
     def _graphs(self) -> list[Graph]:
         return _graphs(self.task, self.settings)
 
-    def _embed(self, tuning: Tuning, side: int, classes: Ints) -> Floats:
+    def _embed(self, spec: ModelSpec, side: int, classes: Ints) -> Floats:
         walks = list(map(self._graphs[side].walk, classes.tolist()))
-        return self.models.embed(tuning, WalkEncoder, walks, f"the {('source', 'target')[side]}'s walks")
+        return self.models.embed(spec, WalkEncoder, walks, f"the {('source', 'target')[side]}'s walks")
 
-    def _cosines(self, tuning: Tuning, source: Ints, target: Ints) -> Floats:
+    def _cosines(self, spec: ModelSpec, source: Ints, target: Ints) -> Floats:
         (ones, rows), (others, columns) = (np.unique(ends, return_inverse=True) for ends in (source, target))
-        return row_dots(self._embed(tuning, 0, ones), rows, self._embed(tuning, 1, others), columns)
+        return row_dots(self._embed(spec, 0, ones), rows, self._embed(spec, 1, others), columns)
 
     def _mappings(self, source: Ints, target: Ints, scores: Floats, origin: Origin) -> list[Mapping]:
         rows = zip(source.tolist(), target.tolist(), scores.tolist(), strict=True)
         return [self.pair.mapping(s, t, round(score, 4), origin) for s, t, score in rows]
 
 
-def _string_matches(pair: Pair) -> Ints:
+def _string_matches(pair: OntologyPair) -> Ints:
     """Classes that share a label, whatever its spaces and punctuation."""
     return pair.sharing(number_keys([re.sub(r"[\W_]", "", text) or text for text in pair.texts]))
 
@@ -94,7 +94,7 @@ def _graphs(task: Task, settings: "Settings") -> list[Graph]:
     return [Graph(ontology, side, task.pair.texts, settings.part_of) for ontology, side in sides]
 
 
-def _tune(tasks: Sequence[Task], settings: "Settings", models: Models, subsumption: bool) -> Tuning:
+def _tune(tasks: Sequence[Task], settings: "Settings", models: ModelStore, subsumption: bool) -> ModelSpec:
     base = models.pretrained(settings.model_name, WalkEncoder)
     graphs: list[Graph] = []
     mappings: list[tuple[Node, Node]] = []
@@ -126,7 +126,7 @@ def _tune(tasks: Sequence[Task], settings: "Settings", models: Models, subsumpti
         (sampler.max_distance, settings.random_pairs, settings.part_of, subsumption),
     )
 
-    def course(network: WalkEncoder) -> Course:
-        return Course(network.trainable(plan.layers), lambda _, generator: sampler.loss(network, generator))
+    def objective(model: WalkEncoder) -> Objective:
+        return Objective(model.trainable(plan.layers), lambda _, generator: sampler.loss(model, generator))
 
-    return models.fine_tune(base, WalkEncoder, corpus, plan, course)
+    return models.fine_tune(base, WalkEncoder, corpus, plan, objective)

@@ -7,8 +7,8 @@ from itertools import product
 
 from ontolace.matcher.arrays import Ints
 from ontolace.matcher.base import Task
-from ontolace.matcher.class_arrays import Pair, Side, side_of
-from ontolace.matcher.names import Conventions
+from ontolace.matcher.class_arrays import OntologyArrays, OntologyPair, arrays_of
+from ontolace.matcher.names import LabelFormat
 
 Example = tuple[str, str, bool]
 
@@ -29,7 +29,12 @@ class Corpus:
         return found
 
     def add_ontology(
-        self, side: Side, texts: list[str], classes: Iterable[int], identity: bool, generator: random.Random
+        self,
+        side: OntologyArrays,
+        texts: list[str],
+        classes: Iterable[int],
+        identity: bool,
+        generator: random.Random,
     ) -> None:
         """Half of the negatives come from random classes and half from siblings, where there are any."""
         labels = [[texts[text] for text in side.labels(place)] for place in range(len(side))]
@@ -45,7 +50,7 @@ class Corpus:
                     stranger = next(c for c in generator.sample(pool, 2) if c != place)
                     self.others.add((one, generator.choice(labels[stranger])))
 
-    def add_mappings(self, pair: Pair, mappings: Ints, generator: random.Random) -> None:
+    def add_mappings(self, pair: OntologyPair, mappings: Ints, generator: random.Random) -> None:
         _, left, right = pair.label_pairs(mappings[:, 0], mappings[:, 1])
         for one, other in zip(pair.source.text[left], pair.target.text[right], strict=True):
             if one == other:
@@ -71,7 +76,7 @@ def build_corpora(
             held_out.add_mappings(pair, task.positions(task.validation), generator)
         for _, ontology in task.background if "cp" in parts else ():
             texts = {text: number for number, text in enumerate(pair.texts)}
-            side = side_of(ontology, texts, conventions=Conventions())
+            side = arrays_of(ontology, texts, label_format=LabelFormat())
             relevant = sorted(set(side.owner[side.text < len(pair.texts)].tolist()))
             corpus.add_ontology(side, list(texts), relevant, "ids" in parts, generator)
     examples = corpus.examples(generator)

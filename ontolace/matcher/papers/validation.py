@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ontolace.core.mapping import Relation
 from ontolace.matcher.base import Task
 from ontolace.matcher.extension import IriPair
-from ontolace.model.mapping import Relation
 
 Scored = dict[IriPair, float]
 

@@ -1,4 +1,4 @@
-"""SORBET's tree walks: a class described by its neighbourhood, and the network that reads them.
+"""SORBET's tree walks: a class described by its neighbourhood, and the model that reads them.
 
 A walk is text, so that its embedding can be cached: one line for each branch, with tabs between the
 labels. Each branch starts at the root class. An empty label is a masked step.
@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 import torch
 
-from ontolace.matcher.class_arrays import Side
-from ontolace.matcher.neural.network import Network, Row, masked_mean
-from ontolace.model.iri import is_part_of, words_of
-from ontolace.model.ontology import EntityKind, Ontology
+from ontolace.core.iri import is_part_of, words_of
+from ontolace.core.ontology import EntityKind, Ontology
+from ontolace.matcher.class_arrays import OntologyArrays
+from ontolace.matcher.neural.text_model import TextModel, Tokens, masked_mean
 
 BRANCHES, STEPS = 5, (2, 6)
 #: To a parent, to a child, and along a property.
@@ -24,7 +24,7 @@ MAX_TOKENS, MAX_LABEL_TOKENS = 256, 48
 class Graph:
     """The classes of one side, with the links that walks and distances follow."""
 
-    def __init__(self, ontology: Ontology, side: Side, texts: list[str], part_of: bool) -> None:
+    def __init__(self, ontology: Ontology, side: OntologyArrays, texts: list[str], part_of: bool) -> None:
         self.side, self._texts = side, texts
         self.parents: list[list[int]] = [list(row) for row in side.parents.tolil().rows]
         self.children: list[list[int]] = [[] for _ in side.entities]
@@ -84,10 +84,10 @@ class Graph:
         return branches or [[root]]
 
 
-class WalkEncoder(Network):
+class WalkEncoder(TextModel):
     """The mean of the last layer over the root class's own tokens, which the marks show."""
 
-    def rows(self, texts: Sequence[str]) -> list[Row]:
+    def rows(self, texts: Sequence[str]) -> list[Tokens]:
         walks = [[branch.split("\t") for branch in text.split("\n")] for text in texts]
         labels = sorted({label for walk in walks for branch in walk for label in branch})
         words = self.tokenizer
@@ -97,11 +97,11 @@ class WalkEncoder(Network):
         for walk in walks:
             ids, marks = [words.cls_token_id], [0]
             for root, *steps in walk:
-                own, rest = tokens[root] or [words.unk_token_id], [t for step in steps for t in tokens[step]]
-                ids += [words.sep_token_id, *own, *rest]
-                marks += [0, *[1] * len(own), *[0] * len(rest)]
-            rows.append(Row([*ids[: MAX_TOKENS - 1], words.sep_token_id], [*marks[: MAX_TOKENS - 1], 0]))
+                name, rest = tokens[root] or [words.unk_token_id], [t for step in steps for t in tokens[step]]
+                ids += [words.sep_token_id, *name, *rest]
+                marks += [0, *[1] * len(name), *[0] * len(rest)]
+            rows.append(Tokens([*ids[: MAX_TOKENS - 1], words.sep_token_id], [*marks[: MAX_TOKENS - 1], 0]))
         return rows
 
-    def forward(self, rows: Sequence[Row], width: int) -> torch.Tensor:
+    def forward(self, rows: Sequence[Tokens], width: int) -> torch.Tensor:
         return masked_mean(self._states(rows, width), self._padded([row.marks for row in rows], width))

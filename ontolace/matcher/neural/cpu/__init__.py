@@ -1,1 +1,1 @@
-"""Everything that makes a network faster on a CPU. No other code uses torch's private names."""
+"""Everything that makes a model faster on a CPU. No other code uses torch's private names."""

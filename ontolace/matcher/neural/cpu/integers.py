@@ -19,9 +19,9 @@ _TINY = 1e-12
 _GELU_DIP = 0.17
 
 
-def in_integers(network: torch.nn.Module) -> torch.nn.Module:
+def in_integers(model: torch.nn.Module) -> torch.nn.Module:
     """A copy for inference. It shares the parameters, but does not follow a change to the linear ones."""
-    twin = copy.deepcopy(network, {id(parameter): parameter for parameter in network.parameters()})
+    twin = copy.deepcopy(model, {id(parameter): parameter for parameter in model.parameters()})
     rounding = _Rounding()
     for layer in twin.modules():
         if type(layer) is torch.nn.Linear:

@@ -1,4 +1,4 @@
-"""Runs a network's batches side by side on a CPU's cores."""
+"""Runs a model's batches side by side on a CPU's cores."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence

@@ -1,0 +1,1 @@
+"""The main job, from two ontologies to a published run."""

@@ -1,0 +1,61 @@
+"""Stores the two ontologies of a new run, and reads them back from the graph."""
+
+from dataclasses import dataclass
+
+from ontolace.alignment.preloading import importing
+from ontolace.core.ontology import Version
+from ontolace.core.progress import Tracker
+from ontolace.storage.context import Context
+from ontolace.storage.losses import large_loss, refuse_loss
+from ontolace.storage.names import check_alignment, check_name
+from ontolace.storage.ontology_inputs import LoadedPair, OntologyInput, receiving, versions_of
+
+
+@dataclass(frozen=True)
+class RunInputs:
+    """``sides`` has the labels and neighbourhoods that the graph holds of the ``versions``."""
+
+    alignment: str
+    versions: tuple[Version, Version]
+    sides: LoadedPair
+
+    @classmethod
+    def of(
+        cls, alignment: str, versions: tuple[Version, Version], context: Context, tracker: Tracker
+    ) -> "RunInputs":
+        with tracker.stage("graph", "Reading labels and neighbourhoods"):
+            return cls(alignment, versions, context.sides(versions))
+
+
+def store_inputs(
+    name: str | None,
+    source: OntologyInput,
+    target: OntologyInput,
+    context: Context,
+    tracker: Tracker,
+    *modules: str,
+    yes: bool,
+) -> RunInputs:
+    """Settle a new run's name, and store its versions. Both files are read before either is stored.
+
+    A version that would cost the alignment much needs a ``yes``. The ``modules`` are imported meanwhile.
+    """
+    check_name(name)
+    context.database.wake(tracker)
+    with receiving((source, target), context.home, tracker) as given, importing(modules, tracker):
+        store = context.database.open(tracker)
+        one, other = versions_of(given, store, context.home, tracker, yes)
+        name = name or f"{one.ontology}-{other.ontology}"
+        check_alignment(name, one.ontology, other.ontology, store.alignments.runs())
+        inputs = RunInputs.of(name, (one, other), context, tracker)
+    if not yes:
+        _refuse_losses(inputs, context)
+    return inputs
+
+
+def _refuse_losses(inputs: RunInputs, context: Context) -> None:
+    store = context.store()
+    for run in (run for run in store.alignments.runs() if run.current and run.alignment == inputs.alignment):
+        for old, new, side in zip(context.versions(run), inputs.versions, inputs.sides, strict=True):
+            if new != old:
+                refuse_loss(new, large_loss(old, context.side(old).ontology, side.ontology, [run], store))

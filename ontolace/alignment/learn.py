@@ -1,0 +1,45 @@
+"""Refits a run's scores to the reviewers' decisions, and publishes the result as a new run."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ontolace.alignment.carry_over import change_flags
+from ontolace.alignment.finish import DraftRun, FinishedRun
+from ontolace.alignment.results import LearnResult
+from ontolace.core.errors import InputError
+from ontolace.core.mapping import Candidate, Origin, mapped
+from ontolace.core.progress import Tracker
+from ontolace.core.run import RunRecord
+from ontolace.review.feedback.decisions import relearn
+from ontolace.review.feedback.judged_pairs import without_verdicts
+from ontolace.review.state import RunState
+
+
+def learn(state: RunState) -> LearnResult:
+    run, context, tracker = state.run, state.context, state.context.tracker()
+    with tracker.stage("graph", "Reading the pairs and the decisions"):
+        seen, _ = state.snapshot(), state.sides
+    if not (decisions := sum(not decision.file for decision in seen.review_state.live)):
+        raise InputError(f"{run.alignment} has no decisions to learn from yet")
+    with tracker.stage("score", "Refitting the scores"):
+        pairs = seen.review_state.apply(without_verdicts(state.proposed, run.record.threshold))
+        anew = relearn(pairs, state.threshold, seen.review_state.is_answered)
+    finish = settled_anew(state, anew, replace(run.record, learnt_from=decisions), tracker)
+    number, warnings = finish.publish(context.versions(run)), finish.repair.warnings
+    before, after = ({m.claim: m for m in mappings} for mappings in (mapped(seen.pairs), finish.repair.kept))
+    added, removed = (
+        tuple(m for claim, m in a.items() if claim not in b) for a, b in ((after, before), (before, after))
+    )
+    return LearnResult(
+        run.alignment, number, decisions, len(after), added, removed, tracker.seconds, warnings
+    )
+
+
+def settled_anew(
+    state: RunState, pairs: Sequence[Candidate], record: RunRecord, tracker: Tracker
+) -> FinishedRun:
+    """Prepare the run that follows a state's own, on the same versions and with the same given mappings."""
+    run, known = state.run, [c.mapping for c in state.proposed if c.mapping.origin == Origin.KNOWN]
+    flags = change_flags(state.proposed)
+    draft = DraftRun(run.alignment, state.sides, pairs, record, run.learnt, known, flags, run.number)
+    return FinishedRun(draft, state.context, tracker)

@@ -1,0 +1,1 @@
+"""Many alignments as one graph: clusters of equivalent classes, and translating ids."""

@@ -1,0 +1,1 @@
+"""The values that several packages share, text normalisation, errors, safe writing and the parsers."""

@@ -1,0 +1,1 @@
+"""The XML, RDF and table parsers, for ontologies and mapping files alike."""

@@ -1,1 +1,0 @@
-"""Frozen values and the few pure functions that every stage shares."""

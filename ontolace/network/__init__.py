@@ -1,1 +1,0 @@
-"""Many alignments as one network: clusters of equivalent entities, and routes between ontologies."""

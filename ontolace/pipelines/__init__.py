@@ -1,1 +1,0 @@
-"""The jobs: each calls the stages in order, and those that make a run end in ``finish``."""

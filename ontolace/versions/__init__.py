@@ -1,1 +1,0 @@
-"""New releases: what carries over from one run to the next, and the report of what changed."""

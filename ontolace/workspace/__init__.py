@@ -1,1 +1,0 @@
-"""The home folder with its database: names, inputs, locks, backups and safe writing."""
