@@ -71,7 +71,7 @@ def test_the_readme_shows_what_it_prints(follow, tmp_path, capsys):
 def test_the_tutorial_ends_with_a_valid_set(follow, tmp_path):
     follow("docs/tutorial.md")
     rows = valid_sssom(tmp_path / "food.sssom.tsv").df.set_index("subject_label")
-    assert rows.loc["Cutting board", "object_label"] == "chopping boards"
+    assert rows.loc["Chopping board", "object_label"] == "chopping boards"
 
 
 def test_the_page_on_matching_runs(follow, workspace):

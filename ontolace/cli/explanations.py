@@ -51,9 +51,9 @@ def _weight_lines(candidate: "Candidate") -> list[str]:
     evidence, weights = candidate.mapping.evidence, candidate.weights
     pieces = sorted((name for name in evidence if weights.get(name)), key=lambda name: -abs(weights[name]))
     return [
-        f"  {'Evidence':<20} Value  Adds to the log-odds",
-        *(f"    {name:<18}{evidence[name]:6.2f} {weights[name]:+6.2f}" for name in pieces),
-        *([f"    {'(every pair)':<24} {weights['start']:+6.2f}"] if "start" in weights else []),
+        f"  {'Evidence':<26} Value  Adds to the log-odds",
+        *(f"    {name:<24}{evidence[name]:6.2f} {weights[name]:+6.2f}" for name in pieces),
+        *([f"    {'(every pair)':<30} {weights['start']:+6.2f}"] if "start" in weights else []),
         *(
             f"  Bridged {name}, trusted {trust:.2f}"
             for name, trust in evidence.items()

@@ -41,7 +41,8 @@ class Combination:
 
 def weighed(evidence: Evidence, weights: Weights) -> Floats:
     total = np.full(len(evidence["exact"]), weights[START], np.float32)
-    for name in weights.keys() & evidence.keys():
+    # In a fixed order, since a sum of floats depends on it.
+    for name in sorted(weights.keys() & evidence.keys()):
         total += np.float32(weights[name]) * evidence[name]
     return total
 
