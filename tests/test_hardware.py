@@ -15,8 +15,7 @@ from ontolace import InputError
 from ontolace.core.progress import Tracker
 from ontolace.matcher.neural.classifier import classifying
 from ontolace.matcher.neural.cpu import support
-from ontolace.matcher.neural.cpu.attention import use_short_attention
-from ontolace.matcher.neural.cpu.integers import in_integers, widen_in_place
+from ontolace.matcher.neural.cpu.integers import in_integers
 from ontolace.matcher.neural.cpu.support import has_integer_kernels
 from ontolace.matcher.neural.cpu.threads import on_one_thread, side_by_side
 from ontolace.matcher.neural.cross_encoder import CrossEncoder, joined
@@ -55,32 +54,6 @@ def tiny(kind, **options):
     sizes = {"vocab_size": 50, "hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1}
     config = AutoConfig.for_model(kind, num_attention_heads=2, initializer_range=0.3, **sizes, **options)
     return AutoModel.from_config(config).eval()
-
-
-@on_x86
-@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta"])
-@pytest.mark.parametrize(("activation", "bias"), [("gelu", 0), ("gelu", -5), ("relu", 0)])
-def test_widening_in_place_changes_no_output(kind, activation, bias):
-    """Under the low bias, many a token's largest activation is a negative one."""
-    model, tokens = tiny(kind, hidden_act=activation), torch.randint(3, 50, (8, 9))
-    torch.nn.init.constant_(model.encoder.layer[0].intermediate.dense.bias, bias)
-    plain, widened = in_integers(model), in_integers(model)
-    widen_in_place(widened)
-    with torch.inference_mode():
-        assert widened(tokens)[0].numpy() == pytest.approx(plain(tokens)[0].numpy(), abs=0.01)
-
-
-@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta"])
-@pytest.mark.parametrize("causal", [False, True])
-def test_short_attention_is_the_fused_kernel_s_at_any_length_and_padding(kind, causal):
-    plain, short = tiny(kind, is_decoder=causal), tiny(kind, is_decoder=causal)
-    use_short_attention(short)
-    for length in (2, 15, 16):
-        tokens = torch.randint(3, 50, (4, length))
-        for mask in (None, torch.ones(4, length).tril()):
-            with torch.inference_mode():
-                found, right = (model(tokens, mask)[0].numpy() for model in (short, plain))
-            assert found == pytest.approx(right, abs=1e-4)
 
 
 @on_x86
@@ -206,7 +179,7 @@ def tuned(folder, most_tokens):
 
 
 def test_a_torch_without_its_private_names_matches_in_fp32(workspace, monkeypatch):
-    monkeypatch.delattr(torch.cpu, "_is_avx512_bf16_supported")
+    monkeypatch.delattr(torch.cpu, "get_capabilities")
     monkeypatch.setattr(torch.ops, "onednn", None)
     monkeypatch.setattr(support, "has_integer_kernels", support.has_integer_kernels.__wrapped__)
     monkeypatch.setattr("ontolace.matcher.neural.hardware.FEW_LABELS", 0)

@@ -1,4 +1,9 @@
-"""Approximate nearest neighbours by an inverted file: keys are clustered, and a query tries a few cells."""
+"""Approximate nearest neighbours by an inverted file: keys are clustered, and a query tries a few cells.
+
+FAISS's inverted file finds as many of the nearest, but takes 1.5 times as long, and its wheel is known to
+crash beside torch's on macOS, since each brings its own OpenMP. usearch finds a tenth fewer in the same time
+(``benchmarks/libraries.py search``). An update also needs a result that depends only on a query's own cells.
+"""
 
 import math
 from dataclasses import dataclass

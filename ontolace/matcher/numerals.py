@@ -1,4 +1,8 @@
-"""Reads numbers that are written as English words or as Roman numerals."""
+"""Reads numbers that are written as English words or as Roman numerals.
+
+Five in six numerals in Mondo's names are ones that text2num leaves alone, such as the Roman "stage IIIb"
+(``benchmarks/libraries.py numbers``). A training bundle must also run without further packages.
+"""
 
 import re
 from collections.abc import Iterable

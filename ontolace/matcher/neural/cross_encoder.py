@@ -1,7 +1,6 @@
 """A model that reads two labels together, and says whether they mean the same."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import torch
@@ -36,8 +35,6 @@ class CrossEncoder(TextModel):
         ids = sample.input_ids
         self._frame = ids[:first], ids[first + 1 : second], ids[second + 1 :]
         self._segments = sample.token_type_ids[-1] > 0 and getattr(backbone.config, "type_vocab_size", 0) > 1
-        if self._is_bert:
-            _first_token_only(self._layers()[-1])
 
     def rows(self, texts: Sequence[str]) -> list[Tokens]:
         pairs = [text.split("\t") for text in texts]
@@ -53,27 +50,3 @@ class CrossEncoder(TextModel):
         types = {"token_type_ids": self._padded([row.marks for row in rows], width)} if self._segments else {}
         logits: torch.Tensor = self.head(self._states(rows, width, **types)[:, 0].float())
         return logits * HEAD_SCALE
-
-
-def _first_token_only(layer: Any) -> None:
-    """Only the first token of the last layer is read, so only that one is computed."""
-    layer.attention.self.forward = partial(_first_attention, layer.attention.self)
-    layer.attention.output.register_forward_pre_hook(lambda _, inputs: tuple(x[:, :1] for x in inputs))
-
-
-def _first_attention(
-    attention: Any, tokens: torch.Tensor, attention_mask: torch.Tensor | None = None, **_: Any
-) -> tuple[torch.Tensor, None]:
-    """The keys' weights are applied to the one query, and the values' to the one mean, not to each token."""
-    heads = attention.num_attention_heads, attention.attention_head_size
-    keys, values = (linear.weight.unflatten(0, heads) for linear in (attention.key, attention.value))
-    queries = torch.einsum("bhd,hdw->bhw", attention.query(tokens[:, 0]).unflatten(1, heads), keys)
-    means = torch.nn.functional.scaled_dot_product_attention(
-        queries[:, None],
-        tokens[:, None],
-        tokens[:, None],
-        None if attention_mask is None else attention_mask[:, :, :1],
-        attention.dropout.p * attention.training,
-        scale=heads[1] ** -0.5,
-    )
-    return torch.einsum("bohw,hdw->bohd", means, values).flatten(2) + attention.value.bias, None

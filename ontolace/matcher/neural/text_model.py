@@ -14,6 +14,7 @@ from ontolace.core.progress import Advance
 from ontolace.matcher.arrays import Floats
 from ontolace.matcher.neural.batches import in_batches
 from ontolace.matcher.neural.cpu import support
+from ontolace.matcher.neural.cpu.integers import in_integers
 from ontolace.matcher.neural.cpu.threads import side_by_side
 from ontolace.matcher.neural.hardware import Hardware, send
 from ontolace.matcher.neural.pretrained import load_transformer
@@ -131,7 +132,7 @@ class TextModel(torch.nn.Module):
     def _reduced_copy(self) -> Any:
         if self.hardware.precision != "int8":
             return _in_halves(self.backbone, self.hardware.dtype)
-        return support.integer_copy(self.backbone, self._is_bert)
+        return in_integers(self.backbone)
 
     def _states(self, rows: Sequence[Tokens], width: int, **inputs: torch.Tensor) -> torch.Tensor:
         """Run the transformer, and return its last layer."""

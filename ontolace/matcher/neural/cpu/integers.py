@@ -1,22 +1,23 @@
 """Linear layers in 8-bit integers, for a CPU without bfloat16.
 
 Each token and each row of weights has a scale of its own. So one large value costs only its own token's
-precision, and a text's output does not depend on the other texts in its batch. The int8 of ONNX Runtime and
-of PyTorch itself has one scale for a whole batch, and changes the vectors more.
+precision, and a text's output does not depend on the other texts in its batch.
+
+This calls private kernels of torch, because it embeds 2.5 times as fast as fp32 and keeps a mean cosine of
+0.996 to the exact vectors. PyTorch's public int8 is about as fast, but has one scale for a whole batch, and
+keeps only 0.935 (``benchmarks/libraries.py precision``).
 """
 
 import copy
 import threading
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 
 # AVX2 adds two products of 8-bit numbers in 16 bits, which holds only if the weights keep to 7.
 _MOST_WEIGHT, _MOST_INPUT, _ZERO = 63, 127, 128
 _TINY = 1e-12
-# GELU never falls below the negative of this.
-_GELU_DIP = 0.17
 
 
 def in_integers(model: torch.nn.Module) -> torch.nn.Module:
@@ -34,31 +35,11 @@ def in_integers(model: torch.nn.Module) -> torch.nn.Module:
     return twin
 
 
-def widen_in_place(bert: Any) -> None:
-    """Let a BERT ``in_integers`` keep each feed-forward block's wide middle in one buffer."""
-    if bert.config.hidden_act == "gelu":
-        for layer in bert.encoder.layer:
-            layer.intermediate.intermediate_act_fn = _RoundedGelu()
-
-
 class _Rounded(NamedTuple):
     """Whole numbers about ``_ZERO``, and what one of them is worth in each token."""
 
     values: torch.Tensor
     steps: torch.Tensor
-
-
-def _rounded(tokens: torch.Tensor, largest: torch.Tensor, scratch: torch.Tensor | None = None) -> _Rounded:
-    steps = largest / _MOST_INPUT
-    # At 2**23 a float rounds to a whole number, which its lowest byte holds. A cast is slower.
-    shifted = torch.addcmul(torch.full(tokens.shape[-1:], 2.0**23 + _ZERO), tokens, 1 / steps, out=scratch)
-    return _Rounded(shifted.view(torch.int32).to(torch.uint8), steps)
-
-
-class _RoundedGelu(torch.nn.Module):
-    def forward(self, tokens: torch.Tensor) -> _Rounded:
-        torch.ops.aten.gelu_(tokens)
-        return _rounded(tokens, tokens.amax(-1, keepdim=True).clamp_min(_GELU_DIP), scratch=tokens)
 
 
 class _Rounding(threading.local):
@@ -70,14 +51,17 @@ class _Rounding(threading.local):
         last = self.last
         if last is None or last[0] is not tokens:
             largest = torch.maximum(tokens.amax(-1, keepdim=True), -tokens.amin(-1, keepdim=True))
-            self.last = last = tokens, _rounded(tokens, largest.clamp_min(_TINY))
+            steps = largest.clamp_min(_TINY) / _MOST_INPUT
+            # At 2**23 a float rounds to a whole number, which its lowest byte holds. A cast is slower.
+            shifted = torch.addcmul(torch.full(tokens.shape[-1:], 2.0**23 + _ZERO), tokens, 1 / steps)
+            self.last = last = tokens, _Rounded(shifted.view(torch.int32).to(torch.uint8), steps)
         return last[1]
 
 
 def _linear(
-    rounding: _Rounding, rows: tuple[torch.Tensor, ...], bias: torch.Tensor, tokens: torch.Tensor | _Rounded
+    rounding: _Rounding, rows: tuple[torch.Tensor, ...], bias: torch.Tensor, tokens: torch.Tensor
 ) -> torch.Tensor:
-    values, steps = tokens if isinstance(tokens, _Rounded) else rounding(tokens)
+    values, steps = rounding(tokens)
     sums = torch.ops.onednn.qlinear_pointwise(
         values, 1.0, _ZERO, *rows, None, 1.0, 0, torch.float32, "none", [], ""
     )

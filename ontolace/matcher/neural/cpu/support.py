@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from ontolace.matcher.neural.cpu.attention import use_short_attention
-from ontolace.matcher.neural.cpu.integers import in_integers, widen_in_place
+from ontolace.matcher.neural.cpu.integers import in_integers
 
 
 def has_bfloat16() -> bool:
     """Say whether the CPU multiplies in bfloat16. If torch cannot tell, it is taken not to."""
-    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
+    return bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))
 
 
 @functools.cache
@@ -35,14 +34,6 @@ def prepare(backbone: Any, precision: str) -> None:
     # Once glibc has freed a block this large, it keeps twice as much for reuse. Otherwise it returns
     # each layer's memory to the system, and the next layer pays for it in page faults.
     np.empty(31 << 20, dtype=np.uint8)
-
-
-def integer_copy(backbone: Any, is_bert: bool) -> Any:
-    twin = in_integers(backbone)
-    if is_bert:
-        widen_in_place(twin)
-        use_short_attention(twin)
-    return twin
 
 
 def reuse_table_gradient(backbone: Any, gradient: torch.Tensor) -> None:
