@@ -98,9 +98,8 @@ def precision():
         vectors, seconds = timed(lambda encoder=encoder: encoder.infer(texts))
         exact = vectors if exact is None else exact
         cosines = (vectors * exact).sum(axis=1)
-        print(
-            f"{name}: {len(texts) / seconds:,.0f} names a second, cosine to fp32 {cosines.mean():.3f} (least {cosines.min():.3f})"
-        )
+        print(f"{name}: {len(texts) / seconds:,.0f} names a second", end=", ")
+        print(f"cosine to fp32 {cosines.mean():.3f} (least {cosines.min():.3f})")
 
 
 def stemming():
@@ -117,9 +116,8 @@ def stemming():
             for task in (tracks()[track][0] for track in ("anatomy", "fma-nci", "ncit-doid")):
                 reference = {mapping.pair for mapping in read_mappings(task.reference).mappings}
                 equal = with_an_equal_name(task)
-                print(
-                    f"{name}, {task.source.parent.name}: {len(equal & reference):,} right, {len(equal - reference):,} wrong"
-                )
+                right, wrong = len(equal & reference), len(equal - reference)
+                print(f"{name}, {task.source.parent.name}: {right:,} right, {wrong:,} wrong")
             same = [row[3] == "same" for row in rows if bag(normalise(row[4])) == bag(normalise(row[5]))]
         print(f"{name}, model-labelled pairs: {sum(same):,} right, {len(same) - sum(same):,} wrong")
 
@@ -147,9 +145,8 @@ def numbers():
     }
     for name, read in readers.items():
         found, seconds = timed(lambda read=read: list(map(read, texts)))
-        print(
-            f"{name}: {seconds:.1f} s, changes {sum(a != b for a, b in zip(texts, found, strict=True)):,} of {len(texts):,} names"
-        )
+        changed = sum(a != b for a, b in zip(texts, found, strict=True))
+        print(f"{name}: {seconds:.1f} s, changes {changed:,} of {len(texts):,} names")
 
 
 if __name__ == "__main__":

@@ -81,6 +81,11 @@ def _plain(word: str) -> str:
 
 
 def _stem(word: str) -> str:
+    """Drop a plural's ending, or a number's leading zeros.
+
+    A stemmer such as Snowball also joins words that differ in meaning: it adds one wrong pair of equal
+    names for every two right ones (``benchmarks/libraries.py stemming``).
+    """
     if word.isdigit():
         return word.lstrip("0") or "0"
     if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):

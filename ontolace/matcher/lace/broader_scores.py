@@ -17,7 +17,7 @@ from ontolace.matcher.nearest import nearest
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.regression import conditional_logit, fit_weights, softmax
 
-#: Where fitting starts. docs/matching.md describes the evidence.
+#: Where fitting starts. docs/evidence.md describes the evidence.
 PRIOR = {
     "likeness": 6.0,
     "words_kept": 3.0,

@@ -1,4 +1,4 @@
-"""What speaks for and against each pair of classes. docs/matching.md describes every piece."""
+"""What speaks for and against each pair of classes. docs/evidence.md describes every piece."""
 
 from collections.abc import Sequence
 
