@@ -28,14 +28,14 @@ def properties(workspace):
             ([m for m in found if m.kind != "class"], [m for m in right if m not in classes]),
             (found, right),
         )
-        for own, part in zip(scores.values(), parts, strict=True):
-            own[task.reference] = evaluate(*part)
+        for by_task, part in zip(scores.values(), parts, strict=True):
+            by_task[task.reference] = evaluate(*part)
         sure += [(m.score, m.pair in {c.pair for c in classes}) for m in parts[0][0]]
     for level in (0.95, 0.9):
         above = [right for score, right in sure if score > level]
         print(f"Conference classes above {level}: {above.count(False)} of {len(above)} are wrong")
-    for title, own in scores.items():
-        print(f"Conference {title}: {figures(Evaluation.of_track(own))}", flush=True)
+    for title, by_task in scores.items():
+        print(f"Conference {title}: {figures(Evaluation.of_track(by_task))}", flush=True)
 
 
 def mean_f1(track, workspace):

@@ -30,9 +30,9 @@ def judged(task, alignment, workspace, right, model, **options):
         ReviewState(workspace._context.store().judgements.history(alignment)).live,
     )
     is_same = {
-        own.claim[:2]: own.verdict is Verdict.ACCEPT and own.predicate is Relation.EQUIVALENT
-        for own in verdicts
-        if own.verdict is not Verdict.UNSURE
+        given.claim[:2]: given.verdict is Verdict.ACCEPT and given.predicate is Relation.EQUIVALENT
+        for given in verdicts
+        if given.verdict is not Verdict.UNSURE
     }
     hits = Counter(same == (pair in right) for pair, same in is_same.items())
     workspace.undo_judge(alignment)
@@ -62,7 +62,7 @@ def main():
         name = workspace.match(task.source, task.target, name="judged", xrefs=False).alignment
         right = {mapping.pair for mapping in class_reference(task, workspace)}
         print(f"before: F1 {class_scores(task, name, workspace).f1:.4f}", flush=True)
-        ones, others = (own.entities for own in workspace.review_session(name).hierarchies)
+        ones, others = (side.entities for side in workspace.review_session(name).hierarchies)
         labels = {(ones[a].label, others[b].label) for a, b in right if a in ones and b in others}
         for wrong, seed in ((w, s) for w in arguments.wrong for s in range(arguments.seeds if w else 1)):
 

@@ -63,9 +63,9 @@ def peer(python, file, rows, folder):
         )
         for entity in (entity for entity in read_ontology(file).classes if not entity.deprecated):
             labels = "".join(
-                f"<{tag}>{escape(own.written)}</{tag}>"
-                for own in entity.labels
-                if (tag := tags.get(own.kind))
+                f"<{tag}>{escape(label.written)}</{tag}>"
+                for label in entity.labels
+                if (tag := tags.get(label.kind))
             )
             parents = "".join(f"<rdfs:subClassOf rdf:resource={quoteattr(iri)}/>" for iri in entity.parents)
             out.write(f"<owl:Class rdf:about={quoteattr(entity.iri)}>{labels}{parents}</owl:Class>\n")
@@ -94,10 +94,12 @@ def accuracy(home, folder, python):
             found = Workspace(home).lookup([text for text, _ in rows], file, effort=effort)
             seconds = statistics.median(command(home, *arguments, "--effort", effort)[0] for _ in range(3))
             answers = [
-                own.best.iri == answer for own, (_, answer) in zip(found, rows, strict=True) if own.best
+                result.best.iri == answer
+                for result, (_, answer) in zip(found, rows, strict=True)
+                if result.best
             ]
             print(
-                f"  {effort:<10} {hits(rows, [[m.iri for m in own.matches] for own in found])}; "
+                f"  {effort:<10} {hits(rows, [[m.iri for m in result.matches] for result in found])}; "
                 f"{seconds:.1f} s",
                 end="; ",
             )
@@ -105,7 +107,7 @@ def accuracy(home, folder, python):
         if python:
             peer(python, file, rows, folder)
     texts = [entity.label for entity in read_ontology(FOLDER / "unrelated/source.csv").classes]
-    best = [own.best.relation for own in Workspace(home).lookup(texts, MA) if own.best]
+    best = [result.best.relation for result in Workspace(home).lookup(texts, MA) if result.best]
     print(
         f"{len(texts)} cancers in mouse anatomy: {len(best)} have an answer, "
         f"and {best.count('same')} are called the same"
@@ -132,7 +134,7 @@ def many(home, folder, count=100_000):
     """All differ. Half are names from NCIT, another ontology, and half Mondo's own with a letter left out."""
     generator, texts = random.Random(0), {}
     for file, is_damaged in ((FOLDER / "large/ncit-disease.obographs.json.gz", False), (MONDO, True)):
-        labels = sorted({own.written for entity in read_ontology(file).classes for own in entity.labels})
+        labels = sorted({label.written for entity in read_ontology(file).classes for label in entity.labels})
         for label in generator.sample(labels, len(labels)):
             cut = generator.randrange(len(label)) if is_damaged else len(label)
             if len(texts) < count // (2 - is_damaged):

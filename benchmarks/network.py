@@ -27,23 +27,26 @@ OBO = "http://purl.obolibrary.org/obo/"
 def conference(workspace):
     tasks = tracks()["conference"]
     names = [
-        own.alignment for own in workspace.match_all(sorted({p for t in tasks for p in (t.source, t.target)}))
+        result.alignment
+        for result in workspace.match_all(sorted({p for t in tasks for p in (t.source, t.target)}))
     ]
     right = {frozenset(m.pair) for task in tasks for m in read_mappings(task.reference).mappings}
     properties = {row["iri"] for row in workspace.query("MATCH (p:Property) RETURN p.iri AS iri").rows}
     result = workspace.cluster(names)
     found = {
         "pairwise": {frozenset(m.pair) for name in names for m in workspace.mappings(name)},
-        "clusters": {frozenset(pair) for own in result.clusters for pair in combinations(own.members, 2)},
+        "clusters": {frozenset(pair) for c in result.clusters for pair in combinations(c.members, 2)},
     }
     for title, pairs in found.items():
         for scope, left_out in (("classes", properties), ("classes and properties", set())):
-            own, true = ({pair for pair in some if left_out.isdisjoint(pair)} for some in (pairs, right))
-            hits = len(own & true)
-            f1 = 2 * hits / (len(own) + len(true))
-            print(f"{title}, {scope}: P {hits / len(own):.3f}  R {hits / len(true):.3f}  F1 {f1:.3f}")
-    for title, own in (("cut", result.cut), ("proposed", result.proposed)):
-        print(f"{title}: {len(own)}, of which {sum({f.subject, f.object} in right for f in own)} are right")
+            listed, true = ({pair for pair in some if left_out.isdisjoint(pair)} for some in (pairs, right))
+            hits = len(listed & true)
+            f1 = 2 * hits / (len(listed) + len(true))
+            print(f"{title}, {scope}: P {hits / len(listed):.3f}  R {hits / len(true):.3f}  F1 {f1:.3f}")
+    for title, listed in (("cut", result.cut), ("proposed", result.proposed)):
+        print(
+            f"{title}: {len(listed)}, of which {sum({f.subject, f.object} in right for f in listed)} are right"
+        )
 
 
 def make(folder, mappings):
@@ -84,14 +87,14 @@ def scale(workspace, folder, mappings, semra):
             files = f"{one}.obo", f"{other}.obo", f"{one}-{other}.sssom.tsv"
             imports.append(timed(workspace, "import", *(folder / name for name in files))[1:])
     if imports:
-        report("ingest and import", sum(own for own, _ in imports), max(peak for _, peak in imports))
+        report("ingest and import", sum(seconds for seconds, _ in imports), max(peak for _, peak in imports))
     if workspace.query("MATCH (n:Network) RETURN n.name").rows:
         workspace.remove("network")
     result, *cost = timed(workspace, "cluster", "-o", folder / "clusters.csv")
-    mixed = sum(len({iri[-7:] for iri in own["members"]}) > 1 for own in result["clusters"])
+    mixed = sum(len({iri[-7:] for iri in c["members"]}) > 1 for c in result["clusters"])
     counts = ", ".join(f"{len(result[key]):,} {key}" for key in ("clusters", "cut", "proposed"))
     report("cluster", *cost, f"{counts}; {mixed:,} clusters are mixed. {stages(result['seconds'])}")
-    cuts = [own for own in result["cut"] if own["alignment"] == result["cut"][0]["alignment"]][:9]
+    cuts = [link for link in result["cut"] if link["alignment"] == result["cut"][0]["alignment"]][:9]
     del result
     session, times = workspace.review_session(cuts[0]["alignment"]), []
     for cut in cuts:

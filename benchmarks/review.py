@@ -5,7 +5,7 @@
     python benchmarks/review.py cost anatomy
 
 For the gain, the reference gives 200 answers in rounds of 50, with `learn` after each: in the queue's order
-with groups, in that order pair by pair, and drawn at random from the mappings and near misses.
+with groups, in that order pair by pair, and drawn at random from the mappings and candidates.
 """
 
 import random
@@ -56,10 +56,10 @@ def answers(queue, group_of, right):
     for mapping in queue:
         if given < ANSWERS and mapping.pair not in decided:
             group = group_of(mapping)
-            is_whole = group and len({own.pair in right for own in group.mappings}) == 1
+            is_whole = group and len({member.pair in right for member in group.mappings}) == 1
             verdict = Verdict.ACCEPT if mapping.pair in right else Verdict.REJECT
-            for own in group.mappings if is_whole else [mapping]:
-                decided[own.pair] = Decision(*own.pair, verdict, rule=group.wording if is_whole else "")
+            for member in group.mappings if is_whole else [mapping]:
+                decided[member.pair] = Decision(*member.pair, verdict, rule=group.wording if is_whole else "")
             given += 1
     return list(decided.values())
 
@@ -68,7 +68,7 @@ def cost(task, workspace, seed):
     """Time one more decision with none stored, and with 10,000."""
     name = workspace.match(task.source, task.target, name="cost", effort="fast", seed=seed).alignment
     session, generator = workspace.review_session(name), random.Random(seed)
-    ones, others = ([entity.iri for entity in own.classes] for own in session.hierarchies)
+    ones, others = ([entity.iri for entity in side.classes] for side in session.hierarchies)
 
     def rejections(count):
         return [

@@ -70,7 +70,7 @@ def recall(scratch):
     encoder = Encoder.load(Settings().model_name, Hardware.choose("cpu"))
     sample = np.random.default_rng(0).choice(pair.source.text, 2000)
     queries, keys = (
-        encoder.infer([pair.texts[t] for t in own]) for own in (sample, np.unique(pair.target.text))
+        encoder.infer([pair.texts[t] for t in texts]) for texts in (sample, np.unique(pair.target.text))
     )
     rows, columns, _ = approximate(MatrixRows.all_of(queries), MatrixRows.all_of(keys), k)
     exact = np.argsort(-queries @ keys.T, axis=1)[:, :k] + len(keys) * np.arange(len(queries))[:, None]

@@ -217,8 +217,8 @@ def test_explore_reaches_every_class_and_reads_numbers_as_numbers(one, workspace
     click(one, "Next")
     # Gear's side already has a button that starts with "Sail", and opens Review.
     click(one, re.compile("Sail$"))
-    expect(one.locator(".card h3")).to_have_text(["Sail", "Gear"])
-    expect(one.get_by_role("button", name="Sail is narrower than Gear (accepted)")).to_have_count(2)
+    asks(one, "Sail", "Canvas")
+    expect(one.get_by_role("button", name="Sail is narrower than Gear (accepted)")).to_have_count(1)
     enter(one, "Search b", "example")
     shows(one, "No class has these words")
     one.get_by_text("Cypher", exact=True).click()

@@ -242,7 +242,7 @@ def test_a_reply_that_is_cut_off_or_refused_leaves_its_pair_open(law):
 )
 def test_a_key_is_only_for_the_server_that_it_was_set_for(monkeypatch, variables, address, is_sent):
     monkeypatch.setattr(os, "environ", variables)
-    assert keys.key_for(keys.Origin.of(address)) == KEY * is_sent
+    assert keys.key_for(keys.ServerAddress.of(address)) == KEY * is_sent
 
 
 def test_no_other_server_gets_what_openai_s_variables_hold_nor_a_redirected_key(law, monkeypatch):

@@ -109,9 +109,9 @@ def test_evidence_that_is_worked_out_in_parts_is_that_of_the_whole(workspace, tm
     workspace.match(*workshop(tmp_path)[:2], effort="fast", repair="none")
     lace = resumed(workspace._context.run("a-b"), workspace._context, Tracker())
     candidates, lexicon = lace.candidates, Lexicon(**lace.state["lexicon"])
-    pair, views, generator = candidates.pair, candidates.views, np.random.default_rng(seed)
+    pair, vectors, generator = candidates.pair, candidates.vectors, np.random.default_rng(seed)
     first, table = generator.random(len(candidates.codes)) < 0.5, candidates.table(slice(None))
-    half = replace(candidates, by_pair=PairEvidence(pair, views, lexicon), codes=candidates.codes[first])
+    half = replace(candidates, by_pair=PairEvidence(pair, vectors, lexicon), codes=candidates.codes[first])
     assert half.evidence
     grown = half.including(candidates.codes)
     for name, values in candidates.evidence.items():
@@ -120,7 +120,7 @@ def test_evidence_that_is_worked_out_in_parts_is_that_of_the_whole(workspace, tm
     visible = tuple(generator.random(len(side.text)) > 0.2 for side in pair.sides)
     rows, found = candidates.without(visible, np.ones(len(table), bool))
     whole = among_rivals(
-        pair, table, by_itself(pair, candidates.views, table, visible), np.zeros(len(table), bool)
+        pair, table, by_itself(pair, candidates.vectors, table, visible), np.zeros(len(table), bool)
     )
     assert rows.any()
     assert rows.tolist() == contenders(whole).tolist()

@@ -25,9 +25,9 @@ DESCRIPTIONS = st.builds(Description.of, TEXTS, st.lists(TEXTS, max_size=2), TEX
 
 
 @pytest.fixture(scope="module")
-def model(tmp_path_factory, networks):
+def model(tmp_path_factory, loaded_models):
     models = ModelStore(
-        tmp_path_factory.mktemp("model"), Hardware.choose("cpu", "fp32"), Tracker(), loaded=networks
+        tmp_path_factory.mktemp("model"), Hardware.choose("cpu", "fp32"), Tracker(), loaded=loaded_models
     )
     return PairModel(PairModel.shipped(None, models), models)
 
@@ -122,7 +122,7 @@ def test_decisions_become_examples_unless_reviewers_disagree(workspace, tmp_path
     seen, examples = set(), fine_tuning._examples
 
     def watched(*arguments):
-        seen.update((own.one.name, own.other.name, own.answer) for _, own in examples(*arguments))
+        seen.update((e.one.name, e.other.name, e.answer) for _, (_, e) in examples(*arguments))
         return ()
 
     monkeypatch.setattr(fine_tuning, "_examples", watched)

@@ -120,7 +120,7 @@ weight_lists = st.lists(st.integers(1, 20), min_size=8, max_size=8)
 
 def diagnose(conflicts, weights):
     def first_open(removed):
-        return [diagnosis.Found(members, list) for members in conflicts if not members & removed][:1]
+        return [diagnosis.FoundConflict(members, list) for members in conflicts if not members & removed][:1]
 
     removed = diagnosis.diagnose(weights, [first_open])
     assert all(members & removed.keys() for members in conflicts)

@@ -140,7 +140,7 @@ def test_the_counts_are_those_of_the_graph(workspace, terms, cli, tmp_path):
 
 
 def test_a_release_that_touches_no_label_loads_no_model(workspace, terms, tmp_path, monkeypatch):
-    monkeypatch.delattr(ModelStore, "network")
+    monkeypatch.delattr(ModelStore, "load")
     terms["door"] = replace(terms["door"], statements={"disjoint": "owl:disjointWith :lamp"})
     result = workspace.update("a-b", target=written(tmp_path, 1, terms))
     assert (result.new_run, result.rescored) == (True, 0)

@@ -147,7 +147,7 @@ def _sample(whole: Sample, candidates: CandidateSet, reranker: Reranker, first: 
         rows &= np.bincount(classes, evidence["exact"])[classes] * evidence["exact"] < 2
     if not first:
         return whole.only(rows)
-    is_read = np.isin(np.arange(len(rows)), Scorer(first, reranker).to_read(candidates))
+    is_read = np.isin(np.arange(len(rows)), Scorer(first, reranker).to_rerank(candidates))
     read, labels = whole.only(is_read), candidates.table(is_read)
     evidence = read.evidence | with_answers(read.evidence, labels, reranker(labels))
     evidence[SHORTFALL] = np.full(len(table), shortfall(evidence), np.float32)

@@ -141,10 +141,9 @@ def match(
 
 
 def _learnt_lines(rules: "Sequence[LearntRule]") -> "Iterator[str]":
-    groups = {"stop words": ("filler", True), "word synonyms": ("swap", True), "checked and not used": None}
     title = "Learnt"
-    for name, wanted in groups.items():
-        if listed := [r for r in rules if ((r.kind, r.used) == wanted if wanted else not r.used)]:
+    for name in ("stop words", "word synonyms", "checked and not used"):
+        if listed := [r for r in rules if name == (f"{r.title}s" if r.used else "checked and not used")]:
             more = f" and {len(listed) - _LISTED:,} more" * (len(listed) > _LISTED)
             yield f"  {title:<9}{name}: {', '.join(map(str, listed[:_LISTED]))}{more}"
             title = ""

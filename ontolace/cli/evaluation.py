@@ -63,8 +63,8 @@ def compare(
     result = found.to_json()
     say(f"{count(len(found.shared), 'mapping')} in both")
     for name, rows in ((first, result["only_first"]), (second, result["only_second"])):
-        judged = f", {sum(row['right'] is True for row in rows):,} of them right" * bool(reference)
-        say("", f"{len(rows):,} only in {name}{judged}")
+        right = f", {sum(row['right'] is True for row in rows):,} of them right" * bool(reference)
+        say("", f"{len(rows):,} only in {name}{right}")
         for row in rows[:_SHOWN]:
             ends = [row[f"{end}_label"] or row[end] for end in ("subject", "object")]
             say(

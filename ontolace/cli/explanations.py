@@ -29,8 +29,7 @@ def explain(
         if mapping.warning:
             say(f"  Warning: {mapping.warning.text}")
         for rule in candidate.learnt:
-            kind = {"filler": "stop word", "swap": "word synonym"}.get(rule.kind, rule.kind)
-            say(f"  The {kind} {rule} is {'used' if rule.used else 'not used'}: {rule.reason}")
+            say(f"  The {rule.title} {rule} is {'used' if rule.used else 'not used'}: {rule.reason}")
         if (equivalence := mapping.as_equivalence()) is not mapping:
             say(f"  As an equivalence it scores {equivalence.weight:.2f}")
         if candidate.weights:

@@ -64,7 +64,7 @@ class Status(StrEnum):
     PREDICTED = "predicted"
     IMPORTED = "imported"
     GIVEN = "given"
-    #: Predicted, and accepted by a machine.
+    #: Predicted, and accepted by a language model.
     JUDGED = "judged"
     ACCEPTED = "accepted"
     REJECTED = "rejected"
@@ -107,7 +107,7 @@ _UNREVIEWED = {Origin.KNOWN: Status.GIVEN, Origin.IMPORTED: Status.IMPORTED}
 _REASONS: dict[Origin | Outcome, str] = {
     Origin.REPLACEMENT: "It takes the place of a mapping to a class that has gone",
     Origin.REVIEW: "A reviewer proposed it",
-    Origin.JUDGE: "Only a machine's verdict brought it up",
+    Origin.JUDGE: "Only a language model's verdict brought it up",
     Origin.EXACT: "The two have an equal label",
     Origin.MODEL: "The evidence gives a score above the threshold",
     Origin.EXTENSION: "The pair was reached from a neighbouring mapping, and scores above the threshold",
@@ -298,7 +298,7 @@ class Candidate:
         if self.mapping.premise:
             reason += f". Its premise is {' = '.join(self.mapping.premise)}"
         if verdict := self.mapping.evidence.get(JUDGED):
-            reason += f". A machine has {'accepted' if verdict > 0 else 'rejected'} it, which is in the score"
+            reason += f". The judge has {'accepted' if verdict > 0 else 'rejected'} it, which is in the score"
         return ". ".join([reason, *doubts_in(self.mapping.evidence)])
 
     def to_json(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Reads what earlier releases stored. No other module knows an earlier format.
+"""Reads what earlier releases stored.
 
 Nothing is rewritten in place. Each function here turns a stored value into today's form as it is read, so a
 read-only database, a backup and a journal of any release all open alike. The graph's formats are:

@@ -42,6 +42,11 @@ class LearntRule:
         """Read the rules from what a method fitted."""
         return tuple(cls(**saved | {"words": tuple(saved["words"])}) for saved in state.get("learnt", ()))
 
+    @property
+    def title(self) -> str:
+        """Name the kind as the docs do."""
+        return "stop word" if self.kind == RuleKind.FILLER else "word synonym"
+
     def __str__(self) -> str:
         return " = ".join(f'"{word}"' for word in self.words)
 

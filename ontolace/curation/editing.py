@@ -61,7 +61,7 @@ class Editor:
         #: The decisions whose rows the file has lost. While there are any, none is written.
         self.missing: list[Decision] = []
         self._table, self._curated_file, self._review_state = table, curated_file, review_state
-        self._conventions, self._write = RowStyle(table, curated_file.now, ontologies), uuid.uuid4().hex
+        self._style, self._write = RowStyle(table, curated_file.now, ontologies), uuid.uuid4().hex
         self._rows = {row.statement.place: row for row in table.rows if row.statement}
         self._noted: dict[str, list[Decision]] = defaultdict(list)
         self._reworded: set[SssomRow] = set()
@@ -116,13 +116,13 @@ class Editor:
                 self._noted["rival"].append(decision)
 
     def propose(self, mappings: Iterable[tuple[Mapping, Slots]]) -> None:
-        """Add mappings that nobody has reviewed, unless the file has judged them or has lost them again."""
+        """Add mappings that nobody has reviewed, unless the file has decided them or has lost them again."""
         had = {key_of(edit.after) for edit in self._curated_file.written_rows.arrived}
         for mapping, slots in mappings:
             asked = Decision(*mapping.pair, Verdict.ACCEPT, mapping.relation)
             if not (self._curated_file.now.covers(*mapping.pair) or self._curated_file.was_deleted(asked)):
-                claim = self._conventions.claim(mapping)
-                if key_of(self._conventions.cells(claim)) in had and not self._writes_again:
+                claim = self._style.claim(mapping)
+                if key_of(self._style.cells(claim)) in had and not self._writes_again:
                     self._noted["deleted"].append(replace(asked, subject_label=mapping.subject_label))
                 else:
                     if self._table.metadata.get("mapping_tool", TOOL) != TOOL:
@@ -132,7 +132,7 @@ class Editor:
                     if mapping.status == Status.JUDGED:
                         # The comment names the model.
                         self._table.add_column("comment")
-                    self._edit(None, (), self._conventions.sources() | claim | slots)
+                    self._edit(None, (), self._style.sources() | claim | slots)
 
     def _move_tool(self) -> None:
         """The rows that were written for decisions were never the tool's."""
@@ -188,8 +188,8 @@ class Editor:
             self._confirm(agreeing[0], group)
         elif not rows:
             self._table.add_column("predicate_modifier")
-            claim = self._conventions.claim(group[-1].mapping) | {"predicate_modifier": "Not"}
-            self._edit(None, group, self._conventions.sources() | claim | self._signature(group))
+            claim = self._style.claim(group[-1].mapping) | {"predicate_modifier": "Not"}
+            self._edit(None, group, self._style.sources() | claim | self._signature(group))
 
     def _assert(self, group: Sequence[Decision]) -> None:
         """Say that a mapping holds, or that a class has none. A row that says otherwise is reworded."""
@@ -201,8 +201,8 @@ class Editor:
             row = next(
                 iter(against or self._untouched(now.outdated(decision) if decision.object else [])), None
             )
-            claim = self._conventions.claim(decision.mapping, self._leads_forward(row) if row else None)
-            start = {} if row else self._conventions.sources()
+            claim = self._style.claim(decision.mapping, self._leads_forward(row) if row else None)
+            start = {} if row else self._style.sources()
             self._edit(row, group, start | claim | {"predicate_modifier": ""} | self._signature(group, row))
             against = against[1:]
         for row in against:
@@ -222,7 +222,7 @@ class Editor:
         if justification not in ("", MANUAL) and not any(map(cells.get, SIGNERS)):
             self._edit(row, group, self._signature(group, row))
             return
-        new = self._conventions.cells({slot: stamp[slot] for slot in ("reviewer_id", "reviewer_label")})
+        new = self._style.cells({slot: stamp[slot] for slot in ("reviewer_id", "reviewer_label")})
         slots: Slots = {
             slot: "|".join(dict.fromkeys(filter(None, f"{cells[slot]}|{value}".split("|"))))
             for slot, value in new.items()
@@ -257,7 +257,7 @@ class Editor:
         return {"comment": old if " ".join(new.splitlines()) in old else "; ".join(filter(None, (old, new)))}
 
     def _edit(self, row: SssomRow | None, group: Sequence[Decision], slots: Slots) -> None:
-        cells, before = self._conventions.cells(slots), self._table.cells(row) if row else {}
+        cells, before = self._style.cells(slots), self._table.cells(row) if row else {}
         if row:
             self._table.change(row, cells)
         if (after := self._table.cells(row or self._table.add(cells))) != before:

@@ -103,7 +103,7 @@ def _as_imported(state: RunState, kept: CuratedSet) -> SssomTable | None:
             gone += row.is_removed
     note = f"Left out {gone:,} row(s) of {kept.name} that repair or a release has taken away"
     unused = (
-        f"A machine's verdicts do not change {kept.name}. For them, give --status imported --status judged"
+        f"The judge's verdicts do not change {kept.name}. For them, give --status imported --status judged"
     )
     for text in (*new.warnings, *[note] * bool(gone), *[unused] * bool(state.verdicts.live)):
         warn(text, OntolaceWarning, stacklevel=1)

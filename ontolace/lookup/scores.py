@@ -25,7 +25,7 @@ FITTED = Path(__file__).with_name("weights.json")
 #: The sets of weights: for words alone, with embeddings too, and after reranking.
 BY_WORDS, BY_MEANING, RERANKED = "words", "embeddings", "reranked"
 #: The pair model reads so many of a string's best classes, if they have this probability.
-MOST_READ, READ_FROM = 4, 0.02
+MOST_READ, RERANK_FROM = 4, 0.02
 _MOST_ODDS = 6.0
 #: The model says what the string is to the class, and a lookup what the class is to the string.
 _FITS = {Answer.SAME: Fit.SAME, Answer.NARROWER: Fit.BROADER, Answer.BROADER: Fit.NARROWER}
@@ -96,7 +96,7 @@ class LabelScorer:
             (text, hit)
             for text, hits in zip(texts, lists, strict=True)
             for hit in hits[:MOST_READ]
-            if hit.score >= READ_FROM
+            if hit.score >= RERANK_FROM
         ]
         answers = self._embeddings.read(
             [

@@ -7,6 +7,7 @@ import altair as alt
 import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
+from ontolace.core import migrations
 from ontolace.core.mapping import REVIEWS, Status, mapped
 from ontolace.core.text import markdown_text
 from ontolace.review.results import Progress
@@ -42,7 +43,7 @@ def show(session: ReviewSession) -> None:
         left.dataframe(
             [
                 {"Setting": k, "Value": str(v)}
-                for k, v in run.settings.items()
+                for k, v in migrations.run_settings(run.settings).items()
                 if v is not None and k not in ("asked", "rules", "word_weights", "held_back", "coherence")
             ]
         )
@@ -111,7 +112,7 @@ def _wording(session: ReviewSession) -> None:
         )
         found = [
             {
-                "Learnt": r.kind,
+                "Learnt": r.title,
                 "Words": " = ".join(r.words),
                 "Seen": r.seen,
                 "Used": r.used,

@@ -106,7 +106,7 @@ def show_evidence(session: ReviewSession, candidate: Candidate) -> None:
 
 def _figures(session: ReviewSession, candidate: Candidate) -> None:
     weights, evidence = session.weights(candidate), candidate.mapping.evidence
-    is_offer = EQUIVALENT in evidence
+    has_other_relation = EQUIVALENT in evidence
     rows = [
         {"Evidence": name, "Value": evidence[name], "Adds": weights[name]}
         for name in evidence
@@ -119,7 +119,7 @@ def _figures(session: ReviewSession, candidate: Candidate) -> None:
         alt.Chart({"values": rows})
         .mark_bar()
         .encode(
-            alt.X("Adds:Q", title="Adds to the log-odds" + " of an equivalence" * is_offer),
+            alt.X("Adds:Q", title="Adds to the log-odds" + " of an equivalence" * has_other_relation),
             alt.Y("Evidence:N", sort="-x", title=None, axis=alt.Axis(labelOverlap=False)),
             color=alt.when(alt.datum.Adds > 0).then(alt.value("#0b7285")).otherwise(alt.value("#e03131")),
             tooltip=["Evidence:N", "Value:Q", "Adds:Q"],

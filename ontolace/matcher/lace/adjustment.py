@@ -55,18 +55,18 @@ def adjusted(
     weights[first] = _moved(weights[first], examples, answers, candidates.evidence)
     if reranker:
         scorer = Scorer(Combination(weights), reranker)
-        read = scorer.to_read(candidates)
-        real = {name: values[read] for name, values in candidates.evidence.items()}
-        real |= scorer.reranked(candidates, read)[1]
+        chosen = scorer.to_rerank(candidates)
+        real = {name: values[chosen] for name, values in candidates.evidence.items()}
+        real |= scorer.reranked(candidates, chosen)[1]
         start = weights[second][START] + weights[second][SHORTFALL] * shortfall(real)
         weights[second] = _moved(weights[second] | {START: start}, examples, answers, real)
     return Combination(weights)
 
 
-def shortfall(read: Evidence) -> float:
+def shortfall(reranked: Evidence) -> float:
     """Say how much less than usual the pair model believes of the free pairs that are each other's best."""
-    are_best = (read["exact"] == 0) & (read["taken"] == 0) & (read["free_lead"] >= 0)
-    lack = (USUAL_BELIEF - expit(read[MODEL_SAME][are_best])).sum() / (are_best.sum() + USUAL_PAIRS)
+    are_best = (reranked["exact"] == 0) & (reranked["taken"] == 0) & (reranked["free_lead"] >= 0)
+    lack = (USUAL_BELIEF - expit(reranked[MODEL_SAME][are_best])).sum() / (are_best.sum() + USUAL_PAIRS)
     return max(float(lack), 0)
 
 
@@ -114,7 +114,7 @@ def _hidden(
     candidates: CandidateSet, withheld: Ints, generator: np.random.Generator
 ) -> tuple[Visible, Flags, Flags]:
     """Give the mentions that stay visible, the pairs that match, and the pairs whose answer is known."""
-    pair, keys, table = candidates.pair, candidates.views.keys, candidates.ends
+    pair, keys, table = candidates.pair, candidates.vectors.keys, candidates.ends
     visible = (np.ones(len(pair.source.text), dtype=bool), np.ones(len(pair.target.text), dtype=bool))
     partner, names = np.full(len(pair.source), -1), [side.is_name & ~side.is_hint for side in pair.sides]
     for anchor in withheld.tolist():

@@ -55,12 +55,12 @@ class BroaderScorer:
     """Scores the target's classes as broader than the source's, given the ``equivalent`` ones."""
 
     def __init__(
-        self, pair: OntologyPair, views: LabelVectors, equivalent: Ints, hardware: Hardware | None = None
+        self, pair: OntologyPair, vectors: LabelVectors, equivalent: Ints, hardware: Hardware | None = None
     ) -> None:
         self._hardware = hardware
-        self._pair, self._views, self._equivalent = pair, views, equivalent
+        self._pair, self._views, self._equivalent = pair, vectors, equivalent
         source, other = pair.sides
-        self._profiles = [profiles(side, views.embeddings) for side in pair.sides]
+        self._profiles = [profiles(side, vectors.embeddings) for side in pair.sides]
         mapped = _matrix(equivalent[:, 0], equivalent[:, 1], (len(source), len(other)))
         self._ancestors, self._children = _closure(other), other.parents.T.tocsr()
         self._above, self._below = _closure(source), source.parents.T.tocsr()
@@ -73,11 +73,11 @@ class BroaderScorer:
 
     @classmethod
     def turned(
-        cls, pair: OntologyPair, views: LabelVectors, equivalent: Ints, hardware: Hardware | None = None
+        cls, pair: OntologyPair, vectors: LabelVectors, equivalent: Ints, hardware: Hardware | None = None
     ) -> Self:
         return cls(
             OntologyPair(pair.target, pair.source, pair.texts, pair.languages),
-            views,
+            vectors,
             equivalent[:, ::-1],
             hardware,
         )

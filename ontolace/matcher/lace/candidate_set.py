@@ -51,10 +51,10 @@ class CandidateSet:
         xrefs: bool,
     ) -> Self:
         """Find a task's candidates. With ``xrefs``, those between the two inputs count as evidence."""
-        pair, known, views = task.pair, task.positions(task.known), by_pair.views
-        bridges = find_bridges(task, lexicon, views.bags, find_anchors(pair, views.keys, known), xrefs)
-        hints = ExternalEvidence.of(pair, known, bridges, spelt_out(pair, views), definitions)
-        codes = retrieve(pair, views, hints.pairs, search)
+        pair, known, vectors = task.pair, task.positions(task.known), by_pair.vectors
+        bridges = find_bridges(task, lexicon, vectors.bags, find_anchors(pair, vectors.keys, known), xrefs)
+        hints = ExternalEvidence.of(pair, known, bridges, spelt_out(pair, vectors), definitions)
+        codes = retrieve(pair, vectors, hints.pairs, search)
         return cls(by_pair, hints, codes, len(codes))
 
     @property
@@ -62,8 +62,8 @@ class CandidateSet:
         return self.by_pair.pair
 
     @property
-    def views(self) -> LabelVectors:
-        return self.by_pair.views
+    def vectors(self) -> LabelVectors:
+        return self.by_pair.vectors
 
     @cached_property
     def ends(self) -> ClassPairs:
@@ -94,7 +94,7 @@ class CandidateSet:
             hidden = np.bincount(side.owner[~shown], minlength=len(side))
             touched |= (hidden + side.above @ hidden > 0)[classes]
         alone = self.by_pair.by_itself(self.codes)
-        for name, values in by_itself(pair, self.views, self.table(touched), visible).items():
+        for name, values in by_itself(pair, self.vectors, self.table(touched), visible).items():
             alone[name][touched] = values
         found = among_rivals(pair, ends, alone, np.zeros(len(ends), bool))
         rows = asked & contenders(found)

@@ -18,19 +18,19 @@ BY_TERMS = 3
 _LABELS = 2
 
 
-def retrieve(pair: OntologyPair, views: LabelVectors, hinted: Ints, search: LabelSearch) -> Ints:
+def retrieve(pair: OntologyPair, vectors: LabelVectors, hinted: Ints, search: LabelSearch) -> Ints:
     """Collect equal labels, ``hinted`` pairs, and each class's nearest by embedding, words and trigrams."""
     source, target = pair.sides
-    left, right = pair.equal_mentions(views.keys)
+    left, right = pair.equal_mentions(vectors.keys)
     found = [(source.owner[left], target.owner[right]), (hinted[:, 0], hinted[:, 1])]
     for number, (side, other) in enumerate(permutations(pair.sides)):
         near = [_classes_of(side, other, search.nearest(number, _LABELS * BY_EMBEDDING), BY_EMBEDDING)]
-        near += [nearest_classes(side, other, terms, BY_TERMS) for terms in (views.words, views.trigrams)]
+        near += [nearest_classes(side, other, terms, BY_TERMS) for terms in (vectors.words, vectors.trigrams)]
         found += [(columns, rows) if number else (rows, columns) for rows, columns in near]
     return np.unique(np.concatenate([pair.codes(*ends) for ends in found]))
 
 
-def spelt_out(pair: OntologyPair, views: LabelVectors) -> Ints:
+def spelt_out(pair: OntologyPair, vectors: LabelVectors) -> Ints:
     """Find the rows of (source class, target class) in which one is named by the other's unique initials."""
     found = []
     for s, (short, long) in enumerate(permutations(pair.sides)):
@@ -39,7 +39,7 @@ def spelt_out(pair: OntologyPair, views: LabelVectors) -> Ints:
         }
         spellers = defaultdict(list)
         for place, text in enumerate(long.text[long.first].tolist() if symbols else ()):
-            spellers["".join(word[0] for word in views.split[text])].append(place)
+            spellers["".join(word[0] for word in vectors.split[text])].append(place)
         rows = (
             (symbols[key], places[0])
             for key, places in spellers.items()

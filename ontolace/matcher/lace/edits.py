@@ -36,16 +36,16 @@ class Tally:
 
 
 def count_edits(
-    pair: OntologyPair, bags: list[Words], anchors: Ints, swaps: bool, hidden: Set[int] = frozenset()
+    pair: OntologyPair, bags: list[Words], anchors: Ints, replacements: bool, hidden: Set[int] = frozenset()
 ) -> dict[Edit, Tally]:
-    """Tally the additions, and the ``swaps`` if asked. The labels of ``hidden`` classes join nothing."""
+    """Tally added words, and ``replacements`` if asked. The labels of ``hidden`` classes join nothing."""
     # An anchor's two classes are one concept.
     offset = len(pair.source)
     concept = {offset + t: s for s, t in anchors.tolist()}
     anchored = {*concept, *concept.values()}
     names = [{bags[t]: t for t in side.names(place)} for side in pair.sides for place in range(len(side))]
     found: dict[Edit, Tally] = defaultdict(Tally)
-    for edit, (one, text), (other, edited) in _one_edit_apart(names, swaps):
+    for edit, (one, text), (other, edited) in _one_edit_apart(names, replacements):
         first, second = concept.get(one, one), concept.get(other, other)
         if first == second:
             if one not in hidden and other not in hidden:
@@ -58,7 +58,7 @@ def count_edits(
     return dict(sorted(found.items()))
 
 
-def _one_edit_apart(names: list[dict[Words, int]], swaps: bool) -> Iterator[tuple[Edit, _Name, _Name]]:
+def _one_edit_apart(names: list[dict[Words, int]], replacements: bool) -> Iterator[tuple[Edit, _Name, _Name]]:
     """Yield each edit with two names that it joins. Of an addition, the shorter name comes first."""
     whole: dict[Words, list[_Name]] = defaultdict(list)
     shortened: dict[Words, list[tuple[str, _Name]]] = defaultdict(list)
@@ -68,12 +68,12 @@ def _one_edit_apart(names: list[dict[Words, int]], swaps: bool) -> Iterator[tupl
     for bag, owners in whole.items():
         for place, word in enumerate(bag if 1 < len(bag) <= MAX_WORDS else ()):
             rest = bag[:place] + bag[place + 1 :]
-            if swaps or rest in whole:
+            if replacements or rest in whole:
                 shortened[rest] += [(word, name) for name in owners[: 2 * MAX_GROUP]]
     for rest, members in shortened.items():
         for one in whole.get(rest, ())[:MAX_GROUP]:
             yield from ((edit_of("", word), one, other) for word, other in members)
-        if swaps and 1 < len(members) <= MAX_GROUP:
+        if replacements and 1 < len(members) <= MAX_GROUP:
             yield from (
                 (edit_of(a, b), one, other) for (a, one), (b, other) in combinations(members, 2) if a != b
             )

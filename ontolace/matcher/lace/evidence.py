@@ -35,7 +35,7 @@ _BLOCK = 1 << 20
 
 
 def by_itself(
-    pair: OntologyPair, views: LabelVectors, table: LabelPairs, visible: Visible | None = None
+    pair: OntologyPair, vectors: LabelVectors, table: LabelPairs, visible: Visible | None = None
 ) -> Evidence:
     """Give the evidence that each pair has by itself. Mentions that are not ``visible`` do not exist."""
     source, target = pair.sides
@@ -59,14 +59,14 @@ def by_itself(
         *(np.array_split(classes, len(classes) // _BLOCK + 1) for classes in (table.source, table.target)),
         strict=True,
     )
-    dots = [_by_profiles(pair, views, ends, visible or (True, True)) for ends in blocks]
+    dots = [_by_profiles(pair, vectors, ends, visible or (True, True)) for ends in blocks]
     found["profile"], found["context"] = np.concatenate(dots, axis=1)
     by_label = best(table.similarity(pair) * trust)
     return found | {"similarity": (1 - PROFILE_SHARE) * by_label + PROFILE_SHARE * found["profile"]}
 
 
 def among_rivals(pair: OntologyPair, table: ClassPairs, alone: Evidence, known: Flags) -> Evidence:
-    """Add to the pairs' ``own`` evidence that which depends on the other pairs."""
+    """Add the evidence that depends on the other pairs to that which each pair has ``alone``."""
     similarity = alone["similarity"]
     overruled = np.isin(table.source, table.source[known]) | np.isin(table.target, table.target[known])
     found = _competition(
@@ -144,7 +144,7 @@ def _seen(pair: OntologyPair, table: LabelPairs, visible: Visible | None) -> Fla
 
 
 def _by_profiles(
-    pair: OntologyPair, views: LabelVectors, ends: Sequence[Ints], visible: Sequence[Flags | bool]
+    pair: OntologyPair, vectors: LabelVectors, ends: Sequence[Ints], visible: Sequence[Flags | bool]
 ) -> list[Floats]:
     """Compare the profiles of each pair's classes, and of their parents. No other class's is computed."""
 
@@ -153,10 +153,10 @@ def _by_profiles(
         classes, places = np.unique(ends[s], return_inverse=True)
         above, weights = (
             pair.sides[s].above[classes],
-            _label_weights(pair.sides[s], len(views.embeddings), visible[s]),
+            _label_weights(pair.sides[s], len(vectors.embeddings), visible[s]),
         )
         needed = np.union1d(classes, above.indices)
-        means = unit_rows(weights[needed] @ views.embeddings)
+        means = unit_rows(weights[needed] @ vectors.embeddings)
         return [
             (means, np.searchsorted(needed, classes)[places]),
             (unit_rows(above[:, needed] @ means), places),

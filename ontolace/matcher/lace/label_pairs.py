@@ -65,13 +65,14 @@ class LabelPairs(ClassPairs):
     trust: Floats
 
     @classmethod
-    def of(cls, pair: OntologyPair, views: LabelVectors, source: Ints, target: Ints) -> "LabelPairs":
+    def of(cls, pair: OntologyPair, vectors: LabelVectors, source: Ints, target: Ints) -> "LabelPairs":
         which, left, right = pair.label_pairs(source, target)
         ones, others = pair.source.text[left], pair.target.text[right]
         embedding, words, trigrams = (
-            row_dots(view, ones, view, others) for view in (views.embeddings, views.words, views.trigrams)
+            row_dots(kind, ones, kind, others)
+            for kind in (vectors.embeddings, vectors.words, vectors.trigrams)
         )
-        equal = are_equal(pair, views.keys, left, right)
+        equal = are_equal(pair, vectors.keys, left, right)
         return cls(
             source,
             target,

@@ -79,11 +79,11 @@ class Lace(Matcher):
                 lexicon, terms, split, bags = found.lexicon, found.weights, found.split, found.bags
         embeddings = embed(specs, models, list(map(lexicon.stripped, pair.texts)))
         with self.tracker.stage("candidates", "Finding candidates"):
-            views = LabelVectors.of(split, bags, terms.words, terms.trigrams, embeddings)
+            vectors = LabelVectors.of(split, bags, terms.words, terms.trigrams, embeddings)
             key = state["search"] if state else models.key(specs, pair.texts)
             *files, self._evidence_file = candidate_files(key, models.cache)
             search = LabelSearch(pair, embeddings, models.hardware, self.state.get("centres"), files)
-            by_pair = PairEvidence(pair, views, lexicon)
+            by_pair = PairEvidence(pair, vectors, lexicon)
             self.candidates = CandidateSet.of(
                 task, lexicon, by_pair, terms.definitions, search, settings.xrefs
             )
@@ -110,7 +110,7 @@ class Lace(Matcher):
             "learnt": list(map(asdict, found.learnt)),
             "property_weights": WEIGHTS,
             "revision": LACE_REVISION,
-            "several": share_with_several(self.pair, candidates.views.keys),
+            "several": share_with_several(self.pair, candidates.vectors.keys),
         }
 
     @classmethod
@@ -143,7 +143,7 @@ class Lace(Matcher):
             with self.tracker.stage("subsumption", "Finding broader classes"):
                 broader = broader_mappings(
                     self.pair,
-                    extended.views,
+                    extended.vectors,
                     self._model,
                     classes,
                     self.state,
@@ -158,7 +158,7 @@ class Lace(Matcher):
         scored = self.scorer.mappings(self.candidates, self.THRESHOLD, np.arange(len(self.candidates.codes)))
         found = select(scored, self.THRESHOLD, lambda _: False, self.task.known)
         equivalent = self.task.positions([*mapped(found), *self.task.known])
-        upward = BroaderScorer(self.pair, self.candidates.views, equivalent, self.models.hardware)
+        upward = BroaderScorer(self.pair, self.candidates.vectors, equivalent, self.models.hardware)
         return upward.odds(source, target, upward.fit(self.settings.seed))
 
     def summary(self) -> dict[str, Any]:
@@ -175,7 +175,7 @@ class Lace(Matcher):
     def similarity(self, source: Ints, target: Ints) -> Floats:
         candidates = self.candidates.including(codes := self.pair.codes(source, target))
         rows = candidates.rows(codes)
-        return self.scorer.reranked(candidates, self.scorer.to_read(candidates, rows))[0][rows]
+        return self.scorer.reranked(candidates, self.scorer.to_rerank(candidates, rows))[0][rows]
 
     def _recipe(self) -> str:
         """Name all that a pair's score depends on, apart from the two ontologies."""

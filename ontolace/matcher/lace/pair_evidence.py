@@ -42,10 +42,10 @@ class PairEvidence:
     that is close enough has its ``wording`` weighed.
     """
 
-    def __init__(self, pair: OntologyPair, views: LabelVectors, lexicon: Lexicon) -> None:
-        self.pair, self.views, self.differences = pair, views, Differences(pair, lexicon, views)
+    def __init__(self, pair: OntologyPair, vectors: LabelVectors, lexicon: Lexicon) -> None:
+        self.pair, self.vectors, self.differences = pair, vectors, Differences(pair, lexicon, vectors)
         self.similarity = PairValues(self._similarity)
-        self.by_itself = PairValues(lambda codes: by_itself(pair, views, self.table(codes)))
+        self.by_itself = PairValues(lambda codes: by_itself(pair, vectors, self.table(codes)))
         self.wording = PairValues(lambda codes: wording(pair, self.table(codes), self.differences))
 
     @property
@@ -54,7 +54,7 @@ class PairEvidence:
 
     def table(self, codes: Ints) -> LabelPairs:
         """Compare the labels of some pairs."""
-        return LabelPairs.of(self.pair, self.views, *self.pair.ends(codes))
+        return LabelPairs.of(self.pair, self.vectors, *self.pair.ends(codes))
 
     def _similarity(self, codes: Ints) -> Evidence:
         table = self.table(codes)

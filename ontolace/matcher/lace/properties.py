@@ -38,7 +38,7 @@ WEIGHTS = {
 CANDIDATES = 32
 #: The pair model reads the pairs with at least these log-odds. It knows classes better than properties, so it
 #: counts only where it finds a plain contradiction, as between "start date" and "end date".
-READ_FROM, SURE = -2.0, 0.9
+RERANK_FROM, SURE = -2.0, 0.9
 SAME_NAME = 0.93
 #: The agreement of classes that overlap or include each other, and of those that do not.
 NEAR, STRANGERS = -0.2, -1.3
@@ -94,7 +94,7 @@ def score_properties(
                 evidence |= {"veto": 1.0, doubt.value: 1.0}
             found[s, t] = evidence | agreement.of(ones[s], others[t], name)
     if model:
-        likely = [ends for ends, evidence in found.items() if _odds(evidence) >= READ_FROM]
+        likely = [ends for ends, evidence in found.items() if _odds(evidence) >= RERANK_FROM]
         asked = [(Description.of(ones[s].texts[0]), Description.of(others[t].texts[0])) for s, t in likely]
         for ends, pair, answer in zip(likely, asked, model(asked).tolist(), strict=True):
             one_words, other_words = (set(words(description.name)) for description in pair)

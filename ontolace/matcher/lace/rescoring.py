@@ -39,7 +39,7 @@ class Rescoring:
     ) -> None:
         rows, self._pair = scorer.worth_scoring(candidates, least), candidates.pair
         self._codes = candidates.codes[rows]
-        is_rival = np.isin(rows, scorer.to_read(candidates)) | (candidates.evidence["exact"][rows] > 0)
+        is_rival = np.isin(rows, scorer.to_rerank(candidates)) | (candidates.evidence["exact"][rows] > 0)
         self._now: Arrays = {"evidence": _evidence_digests(candidates, rows), "is_rival": is_rival}
         places = self._places(stored)
         stays = self._unchanged(*cache.recalled("scores"), self._score_digests(stored, places))

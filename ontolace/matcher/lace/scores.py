@@ -20,8 +20,8 @@ from ontolace.matcher.lace.evidence import Evidence, are_hinted, closest_labels
 from ontolace.matcher.lace.label_pairs import LabelPairs
 from ontolace.matcher.lace.reranking import OTHER_ANSWERS, Reranker, with_answers
 
-#: The pair model reads the pairs whose first probability lies between these. It would not change the others.
-READ_FROM, READ_UP_TO = 0.03, 0.995
+#: Pairs whose first probability lies between these are reranked. The pair model would not change the others.
+RERANK_FROM, RERANK_UP_TO = 0.03, 0.995
 #: A doubt that leaves more than this share of a score is not worth a curator's time.
 SLIGHT = 0.9
 LEAST_OTHER_RELATION = 0.2
@@ -45,20 +45,20 @@ class Scorer:
         """Give each pair's log-odds without the pair model."""
         return self.combination.odds(candidates.evidence)
 
-    def to_read(self, candidates: CandidateSet, near: Ints | None = None) -> Ints:
-        """List the rows that the pair model is to read: all, or those with a class of the rows ``near``."""
+    def to_rerank(self, candidates: CandidateSet, near: Ints | None = None) -> Ints:
+        """List the rows to rerank: all, or those with a class of the rows ``near``."""
         first, evidence = expit(self.first_odds(candidates)), candidates.evidence
         # Synonyms with no letters in common score low at first, but are often each other's best.
         is_hinted = (are_hinted(evidence) | (evidence["free_lead"] >= 0)) & (evidence["taken"] == 0)
-        is_sure = (first > READ_UP_TO) & (evidence["identical"] > 0)
-        is_read = ((first >= READ_FROM) | is_hinted) & ~is_sure & (evidence["veto"] == 0)
+        is_sure = (first > RERANK_UP_TO) & (evidence["identical"] > 0)
+        is_chosen = ((first >= RERANK_FROM) | is_hinted) & ~is_sure & (evidence["veto"] == 0)
         if near is not None:
             ones, others = candidates.ends.source, candidates.ends.target
-            is_read &= np.isin(ones, ones[near]) | np.isin(others, others[near])
-        return np.flatnonzero(is_read)
+            is_chosen &= np.isin(ones, ones[near]) | np.isin(others, others[near])
+        return np.flatnonzero(is_chosen)
 
     def reranked(self, candidates: CandidateSet, rows: Ints) -> tuple[Floats, Evidence]:
-        """Have some rows read, in their order. Give all rows' log-odds, and those rows' new evidence."""
+        """Rerank some rows, in their order. Give all rows' log-odds, and those rows' new evidence."""
         odds = self.first_odds(candidates)
         if not self.reranker:
             return odds, {}
@@ -74,20 +74,20 @@ class Scorer:
         is_worth = (
             (expit(self.first_odds(candidates)) >= least) | _are_shown(evidence) | (evidence["exact"] > 0)
         )
-        return np.union1d(np.flatnonzero(is_worth), self.to_read(candidates))
+        return np.union1d(np.flatnonzero(is_worth), self.to_rerank(candidates))
 
     def mappings(self, candidates: CandidateSet, least: float, rows: Ints) -> list[Mapping]:
         """Score some rows, and give those that reach ``least`` before or after reranking.
 
-        If that is 0, the pair model also reads the rows that have no chance.
+        If that is 0, the least probable rows are reranked too.
         """
-        first, read = expit(self.first_odds(candidates)), self.to_read(candidates, rows)
+        first, chosen = expit(self.first_odds(candidates)), self.to_rerank(candidates, rows)
         if not least:
-            read = np.union1d(read, rows[first[rows] < READ_FROM])
-        odds, answers = self.reranked(candidates, read)
+            chosen = np.union1d(chosen, rows[first[rows] < RERANK_FROM])
+        odds, answers = self.reranked(candidates, chosen)
         rows = rows[((np.maximum(first, expit(odds)) >= least) | _are_shown(candidates.evidence))[rows]]
         shown, shares = _by_row(candidates.evidence, rows, rows), _shares(candidates, odds, self.partners)
-        answered, table = _by_row(answers, np.arange(len(read)), read), candidates.table(rows)
+        answered, table = _by_row(answers, np.arange(len(chosen)), chosen), candidates.table(rows)
         pair, scored = candidates.pair, []
         for (row, evidence), labels in zip(shown.items(), closest_labels(pair, table).tolist(), strict=True):
             evidence |= answered.get(row, {})
@@ -104,7 +104,7 @@ class Scorer:
 
 
 def _are_shown(evidence: Evidence) -> Flags:
-    """A vetoed pair is kept if it would have had a chance, so that a curator can see why it is no mapping."""
+    """A vetoed pair is kept if no rival is more similar, so that a curator can see why it is no mapping."""
     return evidence["veto"] * (evidence["lead"] >= 0) > 0
 
 

@@ -24,7 +24,7 @@ ENOUGH_EQUIVALENCES = 100
 
 def broader_mappings(
     pair: OntologyPair,
-    views: LabelVectors,
+    vectors: LabelVectors,
     model: PairModel | None,
     mappings: Sequence[Mapping],
     state: dict[str, Any],
@@ -47,7 +47,7 @@ def broader_mappings(
     equivalent = np.array(sorted(by_place), dtype=np.int64).reshape(-1, 2)
     found: dict[tuple[str, str], Mapping] = {}
     for side, kind in enumerate((BroaderScorer, BroaderScorer.turned)):
-        upward = kind(pair, views, equivalent, hardware)
+        upward = kind(pair, vectors, equivalent, hardware)
         if (key := f"broader_than_{('source', 'target')[side]}") not in state:
             state[key] = upward.fit(seed)
         alone = np.setdiff1d(np.arange(len(pair.sides[side])), equivalent[:, side])

@@ -27,9 +27,9 @@ SUBJECT_LABELS, SUBJECT_SHARE = 3, 0.03
 class Differences:
     """Gives verdicts on pairs of mentions, and remembers them because they are worked out in Python."""
 
-    def __init__(self, pair: OntologyPair, lexicon: Lexicon, views: LabelVectors) -> None:
+    def __init__(self, pair: OntologyPair, lexicon: Lexicon, vectors: LabelVectors) -> None:
         self._pair, self._lexicon, self._above = pair, lexicon, cache(self._words_above)
-        self._split, self._bags = views.split, views.bags
+        self._split, self._bags = vectors.split, vectors.bags
         self._verdict, self._swap = cache(self._compare), cache(self._swap_cost)
 
     def __call__(self, left: Ints, right: Ints) -> tuple[Floats, Floats]:

@@ -45,7 +45,7 @@ class WordRuleLearner:
         pair, found = self.task.pair, list[str]()
         needed = max(STOP_WORD_SUPPORT, STOP_WORD_SHARE * min(map(len, pair.sides)))
         while True:
-            tallies = count_edits(pair, bags, find_anchors(pair, number_keys(bags)), swaps=False)
+            tallies = count_edits(pair, bags, find_anchors(pair, number_keys(bags)), replacements=False)
             done = {rule.words[0] for rule in self.learnt}
             fit = (edit for edit, tally in tallies.items() if _is_common(tally, needed, STOP_WORD_PURITY))
             for edit in sorted(fit, key=lambda edit: -_seen(tallies[edit])):
@@ -61,14 +61,14 @@ class WordRuleLearner:
         """Record what each edit does. ``withheld`` anchors lend no support: calibration needs them."""
         pair = self.task.pair
         hidden = {*withheld[:, 0].tolist(), *(len(pair.source) + withheld[:, 1]).tolist()}
-        tallies = count_edits(pair, bags, anchors, swaps=True, hidden=hidden)
-        swaps = [
+        tallies = count_edits(pair, bags, anchors, replacements=True, hidden=hidden)
+        replacements = [
             e
             for e, tally in tallies.items()
             if e[0] != " " and _is_common(tally, SYNONYM_SUPPORT, SYNONYM_PURITY)
         ]
-        swaps.sort(key=lambda edit: -_seen(tallies[edit]))
-        for edit in swaps[:MOST_SYNONYMS]:
+        replacements.sort(key=lambda edit: -_seen(tallies[edit]))
+        for edit in replacements[:MOST_SYNONYMS]:
             self._check(edit, tallies[edit], SYNONYM_SUPPORT / 2, SYNONYM_EXAMPLES)
         doubted = {edit_of(*("", *rule.words)[-2:]) for rule in self.learnt if not rule.used}
         # Between ontologies with few labels in common, candidates are seldom matches, however many.

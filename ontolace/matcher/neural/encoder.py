@@ -1,4 +1,4 @@
-"""Networks that turn one label into a vector."""
+"""Models that turn one label into a vector."""
 
 from collections.abc import Sequence
 from typing import Self

@@ -11,7 +11,7 @@ from ontolace.matcher.neural.cpu.integers import in_integers
 
 def has_bfloat16() -> bool:
     """Say whether the CPU multiplies in bfloat16. If torch cannot tell, it is taken not to."""
-    return bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))
+    return hasattr(torch.cpu, "get_capabilities") and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 @functools.cache
