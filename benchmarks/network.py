@@ -44,9 +44,8 @@ def conference(workspace):
             f1 = 2 * hits / (len(listed) + len(true))
             print(f"{title}, {scope}: P {hits / len(listed):.3f}  R {hits / len(true):.3f}  F1 {f1:.3f}")
     for title, listed in (("cut", result.cut), ("proposed", result.proposed)):
-        print(
-            f"{title}: {len(listed)}, of which {sum({f.subject, f.object} in right for f in listed)} are right"
-        )
+        hits = sum({link.subject, link.object} in right for link in listed)
+        print(f"{title}: {len(listed)}, of which {hits} are right")
 
 
 def make(folder, mappings):

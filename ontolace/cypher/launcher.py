@@ -110,6 +110,8 @@ class Launcher:
             # This collector never gives memory back, so one large transaction should not make it take much.
             "-XX:MaxNewSize=96m",
             "-XX:+ExitOnOutOfMemoryError",
+            # To set these counters up, Java leaves its folder for a moment, and would be taken to have moved.
+            "-XX:-UsePerfData",
             *_OPENS,
         ]
         places = [f"--home-dir={self._home}", f"--config-dir={self._configuration.parent}"]
