@@ -1,8 +1,6 @@
 """The command that starts the dashboard: it checks the address, and then becomes Streamlit's server."""
 
-import ipaddress
 import os
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +8,7 @@ from typing import Annotated
 
 from typer import Option
 
-from ontolace.core.errors import InputError
+from ontolace.cli.listening import listen
 
 _OPTIONS = {
     "browser.gatherUsageStats": "false",
@@ -41,17 +39,13 @@ def ui(
     """Open the review dashboard."""
     from ontolace.ui.access import IS_SHARED, has_login
 
-    try:
-        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        if not (ipaddress.ip_address(address[0]).is_loopback or guarded or has_login()):
-            raise InputError(
-                f"--host {host} would let anyone on the network in. Configure Streamlit's login, "
-                "or give --guarded if a proxy or a container controls who gets there"
-            )
-        socket.create_server(address, family=family).close()
-    except OSError as error:
-        raise InputError(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port") from error
-    if guarded or has_login():
+    is_shared = guarded or has_login()
+    advice = (
+        "Configure Streamlit's login, or give --guarded if a proxy or a container controls who gets there"
+    )
+    with listen(host, port, is_shared, advice) as listener:
+        address = listener.getsockname()
+    if is_shared:
         os.environ[IS_SHARED] = "1"
     options = _OPTIONS | {"server.address": str(address[0]), "server.port": str(port)}
     print(f"The dashboard is at http://{host}:{port}. Ctrl-C stops it", file=sys.stderr, flush=True)

@@ -1,6 +1,5 @@
 """The command that starts the HTTP server."""
 
-import ipaddress
 import socket
 import sys
 from pathlib import Path
@@ -10,6 +9,7 @@ from typer import Option
 
 from ontolace.cli import options
 from ontolace.cli.console import warn
+from ontolace.cli.listening import listen
 from ontolace.core.errors import InputError, caught_warnings
 from ontolace.core.progress import log_lines
 
@@ -45,15 +45,7 @@ def serve(
         raise InputError(f"--files {files}: no such folder")
     if not all(letter.isascii() and (letter.isalnum() or letter in "-_.~=+") for letter in token):
         raise InputError("A token may be part of an address, so it has only letters, digits and - _ . ~ = +")
-    try:
-        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        if not (token or ipaddress.ip_address(address[0]).is_loopback):
-            raise InputError(
-                f"--host {host} would let anyone on the network in. Give a token, in ONTOLACE_TOKEN"
-            )
-        listener = socket.create_server(address, family=family)
-    except OSError as error:
-        raise InputError(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port") from error
+    listener = listen(host, port, bool(token), "Give a token, in ONTOLACE_TOKEN")
     # Without this, a small answer waits 40 ms for the caller to acknowledge its head.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     import uvicorn

@@ -1,13 +1,12 @@
 """What `cluster` and `translate` return."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from ontolace.core.mapping import Relation
 from ontolace.core.network import Cluster, Finding
-from ontolace.core.serialising import Result, as_frame
+from ontolace.core.serialising import ColumnResults, Result, as_frame
 
 #: The most alignments that a route may cross.
 MOST_HOPS = 6
@@ -40,24 +39,8 @@ class Translation:
 _FIELDS = [attribute.name for attribute in fields(Translation)]
 
 
-@dataclass(frozen=True)
-class Translations(Sequence[Translation]):
+class Translations(ColumnResults[Translation]):
     """One ``Translation`` for each id, in their order. Those of a Series keep its index."""
-
-    items: tuple[Translation, ...] = field(repr=False)
-    warnings: tuple[str, ...] = ()
-    #: The column and the sheet that were read, if a table was.
-    place: str = ""
-    _labels: Any = field(default=None, compare=False, repr=False)
-
-    def __len__(self) -> int:
-        return len(self.items)
-
-    def __getitem__(self, place: Any) -> Any:
-        return self.items[place]
-
-    def to_json(self) -> Any:
-        return [item.to_json() for item in self.items]
 
     def to_frame(self) -> Any:
         """Make a pandas DataFrame with a row for each id."""

@@ -1,10 +1,12 @@
 """Lets a result turn itself into the JSON that its command prints."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
 
 
 class Result:
@@ -12,6 +14,26 @@ class Result:
 
     def to_json(self) -> dict[str, Any]:
         return {name: as_json(value) for name, value in vars(self).items()}
+
+
+@dataclass(frozen=True)
+class ColumnResults(Sequence[Item]):
+    """One result for each value of a list, a Series or a table's column."""
+
+    items: tuple[Item, ...] = field(repr=False)
+    warnings: tuple[str, ...] = ()
+    #: The column and the sheet that were read, if a table was.
+    place: str = ""
+    _labels: Any = field(default=None, compare=False, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self.items[place]
+
+    def to_json(self) -> Any:
+        return as_json(self.items)
 
 
 def as_json(value: Any) -> Any:

@@ -1,11 +1,10 @@
 """What `lookup` finds for a string."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
 
-from ontolace.core.serialising import as_frame, as_json
+from ontolace.core.serialising import ColumnResults, as_frame, as_json
 
 
 class Fit(StrEnum):
@@ -50,24 +49,8 @@ class Lookup:
         return self.matches[0] if self.matches and self.matches[0].score >= LEAST_SCORE else None
 
 
-@dataclass(frozen=True)
-class Lookups(Sequence[Lookup]):
+class Lookups(ColumnResults[Lookup]):
     """One ``Lookup`` for each string, in their order. Those of a Series keep its index."""
-
-    items: tuple[Lookup, ...]
-    warnings: tuple[str, ...] = ()
-    #: The column and the sheet that were read, if a table was.
-    place: str = ""
-    _labels: Any = field(default=None, compare=False, repr=False)
-
-    def __len__(self) -> int:
-        return len(self.items)
-
-    def __getitem__(self, place: Any) -> Any:
-        return self.items[place]
-
-    def to_json(self) -> Any:
-        return as_json(self.items)
 
     def to_frame(self, *, candidates: bool = False) -> Any:
         """Make a pandas DataFrame with a row for each string and its answer, or for each of its

@@ -69,7 +69,7 @@ def _of_labels(mapping: Mapping, hierarchies: Sequence[Hierarchy]) -> Iterator[R
         how = (
             "much alike" if similarity >= 0.8 else "somewhat alike" if similarity >= 0.6 else "not much alike"
         )
-        yield similarity >= 0.6, f"The language model finds their labels {how}"
+        yield similarity >= 0.6, f"Their labels are {how} in meaning"
 
 
 def _of_neighbours(

@@ -91,7 +91,7 @@ def _figures(title: str, scores: Evaluation) -> None:
     counts = (
         f"{scores.correct:,} of {scores.predicted:,} are right",
         f"{scores.correct:,} of {scores.expected:,} were found",
-        f"{scores.ignored:,} count neither way",
+        f"Leaves out {scores.ignored:,} that the reference does not judge" if scores.ignored else "",
         "Of pairs that share no label",
     )
     for column, (name, value), count in zip(st.columns(4), figures.items(), counts, strict=True):

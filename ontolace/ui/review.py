@@ -208,7 +208,7 @@ def _consequences(session: ReviewSession, candidate: Candidate) -> None:
     elif candidate.mapping.warning:
         st.warning(markdown_text(candidate.mapping.warning.text))
     else:
-        st.caption("Accepting conflicts with no subclass or disjointness statement.")
+        st.caption("No conflict: accepting this breaks no subclass or disjointness statement.")
 
 
 def _alternatives(
