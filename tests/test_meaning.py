@@ -192,7 +192,7 @@ def test_a_related_pair_is_offered_learnt_from_and_written_on_request(cli, works
     (cheese,) = workspace.explain("a-b", "goat cheese", "cheese")
     assert (cheese.outcome, cheese.reason.rpartition(". ")[2]) == (
         "related",
-        "One label says more than the other",
+        "One class seems narrower than the other",
     )
     assert 1 / (1 + math.exp(-sum(cheese.weights.values()))) == pytest.approx(
         cheese.mapping.evidence["as_equivalence"], abs=0.005

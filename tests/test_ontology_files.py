@@ -9,6 +9,7 @@ from support import CASES, KITCHEN, SHOP, A, classes, turtle
 from ontolace import InputError
 from ontolace.core.iri import OBO, OWL, RDFS
 from ontolace.core.logic import Logic
+from ontolace.core.ontology import LabelChoice
 from ontolace.core.prefixes import Prefixes
 from ontolace.core.text import normalise
 from ontolace.ingest.logic import write_logic
@@ -94,6 +95,13 @@ def test_label_properties_and_languages_can_be_set_and_are_reported(cli, tmp_pat
     assert result["skipped"] == {"labels in other languages": 1, f"values of {A}note": 1}
     assert cli("show", "a", "--json").json["classes"][A + "X"]["labels"] == ["Leaf", "blade"]
     assert A + "note" in cli("ingest", "a.ttl", "--label-property", A + "name").error
+
+
+@pytest.mark.parametrize(("chosen", "tag"), [(["de"], "de"), (["en"], ""), (["de", "fr"], ""), ([], "")])
+def test_one_chosen_language_is_that_of_labels_without_a_tag(tmp_path, chosen, tag):
+    (path := tmp_path / "t.csv").write_text("id,label,synonyms\nT:1,Fahrrad,Rad\n")
+    (entity,) = read_ontology(path, choice=LabelChoice(languages=tuple(chosen))).classes
+    assert [label.language for label in entity.labels] == [tag, tag]
 
 
 def test_a_catalog_cannot_lead_out_of_its_folder(workspace, tmp_path):

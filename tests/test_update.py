@@ -112,6 +112,33 @@ def test_match_keeps_the_successor_of_an_accepted_mapping_waiting(reviewed, tmp_
     assert statuses(reviewed)["Stem", x(3)] == "accepted"
 
 
+@pytest.mark.parametrize("successors", [["13"], ["13", "14"]], ids=["replaced", "split"])
+def test_learning_leaves_the_proposals_of_an_update_as_they_are(reviewed, tmp_path, successors):
+    # The one pair is accepted against a low score, and the other has a high one.
+    reviewed.review("a-x", [Decision(A + "Thorn", x(9), Verdict.ACCEPT)], reviewer="one")
+    gone = "obsolete {} | is_obsolete: true" + "".join(f" | replaced_by: X:{{more}}{n}" for n in successors)
+    terms = [f"3 {gone.format('stem', more='')}", f"9 {gone.format('part', more='1')}"]
+    terms += ["13 caulis", "14 stipes", "113 pars", "114 membrum", "1 leaf", "2 root", *OLD[3:7]]
+    reviewed.update("a-x", target=obo(tmp_path / "new.obo", *terms), yes=True)
+
+    def proposals():
+        found = (c for name in ("Stem", "Thorn") for c in reviewed.explain("a-x", A + name))
+        return {(c.mapping.pair, c.outcome, c.mapping.score) for c in found if c.mapping.is_waiting}
+
+    assert len(before := proposals()) == 2 * len(successors)
+    reviewed.learn("a-x")
+    assert proposals() == before
+
+
+def test_explanations_and_exports_say_what_review_and_a_release_did(reviewed, tmp_path):
+    reviewed.update("a-x", target=tmp_path / "new.obo", output=tmp_path / "o.sssom.tsv")
+    (row,) = (row for row in (tmp_path / "o.sssom.tsv").read_text().splitlines() if "tractor" in row)
+    assert "has changed since" in row
+    assert "is obsolete" in reviewed.explain("a-x", A + "Seed", x(5))[0].mapping.warning.text
+    reviewed.review("a-x", [Decision(A + "Leaf", x(1), Verdict.REJECT)], reviewer="two")
+    assert reviewed.explain("a-x", A + "Leaf", x(1))[0].reason.startswith("Reviewers disagree. The two have")
+
+
 def test_a_report_names_each_reviewer_and_lists_first_what_is_in_the_queue(reviewed, cli, tmp_path):
     reviewed.review("a-x", [Decision(A + "Root", x(2), Verdict.ACCEPT)], reviewer="two")
     assert "nothing was stored" in cli("update", "a-x", "--target", "new.obo", "--dry-run").out

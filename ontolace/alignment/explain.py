@@ -6,7 +6,7 @@ from typing import Any
 
 from ontolace.core.doubt import CURATED_SET, JUDGED, RIVALS
 from ontolace.core.errors import InputError
-from ontolace.core.mapping import Candidate, Mapping, Origin, Outcome
+from ontolace.core.mapping import CHANGED, Candidate, Flag, Mapping, Origin, Outcome
 from ontolace.core.ontology import Version
 from ontolace.core.rules import LearntRule, Rule, rewriter
 from ontolace.core.run import Run
@@ -16,6 +16,11 @@ from ontolace.matcher.registry import is_registered
 from ontolace.storage.context import Context
 from ontolace.storage.database import Store
 from ontolace.storage.home import Home
+from ontolace.storage.ontology_inputs import version_pair
+
+_OBSOLETE = Flag(
+    CHANGED, "One of the two is obsolete, and so is not matched. Decisions on it stay in the history"
+)
 
 
 def explain(run: Run, subject: str, other: str | None, context: Context) -> list[Candidate]:
@@ -92,7 +97,9 @@ def _scored_now(candidate: Candidate, run: Run, context: Context) -> Candidate:
     method = resumed(run, context, context.tracker())
     ((source, target),) = method.pair.positions([candidate.mapping.pair]).tolist()
     if min(source, target) < 0:
-        return candidate
+        if version_pair(context.sides(context.versions(run))).is_live(candidate.mapping.pair):
+            return candidate
+        return replace(candidate, mapping=replace(candidate.mapping, warning=_OBSOLETE))
     scored = replace(method.describe(source, target), origin=Origin.MODEL)
     return weighed(replace(candidate, mapping=scored), method.state)
 

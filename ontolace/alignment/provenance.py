@@ -29,6 +29,7 @@ _INHERITED = ("license", "creator_id", "creator_label")
 #: A class is compared by so many of its labels.
 _LABELS = 24
 _CARRIED = "Not yet reviewed. It is carried over, with its confidence, from a mapping to a replaced class"
+_REOPENED = "A reviewer accepted it, but a class has changed since. It waits for a new review"
 
 RowSlots = dict[tuple[Claim, bool], Slots]
 
@@ -53,6 +54,8 @@ def published(context: Context, run: Run, is_record: bool = False) -> MappingSet
     about |= as_slots(preferences.of(run.alignment))
     carried = (m for m in found.mappings if m.origin == Origin.REPLACEMENT and not m.review)
     slots |= {(m.claim, True): {"comment": _CARRIED} for m in carried}
+    for key in ((m.claim, True) for m in found.mappings if m.review == Status.REOPENED):
+        slots[key] = {"comment": _REOPENED, **slots.get(key, {})}
     slots |= _judged(found.mappings, run, is_record, context)
     return replace(
         found, decisions=with_orcid(found.decisions, context), about=about, slots=slots, prefixes=prefixes

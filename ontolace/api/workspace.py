@@ -93,7 +93,8 @@ class Workspace(
             name: The ontology's name. By default it is made from its IRI or its file's name.
             label_properties: The IRIs of further properties to read labels from.
             synonym_properties: The same for synonyms.
-            languages: Leaves out the labels that are tagged with another language than these.
+            languages: Leaves out the labels that are tagged with another language than these. If there is
+                only one, labels without a tag are taken to be in it.
             yes: Accepts a version that lacks much of the one before it.
 
         Raises:

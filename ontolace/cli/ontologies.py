@@ -30,7 +30,11 @@ def ingest(
         list[str] | None, Option(metavar="IRI", help="Holds synonyms. Repeatable.")
     ] = None,
     language: Annotated[
-        list[str] | None, Option(metavar="TAG", help="Keep only labels in this language. Repeatable.")
+        list[str] | None,
+        Option(
+            metavar="TAG",
+            help="Keep only labels in this language. Repeatable. A single one also tags untagged labels.",
+        ),
     ] = None,
     yes: options.Yes = False,
 ) -> Steps:

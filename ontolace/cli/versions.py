@@ -54,7 +54,7 @@ def update(
         yield result
         stored = f"run {result.run}" if result.new_run else f"still at run {result.run}"
         say(f"Alignment {result.alignment}, {stored}. {result.summary}")
-        if result.rescored:
+        if result.rescored and not full:
             say(f"Scored again: {result.rescored:,} of {count(result.candidates, 'candidate')}")
         _mappings(result)
         if result.waiting:

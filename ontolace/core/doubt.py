@@ -43,7 +43,7 @@ _TEXTS = {
     Doubt.SYMBOL: "The labels differ in a short symbol, or in its case",
     Doubt.ACCENT: "The labels differ in an accent, and both ontologies write accents",
     Doubt.HEAD: "The labels seem to name related things of different kinds",
-    Doubt.ADDED: "One label says more than the other",
+    Doubt.ADDED: "One class seems narrower than the other",
     Doubt.MEANING: "The words in which the labels differ do not seem to mean the same",
     Doubt.SCOPE: "One class has the other's name only as a broad or narrow synonym",
     Doubt.PARENTS: "The labels are equal, but the parents or the definitions point to different things",

@@ -104,6 +104,7 @@ CHANGED = "changed"
 _COLUMNS = ("subject", "subject_label", "relation", "object", "object_label", "score", "status", "origin")
 _TURNED = {Relation.NARROWER: Relation.BROADER, Relation.BROADER: Relation.NARROWER}
 _UNREVIEWED = {Origin.KNOWN: Status.GIVEN, Origin.IMPORTED: Status.IMPORTED}
+_UNSETTLED: dict[Review, str] = {Status.DISPUTED: "Reviewers disagree", Status.UNSURE: "A reviewer is unsure"}
 _REASONS: dict[Origin | Outcome, str] = {
     Origin.REPLACEMENT: "It takes the place of a mapping to a class that has gone",
     Origin.REVIEW: "A reviewer proposed it",
@@ -119,7 +120,7 @@ _REASONS: dict[Origin | Outcome, str] = {
     Outcome.RELATED: "The two seem related, but not the same",
     Outcome.REMOVED: "LogMap's repair removed it, and gives no reason",
     Outcome.UNSUPPORTED: "It was derived from a mapping that has been rejected, disputed or removed",
-    Outcome.UNCONSIDERED: "The pair was not among the candidates of either class",
+    Outcome.UNCONSIDERED: "The pair is not among this run's candidates",
 }
 
 
@@ -287,8 +288,12 @@ class Candidate:
             return f"A reviewer {self.mapping.review} it"
         if self.mapping.review == Status.REOPENED:
             return "A reviewer decided on it, and a class has changed since"
-        if self.outcome == Outcome.UNCONSIDERED and self.mapping.review:
-            return "Reviewers disagree" if self.mapping.review == Status.DISPUTED else "A reviewer is unsure"
+        opinion = _UNSETTLED.get(self.mapping.review, "")
+        if opinion and self.outcome == Outcome.UNCONSIDERED:
+            return opinion
+        return ". ".join(filter(None, (opinion, self._run_reason())))
+
+    def _run_reason(self) -> str:
         if self.conflict:
             return self.conflict.reason
         if BY_RULE in self.mapping.evidence:

@@ -93,6 +93,9 @@ class Annotations:
     ) -> None:
         self._expander, self._iris = Expander(prefixes), iris
         self._index, self._languages = index, {"", *(tag.lower() for tag in choice.languages)}
+        # Labels without a tag count as English, unless one other language was asked for.
+        first, *others = choice.languages or ("",)
+        self._untagged = first.lower() if _is_foreign(first.lower()) and not others else ""
         self._labels = [(p, kind) for p, kind in _kinds(choice).items() if index.subjects(p)]
         self.counts, self.foreign = Counter[str](), 0
         self._definitions = [predicate for predicate in _DEFINITIONS if index.subjects(predicate)]
@@ -110,7 +113,8 @@ class Annotations:
                     and predicate.startswith(OBO_IN_OWL)
                 )
                 kind = LabelKind.SYNONYM if unscoped else stated
-                for text, language in self._texts(value):
+                for text, tag in self._texts(value):
+                    language = tag or self._untagged
                     if len(text) > MAX_LABEL:
                         raise ContentError(
                             f"{iri} has a label of more than {MAX_LABEL:,} characters, which is the limit"

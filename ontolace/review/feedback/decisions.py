@@ -14,6 +14,7 @@ from ontolace.core.mapping import (
     Outcome,
     Review,
     Status,
+    mapped,
     with_other_relations,
 )
 from ontolace.matcher.selection import Selection, best_first, equivalence_ends
@@ -31,9 +32,8 @@ def relearn(
     """
     predicted = [c for c in pairs if c.mapping.origin not in (Origin.REVIEW, Origin.KNOWN)]
     equal = {c.mapping.pair: c.mapping.review for c in pairs if equivalence_ends(c.mapping)}
-    # What repair left of an equivalence has no evidence to learn from.
-    weakened = [_unreviewed(c) for c in predicted if Doubt.REPAIRED in c.mapping.evidence]
-    scored = [_as_equivalence(c, equal) for c in predicted if Doubt.REPAIRED not in c.mapping.evidence]
+    unscored = [c for c in predicted if _lacks_evidence(c.mapping)]
+    scored = [_as_equivalence(c, equal) for c in predicted if not _lacks_evidence(c.mapping)]
     # A score does not know that a pair lost to a rival, so its rejection says nothing against the score.
     answers = [
         _ANSWERS.get(c.mapping.review)
@@ -43,8 +43,14 @@ def relearn(
     ]
     # A refitted score never reaches 1, so that threshold would take every mapping out.
     mappings = refit([c.mapping for c in scored], answers if threshold < 1 else [None] * len(scored))
-    anew = reselect([replace(c, mapping=m) for c, m in zip(scored, mappings, strict=True)], threshold)
-    return [*map(_rewritten, with_other_relations(anew)), *weakened]
+    refitted = [replace(c, mapping=m) for c, m in zip(scored, mappings, strict=True)]
+    anew = _reselect(refitted, threshold, mapped(unscored))
+    return [*map(_rewritten, with_other_relations(anew)), *map(_unreviewed, unscored)]
+
+
+def _lacks_evidence(mapping: Mapping) -> bool:
+    """No method scored what repair left of an equivalence, or what an update moved to a replacement."""
+    return Doubt.REPAIRED in mapping.evidence or mapping.origin == Origin.REPLACEMENT
 
 
 def _as_equivalence(candidate: Candidate, equal: dict[tuple[str, str], Review]) -> Candidate:
@@ -82,14 +88,14 @@ def as_scored(pairs: Sequence[Candidate]) -> list[Mapping]:
     return [first(mapping.as_equivalence()) for mapping in scored.values()]
 
 
-def reselect(pairs: Sequence[Candidate], threshold: float) -> list[Candidate]:
+def _reselect(pairs: Sequence[Candidate], threshold: float, fixed: Sequence[Mapping]) -> list[Candidate]:
     """Decide each open pair by its new score. A candidate is only promoted between unmapped classes."""
 
     def is_in(c: Candidate) -> bool:
         stays = c.outcome in (Outcome.MAPPED, Outcome.REMOVED) and c.mapping.weight >= threshold
         return c.is_mapped if c.mapping.review in DECIDED else stays
 
-    selection, result = Selection(c.mapping for c in pairs if is_in(c)), []
+    selection, result = Selection([*fixed, *(c.mapping for c in pairs if is_in(c))]), []
     for candidate in sorted(pairs, key=lambda c: best_first(c.mapping)):
         mapping = candidate.mapping
         outcome = Outcome.OUTRANKED if mapping.weight >= threshold else Outcome.BELOW_THRESHOLD
