@@ -12,7 +12,7 @@ from ontolace import Decision, Verdict
 from ontolace.core.progress import Tracker
 from ontolace.matcher.descriptions import Answer, Description
 from ontolace.matcher.lace import fine_tuning
-from ontolace.matcher.lace.adjustment import SHORTFALL, shortfall
+from ontolace.matcher.lace.adjustment import SHORTFALL, _moved, shortfall
 from ontolace.matcher.lace.combination import Combination
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.models import ModelStore
@@ -140,6 +140,21 @@ def test_a_run_does_without_the_pair_model_only_if_asked(cli, workspace, monkeyp
     monkeypatch.setattr("ontolace.matcher.pair_model.model.MULTILINGUAL", "no/such/model")
     assert "--set reader=none" in cli("match", KITCHEN, SHOP).error
     assert workspace.list() == before
+
+
+def test_no_examples_turn_a_piece_of_evidence_round():
+    shipped = Combination.shipped(True).weights["other labels, reranked"]
+    answers = np.arange(200) < 50
+    # Only the pairs that do not match have mapped children, and only those that match have similar words.
+    examples = dict.fromkeys(("exact", "taken", "free_lead"), np.zeros(200)) | {
+        "similarity": np.ones(200),
+        "children": 1.0 - answers,
+        "children_apart": 1.0 * answers,
+        "words": 1.0 * answers,
+    }
+    moved = _moved(shipped, examples, answers, examples)
+    assert moved["children"] >= 0 >= moved["children_apart"]
+    assert moved["words"] > shipped["words"] + 1
 
 
 def test_a_pair_scores_lower_where_the_ontologies_have_little_in_common():

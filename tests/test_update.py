@@ -4,9 +4,11 @@ import pytest
 from support import KITCHEN, MINILM, A, B, classes, mapping_file, turtle, workshop
 
 from ontolace import Decision, InputError, Verdict
+from ontolace.core.mapping import Candidate, Mapping, Origin, Outcome
 from ontolace.core.progress import ProgressEvent
 from ontolace.ingest.changes import diff
 from ontolace.ingest.reader import read_ontology
+from ontolace.review.feedback.decisions import relearn
 
 
 def obo(path, *terms):
@@ -112,22 +114,19 @@ def test_match_keeps_the_successor_of_an_accepted_mapping_waiting(reviewed, tmp_
     assert statuses(reviewed)["Stem", x(3)] == "accepted"
 
 
-@pytest.mark.parametrize("successors", [["13"], ["13", "14"]], ids=["replaced", "split"])
-def test_learning_leaves_the_proposals_of_an_update_as_they_are(reviewed, tmp_path, successors):
-    # The one pair is accepted against a low score, and the other has a high one.
-    reviewed.review("a-x", [Decision(A + "Thorn", x(9), Verdict.ACCEPT)], reviewer="one")
-    gone = "obsolete {} | is_obsolete: true" + "".join(f" | replaced_by: X:{{more}}{n}" for n in successors)
-    terms = [f"3 {gone.format('stem', more='')}", f"9 {gone.format('part', more='1')}"]
-    terms += ["13 caulis", "14 stipes", "113 pars", "114 membrum", "1 leaf", "2 root", *OLD[3:7]]
-    reviewed.update("a-x", target=obo(tmp_path / "new.obo", *terms), yes=True)
-
-    def proposals():
-        found = (c for name in ("Stem", "Thorn") for c in reviewed.explain("a-x", A + name))
-        return {(c.mapping.pair, c.outcome, c.mapping.score) for c in found if c.mapping.is_waiting}
-
-    assert len(before := proposals()) == 2 * len(successors)
+def test_learning_maps_no_part_of_a_class_that_was_split(reviewed, tmp_path):
+    split = "3 obsolete stem | is_obsolete: true | replaced_by: X:13 | replaced_by: X:14"
+    release = obo(tmp_path / "new.obo", *OLD[:2], split, *OLD[3:], "13 caulis", "14 stipes")
+    reviewed.update("a-x", target=release)
     reviewed.learn("a-x")
-    assert proposals() == before
+    parts = [c for c in reviewed.explain("a-x", A + "Stem") if c.mapping.is_waiting]
+    assert [(c.mapping.object, c.is_mapped) for c in parts] == [(x(13), False), (x(14), False)]
+
+
+def test_learning_keeps_a_mapping_that_moved_to_a_replacement_whatever_its_score():
+    moved = Candidate(Mapping("a", "successor", score=0.1, origin=Origin.REPLACEMENT), Outcome.MAPPED)
+    rival = Candidate(Mapping("a", "rival", score=0.9, origin=Origin.MODEL), Outcome.OUTRANKED)
+    assert set(relearn([moved, rival], 0.45, lambda _: True)) == {moved, rival}
 
 
 def test_explanations_and_exports_say_what_review_and_a_release_did(reviewed, tmp_path):

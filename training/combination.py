@@ -24,11 +24,16 @@ from ontolace.matcher.arrays import Doubles, Flags, Floats
 from ontolace.matcher.lace.adjustment import SHORTFALL, shortfall
 from ontolace.matcher.lace.candidate_set import CandidateSet
 from ontolace.matcher.lace.combination import (
+    EQUAL,
+    EQUAL_MODEL,
     FITTED,
+    MODEL,
     ONE_LANGUAGE,
+    OTHER,
     TWO_LANGUAGES,
     Combination,
     as_matrix,
+    bounds_in,
     weighed,
 )
 from ontolace.matcher.lace.evidence import Evidence, are_close
@@ -50,17 +55,6 @@ from training.corpus import Corpus
 from training.lookups import MadeUpLookup, made_up_lookups
 from training.tasks import MadeUp, made_up_tasks
 
-# What each set of weights is for. A sign says which way a piece of evidence may count.
-_AROUND = "+profile +context +parents +children -children_apart +definition +linked -bridged_elsewhere"
-EQUAL = f"+exact_preferred +identical {_AROUND}"
-OTHER = (
-    "+embedding +words +trigrams +best_lead +free_lead -taken +wording +witnessed -opposites "
-    f"+subject_word +hint +initials +bridge {_AROUND}"
-)
-EQUAL_MODEL = f"+{MODEL_SAME} ±model_against +model_against_alike +model_against_preferred"
-# On words that it has never met, the model can be sure of nonsense. So its approval counts only as far as the
-# labels are alike. And its objections must count, though these tasks have synonyms that no model could know.
-MODEL = "+model_alike -model_rival +model_against +model_against_alike +model_against_preferred"
 LOOKUP = (
     "+words +of_string +of_label +whole_string +whole_label +part +initials -other_word -synonym -weak +lead"
 )
@@ -71,7 +65,6 @@ VETO = {"veto": -14.0}
 STATED = {"scoped": -3.0}
 #: How strongly a weight is drawn to 0, and to the one that it has where the ontologies share a language.
 STRENGTH, PRIOR_STRENGTH = 0.3, 3.0
-_BOUNDS = {"+": (0, None), "-": (None, 0), "±": (None, None)}
 
 
 class Sample(NamedTuple):
@@ -89,15 +82,14 @@ class Sample(NamedTuple):
 
 def fit(samples: Iterable[Sample], signed: str, prior: Weights | None = None) -> Weights:
     """Fit some ``signed`` evidence, starting from a ``prior``."""
-    kinds = [f"±{START}", *signed.split()]
-    names = [signed_name[1:] for signed_name in kinds]
+    names = list(bounds := bounds_in(signed))
     examples, answers, counts = _stacked(samples, names)
     weights = fit_weights(
         examples,
         logistic(answers, counts),
         prior=np.array([prior[name] if prior else 0.0 for name in names]),
         strength=np.array([0, *[PRIOR_STRENGTH if prior else STRENGTH] * len(names[1:])]),
-        bounds=[_BOUNDS[signed_name[0]] for signed_name in kinds],
+        bounds=list(bounds.values()),
     )
     return dict(zip(names, weights.round(2).tolist(), strict=True)) | VETO
 
@@ -133,7 +125,7 @@ def _fit_stages(
     examples, answers, counts = _stacked(chosen, [SHORTFALL])
     offset = np.concatenate([weighed(sample.evidence, weights[name]) for sample in chosen]).astype(float)
     (found,) = fit_weights(
-        examples, logistic(answers, counts), strength=STRENGTH, offset=offset, bounds=[_BOUNDS["-"]]
+        examples, logistic(answers, counts), strength=STRENGTH, offset=offset, bounds=[(None, 0)]
     )
     return weights | {name: weights[name] | {SHORTFALL: round(float(found), 2)}}
 

@@ -17,7 +17,7 @@ from scipy.special import expit, logit
 from ontolace.core.weights import MODEL_SAME, START, Weights, weights_name
 from ontolace.matcher.arrays import Flags, Ints
 from ontolace.matcher.lace.candidate_set import CandidateSet
-from ontolace.matcher.lace.combination import Combination, as_matrix, weighed
+from ontolace.matcher.lace.combination import MODEL, OTHER, Combination, as_matrix, bounds_in, weighed
 from ontolace.matcher.lace.evidence import Evidence, Visible, contenders
 from ontolace.matcher.lace.reranking import Reranker, with_answers
 from ontolace.matcher.lace.scores import Scorer
@@ -31,7 +31,7 @@ STRENGTH, MODEL_STRENGTH = 1.0, 20.0
 #: The shipped weights' share of matches among the doubtful pairs counts as if this many pairs had shown it.
 PRIOR_PAIRS = 100
 #: With this many examples of a match, the pair's own estimate of that share counts half.
-HALF_TRUSTED = 50
+HALF_TRUSTED = 5
 # Hiding a label makes no example that has any of these.
 _UNSEEN = frozenset(("taken", "veto", "hint", "scoped", "initials", "linked", "bridge", "bridged_elsewhere"))
 #: The name of the weight of ``shortfall``.
@@ -78,12 +78,19 @@ def _moved(shipped: Weights, examples: Evidence, answers: Flags, real: Evidence)
     if answers.all() or not answers.any() or not (doubtful := contenders(real)).any():
         return shipped
     real = {name: values[doubtful] for name, values in real.items()}
-    names = [name for name in shipped if name not in _UNSEEN]
+    names = [name for name in shipped if name not in (*_UNSEEN, SHORTFALL)]
     strength = [0.01 if name == START else MODEL_STRENGTH if "model" in name else STRENGTH for name in names]
     fixed = weighed(examples, {name: shipped[name] for name in shipped.keys() & _UNSEEN} | {START: 0})
     prior = np.array([shipped[name] for name in names])
+    # A few odd examples must not turn evidence round, so that mapped children would speak against a pair.
+    bounds = bounds_in(f"{OTHER} {MODEL}")
     fitted = fit_weights(
-        as_matrix(examples, names), logistic(answers), prior, np.array(strength), offset=fixed.astype(float)
+        as_matrix(examples, names),
+        logistic(answers),
+        prior,
+        np.array(strength),
+        offset=fixed.astype(float),
+        bounds=[bounds[name] for name in names],
     )
     weights = shipped | dict(zip(names, fitted.tolist(), strict=True))
     ratios = weighed(real, weights).astype(float) - logit(answers.mean())

@@ -13,12 +13,25 @@ from typing import Self
 
 import numpy as np
 
-from ontolace.core.weights import START, Weights, weights_name
+from ontolace.core.weights import MODEL_SAME, START, Weights, weights_name
 from ontolace.matcher.arrays import Doubles, Floats
 from ontolace.matcher.lace.evidence import Evidence
 
 FITTED = Path(__file__).with_name("combination.json")
 ONE_LANGUAGE, TWO_LANGUAGES = "one language", "two languages"
+
+# What each set of weights is for. A sign says which way a piece of evidence may count.
+_AROUND = "+profile +context +parents +children -children_apart +definition +linked -bridged_elsewhere"
+EQUAL = f"+exact_preferred +identical {_AROUND}"
+OTHER = (
+    "+embedding +words +trigrams +best_lead +free_lead -taken +wording +witnessed -opposites "
+    f"+subject_word +hint +initials +bridge {_AROUND}"
+)
+EQUAL_MODEL = f"+{MODEL_SAME} ±model_against +model_against_alike +model_against_preferred"
+# On words that it has never met, the model can be sure of nonsense. So its approval counts only as far as the
+# labels are alike. And its objections must count, though these tasks have synonyms that no model could know.
+MODEL = "+model_alike -model_rival +model_against +model_against_alike +model_against_preferred"
+_BOUNDS = {"+": (0, None), "-": (None, 0), "±": (None, None)}
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,11 @@ class Combination:
             weighed(evidence, self.weights[weights_name(is_equal, is_reranked)]) for is_equal in (True, False)
         )
         return np.where(evidence["exact"] > 0, equal, other)
+
+
+def bounds_in(signed: str) -> dict[str, tuple[float | None, float | None]]:
+    """Give the least and the greatest weight of ``START``, and of each name in a text such as ``OTHER``."""
+    return {name[1:]: _BOUNDS[name[0]] for name in (f"±{START}", *signed.split())}
 
 
 def weighed(evidence: Evidence, weights: Weights) -> Floats:
