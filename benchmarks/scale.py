@@ -2,8 +2,9 @@
 
     python benchmarks/scale.py ingest tenfold shapes recall
 
-`tenfold` matches ChEBI with Mondo, and then the first tenth of the terms of each. `shapes` matches a chain, a
-class with many children, and many classes with one label, each with a copy of itself and at two sizes.
+`tenfold` matches the first tenth of ChEBI's terms with that of Mondo's, and then the whole of both. `shapes`
+matches a chain, a class with many children, and many classes with one label, each with a copy of itself and
+at two sizes.
 """
 
 import gzip

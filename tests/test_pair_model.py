@@ -11,7 +11,7 @@ from support import KITCHEN, MINILM, SHOP, A, B, workshop
 from ontolace import Decision, Verdict
 from ontolace.core.progress import Tracker
 from ontolace.matcher.descriptions import Answer, Description
-from ontolace.matcher.lace import fine_tuning
+from ontolace.matcher.lace import fine_tuning, scores
 from ontolace.matcher.lace.adjustment import SHORTFALL, _moved, shortfall
 from ontolace.matcher.lace.combination import Combination
 from ontolace.matcher.neural.hardware import Hardware
@@ -140,6 +140,23 @@ def test_a_run_does_without_the_pair_model_only_if_asked(cli, workspace, monkeyp
     monkeypatch.setattr("ontolace.matcher.pair_model.model.MULTILINGUAL", "no/such/model")
     assert "--set reader=none" in cli("match", KITCHEN, SHOP).error
     assert workspace.list() == before
+
+
+def test_the_pair_model_reads_no_more_pairs_than_its_budget(workspace, monkeypatch):
+    def read(name):
+        result = workspace.match(KITCHEN, SHOP, name=name)
+        rows = workspace.query(
+            "MATCH ()-[p {alignment: $name}]->() WHERE p.model_same IS NOT NULL RETURN count(p) AS n",
+            {"name": name},
+        ).rows
+        return rows[0]["n"], {m.pair for m in result.mappings if m.evidence["exact"]}
+
+    unlimited, equal = read("all")
+    monkeypatch.setattr(scores, "MOST_RERANKED", 1)
+    monkeypatch.setattr(scores, "RERANKED_PER_BEST", 1)
+    limited, still_equal = read("few")
+    assert 0 < limited < unlimited
+    assert still_equal == equal
 
 
 def test_no_examples_turn_a_piece_of_evidence_round():

@@ -24,7 +24,7 @@ Stored = dict[str, Any]
 GRAPH_FORMAT, FOLDER_FORMAT, TRAINED_FORMAT = 4, 1, 1
 #: Raise it whenever Lace cannot go on from what an earlier run learnt, as with new evidence, or new weights
 #: for the pair model. Such a run is trained again when it is next updated.
-LACE_REVISION = 4
+LACE_REVISION = 5
 
 #: The doubts that only runs from before the pair model have in their evidence.
 RETIRED_DOUBTS = {

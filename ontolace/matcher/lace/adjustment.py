@@ -54,7 +54,7 @@ def adjusted(
     weights, first, second = dict(shipped.weights), weights_name(False, False), weights_name(False, True)
     weights[first] = _moved(weights[first], examples, answers, candidates.evidence)
     if reranker:
-        scorer = Scorer(Combination(weights), reranker)
+        scorer = Scorer(Combination(weights), reranker).within_budget(candidates)
         chosen = scorer.to_rerank(candidates)
         real = {name: values[chosen] for name, values in candidates.evidence.items()}
         real |= scorer.reranked(candidates, chosen)[1]

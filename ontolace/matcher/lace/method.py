@@ -31,7 +31,7 @@ from ontolace.matcher.lace.pair_evidence import PairEvidence
 from ontolace.matcher.lace.properties import WEIGHTS, score_properties
 from ontolace.matcher.lace.reranking import Reranker
 from ontolace.matcher.lace.rescoring import Rescoring
-from ontolace.matcher.lace.scores import Scorer
+from ontolace.matcher.lace.scores import LEAST_KEPT, Scorer
 from ontolace.matcher.lace.subsumptions import broader_mappings, with_subsumptions
 from ontolace.matcher.neural.models import ModelStore
 from ontolace.matcher.pair_model.model import PairModel
@@ -42,8 +42,6 @@ if TYPE_CHECKING:
     from ontolace.core.settings import Settings
 
 EXTENSION_THRESHOLD = 0.9
-#: Pairs that score less are not even kept as candidates.
-LEAST_KEPT = 0.01
 #: Above this share of classes with several equal-labelled partners, the ontologies differ in grain.
 MANY_SHARE = 0.04
 _MAY_SHARE: dict[str, Callable[[Mapping], bool]] = {
@@ -91,7 +89,9 @@ class Lace(Matcher):
         if not state:
             self.state = self._fitted(found, reranker) | {"search": key, "centres": search.centres}
         partners = 2 if self.summary()["cardinality"] == "one-to-many" else 1
-        self.scorer = Scorer(Combination(self.state["weights"]), reranker, partners)
+        self.scorer = Scorer(
+            Combination(self.state["weights"]), reranker, partners, self.state["rerank_from"]
+        )
 
     def _fitted(self, found: Statistics, reranker: Reranker | None) -> dict[str, Any]:
         candidates = self.candidates
@@ -107,6 +107,7 @@ class Lace(Matcher):
             "lexicon": vars(found.lexicon),
             "terms": list(map(vars, found.weights)),
             "weights": combination.weights,
+            "rerank_from": Scorer(combination, reranker).within_budget(candidates).rerank_from,
             "learnt": list(map(asdict, found.learnt)),
             "property_weights": WEIGHTS,
             "revision": LACE_REVISION,
@@ -126,7 +127,7 @@ class Lace(Matcher):
             confident = self.pair.iris(*self.pair.ends(self.candidates.codes[likely]))
             _, extended = extend(confident, expand, self._score_among, EXTENSION_THRESHOLD, self.candidates)
         with self.tracker.stage("score", "Scoring the candidates"):
-            least, stored = min(threshold, LEAST_KEPT), earlier.pairs if earlier else ()
+            least, stored = min(threshold, self.scorer.least_kept), earlier.pairs if earlier else ()
             rescoring = Rescoring(self.scorer, extended, least, cache, stored)
             self.reused = {mapping.pair for mapping in rescoring.reused}
             if not earlier or earlier.is_replaced:
@@ -179,7 +180,7 @@ class Lace(Matcher):
 
     def _recipe(self) -> str:
         """Name all that a pair's score depends on, apart from the two ontologies."""
-        fitted = [self.state[name] for name in ("search", "lexicon", "weights", "revision")]
+        fitted = [self.state[name] for name in ("search", "lexicon", "weights", "rerank_from", "revision")]
         specs = sorted(spec.key for spec in self.specs.values())
         return self.models.key(json.dumps([fitted, specs, self.summary()]))
 

@@ -1,7 +1,8 @@
 """Scores candidates in two stages, and says what speaks against each and what else it may be."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
+from typing import Self
 
 import numpy as np
 from scipy.special import expit
@@ -22,6 +23,13 @@ from ontolace.matcher.lace.reranking import OTHER_ANSWERS, Reranker, with_answer
 
 #: Pairs whose first probability lies between these are reranked. The pair model would not change the others.
 RERANK_FROM, RERANK_UP_TO = 0.03, 0.995
+#: The pair model reads about so many pairs at most, or so many for each pair of classes that are each other's
+#: best, if that is more.
+MOST_RERANKED, RERANKED_PER_BEST = 4000, 3
+#: A pair this probable is read even beyond that, so that none is mapped unread.
+ALWAYS_RERANKED = 0.25
+#: Pairs that score less are not even kept as candidates.
+LEAST_KEPT = 0.01
 #: A doubt that leaves more than this share of a score is not worth a curator's time.
 SLIGHT = 0.9
 LEAST_OTHER_RELATION = 0.2
@@ -40,6 +48,25 @@ class Scorer:
     combination: Combination
     reranker: Reranker | None
     partners: int = 1
+    rerank_from: float = RERANK_FROM
+
+    @property
+    def least_kept(self) -> float:
+        """Where pairs are too many to read, those that go unread are no candidates either."""
+        return self.rerank_from if self.rerank_from > RERANK_FROM else LEAST_KEPT
+
+    def within_budget(self, candidates: CandidateSet) -> Self:
+        """Raise ``rerank_from`` as far as it takes to leave the pair model no more pairs than it can read.
+
+        In ontologies with little in common, no partner stands out, and so all of them seem worth reading.
+        """
+        evidence = candidates.evidence
+        best = int(np.count_nonzero((evidence["free_lead"] >= 0) & (evidence["taken"] == 0)))
+        budget = max(MOST_RERANKED, RERANKED_PER_BEST * best)
+        first = np.sort(expit(self.first_odds(candidates))[self.to_rerank(candidates)])
+        if len(first) <= budget:
+            return self
+        return replace(self, rerank_from=float(np.clip(first[-budget], self.rerank_from, ALWAYS_RERANKED)))
 
     def first_odds(self, candidates: CandidateSet) -> Floats:
         """Give each pair's log-odds without the pair model."""
@@ -51,7 +78,7 @@ class Scorer:
         # Synonyms with no letters in common score low at first, but are often each other's best.
         is_hinted = (are_hinted(evidence) | (evidence["free_lead"] >= 0)) & (evidence["taken"] == 0)
         is_sure = (first > RERANK_UP_TO) & (evidence["identical"] > 0)
-        is_chosen = ((first >= RERANK_FROM) | is_hinted) & ~is_sure & (evidence["veto"] == 0)
+        is_chosen = ((first >= self.rerank_from) | is_hinted) & ~is_sure & (evidence["veto"] == 0)
         if near is not None:
             ones, others = candidates.ends.source, candidates.ends.target
             is_chosen &= np.isin(ones, ones[near]) | np.isin(others, others[near])
@@ -83,7 +110,7 @@ class Scorer:
         """
         first, chosen = expit(self.first_odds(candidates)), self.to_rerank(candidates, rows)
         if not least:
-            chosen = np.union1d(chosen, rows[first[rows] < RERANK_FROM])
+            chosen = np.union1d(chosen, rows[first[rows] < self.rerank_from])
         odds, answers = self.reranked(candidates, chosen)
         rows = rows[((np.maximum(first, expit(odds)) >= least) | _are_shown(candidates.evidence))[rows]]
         shown, shares = _by_row(candidates.evidence, rows, rows), _shares(candidates, odds, self.partners)
