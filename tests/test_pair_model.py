@@ -142,7 +142,7 @@ def test_a_run_does_without_the_pair_model_only_if_asked(cli, workspace, monkeyp
     assert workspace.list() == before
 
 
-def test_the_pair_model_reads_no_more_pairs_than_its_budget(workspace, monkeypatch):
+def test_a_small_budget_leaves_pairs_unread_and_keeps_those_with_equal_labels(workspace, monkeypatch):
     def read(name):
         result = workspace.match(KITCHEN, SHOP, name=name)
         rows = workspace.query(

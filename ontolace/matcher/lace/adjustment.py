@@ -9,6 +9,7 @@ are each other's best, and then every pair without an equal label starts lower.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import brentq
@@ -18,7 +19,7 @@ from ontolace.core.weights import MODEL_SAME, START, Weights, weights_name
 from ontolace.matcher.arrays import Flags, Ints
 from ontolace.matcher.lace.candidate_set import CandidateSet
 from ontolace.matcher.lace.combination import MODEL, OTHER, Combination, as_matrix, bounds_in, weighed
-from ontolace.matcher.lace.evidence import Evidence, Visible, contenders
+from ontolace.matcher.lace.evidence import Evidence, Visible, are_best, contenders
 from ontolace.matcher.lace.reranking import Reranker, with_answers
 from ontolace.matcher.lace.scores import Scorer
 from ontolace.matcher.regression import fit_weights, logistic
@@ -42,8 +43,11 @@ USUAL_BELIEF, USUAL_PAIRS = 0.45, 10
 
 def adjusted(
     shipped: Combination, candidates: CandidateSet, withheld: Ints, reranker: Reranker | None, seed: int
-) -> Combination:
-    """Adjust the weights for pairs without an equal label, which are those that the examples have."""
+) -> Scorer:
+    """Adjust the weights for pairs without an equal label, which are those that the examples have.
+
+    The scorer has these weights, and keeps to the pair model's budget.
+    """
     made = list(_examples(candidates, withheld, reranker, seed))
     answers = np.concatenate([np.zeros(0, bool), *(matches for _, matches in made)])
     examples = (
@@ -53,20 +57,20 @@ def adjusted(
     )
     weights, first, second = dict(shipped.weights), weights_name(False, False), weights_name(False, True)
     weights[first] = _moved(weights[first], examples, answers, candidates.evidence)
+    scorer = Scorer(Combination(weights), reranker).within_budget(candidates)
     if reranker:
-        scorer = Scorer(Combination(weights), reranker).within_budget(candidates)
         chosen = scorer.to_rerank(candidates)
         real = {name: values[chosen] for name, values in candidates.evidence.items()}
         real |= scorer.reranked(candidates, chosen)[1]
         start = weights[second][START] + weights[second][SHORTFALL] * shortfall(real)
         weights[second] = _moved(weights[second] | {START: start}, examples, answers, real)
-    return Combination(weights)
+    return replace(scorer, combination=Combination(weights))
 
 
 def shortfall(reranked: Evidence) -> float:
     """Say how much less than usual the pair model believes of the free pairs that are each other's best."""
-    are_best = (reranked["exact"] == 0) & (reranked["taken"] == 0) & (reranked["free_lead"] >= 0)
-    lack = (USUAL_BELIEF - expit(reranked[MODEL_SAME][are_best])).sum() / (are_best.sum() + USUAL_PAIRS)
+    best = are_best(reranked) & (reranked["exact"] == 0)
+    lack = (USUAL_BELIEF - expit(reranked[MODEL_SAME][best])).sum() / (best.sum() + USUAL_PAIRS)
     return max(float(lack), 0)
 
 

@@ -87,6 +87,11 @@ def are_hinted(evidence: Evidence) -> Flags:
     return np.asarray(sum(evidence.get(name, 0) for name in ("hint", "scoped", "initials", "linked")) > 0)
 
 
+def are_best(evidence: Evidence) -> Flags:
+    """Say which pairs are each other's best among the classes that are not taken."""
+    return np.asarray((evidence["free_lead"] >= 0) & (evidence["taken"] == 0))
+
+
 def wording(
     pair: OntologyPair, table: LabelPairs, differences: Differences, visible: Visible | None = None
 ) -> Evidence:

@@ -96,7 +96,7 @@ class Lace(Matcher):
     def _fitted(self, found: Statistics, reranker: Reranker | None) -> dict[str, Any]:
         candidates = self.candidates
         with self.tracker.stage("score", "Adjusting the weights"):
-            combination = adjusted(
+            scorer = adjusted(
                 Combination.shipped(bool(self.pair.languages.shared)),
                 candidates,
                 found.withheld,
@@ -106,8 +106,8 @@ class Lace(Matcher):
         return {
             "lexicon": vars(found.lexicon),
             "terms": list(map(vars, found.weights)),
-            "weights": combination.weights,
-            "rerank_from": Scorer(combination, reranker).within_budget(candidates).rerank_from,
+            "weights": scorer.combination.weights,
+            "rerank_from": scorer.rerank_from,
             "learnt": list(map(asdict, found.learnt)),
             "property_weights": WEIGHTS,
             "revision": LACE_REVISION,

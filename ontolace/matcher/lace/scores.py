@@ -17,7 +17,7 @@ from ontolace.matcher.descriptions import Answer
 from ontolace.matcher.lace.anchors import notation_doubt
 from ontolace.matcher.lace.candidate_set import CandidateSet
 from ontolace.matcher.lace.combination import Combination
-from ontolace.matcher.lace.evidence import Evidence, are_hinted, closest_labels
+from ontolace.matcher.lace.evidence import Evidence, are_best, are_hinted, closest_labels
 from ontolace.matcher.lace.label_pairs import LabelPairs
 from ontolace.matcher.lace.reranking import OTHER_ANSWERS, Reranker, with_answers
 
@@ -60,9 +60,7 @@ class Scorer:
 
         In ontologies with little in common, no partner stands out, and so all of them seem worth reading.
         """
-        evidence = candidates.evidence
-        best = int(np.count_nonzero((evidence["free_lead"] >= 0) & (evidence["taken"] == 0)))
-        budget = max(MOST_RERANKED, RERANKED_PER_BEST * best)
+        budget = max(MOST_RERANKED, RERANKED_PER_BEST * int(are_best(candidates.evidence).sum()))
         first = np.sort(expit(self.first_odds(candidates))[self.to_rerank(candidates)])
         if len(first) <= budget:
             return self
@@ -76,7 +74,7 @@ class Scorer:
         """List the rows to rerank: all, or those with a class of the rows ``near``."""
         first, evidence = expit(self.first_odds(candidates)), candidates.evidence
         # Synonyms with no letters in common score low at first, but are often each other's best.
-        is_hinted = (are_hinted(evidence) | (evidence["free_lead"] >= 0)) & (evidence["taken"] == 0)
+        is_hinted = are_best(evidence) | (are_hinted(evidence) & (evidence["taken"] == 0))
         is_sure = (first > RERANK_UP_TO) & (evidence["identical"] > 0)
         is_chosen = ((first >= self.rerank_from) | is_hinted) & ~is_sure & (evidence["veto"] == 0)
         if near is not None:
