@@ -115,7 +115,9 @@ def _logic(sides: LoadedPair) -> Iterator[Logic]:
         for number, side in enumerate(sides):
             if not side.file.exists():
                 raise InputError(f"A reasoner cannot run: {_lacks(side)}")
-            write_logic(side.file, side.file_name, side.ontology, folder / f"{number}.owl", logic)
+            write_logic(
+                side.file, side.file_name, side.ontology, folder / f"{number}.owl", logic, side.label_choice
+            )
         yield logic
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ontolace.core.errors import InputError
 from ontolace.core.iri import is_iri
@@ -9,9 +10,14 @@ from ontolace.core.mapping import Origin, Relation
 from ontolace.core.mapping_set import MappingSet
 from ontolace.core.ontology import Entity, Ontology
 from ontolace.evaluate.metrics import Evaluation, evaluate, seems_reversed
+from ontolace.evaluate.ranks import hits_at
 from ontolace.evaluate.splits import split
 from ontolace.exchange import spreadsheet
 from ontolace.exchange.formats import read_early, read_mappings, write_mappings
+from ontolace.review.codes import by_code
+
+if TYPE_CHECKING:
+    from ontolace.review.state import RunState
 
 
 @dataclass(frozen=True)
@@ -19,16 +25,29 @@ class Evaluator:
     known: MappingSet
     ontologies: tuple[Ontology, ...] = ()
 
-    def score(self, found: MappingSet, reference: Path) -> Evaluation:
+    def score(self, found: MappingSet, reference: Path, crosswalk: "RunState | None" = None) -> Evaluation:
+        """A ``crosswalk``, and anything against a concordance, is scored by pairs and not by relations."""
         expected = read_mappings(reference, ontologies=self.ontologies or [as_ontology(found)])
         expected = facing(expected, found, reference)
         known = [
             *self.known.mappings,
             *(mapping for mapping in found.mappings if mapping.origin == Origin.KNOWN),
         ]
+        if crosswalk or (expected.has_plain_codes and not expected.states_relations):
+            level = crosswalk.levels[1].at(crosswalk.run.record.settings.level) if crosswalk else {}
+            found, expected = _as_links(found, {}), _as_links(expected, level)
         scores = evaluate(found.mappings, expected.mappings, known, self.ontologies)
         if not scores.expected:
             raise InputError(f"{reference}: the reference holds no mappings to score against")
+        if crosswalk:
+            ranked = {
+                s: [c.mapping.object for c in own] for s, own in by_code(crosswalk.snapshot().pairs).items()
+            }
+            given = {mapping.subject for mapping in known}
+            if links := [m.pair for m in (*scores.hits, *scores.misses) if m.subject not in given]:
+                scores = replace(
+                    scores, hits_at_1=hits_at(1, ranked, links), hits_at_5=hits_at(5, ranked, links)
+                )
         warnings = [*found.warnings, *expected.warnings, *self.known.warnings]
         iris = {entity.iri for ontology in self.ontologies for entity in ontology.entities}
         if len(self.ontologies) > 1 and (
@@ -60,6 +79,17 @@ class Evaluator:
             f"{path} has no reference, and is left out" for name, path in found.items() if name not in pairs
         )
         return replace(total, warnings=(*total.warnings, *spare))
+
+
+def _as_links(given: MappingSet, level: dict[str, str]) -> MappingSet:
+    """Give all pairs one relation, and each the target that stands for its own at a ``level``."""
+    links = (
+        m
+        if m.relation is Relation.UNKNOWN
+        else replace(m, relation=Relation.RELATED, object=level.get(m.object, m.object))
+        for m in given.mappings
+    )
+    return replace(given, mappings=tuple(links))
 
 
 def write_errors(scores: Evaluation, path: Path) -> None:

@@ -54,11 +54,12 @@ def state_of(run: Run, home: Home) -> dict[str, Any]:
 
 
 def weighed(candidate: Candidate, state: dict[str, Any]) -> Candidate:
-    """Add the weights of the evidence, if Lace gave the scores."""
+    """Add the weights of the evidence, if Lace or a crosswalk gave the scores."""
     evidence = candidate.mapping.evidence
-    if "weights" not in state:
+    if "weights" not in state and "link_weights" not in state:
         return candidate
-    weights = state["weights"][weights_name(bool(evidence.get("exact")), MODEL_SAME in evidence)]
+    name = weights_name(bool(evidence.get("exact")), MODEL_SAME in evidence)
+    weights = state.get("link_weights") or state["weights"][name]
     weights = weights | dict.fromkeys((RIVALS, CURATED_SET, JUDGED), 1.0)
     weights |= state["property_weights"] if "property" in evidence else {}
     values = evidence | ({START: 1.0} if "embedding" in evidence else {})

@@ -25,6 +25,7 @@ from ontolace.core.review_state import ReviewState
 from ontolace.core.run import RunRecord, run_of
 from ontolace.core.trained import TrainingExample
 from ontolace.cypher.patches import Patch
+from ontolace.review.links import with_relations, without_relations
 from ontolace.matcher.selection import equivalence_ends, give_way, supported
 from ontolace.repair.merge import Merge
 from ontolace.repair.results import Repair
@@ -139,8 +140,7 @@ class FinishedRun:
         draft = self._draft
         history = [*self._store.decisions(draft.alignment), *draft.intake.decisions]
         review_state = ReviewState(self._record.applied_to(history), self._present)
-        found = self._with_feedback(self._open_pairs(), review_state)
-        proposed = [*as_mapped(draft.known), *give_way(found, review_state.unrejected(draft.known))]
+        proposed = self._with_feedback(self._open_pairs(), review_state)
         reviewed = review_state.apply(proposed)
         decided = {c.mapping.claim for c in reviewed if c.mapping.review in DECIDED}
         vouched = (c for c in reviewed if c.mapping.review in DECIDED or c.mapping.origin == Origin.KNOWN)
@@ -185,12 +185,17 @@ class FinishedRun:
         ]
 
     def _with_feedback(self, pairs: Sequence[Candidate], review_state: ReviewState) -> list[Candidate]:
-        history, threshold = (
-            self._context.store().judgements.history(self._draft.alignment),
-            self._record.threshold,
+        """Apply rules and verdicts, and put the known mappings first."""
+        known, present, threshold = self._draft.known, self._present, self._record.threshold
+        verdicts = Verdicts(self._context.store().judgements.history(self._draft.alignment), present)
+        if self._record.is_crosswalk:
+            # Without a threshold, each verdict changes its own pair alone.
+            judged = with_verdicts(without_relations(pairs), verdicts, review_state, present, None)
+            return with_relations(judged, known, review_state)
+        judged = with_verdicts(
+            with_rules(pairs, review_state, threshold), verdicts, review_state, present, threshold
         )
-        ruled = with_rules(pairs, review_state, threshold)
-        return with_verdicts(ruled, Verdicts(history, self._present), review_state, self._present, threshold)
+        return [*as_mapped(known), *give_way(judged, review_state.unrejected(known))]
 
     def _repaired(
         self, free: list[Mapping], pinned: list[Mapping], claimed: set[Claim], decided: set[Claim]

@@ -35,6 +35,7 @@ def store_inputs(
     tracker: Tracker,
     *modules: str,
     yes: bool,
+    is_crosswalk: bool = False,
 ) -> RunInputs:
     """Settle a new run's name, and store its versions. Both files are read before either is stored.
 
@@ -45,8 +46,8 @@ def store_inputs(
     with receiving((source, target), context.home, tracker) as given, importing(modules, tracker):
         store = context.database.open(tracker)
         one, other = versions_of(given, store, context.home, tracker, yes)
-        name = name or f"{one.ontology}-{other.ontology}"
-        check_alignment(name, one.ontology, other.ontology, store.alignments.runs())
+        name = name or f"{one.ontology}{'-to-' if is_crosswalk else '-'}{other.ontology}"
+        check_alignment(name, one.ontology, other.ontology, store.alignments.runs(), is_crosswalk)
         inputs = RunInputs.of(name, (one, other), context, tracker)
     if not yes:
         _refuse_losses(inputs, context)

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ontolace.alignment.carry_over import change_flags
+from ontolace.alignment.carry_over import change_flags, with_replacements
 from ontolace.alignment.finish import DraftRun, FinishedRun
 from ontolace.alignment.results import LearnResult
 from ontolace.core.errors import InputError
 from ontolace.core.mapping import Candidate, Origin, mapped
 from ontolace.core.progress import Tracker
+from ontolace.core.review_state import ReviewState
 from ontolace.core.run import RunRecord
 from ontolace.review.feedback.decisions import relearn
 from ontolace.review.feedback.judged_pairs import without_verdicts
@@ -21,18 +22,37 @@ def learn(state: RunState) -> LearnResult:
         seen, _ = state.snapshot(), state.sides
     if not (decisions := sum(not decision.file for decision in seen.review_state.live)):
         raise InputError(f"{run.alignment} has no decisions to learn from yet")
-    with tracker.stage("score", "Refitting the scores"):
-        pairs = seen.review_state.apply(without_verdicts(state.proposed, run.record.threshold))
-        anew = relearn(pairs, state.threshold, seen.review_state.is_answered)
+    if run.record.is_crosswalk:
+        anew = _placed_again(state, seen.review_state, tracker)
+    else:
+        with tracker.stage("score", "Refitting the scores"):
+            pairs = seen.review_state.apply(without_verdicts(state.proposed, run.record.threshold))
+            anew = relearn(pairs, state.threshold, seen.review_state.is_answered)
     finish = settled_anew(state, anew, replace(run.record, learnt_from=decisions), tracker)
     number, warnings = finish.publish(context.versions(run)), finish.repair.warnings
-    before, after = ({m.claim: m for m in mappings} for mappings in (mapped(seen.pairs), finish.repair.kept))
+    # In a crosswalk, a link that only gets another relation is the same link.
+    key = slice(2 if run.record.is_crosswalk else 3)
+    before, after = (
+        {m.claim[key]: m for m in mappings} for mappings in (mapped(seen.pairs), finish.repair.kept)
+    )
     added, removed = (
         tuple(m for claim, m in a.items() if claim not in b) for a, b in ((after, before), (before, after))
     )
     return LearnResult(
         run.alignment, number, decisions, len(after), added, removed, tracker.seconds, warnings
     )
+
+
+def _placed_again(state: RunState, review_state: ReviewState, tracker: Tracker) -> list[Candidate]:
+    """A crosswalk's answers also bring other candidates up, so its method runs again with its models."""
+    from ontolace.alignment.matchers import resumed
+    from ontolace.alignment.tasks import with_decisions
+    from ontolace.matcher.base import Task
+
+    known = review_state.unrejected(c.mapping for c in state.proposed if c.mapping.origin == Origin.KNOWN)
+    task = with_decisions(Task(state.sides[0].ontology, state.sides[1].ontology, known), review_state)
+    pairs = resumed(state.run, state.context, tracker, task).match(lambda *_: ())
+    return with_replacements(pairs, state.proposed, (), state.present)
 
 
 def settled_anew(

@@ -46,7 +46,7 @@ def match_all(
     done = {
         (run.alignment, run.source, run.target)
         for run in runs
-        if run.current and run.record.asked == settings.model_dump(mode="json")
+        if run.current and run.record.asked and Settings(**run.record.asked) == settings
         if not run.learnt or context.home.learnt_file(run.learnt).exists()
     }
     pending = [(name, pair) for name, pair in jobs if (name, *map(str, pair)) not in done]

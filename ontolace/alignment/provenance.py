@@ -1,11 +1,12 @@
 """Gathers what SSSOM says about an alignment: who publishes it, its sources, and how each row came about."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 
+from ontolace.core.crosswalk import with_relations_of
 from ontolace.core.decision import Decision, Verdict
 from ontolace.core.mapping import Claim, Mapping, Origin, Status
 from ontolace.core.mapping_set import MappingSet, Slots
@@ -100,7 +101,7 @@ def _matched(mappings: Iterable[Mapping], versions: tuple[Version, Version], con
     return found
 
 
-def _judged(mappings: Iterable[Mapping], run: Run, is_record: bool, context: Context) -> RowSlots:
+def _judged(mappings: Sequence[Mapping], run: Run, is_record: bool, context: Context) -> RowSlots:
     """Name the machine that accepted a mapping as its tool.
 
     As a reviewer, it would be read back as a person.
@@ -109,6 +110,7 @@ def _judged(mappings: Iterable[Mapping], run: Run, is_record: bool, context: Con
         return {}
     history = context.store().judgements.history(run.alignment)
     undone = {verdict.supersedes for verdict in history if not is_record}
+    history = with_relations_of(mappings, history)
     accepted = (
         verdict for verdict in history if verdict.verdict is Verdict.ACCEPT and verdict.claim in judged
     )

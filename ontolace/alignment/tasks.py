@@ -7,10 +7,13 @@ from ontolace.alignment.carry_over import still_there
 from ontolace.alignment.inputs import RunInputs
 from ontolace.alignment.mapping_inputs import as_taken_in
 from ontolace.alignment.resources import Resources
+from ontolace.core.crosswalk import CROSSWALK, without_false_equivalences
+from ontolace.core.decision import Verdict
 from ontolace.core.mapping import Mapping, Origin, Relation, Status
 from ontolace.core.review_state import ReviewState
 from ontolace.core.settings import Settings
 from ontolace.matcher.base import Matcher, Task
+from ontolace.matcher.crosswalk.method import Crosswalk
 from ontolace.matcher.languages import MULTILINGUAL
 from ontolace.storage.context import Context
 from ontolace.storage.ontology_inputs import LoadedPair, version_pair
@@ -18,6 +21,13 @@ from ontolace.storage.ontology_inputs import LoadedPair, version_pair
 
 def task_of(sides: LoadedPair, resources: Resources, kind: type[Matcher]) -> tuple[Task, list[str]]:
     known, validation, warnings = resources.placed(sides)
+    if resources.known and issubclass(kind, Crosswalk):
+        known = without_false_equivalences(known)
+        if not resources.known.within(sides).states_relations:
+            # A part of a concordance cannot show that a link is one to one.
+            known = tuple(
+                replace(m, relation=Relation.CLOSE) if m.relation is Relation.EQUIVALENT else m for m in known
+            )
     background = tuple((extra.name, extra.ontology) for extra in resources.background)
     rules = resources.rules if "--rules" in kind.USES else ()
     warnings += ["Only the method lace uses --rules"] * (rules != resources.rules)
@@ -28,7 +38,12 @@ def task_of(sides: LoadedPair, resources: Resources, kind: type[Matcher]) -> tup
 def for_languages(settings: Settings, tasks: Sequence[Task]) -> tuple[Settings, list[str]]:
     """Give Lace a multilingual model for labels that are not English, unless the user named a model."""
     other = next((task.pair.languages for task in tasks if not task.pair.languages.is_english), None)
-    if settings.method != "lace" or settings.model or not other or not (other.source and other.target):
+    if (
+        settings.method not in ("lace", CROSSWALK)
+        or settings.model
+        or not other
+        or not (other.source and other.target)
+    ):
         return settings, []
     cause = "are not in English" if other.shared else "share no language"
     return settings.overridden(model=MULTILINGUAL), [
@@ -43,10 +58,12 @@ def with_decisions(task: Task, review_state: ReviewState) -> Task:
         tuple(claims[claim] for claim in sorted(claims) if review_state.review(claim) == review)
         for review in (Status.ACCEPTED, Status.REJECTED)
     )
+    by_pair = [d for d in review_state.current() if d.any_relation]
+    denied = {d.claim for d in by_pair if d.verdict is Verdict.REJECT}
+    unplaced = (d.mapping for d in by_pair if not d.object and review_state.has_no_target(d.subject))
     # That a pair is no subsumption leaves open whether it is an equivalence.
-    return replace(
-        task, accepted=accepted, rejected=tuple(m for m in rejected if m.relation is Relation.EQUIVALENT)
-    )
+    rejected = tuple(m for m in rejected if m.relation is Relation.EQUIVALENT or m.claim in denied)
+    return replace(task, accepted=accepted, rejected=(*rejected, *unplaced))
 
 
 @dataclass(frozen=True)

@@ -52,8 +52,14 @@ class Evaluating:
         inputs, context, expected = (mappings, reference, known), self._context, path_of(reference)
         table = output_file(errors, *inputs, endings=spreadsheet.ENDINGS) if errors is not None else None
         picture = output_file(curve, *inputs, endings=pictures.ENDINGS) if curve is not None else None
+        crosswalk = None
         if not expected.is_dir() and is_name(mappings):
-            ontologies = ontologies or list(map(str, context.versions(context.run(str(mappings)))))
+            run = context.run(str(mappings))
+            ontologies = ontologies or list(map(str, context.versions(run)))
+            if run.record.is_crosswalk:
+                from ontolace.review.state import RunState
+
+                crosswalk = RunState(context, run)
         with context.loaded(ontologies, context.tracker()) as sides:
             loaded = tuple(side.ontology for side in sides)
         given = read_mappings(path_of(known), ontologies=loaded) if known is not None else MappingSet(())
@@ -61,7 +67,7 @@ class Evaluating:
         if expected.is_dir():
             scores = scorer.score_track(path_of(mappings), expected)
         else:
-            scores = scorer.score(self._beside(mappings, expected, loaded), expected)
+            scores = scorer.score(self._beside(mappings, expected, loaded), expected, crosswalk)
         with overwriting(table, context), overwriting(picture, context):
             if table:
                 write_errors(scores, table)

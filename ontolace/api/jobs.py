@@ -48,7 +48,9 @@ class Job:
     def __init__(self, home: Path) -> None:
         self._home, self._folder = home, home / "job"
 
-    def start(self, verb: Literal["match", "suggest", "update", "judge"], **arguments: Any) -> None:
+    def start(
+        self, verb: Literal["match", "crosswalk", "suggest", "update", "judge"], **arguments: Any
+    ) -> None:
         """Call a workspace's method in the background, and return at once.
 
         Args:
@@ -58,8 +60,8 @@ class Job:
         Raises:
             InputError: If a job is running already, or an argument is an object that cannot be sent.
         """
-        if verb not in ("match", "suggest", "update", "judge"):
-            raise InputError(f"A job is match, suggest, update or judge, not {verb!r}")
+        if verb not in ("match", "crosswalk", "suggest", "update", "judge"):
+            raise InputError(f"A job is match, crosswalk, suggest, update or judge, not {verb!r}")
         Home(self._home).prepare()
         with FileLock(self._home / "job.lock"):
             if self._process():

@@ -12,6 +12,7 @@ from ontolace.alignment.resources import Resources
 from ontolace.alignment.results import MatchResult, PairResult, RankResult, TrainResult
 from ontolace.alignment.trained import adopt, find_trained, for_trained
 from ontolace.api.settings import chosen_settings
+from ontolace.core.crosswalk import CROSSWALK
 from ontolace.core.errors import InputError
 from ontolace.core.files import path_of
 from ontolace.core.mapping import Candidate
@@ -95,7 +96,10 @@ class Matching:
         resources = replace(
             Resources.read(known, validation, background, rules, context, tracker), is_fresh=fresh
         )
-        inputs = store_inputs(name, source, target, context, tracker, *matching_modules(chosen), yes=yes)
+        modules, is_crosswalk = matching_modules(chosen), chosen.method == CROSSWALK
+        inputs = store_inputs(
+            name, source, target, context, tracker, *modules, yes=yes, is_crosswalk=is_crosswalk
+        )
         from ontolace.alignment.match import run_match
         from ontolace.curation.export import export
         from ontolace.curation.intake import with_intake

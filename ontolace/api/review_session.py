@@ -25,6 +25,7 @@ from ontolace.curation.results import IntoResult
 from ontolace.curation.write_back import updated
 from ontolace.evaluate.metrics import Evaluation
 from ontolace.exchange.filters import filtered
+from ontolace.review.codes import by_code
 from ontolace.review.conflicts import ConflictFinder
 from ontolace.review.decisions import decide, decide_from, undo
 from ontolace.review.feedback.rules import rules_in
@@ -81,6 +82,47 @@ class ReviewSession:
         """List the open pairs, those whose answer is likeliest to change the alignment first."""
         scope = self._state.scope(under, unmapped)
         return [question for question in self._state.snapshot().queue if question.candidate.mapping in scope]
+
+    def targets(self, source: str) -> list[Candidate]:
+        """List one source code's pairs: its links, then its other candidates, and the rejected ones last."""
+        return by_code(c for c in self.pairs() if c.mapping.subject == source).get(source, [])
+
+    def place(
+        self,
+        source: str,
+        targets: Collection[str],
+        *,
+        reviewer: str | None = None,
+        comment: str = "",
+        settle: bool = False,
+    ) -> ReviewResult:
+        """Answer a crosswalk's question about one code, as one batch.
+
+        Args:
+            source: The code's IRI.
+            targets: The IRIs of all its targets. Any other link that it has is rejected. With none, the
+                answer is that it has no target.
+            reviewer: Signs the answer. By default it is the reviewer in the settings.
+            comment: Is saved with it.
+            settle: Overrules what other reviewers have said. That needs a comment.
+
+        Raises:
+            InputError: If the classifications lack one of the codes.
+        """
+        contested = (
+            c.mapping
+            for c in self.targets(source)
+            if c.is_mapped or c.mapping.review not in ("", Status.REJECTED)
+        )
+        said = [(target, Verdict.ACCEPT) for target in targets]
+        said += [(m.object, Verdict.REJECT) for m in contested if m.object not in targets]
+        decisions = [
+            Decision(
+                source, target, verdict, comment=comment, settles=settle and bool(target), any_relation=True
+            )
+            for target, verdict in [*said, *[("", Verdict.NO_MATCH)] * (not targets)]
+        ]
+        return self.decide(decisions, reviewer=reviewer)
 
     def updated(
         self,
@@ -188,6 +230,7 @@ class ReviewSession:
         """Tell what some decisions would change, and record nothing."""
         seen, name = self._state.snapshot(), self._signer(reviewer).strip()
         tried = [replace(d, reviewer=d.reviewer or name, id=f"tried {n}") for n, d in enumerate(decisions)]
+        tried = self._state.by_pair(tried)
         after = ReviewState([*self._state.history, *tried]).apply(self._state.proposed)
         old, new = ({m.claim for m in mapped(pairs)} for pairs in (seen.pairs, after))
         was, now = (
@@ -241,7 +284,8 @@ class ReviewSession:
     def evaluate(self, reference: File) -> Evaluation:
         """Score the mappings against a reference file."""
         scorer = Evaluator(MappingSet(()), tuple(side.ontology for side in self._state.sides))
-        return scorer.score(MappingSet(self.mappings()), path_of(reference))
+        crosswalk = self._state if self.run.record.is_crosswalk else None
+        return scorer.score(MappingSet(self.mappings()), path_of(reference), crosswalk)
 
     def _conflicts_in(self, pairs: Sequence[Candidate]) -> list[Conflict]:
         """The Horn projection is asked now. What only a reasoner could find is in the run's record."""

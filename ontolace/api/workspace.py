@@ -1,8 +1,12 @@
 """The Python interface: the command line's verbs on one object."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from string import punctuation
 from typing import Any, Self
+from urllib.parse import quote
 
+from ontolace.api.crosswalk import Crosswalking
 from ontolace.api.curating import Curating
 from ontolace.api.database import Administering
 from ontolace.api.evaluation import Evaluating
@@ -24,9 +28,10 @@ from ontolace.core.prefixes import OBO_ONLY
 from ontolace.core.progress import Listener
 from ontolace.cypher.named import OPTIONAL, query_named
 from ontolace.cypher.query import QueryResult, run_query
+from ontolace.ingest.headings import stated_columns
 from ontolace.storage import removal
 from ontolace.storage.context import Context
-from ontolace.storage.names import check_name, find_version
+from ontolace.storage.names import check_name, find_version, find_versions
 from ontolace.storage.ontology_inputs import IncomingOntology, OntologyInput
 from ontolace.storage.outputs import File
 from ontolace.storage.results import IngestResult, Inventory
@@ -34,6 +39,7 @@ from ontolace.storage.results import IngestResult, Inventory
 
 class Workspace(
     Matching,
+    Crosswalking,
     Exchanging,
     Curating,
     LookingUp,
@@ -84,6 +90,9 @@ class Workspace(
         label_properties: Sequence[str] = (),
         synonym_properties: Sequence[str] = (),
         languages: Sequence[str] = (),
+        columns: Mapping[str, str | Sequence[str]] | None = None,
+        sheet: str | None = None,
+        namespace: str | None = None,
         yes: bool = False,
     ) -> IngestResult:
         """Store a version of an ontology, unless the same content is stored already.
@@ -95,6 +104,9 @@ class Workspace(
             synonym_properties: The same for synonyms.
             languages: Leaves out the labels that are tagged with another language than these. If there is
                 only one, labels without a tag are taken to be in it.
+            columns: For a table: the heading of the column that has a role, such as ``{"id": "Code"}``.
+            sheet: For a workbook: the sheet to read, if several could be meant.
+            namespace: For a table: the IRI to which its plain ids are appended.
             yes: Accepts a version that lacks much of the one before it.
 
         Raises:
@@ -110,9 +122,17 @@ class Workspace(
         names, synonyms, tags = (
             tuple(v if is_iri(v) or ":" not in v else OBO_ONLY.expand(v) for v in values) for values in lists
         )
-        choice = LabelChoice(names, synonyms, tags)
+        if namespace and not (is_iri(namespace) and namespace == quote(namespace, punctuation)):
+            raise InputError(f"The namespace {namespace!r} is no IRI, such as https://example.org/codes/")
+        choice = LabelChoice(
+            names, synonyms, tags, "", stated_columns(columns or {}), sheet or "", namespace or ""
+        )
         tracker = self._context.tracker()
         self._context.database.wake(tracker)
+        for last in find_versions(self._context.store().ontologies.versions(), name)[-1:] if name else ():
+            # The plain ids of a later release have to give the same IRIs.
+            earlier = last.label_choice
+            choice = replace(choice, first_file=earlier.first_file, namespace=namespace or earlier.namespace)
         with scratch_folder() as folder:
             incoming = IncomingOntology(file, folder / "0", self._context.home, tracker, choice)
             version, new = incoming.store(self._context.database.open(tracker), name, yes=yes)

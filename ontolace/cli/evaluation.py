@@ -43,7 +43,12 @@ def evaluate(
         f"Recall     {scores.recall:.3f}  ({scores.correct:,} of {scores.expected:,} were found)",
         f"F1         {scores.f1:.3f}",
     )
-    if scores.recall_plus is not None:
+    if scores.hits_at_1 is not None:
+        say(
+            f"Hits@1     {scores.hits_at_1:.3f}  (the share of the codes whose best target is right)",
+            f"Hits@5     {scores.hits_at_5:.3f}",
+        )
+    elif scores.recall_plus is not None:
         say(f"Recall+    {scores.recall_plus:.3f}  (among the pairs that share no label)")
     if scores.ignored:
         say(f"{count(scores.ignored, 'mapping')} counted neither for nor against")

@@ -11,6 +11,7 @@ import typer
 from ontolace.cli import (
     alignments,
     coherence,
+    crosswalk,
     curating,
     dashboard,
     database,
@@ -35,7 +36,14 @@ app = typer.Typer(
 )
 db = typer.Typer(no_args_is_help=True, help="Run the local Neo4j, and back up or restore the workspace.")
 for command in (
-    *(alignments.match, alignments.match_all, files.export, files.convert, alignments.train),
+    *(
+        alignments.match,
+        crosswalk.crosswalk,
+        alignments.match_all,
+        files.export,
+        files.convert,
+        alignments.train,
+    ),
     *(curating.suggest, curating.lint, curating.settings, lookup.lookup, network.cluster, network.translate),
     *(evaluation.evaluate, evaluation.compare, evaluation.split, evaluation.rank, explanations.explain),
     *(

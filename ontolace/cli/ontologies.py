@@ -1,5 +1,6 @@
 """The commands that store, show and remove what a workspace holds."""
 
+from collections import defaultdict
 from dataclasses import asdict
 from itertools import groupby
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -9,6 +10,7 @@ from typer import Argument, Option
 from ontolace.cli import options
 from ontolace.cli.console import count, print_table, say, warn
 from ontolace.cli.frame import Steps
+from ontolace.core.errors import InputError
 
 if TYPE_CHECKING:
     from ontolace.api.workspace import Workspace
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
 def ingest(
     workspace: "Workspace",
     file: Annotated[
-        str, Argument(help="Any OWL, RDF, SKOS or OBO syntax, or a table of terms; plain or gzipped.")
+        str, Argument(help="Any OWL, RDF, SKOS or OBO syntax, or a table as text, XLSX, XLS or ODS.")
     ],
     name: Annotated[
         str | None, Option(help="The ontology's name. Default: from its IRI or the file.")
@@ -36,15 +38,31 @@ def ingest(
             help="Keep only labels in this language. Repeatable. A single one also tags untagged labels.",
         ),
     ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="ROLE=HEADING", help="Says what a table's column holds, as in id=Code. Repeatable."),
+    ] = None,
+    sheet: options.Sheet = None,
+    namespace: Annotated[
+        str | None, Option(metavar="IRI", help="A table's plain ids are appended to this.")
+    ] = None,
     yes: options.Yes = False,
 ) -> Steps:
-    """Store a version of an ontology."""
+    """Store a version of an ontology or a classification."""
+    columns = defaultdict(list)
+    for role, equals, heading in (stated.partition("=") for stated in column or ()):
+        if not equals:
+            raise InputError(f"--column {role}: write it as ROLE=HEADING, such as id=Code")
+        columns[role].append(heading)
     result = workspace.ingest(
         file,
         name=name,
         label_properties=label_property or (),
         synonym_properties=synonym_property or (),
         languages=language or (),
+        columns=columns,
+        sheet=sheet,
+        namespace=namespace,
         yes=yes,
     )
     yield result
@@ -53,6 +71,7 @@ def ingest(
     lists = {
         "Obsolete": [f"{result.obsolete:,}"] * bool(result.obsolete),
         "Imports": result.imports,
+        "Columns": [f"{role}: {', '.join(headings)}" for role, headings in result.columns.items()],
         "Labels": [f"{number:,} by {iri}" for iri, number in result.labels.items()] or ["from the IRIs only"],
         "Skipped": [f"{number:,} {what}" for what, number in result.skipped.items()],
     }
@@ -153,7 +172,17 @@ def _described(entity: "Entity") -> dict[str, Any]:
         "label_details": [asdict(label) for label in entity.labels],
         "related": [{"property": relation, "filler": filler} for relation, filler in entity.related],
     }
-    plain = ("definition", "xrefs", "alt_ids", "replaced_by", "consider", "disjoint_with", "implied_by")
+    plain = (
+        "code",
+        "context",
+        "definition",
+        "xrefs",
+        "alt_ids",
+        "replaced_by",
+        "consider",
+        "disjoint_with",
+        "implied_by",
+    )
     return {
         "labels": list(dict.fromkeys(label.written for label in entity.labels if label.kind.is_name)),
         "parents": sorted(entity.parents + entity.broader),

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from ontolace.core.settings import Settings
 
 FORMATS = (
-    "The name picks the format: .sssom.tsv, .sssom.json, .rdf (OAEI), .tsv (Bio-ML), .csv (a sheet), .owl, "
-    ".ttl (SKOS), .robot.tsv (a ROBOT template) or .obo (xrefs)."
+    "The name picks the format: .sssom.tsv, .sssom.json, .rdf (OAEI), .tsv (Bio-ML), .csv (a sheet), "
+    ".xlsx (a crosswalk table), .owl, .ttl (SKOS), .robot.tsv (a ROBOT template) or .obo (xrefs)."
 )
 
 Ontology = Annotated[str, Argument(help="A file, or a stored ontology as NAME or NAME@VERSION.")]

@@ -35,6 +35,8 @@ class Decision:
         rule: The difference in wording for which it is to hold in other pairs too.
         run: The number of the run that the reviewer saw.
         held_back: Whether it was made on other versions than a restored run uses, and so does not count.
+        any_relation: Whether it holds for the pair under whatever relation, as decisions on a crosswalk do.
+            With ``NO_MATCH``, the subject then has no target at all.
     """
 
     subject: str
@@ -58,6 +60,7 @@ class Decision:
     rule: str = ""
     run: int = 0
     held_back: bool = False
+    any_relation: bool = False
 
     @property
     def claim(self) -> Claim:

@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 import uuid
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +20,8 @@ from ontolace.core.errors import ContentError, InputError, OntolaceError, one_li
 
 MAX_BYTES, MAX_RATIO, _ANY_RATIO_BYTES = 8 << 30, 200, 64 << 20
 MAX_NESTING = 500
+#: A ZIP archive, which XLSX and ODS files are, begins with the first of these, and XLS with the second.
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def path_of(file: str | os.PathLike[str]) -> Path:
@@ -96,12 +99,24 @@ def is_gzipped(path: Path) -> bool:
         return file.read(2) == b"\x1f\x8b"
 
 
+def is_workbook(path: Path) -> bool:
+    """XLS has a signature. XLSX and ODS are ZIP archives with a member of a known name."""
+    check_size(path)
+    with open_bytes(path) as file:
+        if (start := file.read(4)) != WORKBOOK_STARTS[0]:
+            return start == WORKBOOK_STARTS[1]
+        try:
+            return not {"[Content_Types].xml", "content.xml"}.isdisjoint(zipfile.ZipFile(file).namelist())
+        except zipfile.BadZipFile as error:
+            raise ContentError("this workbook or ZIP archive is truncated or damaged") from error
+
+
 def opening_of(path: Path) -> str:
     """The ASCII among a file's first bytes, from which its syntax can be told in any encoding."""
     check_size(path)
     with open_bytes(path) as file:
         head = file.read(1 << 16)
-    if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if head.startswith(WORKBOOK_STARTS):
         raise ContentError("this is a ZIP archive or an Office document; unpack it, or save it as text")
     if head.startswith((b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")):
         raise ContentError("this is compressed in another way than gzip; unpack it")

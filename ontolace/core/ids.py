@@ -12,7 +12,14 @@ _CITATIONS = re.compile(
     r"(?i)\s*(urn:)?(pmid|pubmed|pmc(id)?|medline|doi|isbn(-?1[03])?|issn|arxiv|oclc|orcid|goc|go_ref|url"
     r"|wikipedia\w*)[:_ \d]|.*\b(doi\.org|orcid\.org|wikipedia\.org|pubmed|arxiv\.org|/pmc)\b"
 )
+#: What a cell looks like if it holds an id or a code, and not words.
+CODE = re.compile(r"\S+[:/#]\S+|[A-Z]{1,6}|(?=.*\d)(?:\S{1,40}|[^\sa-z]{1,8}(?: [^\sa-z]{1,8}){1,3})")
 _PAGE = re.compile(r"(?i)\s*<?https?://(?!(id|purl|identifiers|w3id)\.|.*/(id|entity|resource|concept)/|.*#)")
+
+
+def bare_code(code: str) -> str:
+    """Leave out a code's punctuation and letter case, in which its spellings differ: E11.9 is also e119."""
+    return re.sub(r"[\W_]", "", code).lower()
 
 
 def is_citation(xref: str) -> bool:

@@ -17,7 +17,8 @@ OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
 
 _OBO_TERM = re.compile(re.escape(OBO) + r"([A-Za-z][A-Za-z0-9]*)_(?=[^/#]+$)")
 FILE_ENDING = re.compile(
-    r"(\.(owl|owx|ofn|omn|obo|rdfs?|skos|ttl|nt|n3|xml|json|jsonld|obographs|[ct]sv|txt|gz))+$", re.IGNORECASE
+    r"(\.(owl|owx|ofn|omn|obo|rdfs?|skos|ttl|nt|n3|xml|json|jsonld|obographs|[ct]sv|txt|xlsx?|ods|zip|gz))+$",
+    re.IGNORECASE,
 )
 
 

@@ -1,8 +1,10 @@
 """The mappings of one file or one alignment, with what is said about them as a whole."""
 
 import hashlib
+from collections import defaultdict
 from dataclasses import dataclass, field
 
+from ontolace.core.crosswalk import Links, Placement, Target, code_in
 from ontolace.core.decision import Decision, Verdict
 from ontolace.core.mapping import Claim, Mapping, Relation
 
@@ -86,6 +88,32 @@ class MappingSet:
     slots: dict[tuple[Claim, bool], Slots] = field(default_factory=dict)
     #: To be written in a sheet for review: the definitions, parents and runners-up of each claim.
     surroundings: dict[Claim, tuple[str, ...]] = field(default_factory=dict)
+    #: To be written code by code: every source code, and the code and label of each target without a link.
+    placements: tuple[Placement, ...] = ()
+    unreached: tuple[tuple[str, str], ...] = ()
+    #: Whether the file names its classes by plain codes, as a concordance does.
+    has_plain_codes: bool = False
+
+    @property
+    def states_relations(self) -> bool:
+        """A table may list its pairs, and leave open how they relate."""
+        return not self.statements or any(
+            row.fields.get("relation") or not row.fields for row in self.statements
+        )
+
+    @property
+    def by_code(self) -> tuple[Placement, ...]:
+        """Give the ``placements``. Without the ontologies, the mappings are all that is known of them."""
+        if self.placements:
+            return self.placements
+        shapes, targets = Links(m.pair for m in self.mappings), defaultdict[str, list[Target]](list)
+        for m in self.mappings:
+            link = m.relation, m.score, True, str(m.status), shapes.shape(m.pair)
+            targets[m.subject].append(Target(m.object, code_in(m.object), m.object_label, *link))
+        labels = {m.subject: m.subject_label for m in self.mappings}
+        return tuple(
+            Placement(i, code_in(i), labels[i], own[0].status, tuple(own)) for i, own in targets.items()
+        )
 
     @property
     def iri(self) -> str:

@@ -7,6 +7,7 @@ read-only database, a backup and a journal of any release all open alike. The gr
 2. Adds an alignment's curated set, a run's removals, and further properties of a decision.
 3. Adds networks, a language model's verdicts, and versions that are kept as differences.
 4. Adds a mapping's premise, a hash on each entity, and a model's training examples.
+5. Adds a class's code and context, and decisions that hold under any relation.
 
 An earlier graph lacks only those, so the first write to it raises its number and adds the missing indexes.
 This module is in ``core`` because ``cypher``, ``storage`` and ``matcher`` all read stored values.
@@ -21,7 +22,7 @@ from ontolace.core.weights import START, weights_name
 Stored = dict[str, Any]
 
 #: The formats that this release writes: of the graph, of the workspace's folder, and of a trained method.
-GRAPH_FORMAT, FOLDER_FORMAT, TRAINED_FORMAT = 4, 1, 1
+GRAPH_FORMAT, FOLDER_FORMAT, TRAINED_FORMAT = 5, 1, 1
 #: Raise it whenever Lace cannot go on from what an earlier run learnt, as with new evidence, or new weights
 #: for the pair model. Such a run is trained again when it is next updated.
 LACE_REVISION = 5

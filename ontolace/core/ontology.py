@@ -68,6 +68,10 @@ class Entity:
     inverse_of: tuple[str, ...] = ()
     #: What an obsolete term's editors suggest in its place, without vouching for it.
     consider: tuple[str, ...] = ()
+    #: The identifier as its publisher writes it (skos:notation), such as 0111.
+    code: str = ""
+    #: What a table's further columns say of it, each as ``heading: value``.
+    context: tuple[str, ...] = ()
 
     @property
     def label(self) -> str:
@@ -76,18 +80,27 @@ class Entity:
 
 @dataclass(frozen=True, slots=True)
 class LabelChoice:
-    """Says which further properties labels and synonyms are read from, and which languages are kept."""
+    """Says how a file is read: which properties give labels, which languages stay, and what a table holds."""
 
     labels: tuple[str, ...] = ()
     synonyms: tuple[str, ...] = ()
     languages: tuple[str, ...] = ()
     #: Plain ids and relative IRIs get their base from a file's name. Later releases keep the first one's.
     first_file: str = ""
+    #: Of a table: roles of its columns as ``ROLE=HEADING``, its sheet, and the namespace of its plain ids.
+    columns: tuple[str, ...] = ()
+    sheet: str = ""
+    namespace: str = ""
+
+    @property
+    def of_table(self) -> tuple[str, ...]:
+        """What the user has said about a table, if anything."""
+        said = self.sheet, self.namespace, *self.columns
+        return said if any(said) else ()
 
     @classmethod
     def from_list(cls, saved: list[Any]) -> "LabelChoice":
-        labels, synonyms, languages, first_file = saved
-        return cls(tuple(labels), tuple(synonyms), tuple(languages), first_file)
+        return cls(*(tuple(value) if isinstance(value, list) else value for value in saved))  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True, slots=True)

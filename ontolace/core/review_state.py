@@ -72,6 +72,14 @@ class ReviewState:
             for claim in self._equated.get(decision.subject, ())
         )
 
+    def has_no_target(self, iri: str) -> bool:
+        """Say whether a reviewer has said so of a class, and nobody has accepted a link for it since."""
+        return iri in self._unplaced
+
+    @cached_property
+    def _unplaced(self) -> set[str]:
+        return {d.subject for d in self.current() if not (d.object or d.reopened or self.is_contested(d))}
+
     def denials(self) -> list[Claim]:
         """List the claims that are rejected. One with no object says that its subject has no equivalent."""
         current = self.current()
@@ -100,8 +108,8 @@ class ReviewState:
         """Lists, for each class, the equivalences that anyone has ever accepted for it."""
         found = defaultdict(list)
         for decision in self.live:
-            if decision.verdict is Verdict.ACCEPT and decision.predicate is Relation.EQUIVALENT:
-                for end in decision.ends:
+            if decision.verdict is Verdict.ACCEPT:
+                for end in _matched_by(decision):
                     found[end].append(decision.claim)
         return found
 
@@ -109,12 +117,7 @@ class ReviewState:
         """List the decisions, without those that the same reviewer has since contradicted or repeated."""
         last = {(d.reviewer, d.claim): d for d in self.live}.values()
         held = [d for d in last if d.object and any(said is d for _, said in self.opinions(d.claim).values())]
-        matched = {
-            (d.reviewer, end)
-            for d in held
-            if d.verdict is Verdict.ACCEPT and d.predicate is Relation.EQUIVALENT
-            for end in d.claim[:2]
-        }
+        matched = {(d.reviewer, end) for d in held if d.verdict is Verdict.ACCEPT for end in _matched_by(d)}
         alone = [d for d in last if not d.object and (d.reviewer, d.subject) not in matched]
         alone = [d for d in alone if not self._is_overruled(d)]
         return sorted(held + alone, key=lambda d: self._order[d.id])
@@ -134,7 +137,12 @@ class ReviewState:
         if not self.live:
             return pairs
         claims, touched = {c.mapping.claim for c in pairs}, {end for key in self._about for end in key}
-        added = {d.claim: d for d in self.live if d.object and d.claim not in claims}
+        added = {d.claim: d for d in self.live if d.object and not d.any_relation and d.claim not in claims}
+        listed = {claim[:2] for claim in (*claims, *added)}
+        by_pair = {
+            d.claim[:2]: d for d in self.live if d.object and d.any_relation and d.claim[:2] not in listed
+        }
+        added |= {decision.claim: decision for decision in by_pair.values()}
         found = [
             c if touched.isdisjoint(c.mapping.pair) else known.get(c.mapping.claim) or self._reviewed(c)
             for c in pairs
@@ -180,8 +188,20 @@ class ReviewState:
         return replace(candidate, mapping=mapping, outcome=outcome, proposed=before if review else "")
 
 
+def _matched_by(accepted: Decision) -> frozenset[str]:
+    """Name the classes of which "no match" cannot be said any more."""
+    if accepted.any_relation:
+        return frozenset([accepted.subject])
+    return accepted.ends if accepted.predicate is Relation.EQUIVALENT else frozenset()
+
+
 def _verdict_on(claim: Claim, decision: Decision) -> Verdict | None:
     """Say what a decision on a claim's pair, or on one of its classes, means for that claim."""
+    if decision.any_relation:
+        # Two editions may share their IRIs, so only the direction tells a source from a target.
+        if decision.verdict is Verdict.NO_MATCH:
+            return Verdict.REJECT if claim[0] == decision.subject else None
+        return decision.verdict if claim[:2] == decision.claim[:2] else None
     if decision.verdict is Verdict.NO_MATCH:
         return Verdict.REJECT if claim[2] is Relation.EQUIVALENT else None
     if claim in decision.mapping.both_ways:

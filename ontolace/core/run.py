@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 from ontolace.core import migrations
+from ontolace.core.crosswalk import CROSSWALK
 from ontolace.core.decision import Decision
 from ontolace.core.settings import Settings
 
@@ -62,6 +63,10 @@ class RunRecord:
         """Mark the decisions that this run holds back, and no others."""
         held = set(self.held_back or ())
         return [d if d.held_back == (d.id in held) else replace(d, held_back=d.id in held) for d in history]
+
+    @property
+    def is_crosswalk(self) -> bool:
+        return self.settings.method == CROSSWALK and not self.file
 
     @property
     def suggests(self) -> bool:

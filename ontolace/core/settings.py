@@ -10,14 +10,16 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ontolace.core import publication
+from ontolace.core.crosswalk import CROSSWALK, LEAVES
 from ontolace.core.errors import ContentError, InputError
 from ontolace.core.files import path_of, reading
 
 _MINILM, _CLINICAL_BERT = "sentence-transformers/all-MiniLM-L6-v2", "emilyalsentzer/Bio_ClinicalBERT"
-_MODELS = dict.fromkeys(("lace", "sorbet", "string", "edit"), _MINILM)
+_MODELS = dict.fromkeys(("lace", CROSSWALK, "sorbet", "string", "edit"), _MINILM)
 _MODELS |= dict.fromkeys(("bertmap", "cls", "mean"), _CLINICAL_BERT)
 _HINTS = {
     "device": "give auto, cpu, mps, cuda or cuda:N",
+    "level": "give leaves, or a depth such as 2, where 1 is the top",
     "reasoner_memory": "give a size such as 4g or 1500m",
 }
 
@@ -64,6 +66,9 @@ class Settings(BaseModel):
     logmap_jar: str | None = None
     reasoner: Literal["auto", "hermit", "elk"] = "auto"
     reasoner_seconds: float | None = Field(None, gt=0, le=1_000_000)
+    #: Of a crosswalk: the target's level, and how many targets each code keeps.
+    level: str = Field(LEAVES, pattern=rf"^({LEAVES}|[1-9]\d?)$", coerce_numbers_to_str=True)
+    top: int = Field(5, ge=1, le=100)
     reasoner_memory: str = Field("4g", pattern=r"^[1-9]\d*[mMgG]$")
 
     def __init__(self, /, **values: Any) -> None:
@@ -111,7 +116,7 @@ class Settings(BaseModel):
         """BERTMap starts from it too, unless it is given a model or the report's budget."""
         is_reports = bool(self.model) or self.effort == "thorough"
         return self.reader != "none" and (
-            self.method == "lace" or (self.method == "bertmap" and not is_reports)
+            self.method in ("lace", CROSSWALK) or (self.method == "bertmap" and not is_reports)
         )
 
     def overridden(self, **values: Any) -> Self:

@@ -8,17 +8,19 @@ from warnings import warn
 from ontolace.alignment.provenance import published
 from ontolace.core.curated import CuratedSet
 from ontolace.core.errors import OntolaceWarning
-from ontolace.core.mapping import Status
+from ontolace.core.mapping import Mapping, Status
 from ontolace.core.mapping_set import MappingSet
 from ontolace.core.run import Run
 from ontolace.curation.write_back import edited
+from ontolace.exchange.crosswalk_table import unreached_file
 from ontolace.exchange.filters import filtered, undisputed
-from ontolace.exchange.formats import is_sheet, is_sssom, read_kept, write_mappings, write_table
+from ontolace.exchange.formats import is_by_code, is_sheet, is_sssom, read_kept, write_mappings, write_table
 from ontolace.exchange.sssom_table import SssomTable
 from ontolace.review.scope import Scope
 from ontolace.review.sheet import surroundings
 from ontolace.review.state import RunState
 from ontolace.storage.context import Context
+from ontolace.storage.overwriting import overwriting
 
 
 def export(
@@ -47,9 +49,10 @@ def export(
         )
     scope = state.scope(under, unmapped)
     # A sheet is for reviewers, who have to see a dispute.
-    if not (is_sheet(path) or Status.DISPUTED in statuses):
+    by_code = is_by_code(path, run.record.is_crosswalk)
+    if not ((is_sheet(path) and not by_code) or Status.DISPUTED in statuses):
         found = undisputed(found, path)
-    found = filtered(found, statuses, min_score)
+    every, found = found.mappings, filtered(found, statuses, min_score)
     part = replace(
         found,
         mappings=tuple(mapping for mapping in found.mappings if mapping in scope),
@@ -58,7 +61,18 @@ def export(
     if unmapped and not part.mappings:
         message = "No mapping is of an unmapped class. `queue --unmapped` lists those classes' candidates"
         warn(message, OntolaceWarning, stacklevel=1)
-    return write_part(part, state, path)
+    if not by_code:
+        return write_part(part, state, path)
+    # A code whose links were all filtered out is left out too, since "no target" would be untrue of it.
+    hidden = {m.subject for m in every} - {m.subject for m in part.mappings}
+    rows = (
+        row
+        for row in state.placements(part.mappings, not is_record)
+        if row.subject not in hidden and (row.is_placed or Mapping(row.subject, "") in scope)
+    )
+    part = replace(part, placements=tuple(rows), unreached=tuple(state.unreached(every)))
+    with overwriting(unreached_file(path) if is_sheet(path) else None, context):
+        return write_mappings(part, path)
 
 
 def write_part(part: MappingSet, state: RunState, path: Path) -> int:

@@ -24,7 +24,7 @@ _PLAIN_LINKS = {
     "RANGE_INCLUDES": "range_includes",
     "INVERSE_OF": "inverse_of",
 }
-_LISTS = ("xrefs", "alt_ids", "replaced_by", "consider")
+_LISTS = ("xrefs", "alt_ids", "replaced_by", "consider", "context")
 # OBO ontologies use these two without defining them.
 _RELATION_NAMES = {OBO + "BFO_0000050": "part of", OBO + "BFO_0000051": "has part"}
 
@@ -68,6 +68,7 @@ def _properties(entity: Entity) -> Row:
         "kind": entity.kind.value,
         "label": entity.label,
         "definition": entity.definition or None,
+        "code": entity.code or None,
         "deprecated": entity.deprecated,
         "use_in_alignment": entity.use_in_alignment,
         **{field: list(getattr(entity, field)) or None for field in _LISTS},
@@ -117,6 +118,7 @@ def entity_from(row: Row) -> Entity:
         kind=EntityKind(node["kind"]),
         labels=tuple(Label(text, LabelKind(kind), tag or "") for _, text, kind, tag in sorted(row["labels"])),
         definition=node["definition"] or "",
+        code=node["code"] or "",
         deprecated=node["deprecated"],
         use_in_alignment=node["use_in_alignment"],
         parents=tuple(iri for iri, logical in hierarchy if logical),

@@ -39,6 +39,7 @@ def _entity(plain: list[Any], labels: list[list[str]], lists: dict[str, Any]) ->
     iri, kind, *more = plain
     read_labels = tuple([Label(text, _KINDS[role], language) for text, role, language in labels])
     links: dict[str, Any] = {
-        name: tuple(map(tuple, values) if name in _NESTED else values) for name, values in lists.items()
+        name: values if name == "code" else tuple(map(tuple, values) if name in _NESTED else values)
+        for name, values in lists.items()
     }
     return Entity(iri, read_labels, EntityKind(kind), *more, **links)

@@ -51,6 +51,9 @@ class Evaluation(Result):
     misses: tuple[Mapping, ...] = field(default=(), repr=False)
     pairs: dict[str, "Evaluation"] = field(default_factory=dict, repr=False, hash=False)
     warnings: tuple[str, ...] = ()
+    #: Of a crosswalk: the share of the codes whose best target, or one of whose five best, is right.
+    hits_at_1: float | None = None
+    hits_at_5: float | None = None
 
     @classmethod
     def of(
@@ -78,7 +81,8 @@ class Evaluation(Result):
 
     def to_json(self) -> dict[str, Any]:
         pairs = {name: part.figures() for name, part in self.pairs.items()}
-        return self.figures() | {"pairs": pairs, "warnings": list(self.warnings)}
+        hits = {} if self.hits_at_1 is None else {"hits_at_1": self.hits_at_1, "hits_at_5": self.hits_at_5}
+        return self.figures() | hits | {"pairs": pairs, "warnings": list(self.warnings)}
 
     def curve(self) -> list[Point]:
         """Compute what each score would give as the threshold, from the highest down."""

@@ -1,7 +1,16 @@
 """How high the right answer stands in ordered lists of candidates."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from statistics import fmean
+
+
+def hits_at(k: int, ranked: dict[str, list[str]], links: Iterable[tuple[str, str]]) -> float:
+    """Give the share of the sources with a link whose ``k`` best targets hold one of their links."""
+    answers = defaultdict(set)
+    for source, target in links:
+        answers[source].add(target)
+    return fmean(not right.isdisjoint(ranked.get(source, ())[:k]) for source, right in answers.items())
 
 
 def rank_metrics(lists: Sequence[tuple[str, Sequence[str]]]) -> dict[str, float | None]:

@@ -26,10 +26,11 @@ _OTHER_SLOTS = {heading(slot) for slot in ROW_SLOTS - {"predicate_label"}}
 _METHODS = {"lexical", "logical", "humancurated", "manual", "complex", "semanticsimilarity", "unspecified"}
 
 
-def relation_column(columns: Columns) -> str | None:
+def relation_column(columns: Columns, may_be_open: bool = False) -> str | None:
     """Name the one of a table's further ``columns`` that holds its relations, or None if none can.
 
-    Raise ``ContentError`` if that is in doubt, since any row might then be no equivalence.
+    Raise ``ContentError`` if that is in doubt, since any row might then be no equivalence. A concordance
+    ``may_be_open``, since its rows are not taken for equivalences.
     """
     columns = _unexplained(columns)
     found = [
@@ -45,13 +46,17 @@ def relation_column(columns: Columns) -> str | None:
     if found:
         return found[0]
     for name, cells in columns.items():
-        if _may_hold_relations(name, cells):
+        if _may_hold_relations(name, cells) and not may_be_open:
             raise ContentError(
                 f"no column is headed `relation`, and {_shown(name, cells)} may say how the classes relate. "
                 "Add a column `relation` with exact, broad, narrow, close or related. "
                 "If all rows are equivalences, head that column `comment`"
             )
     return None
+
+
+def may_mark_relations(columns: Columns) -> bool:
+    return any(_may_hold_relations(name, cells) for name, cells in _unexplained(columns).items())
 
 
 def refuse_verdicts(columns: Columns) -> None:

@@ -12,7 +12,7 @@ from pyoxigraph import RdfFormat
 
 from ontolace.core.decision import Verdict
 from ontolace.core.errors import InputError, OntolaceWarning
-from ontolace.core.files import open_bytes, opening_of, reading, replacing
+from ontolace.core.files import is_workbook, open_bytes, opening_of, reading, replacing
 from ontolace.core.mapping import Mapping, Relation
 from ontolace.core.mapping_set import MappingSet
 from ontolace.core.ontology import Ontology
@@ -23,6 +23,7 @@ from ontolace.exchange.alignment_rdf import cell_lines, read_alignment, write_al
 from ontolace.exchange.axioms import read_axioms
 from ontolace.exchange.bioml import write_bioml
 from ontolace.exchange.bridge import write_bridge
+from ontolace.exchange.crosswalk_table import write_crosswalk
 from ontolace.exchange.identifiers import Curies
 from ontolace.exchange.robot import write_template
 from ontolace.exchange.skos import write_skos
@@ -37,7 +38,8 @@ NOT_HELD = "the Alignment format has no relation for skos:relatedMatch"
 _BASE = "https://ontolace.invalid/mappings"
 _TURTLE = re.compile(r"(?i)@prefix|@base|prefix\s+\S*:|<[^>\s]*> +<[^>\s]*> +\S.* \.\s")
 _Writer = Callable[[MappingSet, IO[str]], None]
-_WRITERS: dict[str, tuple[str, _Writer]] = {
+#: A workbook is no text, and so has no such writer.
+_WRITERS: dict[str, tuple[str, _Writer | None]] = {
     ".sssom.tsv": ("SSSOM", write_sssom),
     ".robot.tsv": ("a ROBOT template", write_template),
     ".json": ("SSSOM JSON", write_json),
@@ -46,6 +48,7 @@ _WRITERS: dict[str, tuple[str, _Writer]] = {
     ".tsv": ("Bio-ML", write_bioml),
     ".owl": ("bridge axioms", write_bridge),
     ".csv": ("a sheet for review", write_sheet),
+    ".xlsx": ("a crosswalk table", None),
     ".ttl": ("SKOS", write_skos),
 }
 
@@ -58,6 +61,8 @@ def read_mappings(
     A prefix that nothing defines is an error, unless the reading is ``lenient``.
     """
     found = read_early(path, for_review, ontologies, lenient)
+    if found.has_plain_codes and found.needs_ontologies:
+        raise InputError(f"{path}: it links plain codes, so name both classifications with --ontology")
     for prefix, place in () if lenient else found.undefined:
         raise InputError(
             f"{path}: {place} uses the prefix {prefix}, which nothing defines. Begin the file with the "
@@ -73,7 +78,7 @@ def read_early(
     """Read a file before its ontologies are. If it ``needs_ontologies``, it has to be read again."""
     curies = partial(curies_for, ontologies=ontologies, lenient=lenient)
     with reading(path):
-        opening = opening_of(path)
+        opening = "" if is_workbook(path) else opening_of(path)
         with open_bytes(path) as file:
             if looks_like_xml(opening):
                 found = read_alignment(file) or _read_owl(path, for_review)
@@ -83,7 +88,7 @@ def read_early(
                 with plain_turtle(file) as plain:
                     found = read_axioms(triples_in(plain, RdfFormat.TURTLE, _BASE, {}), for_review)
             else:
-                found = read_table(file.read(), _metadata_beside(path), for_review, curies)
+                found = read_table(file.read(), _metadata_beside(path), for_review, curies, ontologies)
     return replace(found, warnings=tuple(f"{path}: {warning}" for warning in found.warnings))
 
 
@@ -136,13 +141,21 @@ def check_format(path: Path) -> None:
     _writer_for(path)
 
 
+def is_by_code(path: Path, is_crosswalk: bool) -> bool:
+    """Say whether a format lists every source code, and so needs a set's ``placements``."""
+    return _writer_for(path) is None or (is_crosswalk and is_sheet(path))
+
+
 def write_mappings(mappings: MappingSet, path: Path) -> int:
     """Write the mappings that the format can hold, and count them."""
     writer, held = _writer_for(path), held_by(path, mappings.mappings)
     if lost := len(mappings.mappings) - len(held):
         warn(f"{path}: left out {lost:,} mapping(s), because {NOT_HELD}", OntolaceWarning, stacklevel=1)
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as out:
-        writer(replace(mappings, mappings=held), out)
+    if writer is None or (writer is write_sheet and mappings.placements):
+        write_crosswalk(mappings, path)
+    else:
+        with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as out:
+            writer(replace(mappings, mappings=held), out)
     return len(held)
 
 
@@ -197,7 +210,7 @@ def is_sheet(path: Path) -> bool:
     return _writer_for(path) is write_sheet
 
 
-def _writer_for(path: Path) -> _Writer:
+def _writer_for(path: Path) -> _Writer | None:
     if path.suffix.lower() in ("", ".sssom"):
         return write_sssom
     for ending, (_, writer) in _WRITERS.items():

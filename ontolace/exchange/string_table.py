@@ -137,13 +137,10 @@ def read_strings(path: Path, column: str | None, sheet: str | None = None) -> St
 
 
 def _read_workbook(path: Path, column: str | None, name: str | None) -> StringTable:
-    from ontolace.exchange.workbook import SheetXml, read_sheets
+    from ontolace.core.parsers.workbooks import read_sheets, sheets_named
+    from ontolace.exchange.workbook import SheetXml
 
-    every = read_sheets(path)
-    if name is None:
-        sheets = [each for each in every if each.rows and not each.is_hidden]
-    elif not (sheets := [each for each in every if each.name.strip().lower() == name.strip().lower()]):
-        raise ContentError(f"there is no sheet {name!r}; it has {', '.join(each.name for each in every)}")
+    sheets = sheets_named(read_sheets(path.read_bytes()), name)
     # Without a heading to go by, a sheet of notes looks just like a list of strings.
     fitting = [each for each in sheets if not column or _header(each.rows, column)]
     if len(fitting) > 1:

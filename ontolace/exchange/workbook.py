@@ -1,66 +1,57 @@
-"""Reads an XLSX workbook as its cells are shown, and adds cells to one sheet without touching the rest.
+"""Writes new XLSX workbooks, and adds cells to one sheet without touching the rest.
 
 openpyxl cannot do the second: on saving, it drops each formula's value and all that it does not model.
 """
 
-import io
 import posixpath
-import re
 import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import openpyxl
 from lxml import etree
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-from openpyxl.cell.rich_text import CellRichText
+from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 
-from ontolace.core.errors import ContentError, one_line
+from ontolace.core.parsers.workbooks import opened
 
-MAX_BYTES = 1 << 30
 #: A row's place, a column's place, both from 0, and a value.
 Cell = tuple[int, int, Any]
 _PARSER = etree.XMLParser(resolve_entities=False)
-_SCRIPTS = {
-    "superscript": str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"),
-    "subscript": str.maketrans("0123456789+-", "₀₁₂₃₄₅₆₇₈₉₊₋"),
-}
-_FORMAT_PART = re.compile(r'"[^"]*"|\\.|[0#.\-/() ]')
-
-
-class Sheet(NamedTuple):
-    name: str
-    is_hidden: bool
-    rows: list[list[Any]]
-
-
-def read_sheets(path: Path) -> list[Sheet]:
-    with _opened(path) as archive:
-        # The quick way of reading keeps rich text only among the shared strings.
-        sheets = (archive.read(name) for name in archive.namelist() if "worksheets/" in name)
-        is_quick = not any(b"vertAlign" in content for content in sheets)
-        book = openpyxl.load_workbook(
-            io.BytesIO(path.read_bytes()), read_only=is_quick, data_only=True, rich_text=True
-        )
-        return [
-            Sheet(worksheet.title, worksheet.sheet_state != "visible", _rows_of(worksheet))
-            for worksheet in book.worksheets
-        ]
 
 
 def write_new(cells: Iterable[Cell], path: Path) -> None:
-    """Write a workbook of one sheet, in which no text is taken for a formula."""
+    """Write a workbook of one sheet."""
     book = openpyxl.Workbook()
+    _fill(book.active, cells)
+    book.save(path)
+
+
+def write_tables(tables: Mapping[str, Sequence[Sequence[Any]]], path: Path) -> None:
+    """Write a sheet for each table, whose first row stays in view and has a filter."""
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in tables.items():
+        sheet = book.create_sheet(name)
+        _fill(sheet, ((r, c, value) for r, row in enumerate(rows) for c, value in enumerate(row)))
+        sheet.freeze_panes, sheet.auto_filter.ref = "A2", sheet.dimensions
+        for heading, column in zip(sheet[1], zip(*rows, strict=True), strict=True):
+            heading.font = Font(bold=True)
+            widest = max(len(str(value or "")) for value in column)
+            sheet.column_dimensions[heading.column_letter].width = min(widest + 4, 60)
+    book.save(path)
+
+
+def _fill(sheet: Any, cells: Iterable[Cell]) -> None:
+    """No text is taken for a formula."""
     for row, column, value in cells:
-        cell = book.active.cell(row + 1, column + 1)
+        cell = sheet.cell(row + 1, column + 1)
         cell.value = _legal(value) or None if isinstance(value, str) else value
         if isinstance(cell.value, str):
             cell.data_type = "s"
-    book.save(path)
 
 
 class SheetXml:
@@ -68,7 +59,7 @@ class SheetXml:
 
     def __init__(self, path: Path, name: str) -> None:
         self._path = path
-        with _opened(path) as archive:
+        with opened(path) as archive:
             self._member = _member_of(archive, name)
             self._root = etree.fromstring(archive.read(self._member), _PARSER)
             self._data = self._root.find("{*}sheetData")
@@ -111,7 +102,7 @@ class SheetXml:
             width = max(max(_cells_in(row), default=1) for row in self._rows.values())
             size.set("ref", f"A1:{get_column_letter(width)}{max(self._rows)}")
         sheet = etree.tostring(self._root, xml_declaration=True, encoding="UTF-8", standalone=True)
-        with _opened(self._path) as archive:
+        with opened(self._path) as archive:
             members = [(member, archive.read(member)) for member in archive.infolist()]
         with zipfile.ZipFile(path, "w") as out:
             for member, content in members:
@@ -142,17 +133,6 @@ class SheetXml:
 
     def _element(self, tag: str, **attributes: str) -> Any:
         return self._root.makeelement(etree.QName(etree.QName(self._root).namespace, tag), attributes)
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise ContentError(f"it unpacks to more than {MAX_BYTES >> 30} GB, which is the limit")
-            yield archive
-    except (zipfile.BadZipFile, LookupError, ValueError, TypeError, SyntaxError, OSError) as error:
-        raise ContentError(f"this is no XLSX workbook, or it is damaged ({one_line(error, 100)})") from error
 
 
 def _member_of(archive: zipfile.ZipFile, sheet: str) -> str:
@@ -186,46 +166,6 @@ def _numbered(elements: Iterable[Any], number_in: Any) -> dict[int, Any]:
 
 def _cells_in(row: Any) -> dict[int, Any]:
     return _numbered(row.iterfind("{*}c"), lambda reference: coordinate_to_tuple(reference)[1])
-
-
-def _rows_of(sheet: Any) -> list[list[Any]]:
-    """The size that a sheet states may be wrong, and styled empty rows at its end are no part of it."""
-    if sheet.parent.read_only:
-        sheet.reset_dimensions()
-    rows = [list(map(_shown, row)) for row in sheet.iter_rows()]
-    while rows and all(cell is None for cell in rows[-1]):
-        rows.pop()
-    return rows
-
-
-def _shown(cell: Any) -> Any:
-    if isinstance(value := cell.value, CellRichText):
-        scripts = (getattr(getattr(part, "font", None), "vertAlign", "") for part in value)
-        return "".join(
-            str(part).translate(_SCRIPTS.get(script, {})) for part, script in zip(value, scripts, strict=True)
-        )
-    is_number = type(value) in (int, float) and value >= 0
-    return (_as_code(value, cell.number_format) or value) if is_number else value
-
-
-def _as_code(number: float, number_format: str) -> str:
-    """Show a number by a format of digits and fixed text, such as 00000 or 00.00, unless that rounds it."""
-    # A colour, a locale and padding show no text.
-    parts = _FORMAT_PART.findall(pattern := re.sub(r"\[[^]]*]|_.", "", number_format.partition(";")[0]))
-    if "".join(parts) != pattern or "0" not in parts or parts.count(".") > 1:
-        return ""
-    decimals = sum(part in "0#" for part in parts[parts.index(".") :]) if "." in parts else 0
-    if float(plain := f"{number:.{decimals}f}") != number:
-        return ""
-    digits, shown = list(plain.replace(".", "")), []
-    first = min(place for place, part in enumerate(parts) if part in "0#")
-    for place, part in reversed(list(enumerate(parts))):
-        if part in "0#":
-            taken, digits = (digits, []) if place == first else (digits[-1:], digits[:-1])
-            shown.append("".join(taken) or part.strip("#"))
-        else:
-            shown.append(part[1:] if part[0] == "\\" else part.strip('"'))
-    return "".join(reversed(shown))
 
 
 def _legal(text: str) -> str:

@@ -64,6 +64,8 @@ PREDICATES = {
     t.XREF,
     t.ALT_ID,
     t.CONSIDER,
+    t.NOTATION,
+    t.CONTEXT,
     _LITERAL_FORM,
 }
 
@@ -144,6 +146,10 @@ class Annotations:
             if texts:
                 return min(texts, key=lambda found: (_is_foreign(found[1]), found))[0]
         return ""
+
+    def context(self, iri: str) -> tuple[str, ...]:
+        values = self._index.values(iri, t.CONTEXT)
+        return tuple(dict.fromkeys(text for value in values for text, _ in self._texts(value)))
 
     def is_deprecated(self, iri: str) -> bool:
         return any(value.lower() in ("true", "1") for value in self.identifiers(iri, t.DEPRECATED))

@@ -80,7 +80,7 @@ def _texts(old: Entity, new: Entity) -> Iterator[_Found]:
         yield kind if new.definition else "RemoveTextDefinition", "", next(texts), next(texts)
     yield from (("RemoveMapping", "", [xref], ()) for xref in old.xrefs if xref not in new.xrefs)
     yield from (("MappingCreation", "", (), [xref]) for xref in new.xrefs if xref not in old.xrefs)
-    for field in ("kind", "use_in_alignment", "alt_ids", "replaced_by"):
+    for field in ("kind", "use_in_alignment", "alt_ids", "replaced_by", "consider", "code", "context"):
         a, b = (v if isinstance(v := getattr(e, field), tuple) else (str(v),) for e in (old, new))
         if a != b:
             yield "NodeAnnotationChange", field, a, b

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ontolace.core.errors import ContentError
 from ontolace.core.iri import OBO_IN_OWL, OWL, RDF, RDFS, SKOS, XSD
-from ontolace.core.ontology import Entity, EntityKind, LabelChoice, Ontology
+from ontolace.core.ontology import Entity, EntityKind, Ontology
 from ontolace.ingest import annotations, axioms
 from ontolace.ingest import triples as t
 from ontolace.ingest.index import TripleIndex
@@ -34,7 +34,8 @@ _WANTED = {
 }
 
 
-def interpret(triples: Iterable[t.Triple], notes: t.Notes, choice: LabelChoice) -> Ontology:
+def interpret(triples: Iterable[t.Triple], notes: t.Notes) -> Ontology:
+    choice = notes.choice
     index = TripleIndex(triples, {*_WANTED, *choice.labels, *choice.synonyms})
     if absent := [iri for iri in (*choice.labels, *choice.synonyms) if not index.subjects(iri)]:
         others = ", ".join(iri for iri, _ in index.unread.most_common(5)) or "no others"
@@ -65,6 +66,8 @@ def interpret(triples: Iterable[t.Triple], notes: t.Notes, choice: LabelChoice) 
             alt_ids=annotated.identifiers(iri, t.ALT_ID),
             replaced_by=annotated.replacements(iri),
             consider=annotated.considered(iri),
+            code=next(iter(annotated.identifiers(iri, t.NOTATION)), ""),
+            context=annotated.context(iri),
             parents=parents,
             broader=_iris(broader.get(iri, set()) - {iri, *parents}),
             disjoint_with=_iris(logic.disjoint.get(iri, ())),
@@ -95,6 +98,7 @@ def interpret(triples: Iterable[t.Triple], notes: t.Notes, choice: LabelChoice) 
         "labels": dict(annotated.counts.most_common()),
         "obsolete": sum(entity.deprecated for entity in entities),
         "imports": notes.imports,
+        **({"columns": notes.columns} if notes.columns else {}),
         "skipped": {what: count for what, count in passed_over.items() if count},
     }
     iri = next(iter(declared or _iris(index.instances(SKOS + "ConceptScheme"))), "")

@@ -9,7 +9,7 @@ import pyoxigraph as ox
 from ontolace.core.files import reading
 from ontolace.core.iri import OWL, RDF, RDFS, XSD
 from ontolace.core.logic import Logic
-from ontolace.core.ontology import EntityKind, Ontology
+from ontolace.core.ontology import EntityKind, LabelChoice, Ontology
 from ontolace.ingest import triples as t
 from ontolace.ingest.annotations import PREDICATES as ANNOTATIONS
 from ontolace.ingest.reader import read_triples
@@ -44,11 +44,13 @@ _RULE = "http://www.w3.org/2003/11/swrl#Imp"
 _NOT_LOGICAL = {t.ONTOLOGY, t.ANNOTATION_PROPERTY, OWL + "Axiom", OWL + "Annotation", _RULE}
 
 
-def write_logic(path: Path, name: str, ontology: Ontology, out: Path, logic: Logic) -> None:
+def write_logic(
+    path: Path, name: str, ontology: Ontology, out: Path, logic: Logic, choice: LabelChoice | None = None
+) -> None:
     """Add to ``logic`` the file ``path``, which was read as ``ontology``."""
     by_predicate = defaultdict(list)
     with reading(name):
-        for triple in read_triples(path, name, t.Notes()):
+        for triple in read_triples(path, name, t.Notes(choice or LabelChoice())):
             if triple[1] not in ANNOTATIONS:
                 by_predicate[triple[1]].append(triple)
     if by_predicate[t.IMPORTS]:

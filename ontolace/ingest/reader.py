@@ -9,7 +9,7 @@ from typing import IO
 from urllib.parse import quote
 
 from ontolace.core.errors import ContentError
-from ontolace.core.files import open_bytes, opening_of, reading
+from ontolace.core.files import is_workbook, open_bytes, opening_of, reading
 from ontolace.core.iri import MADE_UP_BASE, short_name
 from ontolace.core.ontology import LabelChoice, Ontology
 from ontolace.core.parsers.rdf import Triple
@@ -18,11 +18,11 @@ from ontolace.ingest.interpret import interpret
 from ontolace.ingest.obo import read_obo
 from ontolace.ingest.owl import read_owl
 from ontolace.ingest.rdf import read_json, read_turtle, read_xml
-from ontolace.ingest.terms import read_terms, term_layout
-from ontolace.ingest.triples import Notes
+from ontolace.ingest.terms import read_terms
+from ontolace.ingest.triples import TYPE, Notes
 
 #: Part of a version's identity. Raise it whenever the same bytes would be read differently.
-READER_VERSION = 3
+READER_VERSION = 4
 
 _Reader = Callable[[IO[bytes], str, Notes], Iterator[Triple]]
 
@@ -40,9 +40,9 @@ def read_ontology(
     """
     name = name or str(path)
     notes, choice = notes or Notes(), choice or LabelChoice()
-    base = _base(choice.first_file or name)
+    notes.choice, base = choice, _base(choice.first_file or name)
     with reading(name):
-        ontology = interpret(read_triples(path, choice.first_file or name, notes), notes, choice)
+        ontology = interpret(read_triples(path, name, notes), notes)
         if notes.ambiguities and not is_kept:
             raise ContentError(notes.ambiguities[0])
     if any(entity.iri.startswith(base.rpartition("/")[0]) for entity in ontology.classes):
@@ -57,9 +57,18 @@ def _base(name: str) -> str:
 
 
 def read_triples(path: Path, name: str, notes: Notes) -> Iterator[Triple]:
-    reader = _reader_for(opening_of(path))
+    reader = read_terms if is_workbook(path) else _reader_for(opening_of(path))
+    if notes.choice.of_table and reader is not read_terms:
+        raise ContentError("this is no table, so it has no use for --column, --sheet or --namespace")
     with open_bytes(path) as file:
-        yield from reader(file, _base(name), notes)
+        yield from reader(file, _base(notes.choice.first_file or name), notes)
+
+
+def classes_in_order(path: Path, name: str, choice: LabelChoice) -> list[str]:
+    """List the IRIs that a file declares, in the order in which it does."""
+    with reading(name):
+        triples = read_triples(path, name, Notes(choice))
+        return list(dict.fromkeys(subject for subject, predicate, _ in triples if predicate == TYPE))
 
 
 def _reader_for(opening: str) -> _Reader:
@@ -78,8 +87,4 @@ def _reader_for(opening: str) -> _Reader:
         return read_turtle
     if re.search(r"(?im)^\s*(format-version\s*:|\[(Term|Typedef)\])", start):
         return read_obo
-    if term_layout(opening.splitlines()):
-        return read_terms
-    raise ContentError(
-        "this is not an ontology in RDF, OWL, OBO or JSON, nor a table with the columns id and label"
-    )
+    return read_terms

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from ontolace.core.iri import OBO, OBO_IN_OWL, OWL, RDF, RDFS
+from ontolace.core.iri import MADE_UP_BASE, OBO, OBO_IN_OWL, OWL, RDF, RDFS, SKOS
+from ontolace.core.ontology import LabelChoice
 from ontolace.core.parsers.rdf import Literal as Literal
 from ontolace.core.parsers.rdf import Term as Term
 from ontolace.core.parsers.rdf import Triple as Triple
@@ -10,8 +11,11 @@ from ontolace.core.parsers.rdf import Triple as Triple
 
 @dataclass
 class Notes:
-    """What a reader learns about a file beside its triples."""
+    """How a file is to be read, and what its reader learns beside its triples."""
 
+    choice: LabelChoice = field(default_factory=LabelChoice)
+    #: Of a table: the headings that were taken for each role, and under "sheet" the name of that.
+    columns: dict[str, list[str]] = field(default_factory=dict)
     prefixes: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     imports: list[str] = field(default_factory=list)
@@ -41,4 +45,7 @@ DEPRECATED = OWL + "deprecated"
 DEFINITION, REPLACED_BY = OBO + "IAO_0000115", OBO + "IAO_0100001"
 XREF, ALT_ID = OBO_IN_OWL + "hasDbXref", OBO_IN_OWL + "hasAlternativeId"
 CONSIDER, OWL_AXIOMS = OBO_IN_OWL + "consider", OBO_IN_OWL + "owl-axioms"
+NOTATION = SKOS + "notation"
+#: Its values are those of ``Entity.context``.
+CONTEXT = MADE_UP_BASE + "context"
 UNSCOPED_SYNONYM = OBO_IN_OWL + "hasSynonym"

@@ -195,6 +195,7 @@ def _stored(verdicts: Sequence[Decision], name: str, batch: str, state: RunState
             batch=batch,
             run=state.run.number,
             at="",
+            any_relation=state.run.record.is_crosswalk,
         )
         for verdict in verdicts
     ]

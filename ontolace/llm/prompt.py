@@ -28,6 +28,7 @@ unsure: the data does not settle it."""
 #: No list is longer than this, and no text has more characters, so that a prompt's cost is bounded.
 _LISTED, _CHARACTERS = 5, 400
 _EXAMPLES_EACH = 2
+_CATEGORY = "a category in which some or all of the subject's cases are classified"
 
 
 class Prompts:
@@ -35,6 +36,7 @@ class Prompts:
 
     def __init__(self, state: RunState) -> None:
         seen, self._hierarchies = state.snapshot(), state.hierarchies
+        self._is_crosswalk = state.run.record.is_crosswalk
         self._rivals: dict[tuple[int, str], list[Candidate]] = defaultdict(list)
         for candidate in sorted(seen.pairs, key=lambda c: (-c.mapping.weight, c.mapping.claim)):
             for end in enumerate(candidate.mapping.pair):
@@ -61,7 +63,7 @@ class Prompts:
             "object": _described(self._hierarchies[1], mapping.object),
             "runners_up_for_the_subject": _listed(rival.object_label for rival in objects),
             "runners_up_for_the_object": _listed(rival.subject_label for rival in subjects),
-            "the_object_is_proposed_as": FITS[mapping.relation],
+            "the_object_is_proposed_as": _CATEGORY if self._is_crosswalk else FITS[mapping.relation],
         }
         # No label can then spell one of a model's control tokens, such as <|im_end|>.
         text = json.dumps(_filled(data), ensure_ascii=False).replace("<", "\\u003c")
@@ -76,6 +78,7 @@ def _described(hierarchy: Hierarchy, iri: str) -> dict[str, Any]:
             "label": entity.label[:_CHARACTERS],
             "synonyms": _listed(label.written for label in entity.labels[1:] if label.kind.is_name),
             "definition": entity.definition[:_CHARACTERS],
+            "context": _listed(entity.context),
             "parents": _listed(parent.label for parent in hierarchy.parents(iri)),
             "linked_to": _listed(filler.label for filler in hierarchy.fillers(iri)),
             "children": _listed(child.label for child in hierarchy.children(iri)),

@@ -23,6 +23,7 @@ def decide(state: RunState, decisions: Sequence[Decision], reviewer: str) -> Rev
     """Store decisions as one batch, without those that their reviewer has made already."""
     batch, fresh = uuid.uuid4().hex, []
     decisions, me = [placed(state.present, d) for d in decisions], Preferences(state.context.home).reviewer()
+    decisions = state.by_pair(decisions)
     # Only what was said about these classes matters, however much else has been decided.
     about = {end for decision in decisions for end in decision.ends}
     history = state.context.store().alignments.decisions(state.run.alignment, about=about)
@@ -94,6 +95,8 @@ def decisions_from_file(file: Path, state: RunState) -> tuple[list[Decision], li
         for m in found.mappings
         if m.relation is not Relation.UNKNOWN
     ]
+    if state.run.record.is_crosswalk and not found.states_relations:
+        given = [replace(decision, any_relation=True) for decision in given]
     fitting, warnings = (
         [decision for decision in given if fits(state.present, decision)],
         list(found.warnings),
@@ -180,6 +183,7 @@ def placed(present: VersionPair, decision: Decision) -> Decision:
         reviewer_id=decision.reviewer_id,
         settles=decision.settles,
         rule=decision.rule,
+        any_relation=decision.any_relation,
         subject_label=one.label,
         object_label=other.label if other else "",
         subject_hash=present.sides[one.iri not in ones].fingerprint(one.iri),

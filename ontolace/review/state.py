@@ -2,15 +2,20 @@
 
 import threading
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from ontolace.core.decision import Decision
+from ontolace.core.crosswalk import Levels, Links, Placement, code_of
+from ontolace.core.decision import Decision, Verdict
 from ontolace.core.entity_index import VersionPair
-from ontolace.core.mapping import Candidate, Claim
+from ontolace.core.mapping import Candidate, Claim, Mapping, Relation
 from ontolace.core.network import Finding, Network
 from ontolace.core.review_state import ReviewState
 from ontolace.core.run import Run
+from ontolace.ingest.reader import classes_in_order
+from ontolace.review.codes import code_questions, placements
 from ontolace.review.feedback.verdicts import Verdicts, told
 from ontolace.review.hierarchy import Hierarchy
 from ontolace.review.queue import questions
@@ -72,6 +77,58 @@ class RunState:
     def hierarchies(self) -> list[Hierarchy]:
         return [Hierarchy(side.ontology) for side in self.sides]
 
+    @cached_property
+    def levels(self) -> list[Levels]:
+        return [Levels(side.ontology) for side in self.sides]
+
+    def placements(self, links: Sequence[Mapping], with_candidates: bool = True) -> list[Placement]:
+        """List every source code with those of its targets that are among ``links``, and its runners-up."""
+        source, seen = self.sides[0], self.snapshot()
+        # The graph keeps no order. In a workspace that lacks the file, the codes are in that of their IRIs.
+        order = (
+            classes_in_order(source.file, source.file_name, source.label_choice)
+            if source.file.exists()
+            else []
+        )
+        order, top = list(dict.fromkeys([*order, *self.levels[0].entities])), self.run.record.settings.top
+        return placements(links, seen.pairs * with_candidates, seen.review_state, self.levels, order, top)
+
+    def unreached(self, links: Sequence[Mapping]) -> list[tuple[str, str]]:
+        """List the code and the label of each target that no link leads to, at the level of a crosswalk."""
+        side, record = self.levels[1], self.run.record
+        targets = side.at(record.settings.level).values() if record.is_crosswalk else side.entities
+        reached = {
+            iri
+            for link in links
+            for iri in side.paths.get(link.object, ())[: None if record.is_crosswalk else 1]
+        }
+        return sorted(
+            (code_of(side.entities[iri]), side.entities[iri].label) for iri in set(targets) - reached
+        )
+
+    def by_pair(self, decisions: Sequence[Decision]) -> list[Decision]:
+        """On a crosswalk a decision is about the pair, since other links may yet change its relation.
+
+        Only to accept another relation than the pair has is to state one.
+        """
+        if not self.run.record.is_crosswalk:
+            return list(decisions)
+        pairs = self.snapshot().pairs
+        relations = {c.mapping.pair: c.mapping.relation for c in sorted(pairs, key=lambda c: c.is_mapped)}
+        stated = {d.claim for d in self.review_state().live if not d.any_relation}
+        links = Links(c.mapping.pair for c in pairs if c.is_mapped)
+        found = []
+        for decision in decisions:
+            pair, is_acceptance = decision.claim[:2], decision.verdict is Verdict.ACCEPT
+            relation = relations.get(pair) or links.shape(pair).relation or Relation.CLOSE
+            is_stated = decision.predicate is not relations.get(pair) or decision.claim in stated
+            if decision.any_relation or not (is_acceptance and is_stated):
+                decision = replace(
+                    decision, any_relation=True, predicate=relation if decision.object else decision.predicate
+                )
+            found.append(decision)
+        return found
+
     def scope(self, under: str | None, unmapped: bool) -> Scope:
         """Find the part of the alignment that `--under` and `--unmapped` name."""
         if under is not None and under not in self._branches:
@@ -112,7 +169,10 @@ class RunState:
                     findings[finding.subject, finding.object].append(finding)
                 pairs = review_state.apply(self.proposed, self._unchanged)
                 self._unchanged = {c.mapping.claim: c for c in pairs}
-                queue = questions(pairs, self.threshold, review_state, self.run.record.suggests, findings)
+                if self.run.record.is_crosswalk:
+                    queue = code_questions(pairs, review_state)
+                else:
+                    queue = questions(pairs, self.threshold, review_state, self.run.record.suggests, findings)
                 queue = list(map(self._with_verdicts, queue)) if verdicts.live else queue
                 self._seen, self._networks = Snapshot(review_state, pairs, queue, findings), networks
             return self._seen

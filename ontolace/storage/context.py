@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 from weakref import WeakValueDictionary
 
+from ontolace.core.crosswalk import with_relations_of, without_false_equivalences
+from ontolace.core.decision import Verdict
 from ontolace.core.files import scratch_folder
 from ontolace.core.mapping_set import MappingSet
 from ontolace.core.ontology import LabelChoice, Version
@@ -103,9 +106,15 @@ class Context:
         source, target = self.versions(run)
         alignments = self.store().alignments
         reviewed = ReviewState(alignments.decisions(alignment) if number is None else ())
+        mappings = tuple(alignments.current(alignment) if number is None else alignments.mappings(run))
+        decisions = reviewed.current()
+        if run.record.is_crosswalk:
+            mappings = without_false_equivalences(mappings)
+            by_pair = (replace(d, any_relation=True) if d.verdict is Verdict.ACCEPT else d for d in decisions)
+            decisions = with_relations_of(mappings, by_pair)
         return MappingSet(
-            tuple(alignments.current(alignment) if number is None else alignments.mappings(run)),
-            decisions=tuple(reviewed.current()),
+            mappings,
+            decisions=tuple(decisions),
             name=alignment,
             source_iri=source.iri,
             target_iri=target.iri,

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from ontolace.core.decision import Decision, Verdict
 from ontolace.core.errors import OntolaceWarning
-from ontolace.core.files import opening_of, reading
+from ontolace.core.files import is_workbook, opening_of, reading
 from ontolace.core.mapping import Relation
 from ontolace.cypher.alignments import AlignmentStore
 from ontolace.storage.home import Home
@@ -75,7 +75,7 @@ class Journal:
 def read_journal(path: Path) -> tuple[list[Decision], int] | None:
     """Return a journal's decisions and the number of its damaged lines, or None for any other file."""
     with reading(path):
-        if f"\n{_START}" not in f"\n{opening_of(path)}":
+        if is_workbook(path) or f"\n{_START}" not in f"\n{opening_of(path)}":
             return None
         lines = [line for line in path.read_bytes().splitlines() if line.strip()]
     found = _decisions(lines)

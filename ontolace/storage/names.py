@@ -59,11 +59,18 @@ def among(names: Iterable[str]) -> str:
     return f"; the workspace has {', '.join(known[:8])}{' …' if known[8:] else ''}" if known else ""
 
 
-def check_alignment(name: str, source: str, target: str, runs: Sequence[Run]) -> None:
+def check_alignment(
+    name: str, source: str, target: str, runs: Sequence[Run], is_crosswalk: bool = False
+) -> None:
     """An alignment stays with its two ontologies, so that a reused name cannot bury another one."""
     for run in runs:
         ontologies = [version.rpartition("@")[0] for version in (run.source, run.target)]
         if run.alignment == name and ontologies != [source, target]:
             raise InputError(
                 f"The alignment {name} is of {' and '.join(ontologies)}: remove it, or give another --name"
+            )
+        # A reviewer who has accepted a code's target has not said that the two are the same.
+        if run.alignment == name and run.current and run.record.is_crosswalk and not is_crosswalk:
+            raise InputError(
+                f"The alignment {name} is a crosswalk: run `crosswalk` again, or give another --name"
             )

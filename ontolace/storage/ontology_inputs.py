@@ -83,7 +83,7 @@ class IncomingOntology:
         """
         self._snapshot, self._home, self._tracker, self._choice = snapshot, home, tracker, choice
         self._ontology: Ontology | None = None
-        self._notes = None
+        self._notes, self._is_told = None, choice != LabelChoice()
         if isinstance(given, str | os.PathLike):
             path = path_of(given)
             self._name = called or os.fspath(path)
@@ -125,7 +125,7 @@ class IncomingOntology:
         with self._home.writing():
             if any(version.sha256 == self._sha256 for version in store.ontologies.versions()):
                 self._keep_file()
-            if version := store.ontologies.find(self._fingerprint, name):
+            if version := self._as_told(store, name) or store.ontologies.find(self._fingerprint, name):
                 return version, False
             ontology, self._ontology = self._read(), None
             if earlier := self._read_before(store, name):
@@ -173,6 +173,12 @@ class IncomingOntology:
             label_choice=self._choice,
         )
 
+    def _as_told(self, store: Store, name: str | None) -> Version | None:
+        """Find this table as `ingest` stored it with options, which `match` and others do not have."""
+        same = (v for v in reversed(store.ontologies.versions()) if v.sha256 == self._sha256)
+        told = (v for v in same if v.label_choice.of_table and name in (None, v.ontology))
+        return None if self._is_told else next(told, None)
+
     def _read_before(self, store: Store, name: str | None) -> Version | None:
         """Find the version that an earlier reader made of the same file, with the same choice of labels."""
         for version in reversed(store.ontologies.versions()):
@@ -180,7 +186,12 @@ class IncomingOntology:
                 version.sha256 == self._sha256
                 and astuple(version.label_choice)[:3] == astuple(self._choice)[:3]
             )
-            if is_same and version.reader < READER_VERSION and name in (None, version.ontology):
+            if (
+                is_same
+                and not self._choice.of_table
+                and version.reader < READER_VERSION
+                and name in (None, version.ontology)
+            ):
                 return version
         return None
 
@@ -201,7 +212,7 @@ class IncomingOntology:
 
 def fingerprint_of(sha256: str, choice: LabelChoice) -> str:
     """Name a file's bytes together with how they are read."""
-    return f"{sha256}/{READER_VERSION}/{choice.labels, choice.synonyms, choice.languages}"
+    return f"{sha256}/{READER_VERSION}/{choice.labels, choice.synonyms, choice.languages, *choice.of_table}"
 
 
 def read_again(version: Version, snapshot: Path, home: Home, tracker: Tracker) -> IncomingOntology | None:

@@ -1,6 +1,6 @@
 """What `ingest`, `list`, `doctor` and the `db` commands return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ontolace.core.ontology import Version
@@ -41,6 +41,8 @@ class IngestResult(Result):
     imports: list[str]
     skipped: dict[str, int]
     warnings: tuple[str, ...]
+    #: Of a table: the headings that were taken for each role, and under "sheet" the name of that.
+    columns: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -110,7 +110,7 @@ class Update:
 
         pairs = carried
         if run.learnt:
-            pairs = self._proposed(releases, now.unrejected(known), carried)
+            pairs = self._proposed(releases, now.unrejected(known), carried, now)
             pairs = self._with_feedback(pairs, carried, reviewed, now)
         # What a machine has said of a class says nothing of the one that replaces it.
         unjudged = mapped(then.apply(without_verdicts(earlier, record.threshold)))
@@ -166,7 +166,8 @@ class Update:
         from ontolace.review.feedback.curated_set import with_word_weights
         from ontolace.review.feedback.decisions import relearn
 
-        record = self._run.record
+        if (record := self._run.record).is_crosswalk:
+            return pairs
         if record.word_weights is not None and record.threshold:
             pairs = with_word_weights(review_state.apply(pairs), record.word_weights, record.threshold)
         pairs = with_weakened(pairs, carried, reviewed)
@@ -175,10 +176,15 @@ class Update:
         return pairs
 
     def _proposed(
-        self, releases: Sequence[Release], known: Sequence[Mapping], carried: Sequence[Candidate]
+        self,
+        releases: Sequence[Release],
+        known: Sequence[Mapping],
+        carried: Sequence[Candidate],
+        review_state: ReviewState,
     ) -> list[Candidate]:
         """Have the run's method match the releases. A full update reuses no ``carried`` pair."""
         from ontolace.alignment.matchers import resumed, traversing
+        from ontolace.alignment.tasks import with_decisions
         from ontolace.matcher.base import PreviousRun, Task
         from ontolace.matcher.class_arrays import matchable
         from ontolace.review.feedback.decisions import as_scored
@@ -187,6 +193,8 @@ class Update:
         task = Task(releases[0].new.ontology, releases[1].new.ontology, tuple(known))
         if not (matchable(task.source) and matchable(task.target)):
             return []
+        if self._run.record.is_crosswalk and self._run.record.learnt_from:
+            task = with_decisions(task, review_state)
         if self._full and not self._dry_run:
             graph = Traversal(
                 self._store.connection, [r.stored(self._context, self._tracker) for r in releases]

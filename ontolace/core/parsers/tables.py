@@ -3,18 +3,20 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from ontolace.core.errors import ContentError
-from ontolace.core.files import open_bytes, opening_of
+from ontolace.core.files import WORKBOOK_STARTS, open_bytes, opening_of
 
 DELIMITERS = "\t|;,"
 #: A header may stand below so many lines of titles.
 TITLE_LINES = 20
-_KEYS = ("id", "subject", "object", "srcentity")
+# A list of candidates can be longer than the module's default for a cell.
+_LONGEST_CELL = 1 << 26
+_KEYS = ("subject", "object", "srcentity")
 
 
 class Layout(NamedTuple):
@@ -26,6 +28,65 @@ class Layout(NamedTuple):
     header: str | None
     #: The headings of the columns that are not read.
     unread: tuple[str, ...] = ()
+
+
+class Table(NamedTuple):
+    """A text file or one ``sheet``. Each row has the number of its line, and as many cells as any other."""
+
+    rows: list[tuple[int, list[str]]]
+    sheet: str = ""
+
+    @classmethod
+    def of(cls, rows: Iterable[tuple[int, Sequence[object]]], sheet: str = "") -> "Table":
+        texts = [(number, list(map(cell_text, cells))) for number, cells in rows]
+        width = max((at + 1 for _, cells in texts for at, cell in enumerate(cells) if cell), default=0)
+        return cls([(number, (cells + [""] * width)[:width]) for number, cells in texts], sheet)
+
+
+def tables_in(content: bytes, sheet: str, warnings: list[str]) -> list[Table]:
+    """Read the sheets of a workbook, or only the named one, or else the one table of a text file."""
+    if content.startswith(WORKBOOK_STARTS):
+        from ontolace.core.parsers.workbooks import read_sheets, sheets_named
+
+        return [Table.of(enumerate(s.rows, 1), s.name) for s in sheets_named(read_sheets(content), sheet)]
+    lines = text_in(io.BytesIO(content), warnings).readlines()
+    try:
+        records = list(records_in(lines, delimiter := delimiter_of(lines)))
+    except ContentError:
+        if delimiter != "\t":
+            raise
+        # Most programs write such a table without quoting, so a quotation mark is only text.
+        records = [(number, number, line.split("\t")) for number, line in enumerate(lines, 1)]
+    return [Table.of((first, cells) for first, _, cells in records)]
+
+
+def delimiter_of(lines: Sequence[str]) -> str:
+    """Choose the delimiter that parts the most lines into as many cells as a header or a first row has.
+
+    csv.Sniffer gives up on a title above the header, and on rows that leave out their last empty cells.
+    """
+
+    def fit(delimiter: str) -> int:
+        sample = [line.replace("\0", "") for line in lines[:200] if line.strip() and line[0] != "#"]
+        widths = [len(cells) for cells in csv.reader(sample, delimiter=delimiter, skipinitialspace=True)]
+        fits = (
+            sum(2 * (width == own) + (1 < width < own) - 2 * (width > own) for width in widths[at:])
+            for at, own in enumerate(widths[:TITLE_LINES])
+            if own > 1
+        )
+        return max(fits, default=0)
+
+    csv.field_size_limit(_LONGEST_CELL)
+    return max(DELIMITERS, key=fit)
+
+
+def cell_text(cell: object) -> str:
+    """A workbook may hold the code 111110 as the number 111110.0."""
+    return (
+        ""
+        if cell is None
+        else str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+    )
 
 
 def decoded(content: bytes) -> tuple[str, str]:
@@ -59,8 +120,7 @@ def records_in(
     Raises:
         ContentError: If a quotation mark leaves it open where a cell ends.
     """
-    # A list of candidates can be longer than the module's default for a cell.
-    csv.field_size_limit(1 << 26)
+    csv.field_size_limit(_LONGEST_CELL)
     reader = csv.reader(lines[start:], delimiter=delimiter, strict=True, skipinitialspace=not keeps_spaces)
     first = start + 1
     try:

@@ -34,7 +34,7 @@ WITH collect(member) AS members
 UNWIND range(0, size(members), 1000) AS start
 RETURN [entity IN members[start..start + 1000] | {
   entity: entity {.iri, .kind, .definition, .deprecated, .use_in_alignment, .xrefs, .alt_ids, .replaced_by,
-                  .consider},
+                  .consider, .code, .context},
   labels: [(entity)-[has:HAS_LABEL]->() | [has.rank, has.written, has.kind, has.language]],
   links: [(entity)-[link:SUBCLASS_OF|SUBPROPERTY_OF|DISJOINT_WITH|RELATED_TO|IMPLIED_BY|INVERSE_OF
                    |DOMAIN|RANGE|DOMAIN_INCLUDES|RANGE_INCLUDES]->(to)

@@ -58,7 +58,7 @@ def bounds_in(signed: str) -> dict[str, tuple[float | None, float | None]]:
 
 
 def weighed(evidence: Evidence, weights: Weights) -> Floats:
-    total = np.full(len(evidence["exact"]), weights[START], np.float32)
+    total = np.full(len(evidence["exact"]), weights.get(START, 0), np.float32)
     # In a fixed order, since a sum of floats depends on it.
     for name in sorted(weights.keys() & evidence.keys()):
         total += np.float32(weights[name]) * evidence[name]

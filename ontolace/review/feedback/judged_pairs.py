@@ -120,7 +120,11 @@ def _brought_up(
         is_open = people.review(verdict.claim) in ("", Status.UNSURE) and present.is_live(
             verdict.mapping.pair
         )
-        if verdict.claim not in claims and verdicts.holds(verdict.claim) and is_open:
+        is_listed = (
+            *verdict.claim[:2],
+            Relation.CLOSE if verdict.any_relation else verdict.predicate,
+        ) in claims
+        if not is_listed and verdicts.holds(verdict.claim) and is_open:
             score = (
                 as_equivalences.get(verdict.mapping.pair, UNSCORED)
                 if verdict.predicate is Relation.EQUIVALENT
@@ -128,6 +132,7 @@ def _brought_up(
             )
             kind = present.sides[0].entities[verdict.subject].kind
             mapping = present.labelled(Mapping(*verdict.claim, score, Origin.JUDGE, kind=kind))
+            mapping = replace(mapping, relation=Relation.CLOSE) if verdict.any_relation else mapping
             yield Candidate(mapping, Outcome.BELOW_THRESHOLD)
 
 

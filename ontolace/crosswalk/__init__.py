@@ -1,0 +1,1 @@
+"""`crosswalk`: every code of one classification, placed in another."""

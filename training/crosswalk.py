@@ -1,0 +1,113 @@
+"""Fits the weights of a crosswalk's evidence on public concordances, and writes them into the package.
+
+    python -m training.crosswalk FOLDER
+
+FOLDER gets the data and the models' cached outputs. It takes about a quarter of an hour on two cores.
+"""
+
+import json
+import random
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ontolace.alignment.tasks import for_languages
+from ontolace.core.crosswalk import CROSSWALK, Levels
+from ontolace.core.ontology import Ontology
+from ontolace.core.progress import Tracker
+from ontolace.core.settings import Settings
+from ontolace.core.weights import START, Weights
+from ontolace.matcher.base import Task
+from ontolace.matcher.crosswalk.method import Crosswalk
+from ontolace.matcher.crosswalk.ranking import FITTED, LINK, LINK_UNREAD, Given, Stage
+from ontolace.matcher.lace.combination import as_matrix
+from ontolace.matcher.neural.hardware import Hardware
+from ontolace.matcher.neural.models import ModelStore
+from ontolace.matcher.regression import conditional_logit, fit_weights, logistic
+from training.concordances import Concordance, concordances
+
+#: How strongly each weight is drawn to 0, in codes.
+STRENGTH = 60.0
+
+
+def varied(whole: Sequence[Concordance]) -> Iterator[Concordance]:
+    """Yield each task, three small parts of it in which some codes have no target, and unrelated pairs."""
+    generator = random.Random(0)
+    for task in whole:
+        yield task
+        for size in (12, 40, 150):
+            placed = sorted(task.links)
+            start = generator.randrange(len(placed) - size)
+            sources = placed[start : start + size] if size == 40 else generator.sample(placed, size)
+            reached = sorted({target for source in sources for target in task.links[source]})
+            others = generator.sample(Levels(task.target).leaves, size // 2)
+            targets = {*generator.sample(reached, round(0.8 * len(reached))), *others}
+            links = {source: task.links[source] & targets for source in sources}
+            yield Concordance(
+                f"{task.name} {size}", _part(task.source, sources), _part(task.target, targets), links
+            )
+    for one, other, size in (
+        (whole[1], whole[-2], 200),
+        (whole[-3], whole[0], 200),
+        (whole[-1], whole[4], 30),
+    ):
+        sources = generator.sample(sorted(one.links), size)
+        yield Concordance(
+            f"unrelated {size}", _part(one.source, sources), other.target, {s: set() for s in sources}
+        )
+
+
+def _part(ontology: Ontology, leaves: Sequence[str] | set[str]) -> Ontology:
+    paths = Levels(ontology).paths
+    kept = {iri for leaf in leaves for iri in paths[leaf]}
+    return replace(ontology, entities=tuple(entity for entity in ontology.entities if entity.iri in kept))
+
+
+def method_for(task: Concordance, models: ModelStore) -> Crosswalk:
+    """The pair model is the shipped one, as it is wherever fine-tuning finds too little to learn from."""
+    given = Task(task.source, task.target)
+    settings = for_languages(Settings(method=CROSSWALK, steps=0), [given])[0]
+    return Crosswalk(given, Crosswalk.train([given], settings, models), settings, models)
+
+
+def answers_to(task: Concordance, method: Crosswalk) -> Given:
+    links = [(source, target) for source, targets in task.links.items() for target in targets]
+    return method.given(links, [(source, "") for source, targets in task.links.items() if not targets])
+
+
+def fitted(stages: Sequence[Stage], answers: Sequence[Given], names: list[str]) -> Weights:
+    matrices, groups, links, codes = [], [], [], 0
+    for stage, given in zip(stages, answers, strict=True):
+        rows, is_link = stage.examples(given)
+        matrices.append(as_matrix(stage.evidence, names)[rows])
+        distinct, numbers = np.unique(stage.sources[rows], return_inverse=True)
+        groups.append(numbers + codes)
+        links.append(is_link[rows])
+        codes += len(distinct)
+    examples, is_link = np.concatenate(matrices), np.concatenate(links)
+    spread = np.where([name == START for name in names], 0.1, examples.std(axis=0))
+    loss = conditional_logit(np.concatenate(groups), is_link) if stages[0].is_choice else logistic(is_link)
+    weights = fit_weights(examples / spread, loss, strength=STRENGTH) / spread
+    return dict(zip(names, weights.round(3).tolist(), strict=True))
+
+
+def main(folder: Path) -> None:
+    models = ModelStore(folder, Hardware.choose("auto", "auto", 1000), Tracker())
+    tasks = list(varied(list(concordances(folder))))
+    methods = [method_for(task, models) for task in tasks]
+    answers, weights = list(map(answers_to, tasks, methods)), dict[str, Weights]()
+    runs = [method.ranking.stages(weights, method.given([], [])) for method in methods]
+    for stages in zip(*runs, strict=True):
+        name, names = stages[0].name, [*stages[0].evidence, *[START] * (not stages[0].is_choice)]
+        weights[name] = fitted(stages, answers, names)
+        if name == LINK:
+            weights[LINK_UNREAD] = fitted(stages, answers, [n for n in names if not n.startswith("read_")])
+        print(name, weights[name], flush=True)
+    FITTED.write_text(json.dumps(weights, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
