@@ -1,3 +1,6 @@
+import io
+
+import openpyxl
 import pytest
 from chat_endpoint import chat_endpoint, says
 from dashboard import click, dashboard, enter, press, settled, shows, upload, visit
@@ -54,6 +57,29 @@ def test_from_two_uploads_to_a_reviewed_file(page, workspace):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
     assert download.value.path().read_text().count("\tNot\t") == 1
+
+
+def test_a_crosswalk_is_started_reviewed_and_downloaded(page, workspace):
+    page.goto("/")
+    page.get_by_text("A crosswalk", exact=True).click()
+    for label, name in (("Source ontology", "trades.csv"), ("Target ontology", "activities.csv")):
+        upload(page, label, KITCHEN.with_name(name))
+    click(page, "Place the codes")
+    page.get_by_role("button", name="Review it").click(timeout=180_000)
+    expect(page.locator(".card h3")).to_have_text("Astrologers")
+    press(page, "m")
+    shows(page, "1 decided by you")
+    enter(page, "Search for another target", "bars")
+    page.get_by_text("043 Cafés and bars").click()
+    click(page, "Accept the ticked targets")
+    shows(page, "2 decided by you")
+    said = [(d.verdict, d.object_label) for d in workspace.decisions("trades-to-activities")]
+    assert said[0] == ("no_match", "") and ("accept", "Cafés and bars") in said
+    visit(page, "Export")
+    with page.expect_download() as download:
+        click(page, "Download")
+    rows = openpyxl.load_workbook(io.BytesIO(download.value.path().read_bytes())).active.values
+    assert [*rows][-1][7] == "no target, confirmed"
 
 
 def test_a_bad_upload_and_a_cancelled_match_leave_a_message_and_no_alignment(page, workspace, tmp_path):

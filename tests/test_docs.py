@@ -94,7 +94,7 @@ def test_the_python_page_runs(follow, capsys):
 
 def test_the_examples_in_docstrings_run(follow, workspace):
     names, runner = {name: getattr(ontolace, name) for name in ontolace.__all__}, doctest.DocTestRunner()
-    modules = "matching curating evaluation lookup mapping_files network workspace review versions"
+    modules = "matching crosswalk curating evaluation lookup mapping_files network workspace review versions"
     for module in (*(f"api.{name}" for name in modules.split()), "core.settings"):
         found = doctest.DocTestFinder().find(importlib.import_module(f"ontolace.{module}"))
         for test in sorted(found, key=lambda test: test.lineno or 0):

@@ -268,10 +268,10 @@ def test_obo_graphs_are_named_after_the_first(tmp_path):
 
 
 def test_a_table_names_the_columns_that_it_does_not_read(tmp_path):
-    (tmp_path / "t.csv").write_text("id,label,synonyms,colour\nT:1,a,t(9;22) form; other,red\n")
+    (tmp_path / "t.csv").write_text("id,label,synonyms,weight\nT:1,a,t(9;22) form; other,12\n")
     ontology = read_ontology(tmp_path / "t.csv")
     assert [label.written for label in ontology.classes[0].labels] == ["a", "other", "t(9;22) form"]
-    assert ontology.warnings == ("These columns were not read: colour",)
+    assert ontology.warnings == ("These columns were not read: weight",)
 
 
 def test_only_brackets_that_nest_count_towards_the_limit(tmp_path):

@@ -30,7 +30,7 @@ from ontolace.matcher.regression import conditional_logit, fit_weights, logistic
 from training.concordances import Concordance, concordances
 
 #: How strongly each weight is drawn to 0, in codes.
-STRENGTH = 60.0
+STRENGTH = 20.0
 
 
 def varied(whole: Sequence[Concordance]) -> Iterator[Concordance]:

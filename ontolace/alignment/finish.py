@@ -25,7 +25,6 @@ from ontolace.core.review_state import ReviewState
 from ontolace.core.run import RunRecord, run_of
 from ontolace.core.trained import TrainingExample
 from ontolace.cypher.patches import Patch
-from ontolace.review.links import with_relations, without_relations
 from ontolace.matcher.selection import equivalence_ends, give_way, supported
 from ontolace.repair.merge import Merge
 from ontolace.repair.results import Repair
@@ -33,6 +32,7 @@ from ontolace.repair.weaken import weaker_relations
 from ontolace.review.feedback.judged_pairs import with_verdicts, without_verdicts
 from ontolace.review.feedback.rules import with_rules
 from ontolace.review.feedback.verdicts import Verdicts
+from ontolace.review.links import with_relations, without_relations
 from ontolace.storage.context import Context
 from ontolace.storage.journal import Journal
 from ontolace.storage.ontology_inputs import LoadedPair, unpack, version_pair

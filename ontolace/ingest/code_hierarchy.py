@@ -17,16 +17,17 @@ def parents_by_code(codes: Sequence[str]) -> dict[str, str]:
     """Give each code's parent, or nothing at all if the codes do not nest. They come in the file's order."""
     for stems in ({code: bare_code(code) for code in codes}, _without_padding(codes)):
         parents = _by_prefix(stems)
-        if parents and len(parents) >= NESTED_SHARE * len(codes) and not _are_serial(codes, parents):
+        if parents and len(parents) >= NESTED_SHARE * len(codes) and not _are_serial(stems, parents):
             return parents | _by_section(codes, parents)
     return {}
 
 
-def _are_serial(codes: Sequence[str], parents: dict[str, str]) -> bool:
+def _are_serial(stems: dict[str, str], parents: dict[str, str]) -> bool:
     """In 1, 2, … 10, 11, the code 10 is the next after 9, and no part of 1.
 
     A classification uses few of the possible numbers, and the length of a code tells that of its parent.
     """
+    codes = list(stems)
     numbers = [re.sub(r"^\D*", "", code) for code in codes]
     if not all(re.fullmatch(r"[1-9]\d{0,17}|0", number) for number in numbers):
         return False
@@ -34,7 +35,7 @@ def _are_serial(codes: Sequence[str], parents: dict[str, str]) -> bool:
     is_dense = len({code.rstrip("0123456789") for code in codes}) == 1 and len(values) > 0.6 * (
         max(values) - min(values)
     )
-    steps = Counter((len(code), len(parents.get(code, ""))) for code in codes)
+    steps = Counter((len(stem), len(stems.get(parents.get(code, ""), ""))) for code, stem in stems.items())
     usual = {length: count for (length, _), count in reversed(steps.most_common())}
     return is_dense or sum(usual.values()) < 0.95 * len(codes)
 

@@ -137,7 +137,8 @@ def _header(rows: Rows, wanted: Sequence[str]) -> tuple[int, list[str]]:
     at, cells = full[0]
     # A heading has no digits where the rows below it have codes, and is no path.
     is_row = any(re.fullmatch(r"[^a-z]*\d[^a-z]*|\S+[:/]\S+", cell) for cell in cells)
-    is_row |= len(cells) == 1 and not (named or read_heading(cells[0]).role)
+    is_unnamed = not (named or any(read_heading(cell).role for cell in cells))
+    is_row |= is_unnamed and (len(cells) == 1 or bool(re.fullmatch("[A-Z]{1,2}", cells[0])))
     return (at, [""] * len(cells)) if is_row else (at + 1, cells)
 
 

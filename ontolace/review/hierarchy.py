@@ -123,7 +123,7 @@ class Hierarchy:
         found = []
         for entity in (e for e in self.entities.values() if not e.deprecated and not is_vocabulary(e.iri)):
             local = (curie := self.curie(entity.iri)).partition(":")[2]
-            texts = map(normalise, (local, *(label.written for label in entity.labels)))
+            texts = map(normalise, (local, entity.code, *(label.written for label in entity.labels)))
             ids = entity.iri, curie, local.replace("_", ":", 1)
             found.append((entity, " ".join(texts), tuple(map(str.lower, ids))))
         return found

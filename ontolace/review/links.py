@@ -12,6 +12,8 @@ from ontolace.core.review_state import ReviewState
 MOST_RIVALRY = 0.3
 #: The pair model's answer names the relation if it is at least this probable.
 LEAST_SURE = 0.6
+#: From this value of the evidence `code` on, the two sides are editions of one classification.
+TRUSTED_CODE = 1.0
 _READ = {
     "read_same": Relation.EQUIVALENT,
     "read_narrower": Relation.NARROWER,
@@ -65,7 +67,7 @@ def with_relations(
         read = next((r for name, r in _READ.items() if mapping.evidence.get(name, 0) >= LEAST_SURE), None)
         is_equal = mapping.subject_label.casefold() == mapping.object_label.casefold()
         # The pair model finds "Hotels" and "Hotels and guest houses" the same, so it takes a kept code too.
-        is_retitled = read is Relation.EQUIVALENT and mapping.evidence.get("code", 0) >= LEAST_SURE
+        is_retitled = read is Relation.EQUIVALENT and mapping.evidence.get("code", 0) >= TRUSTED_CODE
         if is_equal or is_retitled or mapping.evidence.get("exact"):
             return Relation.CLOSE if rivals > MOST_RIVALRY else Relation.EQUIVALENT
         return read if read in (Relation.NARROWER, Relation.BROADER) else Relation.CLOSE

@@ -47,6 +47,15 @@ class OpenQuestion:
         self.ticks[name] = place.checkbox(markdown_text(label), key=key, **options)
         return self.ticks[name]
 
+    def ask_for_comment(self) -> None:
+        st.session_state.setdefault(key := f"comment {self.token}", self.comment)
+        hint = "A comment, saved with your decision"
+        self.comment = st.text_input("Comment", key=key, placeholder=hint, label_visibility="collapsed")
+
+    @property
+    def typed_comment(self) -> str:
+        return str(st.session_state.get(f"comment {self.token}", self.comment))
+
     def is_ticked(self, name: str) -> bool:
         """A callback runs before the page, so the widget may know more than ``ticks``."""
         return bool(st.session_state.get(f"{name} {self.token}", self.ticks.get(name)))
@@ -101,7 +110,11 @@ def current(session: ReviewSession, queue: Sequence[Question]) -> tuple[OpenQues
             bool(session_state.of_alignment().get("second opinion")),
         )
         reason = question.reason.partition(". ")[0]
-        group = None if is_blind else _within(session.group(mapping), waiting, theirs)
+        group = (
+            None
+            if is_blind or session.run.record.is_crosswalk
+            else _within(session.group(mapping), waiting, theirs)
+        )
         asked = session_state.of_alignment()["asked"] = OpenQuestion(
             mapping.claim, reason, is_blind, group=group
         )
@@ -111,7 +124,9 @@ def current(session: ReviewSession, queue: Sequence[Question]) -> tuple[OpenQues
         for hierarchy, iri in zip(session.hierarchies, asked.claim[:2], strict=True)
     )
     unscored = Candidate(Mapping(*asked.claim, None, Origin.REVIEW, one, other), Outcome.UNCONSIDERED)
-    return asked, next((c for c in session.pairs() if c.mapping.claim == asked.claim), unscored)
+    # A crosswalk's pair may have got another relation meanwhile.
+    size = 2 if session.run.record.is_crosswalk else 3
+    return asked, next((c for c in session.pairs() if c.mapping.claim[:size] == asked.claim[:size]), unscored)
 
 
 def _within(group: Group | None, waiting: Sequence[Question], theirs: set[tuple[int, str]]) -> Group | None:

@@ -28,6 +28,7 @@ STYLE = """<style>
 .card dl { display: grid; grid-template-columns: 5.2rem 1fr; gap: .15rem .5rem }
 .card ol { margin: .3rem 0 0; font-size: .9rem }
 .card dl { margin: .5rem 0 0; padding: 0; font-size: .9rem }
+.note { opacity: .65; display: block; margin: -.2rem 0 0 1.6rem }
 .card dd { margin: 0 }
 .reasons { list-style: none; padding: 0; margin: 0; font-size: .95rem }
 .reasons li { margin: 0 0 .3rem; padding-left: 1.3rem; text-indent: -1.3rem }

@@ -22,6 +22,7 @@ _FORMATS = {
     ".sssom.tsv": ("SSSOM", "With reviewers, comments and rejections"),
     ".sssom.json": ("SSSOM JSON", "The same, for programs"),
     ".csv": ("Spreadsheet", "To fill in, and to record on the Table page"),
+    ".xlsx": ("Crosswalk table", "Every source code with its targets, and the targets that nothing reaches"),
     ".rdf": ("OAEI Alignment", "For other matchers and their evaluation. Leaves out merely related pairs"),
     ".tsv": ("Bio-ML", "Subject, object and score"),
     ".owl": ("Bridge axioms", "To merge the ontologies"),
@@ -40,8 +41,14 @@ def show(session: ReviewSession) -> None:
         _hand_back(session)
         st.subheader("Or as a new file", anchor=False)
     left, right = st.columns(2, gap="large")
-    titles, captions = zip(*_FORMATS.values(), strict=True)
-    ending = list(_FORMATS)[
+    # A crosswalk's CSV is two files, which a workbook holds in one.
+    endings = (
+        [".xlsx", *(e for e in _FORMATS if e not in (".xlsx", ".csv"))]
+        if session.run.record.is_crosswalk
+        else list(_FORMATS)
+    )
+    titles, captions = zip(*map(_FORMATS.__getitem__, endings), strict=True)
+    ending = endings[
         titles.index(
             session_state.kept(left.radio, "Format", "format", titles[0], options=titles, captions=captions)
         )

@@ -45,7 +45,7 @@ def show_group(session: ReviewSession, asked: OpenQuestion, group: Group) -> Non
 @context.action
 def _decide(session: ReviewSession, asked: OpenQuestion, group: Group, verdict: Verdict) -> str:
     ticked = [mapping for number, mapping in enumerate(group.mappings) if asked.is_ticked(f"member {number}")]
-    comment = st.session_state.get(f"comment {asked.token}", "")
+    comment = asked.typed_comment
     decisions = [Decision(*mapping.pair, verdict, comment=comment) for mapping in ticked]
     disputed = session.preview(decisions, reviewer=context.reviewer()).disputed
     # A wording with an exception is no rule.

@@ -10,6 +10,8 @@ from ontolace.api.review_session import ReviewSession
 from ontolace.core.doubt import EQUIVALENT
 from ontolace.core.mapping import Candidate, Mapping
 from ontolace.core.ontology import Entity
+from ontolace.core.text import markdown_text
+from ontolace.review.feedback.verdicts import agreement_told, told
 from ontolace.review.hierarchy import Hierarchy
 from ontolace.ui.text import dot, marked, words_in
 
@@ -40,6 +42,7 @@ def card(hierarchy: Hierarchy, entity: Entity, version: str, shared: set[str] | 
     rows = {
         "Synonyms": listed([name(label.written) for label in entity.labels[1:]]),
         "Definition": escape(entity.definition),
+        "Context": listed(list(map(escape, entity.context))),
         "Parents": listed([escape(parent.label) for parent in hierarchy.parents(entity.iri)]),
         "Linked to": listed([escape(other.label) for other in hierarchy.fillers(entity.iri)]),
         "Children": listed([escape(child.label) for child in hierarchy.children(entity.iri)]),
@@ -49,6 +52,16 @@ def card(hierarchy: Hierarchy, entity: Entity, version: str, shared: set[str] | 
         f"<h3>{name(entity.label)}</h3><small>{escape(f'{hierarchy.curie(entity.iri)} in {version}')}</small>"
     )
     return f'<div class="card">{heading}<dl>{details}</dl></div>'
+
+
+def show_opinions(session: ReviewSession, mapping: Mapping, about: str = "") -> None:
+    """Show what reviewers and language models have said of a pair."""
+    for reviewer, (verdict, decision) in session.opinions(mapping).items():
+        said = f"settled it: {verdict}" if decision.settles else verdict
+        st.info(markdown_text(f"{about}{reviewer}, {decision.at[:10]}: {said}. {decision.comment}"))
+    for answer in session.verdicts(mapping):
+        record = agreement_told(*session.machines()[answer.reviewer])
+        st.html(f'<div class="card">{escape(about + told(answer))}<br><small>{record}</small></div>')
 
 
 def show_neighbourhoods(session: ReviewSession, mapping: Mapping, pairs: Sequence[Candidate]) -> None:

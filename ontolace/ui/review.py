@@ -11,12 +11,12 @@ from ontolace.core.decision import Decision, Verdict
 from ontolace.core.errors import caught_warnings
 from ontolace.core.mapping import Candidate, Claim, Mapping, Relation, Status, mapped
 from ontolace.core.text import markdown_text
-from ontolace.review.feedback.verdicts import agreement_told, told
 from ontolace.review.results import DISPUTE, Question
 from ontolace.ui import asking, context, session_state
 from ontolace.ui.asking import OpenQuestion
+from ontolace.ui.code_review import show_code
 from ontolace.ui.group import show_group
-from ontolace.ui.pair import show_cards, show_evidence, show_neighbourhoods
+from ontolace.ui.pair import show_cards, show_evidence, show_neighbourhoods, show_opinions
 from ontolace.ui.text import described, show_conflict, worded
 
 #: By button: its key on the keyboard, the verdict, another relation if any, and what it means.
@@ -68,6 +68,13 @@ def show(session: ReviewSession) -> None:
             _nothing_left(queue)
         return
     (asked, candidate), mapping = found, found[1].mapping
+    counts = f"{decided:,} decided by you, {len(queue):,} in the queue"
+    if session.run.record.is_crosswalk:
+        heading.html(
+            f"<b>Where does this code belong?</b><br><small>{escape(asked.reason)} · {counts}</small>"
+        )
+        show_code(session, asked, mapping)
+        return
     score = "no score" if mapping.score is None else f"score {mapping.score:.2f}"
     state = (
         ""
@@ -77,17 +84,11 @@ def show(session: ReviewSession) -> None:
     heading.html(
         f"<b>{escape(_headline(asked, mapping))}</b><br>"
         f"<small>{_RELATIONS.get(mapping.relation) or mapping.relation.name.title()} · {score} · {state}"
-        f"{decided:,} decided by you, {len(queue):,} in the queue</small>"
+        f"{counts}</small>"
     )
     buttons = st.container(horizontal=True, vertical_alignment="center")
     show_cards(session, mapping)
-    st.session_state.setdefault(f"comment {asked.token}", asked.comment)
-    asked.comment = st.text_input(
-        "Comment",
-        key=f"comment {asked.token}",
-        placeholder="A comment, saved with your decision",
-        label_visibility="collapsed",
-    )
+    asked.ask_for_comment()
     with st.container():
         rivals = _replaceable(asked, mapping, pairs)
         if not asked.is_blind:
@@ -117,7 +118,8 @@ def _headline(asked: OpenQuestion, mapping: Mapping) -> str:
 def _tools(session: ReviewSession) -> int:
     """Draw Undo and Learn, and count this reviewer's decisions."""
     recorded = [decision for decision in session.recorded() if not decision.file]
-    count_of_mine = [decision.reviewer for decision in recorded].count(context.reviewer())
+    mine = [decision for decision in recorded if decision.reviewer == context.reviewer()]
+    count_of_mine = len({d.subject for d in mine} if session.run.record.is_crosswalk else mine)
     st.button("Undo", shortcut="z", on_click=_undo, args=(session,), disabled=not count_of_mine)
     fresh = max(len(recorded) - (session.run.record.learnt_from or 0), 0)
     hint = "Refit the scores to the decisions, and decide the other pairs anew"
@@ -181,12 +183,7 @@ def _replaceable(asked: OpenQuestion, mapping: Mapping, pairs: Sequence[Candidat
 def _opinions(
     session: ReviewSession, asked: OpenQuestion, mapping: Mapping, rivals: Sequence[Mapping]
 ) -> None:
-    for reviewer, (verdict, decision) in session.opinions(mapping).items():
-        said = f"settled it: {verdict}" if decision.settles else verdict
-        st.info(markdown_text(f"{reviewer}, {decision.at[:10]}: {said}. {decision.comment}"))
-    for answer in session.verdicts(mapping):
-        record = agreement_told(*session.machines()[answer.reviewer])
-        st.html(f'<div class="card">{escape(told(answer))}<br><small>{record}</small></div>')
+    show_opinions(session, mapping)
     if mapping.review == Status.DISPUTED:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.write(
@@ -240,12 +237,8 @@ def _alternatives(
         right.caption(f"No {kind.replace('_', ' ')} has these words.")
 
 
-def _comment(asked: OpenQuestion) -> str:
-    return str(st.session_state.get(f"comment {asked.token}", asked.comment))
-
-
 def _turn(asked: OpenQuestion, claim: Claim) -> None:
-    asking.turn_to(claim, asked.instead_of or asked.claim, _comment(asked))
+    asking.turn_to(claim, asked.instead_of or asked.claim, asked.typed_comment)
 
 
 @context.action
@@ -257,7 +250,7 @@ def _decide(
     rivals: Sequence[Mapping],
     settle: bool = False,
 ) -> str | None:
-    decision = decision_for(choice, mapping, _comment(asked))
+    decision = decision_for(choice, mapping, asked.typed_comment)
     ticked = (m for m in rivals if asked.is_ticked(f"replace {m.claim}"))
     replaced = [
         decision_for("Reject", m, decision.comment) for m in ticked if decision.verdict is Verdict.ACCEPT
@@ -282,7 +275,10 @@ def _undo(session: ReviewSession) -> str:
     with caught_warnings() as raised:
         undone = session.undo(reviewer=context.reviewer())
     asked = (
-        c.mapping.claim for c in session.pairs() if len(undone) == 1 and c.mapping.pair == undone[0].claim[:2]
+        c.mapping.claim
+        for c in session.pairs()
+        if {d.subject for d in undone} == {c.mapping.subject}
+        if session.run.record.is_crosswalk or [d.claim[:2] for d in undone] == [c.mapping.pair]
     )
     if claim := (undone and session_state.of_alignment().get("came from", {}).get(undone[0].batch)) or next(
         asked, None

@@ -15,26 +15,54 @@ from ontolace.ui.text import told
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel has the examples inside the package, and a checkout beside it.
 _EXAMPLES = next((f for f in (_PACKAGE / "examples", _PACKAGE.parent / "examples") if f.is_dir()), _PACKAGE)
+_GOALS = ("An alignment", "A crosswalk")
+#: The argument that a file of mappings is given as, and its uploader's label and help.
+_CURATED = (
+    "curated",
+    "Your curated set, if you have one",
+    "An SSSOM file. Ontolace suggests what it lacks, and Export hands it back with your decisions",
+)
+_KNOWN = (
+    "known",
+    "Links that you know, if any",
+    "A table with a column of source codes and one of target codes",
+)
 _EFFORTS = ("fast", "balanced", "thorough")
 
 
 def show() -> None:
-    st.header("Align two ontologies")
+    st.header("Align two ontologies or classifications")
     job = context.workspace().job
     with st.container():
         is_running = show_progress(job)
-        if not is_running and (state := job.state()).verb in ("match", "suggest"):
+        if not is_running and (state := job.state()).verb in ("match", "suggest", "crosswalk"):
             _outcome(state)
     stored = {str(version): version for version in context.workspace().list().versions}
     with st.container():
         if not (stored or is_running):
             _offer_example(job)
+    hints = (
+        "Find the classes that mean the same",
+        "Give every code of the source its targets in another classification",
+    )
+    goal = session_state.kept(
+        st.radio,
+        "What do you need?",
+        "goal",
+        _GOALS[0],
+        session_state.whole(),
+        options=_GOALS,
+        captions=hints,
+        horizontal=True,
+    )
+    is_crosswalk = goal == _GOALS[1]
     # The form stays on the page while a match runs, so that its uploads are still there after an error.
     with st.form("match"):
         inputs = {}
         for side, column in zip(("source", "target"), st.columns(2, gap="large"), strict=True):
             upload = column.file_uploader(
-                f"{side.title()} ontology", help="Any OWL, RDF, SKOS or OBO syntax, or a table of terms"
+                f"{side.title()} ontology",
+                help="Any OWL, RDF, SKOS or OBO syntax, or a table as CSV, XLSX, XLS or ODS",
             )
             picked = column.selectbox(
                 f"Or a stored {side}",
@@ -45,15 +73,20 @@ def show() -> None:
                 disabled=not stored,
             )
             inputs[side] = upload or picked
-        curated = st.file_uploader(
-            "Your curated set, if you have one",
-            help="An SSSOM file. Ontolace suggests what it lacks, and "
-            "Export hands it back with your decisions",
-        )
+        role, label, hint = _KNOWN if is_crosswalk else _CURATED
+        mappings = st.file_uploader(label, help=hint)
         left, right = st.columns(2, gap="large")
         name = left.text_input("Name of the alignment", placeholder="From the two ontologies")
         effort = right.segmented_control("Effort", _EFFORTS, default="balanced")
-        is_asked = st.form_submit_button("Match", type="primary", disabled=is_running)
+        further: dict[str, Any] = {role: mappings} if mappings else {}
+        if is_crosswalk:
+            hint = "1 is the target's top level"
+            further["level"] = left.number_input(
+                "Level of the targets", 1, 99, None, placeholder="The finest", help=hint
+            )
+        is_asked = st.form_submit_button(
+            "Place the codes" if is_crosswalk else "Match", type="primary", disabled=is_running
+        )
     if is_asked:
         if not all(inputs.values()):
             raise InputError("Upload or pick both a source and a target")
@@ -62,11 +95,7 @@ def show() -> None:
             for given in inputs.values()
             if given
         }
-        arguments = (
-            inputs
-            | ({"curated": curated} if curated else {})
-            | {"name": name.strip() or None, "effort": effort}
-        )
+        arguments = inputs | further | {"name": name.strip() or None, "effort": effort}
         _confirm(job, arguments) if len(sums) == 1 else _start(job, arguments)
 
 
@@ -105,7 +134,9 @@ def _confirm(job: Job, arguments: dict[str, Any]) -> None:
 
 
 def _start(job: Job, arguments: dict[str, Any]) -> None:
-    job.start("suggest" if "curated" in arguments else "match", **arguments)
+    job.start(
+        "crosswalk" if "level" in arguments else "suggest" if "curated" in arguments else "match", **arguments
+    )
     st.rerun()
 
 

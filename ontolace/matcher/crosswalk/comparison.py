@@ -1,7 +1,5 @@
 """Finds each source code's candidates, and the evidence that the two codes of a pair give by themselves."""
 
-import re
-from functools import lru_cache
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import chain
@@ -66,7 +64,6 @@ class Comparison:
         bags = source.title_words + target.title_words
         self._idf, self._trigrams = Idf.fit(bags), weighted(list(map(trigrams, bags)))
         self.words, self.all_words = weighted(bags), weighted(source.all_words + target.all_words)
-        self._target_words = set(chain.from_iterable(target.all_words))
         self.retrieved = self._retrieve()
         self._most_alike, self._best = self._rivalry()
         self._code_trust, self._prefix_odds, self._own_prefix = self._trust_in_codes()
@@ -114,17 +111,6 @@ class Comparison:
             vectors.append(self._name_vectors[codes.side.text[usable]])
         ones, others, _ = nearest(vectors[0], vectors[1], BY_NAME, self._hardware)
         found.append((owners[0][ones], owners[1][others]))
-        text = "\n".join(self.target.titles)
-        starts = np.cumsum([0, *(len(title) + 1 for title in self.target.titles)])
-        more = []
-        for row, bag in enumerate(self.source.title_words):
-            for word in bag:
-                if word not in self._target_words and (pattern := _spelling_out(word)):
-                    hits = np.unique(np.searchsorted(starts, [m.start() for m in pattern.finditer(text)], "right") - 1)
-                    hits = hits[np.argsort(-(self.titles[1][hits] @ self.titles[0][row]))[:10]]
-                    more += [(row, h) for h in hits]
-        ones, others = np.array(more, np.int64).reshape(-1, 2).T
-        found.append((ones, others))
         by_code = defaultdict(list)
         for row, code in enumerate(self.target.bare):
             by_code[code].append(row)
@@ -164,7 +150,7 @@ class Comparison:
     def _trust_in_codes(self) -> tuple[float, Floats, Ints]:
         """Learn from the titles whether the two sides are editions of one classification.
 
-        Give the share of equal codes whose titles are each other's best, the log-odds that each length of a
+        Give a trust that grows with the share of equal codes whose titles agree, the log-odds that each length of a
         shared prefix lends (with all sources, and without one that has this length), and each source's own.
         """
         size, lengths = len(self.source), MOST_CHARACTERS + 2
@@ -183,7 +169,7 @@ class Comparison:
         odds = [
             np.log(((seen - less).clip(0) + smoothing) / (size * expected + smoothing)) for less in (0, 1)
         ]
-        return max(seen[-1] - 1, 0) / (equal + DOUBTED_CODES), np.array(odds), own
+        return -np.log1p(-max(seen[-1] - 1, 0) / (equal + DOUBTED_CODES)), np.array(odds), own
 
     def _coverage(self, pairs: Ints) -> Evidence:
         """Say how much of each title the other code's words account for, each by its most similar word."""
@@ -207,10 +193,6 @@ class Comparison:
                 own, [vocabulary[n] for n in theirs], vectors[[numbers[w] for w in own]], vectors[theirs]
             )
             best = alike[:, cells.reshape(len(rows), -1)].max(axis=2)
-            for at in (at for at, word in enumerate(own) if word in names[row] and word not in self._target_words):
-                if pattern := _spelling_out(own[at]):
-                    spelt = [bool(pattern.search(target.titles[other])) for other in others[start:end]]
-                    best[at] = np.maximum(best[at], ABBREVIATED * np.array(spelt))
             for kind, bag in enumerate((source.title_words[row], names[row])):
                 weight = weights[[numbers[word] for word in own]] * [word in bag for word in own]
                 found[kind, start:end] = weight @ best / weight.sum()
@@ -218,14 +200,6 @@ class Comparison:
             covered = alike.max(axis=0)[np.searchsorted(theirs, titles[rows]).clip(max=len(theirs) - 1)]
             found[2, start:end] = (weight * covered).sum(axis=1) / weight.sum(axis=1)
         return dict(zip(("source_covered", "name_covered", "target_covered"), found, strict=True))
-
-
-@lru_cache(maxsize=4096)
-def _spelling_out(word: str) -> re.Pattern[str] | None:
-    """Match the words whose beginnings a word is made of, as "afp" or "abnlymp" is."""
-    if not (1 < len(word) <= 10 and word.isalpha()):
-        return None
-    return re.compile(r"\b" + r"(?:[^\W\d]*+[\W\d]++)?".join(word))
 
 
 def _blend(found: Evidence) -> Floats:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Crosswalk(Matcher):
-    """Places the source's leaves. ``review/links.py`` gives the pairs their relations, after the decisions."""
+    """Places the source's leaves. The pairs get their relations later, in ``review/links.py``."""
 
     USES = ("--rules",)
     THRESHOLD = 0.4

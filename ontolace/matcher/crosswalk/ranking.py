@@ -25,7 +25,7 @@ from ontolace.matcher.regression import conditional_logit, fit_weights, logistic
 FITTED = Path(__file__).with_name("weights.json")
 #: The stages. In the first two, a code's candidates compete. The last scores each as a link by itself.
 ALONE, VOTED, LINK, LINK_UNREAD = "alone", "voted", "link", "link without the pair model"
-ROUNDS = 2
+ROUNDS = 3
 #: A code keeps so many candidates after the first stage, and the pair model reads so many of them.
 KEPT, READ = 50, 5
 #: The last stage scores so many candidates of a code, or as many as are asked for.
@@ -89,8 +89,11 @@ class Ranking:
         kept = best_in_group(comparison.ends(pairs)[0], odds, max(KEPT, self._top))
         kept = np.union1d(kept, np.flatnonzero(np.isin(pairs, given.links)))
         pairs, odds, alone = pairs[kept], odds[kept], _rows(alone, kept)
+        shares = self._shares(pairs, odds, given)
         for _ in range(ROUNDS):
-            votes = Votes(comparison, self._shares(pairs, odds, given), given.complete)
+            # Were each round to start afresh, two rivals would both give a target up, and both take it again.
+            shares = (shares + self._shares(pairs, odds, given)) / 2
+            votes = Votes(comparison, shares, given.complete)
             if len(new := np.setdiff1d(votes.candidates(), pairs)):
                 further, order = comparison.evidence(new), np.argsort(pairs := np.concatenate([pairs, new]))
                 alone = {name: np.concatenate([alone[name], further[name]])[order] for name in alone}
