@@ -150,8 +150,8 @@ class Comparison:
     def _trust_in_codes(self) -> tuple[float, Floats, Ints]:
         """Learn from the titles whether the two sides are editions of one classification.
 
-        Give a trust that grows with the share of equal codes whose titles agree, the log-odds that each length of a
-        shared prefix lends (with all sources, and without one that has this length), and each source's own.
+        Give a trust that grows with the share of equal codes whose titles agree, the log-odds that each
+        length of a shared prefix lends (with all sources, and without one of them), and each source's own.
         """
         size, lengths = len(self.source), MOST_CHARACTERS + 2
         own = self._shared_prefix(np.arange(size), self._best)
