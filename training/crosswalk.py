@@ -27,14 +27,17 @@ from ontolace.matcher.lace.combination import as_matrix
 from ontolace.matcher.neural.hardware import Hardware
 from ontolace.matcher.neural.models import ModelStore
 from ontolace.matcher.regression import conditional_logit, fit_weights, logistic
-from training.concordances import Concordance, concordances
+from training.concordances import INDUSTRIES, Concordance, concordances
 
 #: How strongly each weight is drawn to 0, in codes.
 STRENGTH = 20.0
 
 
 def varied(whole: Sequence[Concordance]) -> Iterator[Concordance]:
-    """Yield each task, three small parts of it in which some codes have no target, and unrelated pairs."""
+    """Yield each task, three small parts of it in which some codes have no target, and unrelated pairs.
+
+    A tenth of each part's codes are from another field.
+    """
     generator = random.Random(0)
     for task in whole:
         yield task
@@ -46,8 +49,13 @@ def varied(whole: Sequence[Concordance]) -> Iterator[Concordance]:
             others = generator.sample(Levels(task.target).leaves, size // 2)
             targets = {*generator.sample(reached, round(0.8 * len(reached))), *others}
             links = {source: task.links[source] & targets for source in sources}
+            other = whole[-1] if task in whole[: len(INDUSTRIES)] else whole[1]
+            strangers = _part(other.source, generator.sample(sorted(other.links), size // 10)).entities
+            source = _part(task.source, sources).entities
+            strangers = tuple(e for e in strangers if e.iri not in {own.iri for own in source})
+            links |= {entity.iri: set() for entity in strangers}
             yield Concordance(
-                f"{task.name} {size}", _part(task.source, sources), _part(task.target, targets), links
+                f"{task.name} {size}", Ontology("", source + strangers), _part(task.target, targets), links
             )
     for one, other, size in (
         (whole[1], whole[-2], 200),

@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ontolace.core.crosswalk import Links
+from ontolace.core.crosswalk import Links, Shape
 from ontolace.core.mapping import Candidate, Mapping, Origin, Outcome, Relation, as_mapped, mapped
 from ontolace.core.review_state import ReviewState
 
 #: A link is no equivalence if other pairs of its two codes are together this likely.
 MOST_RIVALRY = 0.3
+#: Where fewer links are one to one, the two sides divide their field so differently that an equal title
+#: seldom stands for equal contents.
+ONE_TO_ONE_SHARE = 0.3
 #: The pair model's answer names the relation if it is at least this probable.
 LEAST_SURE = 0.6
 #: From this value of the evidence `code` on, the two sides are editions of one classification.
@@ -56,6 +59,9 @@ def with_relations(
         for end in enumerate(pair):
             rivalry[end] += score
 
+    shapes = [links.shape(mapping.pair) for mapping in mapped(reviewed)]
+    has_one_grain = shapes.count(Shape.ONE_TO_ONE) + 5 >= ONE_TO_ONE_SHARE * (len(shapes) + 5)
+
     def relation(mapping: Mapping) -> Relation:
         if mapping.origin == Origin.KNOWN and mapping.relation not in (Relation.EQUIVALENT, Relation.CLOSE):
             return mapping.relation
@@ -69,7 +75,7 @@ def with_relations(
         # The pair model finds "Hotels" and "Hotels and guest houses" the same, so it takes a kept code too.
         is_retitled = read is Relation.EQUIVALENT and mapping.evidence.get("code", 0) >= TRUSTED_CODE
         if is_equal or is_retitled or mapping.evidence.get("exact"):
-            return Relation.CLOSE if rivals > MOST_RIVALRY else Relation.EQUIVALENT
+            return Relation.CLOSE if rivals > MOST_RIVALRY or not has_one_grain else Relation.EQUIVALENT
         return read if read in (Relation.NARROWER, Relation.BROADER) else Relation.CLOSE
 
     return [replace(c, mapping=replace(c.mapping, relation=relation(c.mapping))) for c in pairs]

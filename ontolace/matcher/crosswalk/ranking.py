@@ -30,6 +30,8 @@ ROUNDS = 3
 KEPT, READ = 50, 5
 #: The last stage scores so many candidates of a code, or as many as are asked for.
 SCORED = 10
+#: Below this similarity, two codes have next to nothing in common.
+UNLIKE = 0.35
 #: It takes about so many known codes to move a weight halfway to what they say.
 PRIOR_CODES = 20
 
@@ -139,6 +141,8 @@ class Ranking:
             "unrivalled": -np.log1p(-shares),
             "first": (first == np.arange(len(links))).astype(np.float32),
             "best_alike": alike[first].astype(np.float32),
+            # The best of some unrelated targets has a large share too.
+            "unlike": (UNLIKE - np.maximum(alike, found["target_covered"])).clip(0),
             "best_exact": found["exact"][first],
             "best_code": found["code"][first],
             # A target that is new in an edition is often split off the code that is most like it.
