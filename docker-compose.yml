@@ -39,6 +39,12 @@ services:
     environment:
       NEO4J_URI: bolt://neo4j:7687
       NEO4J_PASSWORD: *password
+      # The dashboard takes the judge from these alone. Set them in the shell, or in a file .env beside this one.
+      ONTOLACE_JUDGE_ENDPOINT: ${ONTOLACE_JUDGE_ENDPOINT:-}
+      ONTOLACE_JUDGE_MODEL: ${ONTOLACE_JUDGE_MODEL:-}
+      ONTOLACE_API_KEY: ${ONTOLACE_API_KEY:-}
+    # A model on this machine is then at http://host.docker.internal:PORT.
+    extra_hosts: [host.docker.internal:host-gateway]
     # Only this machine reaches the published port.
     command: [ui, --host, 0.0.0.0, --guarded]
     ports:

@@ -13,7 +13,9 @@ def says(verdict, reason="It is so"):
 
 @contextmanager
 def chat_endpoint(answer):
-    """``answer`` gets the two labels and the request. It returns a text, a choice, or a status and headers.
+    """``answer`` gets the two labels and the request. It returns a text, a choice, or a refusal.
+
+    A refusal is a status, headers, and perhaps a message.
 
     The server has its ``url``, and notes its ``calls`` as (labels, time, request, headers).
     """
@@ -25,11 +27,11 @@ def chat_endpoint(answer):
             labels = data["subject"]["label"], data["object"]["label"]
             server.calls.append((labels, time.monotonic(), request, self.headers))
             reply = answer(*labels, request)
-            status, headers = (200, {}) if isinstance(reply, str | dict) else reply
+            status, headers, *said = (200, {}) if isinstance(reply, str | dict) else reply
             choice = (
                 reply if isinstance(reply, dict) else {"message": {"role": "assistant", "content": reply}}
             )
-            refusal = {"error": {"message": f"No, {self.headers['Authorization']}"}}
+            refusal = {"error": {"message": "".join(said) or f"No, {self.headers['Authorization']}"}}
             body = {"choices": [choice], "usage": {"total_tokens": 10}} if status == 200 else refusal
             self.send_response(status)
             for name, value in {"Content-Type": "application/json", **headers}.items():

@@ -1,6 +1,7 @@
 """An id names its own class or none, in `lookup`, `translate` and `lint`."""
 
 import pytest
+from support import turtle
 
 from ontolace import Workspace
 from ontolace.core.iri import OBO
@@ -119,3 +120,52 @@ def test_lint_puts_in_only_a_label_that_says_the_same(tmp_path, old, now, is_fix
         is_fixed,
     )
     assert (result.copy.read_text() if is_fixed else file.read_text()) == before
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("TL:1", "tl_1", "obo:TL_1", "TL:TL:1", f"<{OBO}TL_1>", "https://purl.obolibrary.org/obo/TL_1"),
+        *("https://identifiers.org/TL:1", "http://identifiers.org/TL/1", "https://bioregistry.io/tl:1"),
+        *("clamp [TL:1]", "clamp (TL:1)", "TL:1 ! clamp", "TL:1 - clamp", "TL:1 clamp"),
+    ],
+)
+def test_every_command_finds_an_id_however_it_is_spelt(text, workspace, tmp_path):
+    tools, shop = table(tmp_path, "tools", "TL:1,clamp", "TL:2,vice"), table(tmp_path, "shop", "S:5,clamps")
+    workspace.import_mappings(tools, shop, mapping_set(tmp_path, ("TL:1", "", "S:5", "")))
+    assert workspace.lookup(text, tools, effort="fast")[0].best.score == 1
+    assert workspace.translate([text], "shop")[0].iri == OBO + "S_5"
+    assert workspace.review_session("tools-shop").hierarchies[0].search(text)[0].label == "clamp"
+
+
+def test_notations_idspaces_and_codes_without_their_dots(tmp_path):
+    body = ':p1 a skos:Concept ; skos:prefLabel "Baking" ; skos:notation "10.71" .'
+    body += (
+        f':p2 a skos:Concept ; skos:prefLabel "Reflux" ; skos:notation "K21.9" ; skos:exactMatch <{OBO}X_9> .'
+    )
+    found = answers(tmp_path, turtle(tmp_path, "t", body), "10.71", "K219", "X:9", "1071", "Reflux [10.71]")
+    assert found[:4] == ["Baking", "Reflux", "Reflux", None] and found[4] != "Baking"
+    (file := tmp_path / "t.obo").write_text(
+        "idspace: T_a http://example.org/a_\n\n[Term]\nid: T_a:01\nname: saw\n"
+    )
+    assert answers(tmp_path, file, "T_a:01") == ["saw"]
+
+
+def test_replacements_that_were_merged_or_lie_elsewhere(workspace, tmp_path):
+    stanzas = ["TL:2\nname: rasp\nalt_id: TL:20"]
+    stanzas += [
+        f"TL:{n}\nname: old\nis_obsolete: true\nreplaced_by: {new}" for n, new in ((3, "TL:20"), (4, "K:7"))
+    ]
+    (tools := tmp_path / "tools.obo").write_text("".join(f"[Term]\nid: {stanza}\n\n" for stanza in stanzas))
+    shop, file = (
+        table(tmp_path, "shop", "S:5,rasps"),
+        mapping_set(tmp_path, ("TL:2", "", "S:5", ""), ("TL:4", "", "S:5", "")),
+    )
+    workspace.import_mappings(tools, shop, file)
+    assert workspace.translate(["TL:3"], "shop")[0].iri == OBO + "S_5"
+    assert (
+        "replaced by K:7, which is in another ontology"
+        in workspace.lint(tools, shop, file).problems[0].message
+    )
+    file.write_text(file.read_text().replace(f"{OBO}S_", "https://identifiers.org/S:"))
+    assert "another spelling of S:5 (rasps)" in workspace.lint(tools, shop, file).problems[0].message

@@ -1,8 +1,11 @@
+from types import SimpleNamespace
+
 import pytest
 from support import KITCHEN, SHOP
 
 from ontolace import InputError, Settings, Workspace
 from ontolace.api import jobs
+from ontolace.core import files
 
 
 def test_a_job_is_started_here_and_watched_or_cancelled_elsewhere(workspace, home):
@@ -46,3 +49,15 @@ def test_a_program_s_jobs_share_their_models_until_one_fails(workspace, home, tm
     assert first[1].wait(30) == 0
     jobs._workers[home.resolve()].release()
     assert second.wait(30) == 0
+
+
+def test_on_windows_a_file_that_is_being_read_is_replaced_a_moment_later(monkeypatch):
+    refusals = [PermissionError(), PermissionError()]
+
+    def replace():
+        if refusals:
+            raise refusals.pop()
+        return "replaced"
+
+    monkeypatch.setattr(files, "sys", SimpleNamespace(platform="win32"))
+    assert files.patiently(replace) == "replaced"

@@ -17,7 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import A, B, classes, mapping_file, turtle, valid_sssom
 
-from ontolace import Decision, InputError, Mapping, OntolaceError, Origin, Relation, Verdict
+from ontolace import Decision, InputError, Mapping, OntolaceError, OntolaceWarning, Origin, Relation, Verdict
 from ontolace.core.entity_index import VersionPair
 from ontolace.core.ontology import Entity, Label, Ontology
 from ontolace.core.review_state import ReviewState
@@ -191,6 +191,36 @@ def test_calls_overlap_wait_as_told_and_are_not_paid_for_twice(law, monkeypatch)
     for address in ("localhost:1", "http://me:secret@127.0.0.1/v1", "http://127.0.0.1:x"):
         with pytest.raises(InputError, match="The endpoint"):
             law.judge("a-b", "m", endpoint=address)
+
+
+def test_each_service_s_own_way_of_refusing(law, monkeypatch):
+    flagged = 403, {}, "The model requires moderation. Your input was flagged for violence"
+    with chat_endpoint(lambda one, *_: flagged if one == "Theft" else says("accept")) as server:
+        result = law.judge("a-b", "m1", endpoint=server.url, concurrency=1)
+    assert (result.asked, result.failed) == (3, 1)
+
+    with chat_endpoint(lambda *_: (400, {}, "API key not valid. Please pass a valid API key.")) as server:
+        with pytest.raises(InputError, match="refused the key"):
+            law.judge("a-b", "m2", endpoint=server.url, concurrency=1)
+        assert len(server.calls) == 1
+
+    with chat_endpoint(lambda *asked: (400, {}) if "temperature" in asked[2] else says("accept")) as server:
+        law.judge("a-b", "m3", endpoint=server.url, limit=1)
+    assert "response_format" in server.calls[-1][2]
+
+    monkeypatch.setattr(endpoint, "RETRIES", 0)
+    monkeypatch.setattr(endpoint, "SHORT_WAIT", 0.1)
+    with chat_endpoint(
+        lambda *_: says("accept") if server.calls[1:] else (429, {"Retry-After": "0.5"})
+    ) as server:
+        with pytest.warns(OntolaceWarning, match="asks to wait"):
+            assert law.judge("a-b", "m4", endpoint=server.url, limit=1).asked == 1
+        assert server.calls[1][1] - server.calls[0][1] >= 0.5
+    with (
+        chat_endpoint(lambda *_: (429, {"Retry-After": "7200"})) as server,
+        pytest.raises(OntolaceError, match="again in 120 minutes"),
+    ):
+        law.judge("a-b", "m5", endpoint=server.url)
 
 
 def test_a_reply_that_is_cut_off_or_refused_leaves_its_pair_open(law):

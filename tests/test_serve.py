@@ -2,6 +2,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -22,12 +23,14 @@ from ontolace.core.files import path_of
 from ontolace.core.java import fetch_jars, read_lock
 from ontolace.core.progress import Tracker
 from ontolace.exchange.formats import read_mappings
+from ontolace.ingest.reader import read_ontology
+from ontolace.server.matching import _parameters
 
 ELSEWHERE = {"Origin": "https://example.org"}
 
 
 @contextmanager
-def serving(*options, **environment):
+def serving(*options, log=None, **environment):
     command = [sys.executable, "-m", "ontolace", "serve", "--port", "0", "--in", SHOP, *options]
     with subprocess.Popen(
         command, env=os.environ | environment, stderr=subprocess.PIPE, text=True
@@ -36,6 +39,8 @@ def serving(*options, **environment):
             yield next(found[0] for line in process.stderr if (found := re.search(r"http://[\d.:]+", line)))
         finally:
             process.terminate()
+            if log is not None:
+                log.append(process.stderr.read())
 
 
 @pytest.fixture(scope="module")
@@ -90,8 +95,8 @@ def test_a_reconciliation_client_gets_its_answers(server, monkeypatch):
         pd.Series(["Lemons", "yogurt (plain)", "N/A"]), reconciliation_endpoint=f"{server}/reconcile/shop"
     )
     assert frame[["id", "match"]].fillna("").values.tolist() == [
-        ["SHOP:004", True],
-        ["SHOP:016", False],
+        ["SHOP_004", True],
+        ["SHOP_016", False],
         ["", False],
     ]
 
@@ -118,7 +123,55 @@ def test_openrefine_can_follow_the_manifest(server, workspace, tmp_path):
     }
     found = requests.get(f"{server}/reconcile/shop", {"queries": json.dumps(queries)}).json()
     assert ["spinach" in [own["name"] for own in found[key]["result"]] for key in queries] == [False, True]
+    assert answer.json()["identifierSpace"] + found["q1"]["result"][0]["id"] in {
+        entity.iri for entity in read_ontology(SHOP).classes
+    }
     assert requests.post(f"{server}/reconcile/shop", {"queries": "[1"}).status_code == 400
+
+
+def test_the_manifest_builds_no_index(server, workspace, home, tmp_path):
+    workspace.ingest(turtle(tmp_path, "unseen", ":Quince a owl:Class ."))
+    before = set(home.glob("indexes/*"))
+    assert (
+        requests.get(f"{server}/reconcile/unseen").json()["identifierSpace"] == "http://example.org/unseen#"
+    )
+    assert set(home.glob("indexes/*")) == before
+    assert "Quince" in requests.get(f"{server}/reconcile/unseen/preview", {"id": "Quince"}).text
+
+
+@pytest.mark.parametrize("path", ["lookup", "translate"])
+@pytest.mark.parametrize("value", ["NaN", '"\\ud800"', '["\\ud800"]'])
+def test_what_json_cannot_hold_is_the_caller_s_fault(server, workspace, path, value):
+    for key in ("texts", "top", "under", "in", "ids", "to"):
+        body = f'{{"texts": ["a"], "ids": ["a:1"], "to": "shop", "{key}": {value}}}'
+        answer = requests.post(f"{server}/{path}", body, headers={"Content-Type": "application/json"})
+        assert answer.status_code < 500 and answer.json()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{\t"http://oaei.ontologymatching.org/matchingClasses": false, "effort": "fast"}',
+        "http://oaei.ontologymatching.org/matchingClasses: false\neffort: fast\nurl: !!java.net.URL 'a'",
+        "{'http://oaei.ontologymatching.org/matchingClasses': false, effort: fast}",
+        "#Properties\nhttp\\://oaei.ontologymatching.org/matchingClasses=false\neffort = fast",
+    ],
+)
+def test_melt_s_parameters_in_each_syntax(text, tmp_path):
+    (file := tmp_path / "parameters").write_text(text)
+    assert _parameters(file).items() >= {"matchingClasses": "false", "effort": "fast"}.items()
+
+
+def test_a_stalled_upload_holds_nobody_up_and_a_hang_up_is_no_error(home):
+    head = "POST /match HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 9000\r\n"
+    head += "Content-Type: multipart/form-data; boundary=b\r\n\r\n--b\r\n"
+    with serving(log=(log := [])) as address:
+        with socket.create_connection(("127.0.0.1", int(address.rpartition(":")[2]))) as stalled:
+            stalled.sendall(head.encode())
+            requests.get(f"{address}/health")
+            assert requests.post(f"{address}/match", files={"source": b"x"}).status_code == 400
+        requests.get(f"{address}/health")
+    assert "Traceback" not in log[0]
 
 
 def uploads(**more):

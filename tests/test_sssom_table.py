@@ -5,9 +5,10 @@ import io
 
 from hypothesis import given
 from hypothesis import strategies as st
-from support import A, B
+from support import A, B, classes, mapping_file, turtle
 
-from ontolace.exchange.formats import read_kept
+from ontolace.exchange.formats import read_kept, read_mappings
+from ontolace.exchange.slots import join_values, split_values
 from ontolace.exchange.sssom_table import SssomTable
 
 HEAD = f"#mapping_set_id: https://example.org/set\n#curie_map:\n#  a: {A}\n#  b: {B}\n"
@@ -59,3 +60,23 @@ def test_any_table_keeps_its_bytes_and_takes_a_row_back_without_trace(content, c
     assert [m for m in more.mappings if m.object != B + "new"] == list(found.mappings)
     new.is_removed = True
     assert again.to_bytes() == content
+
+
+@given(st.lists(st.text("a|\\", min_size=1)))
+def test_a_bar_within_a_value_comes_back(values):
+    assert split_values(join_values(values)) == values
+
+
+def test_the_head_speaks_for_every_row_and_lint_checks_justifications(workspace, tmp_path):
+    head = f"#curie_map:\n#  a: {A}\n#  b: {B}\n#mapping_date: 2020-02-03\n"
+    rows = "subject_id\tpredicate_id\tobject_id\tmapping_justification\treviewer_label\n"
+    for name, why in (("P", "semapv:ManualMappingCuration"), ("Q", ""), ("R", "semapv:GutFeeling")):
+        rows += f"a:{name}\tskos:exactMatch\tb:{name}\t{why}\tR\\|D team\n"
+    (file := tmp_path / "set.sssom.tsv").write_text(head + rows)
+    assert {(d.reviewer, d.at[:10]) for d in read_mappings(file).decisions} == {("R|D team", "2020-02-03")}
+    sides = [turtle(tmp_path, name, classes("P", "Q", "R")) for name in "ab"]
+    assert [problem.line for problem in workspace.lint(*sides, file).problems] == [7, 8]
+    workspace.convert(mapping_file(tmp_path, "P = P"), out := tmp_path / "out.sssom.tsv")
+    assert "# sssom_version: '1.1'" in out.read_text()
+    file.write_text(f"{head}#subject_type: rdfs literal\n{rows}")
+    assert read_mappings(file).mappings == ()

@@ -33,6 +33,8 @@ class ResolvedMappings:
     unknown: int
     stranger: str
     warnings: tuple[str, ...]
+    #: The pairs that the file only proposes.
+    unchecked: frozenset[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -115,12 +117,21 @@ def _place(
         for note, iris in notes.items()
     )
     return ResolvedMappings(
-        tuple(rows), tuple(between), len(missing), next(iter(missing), ""), (*found.warnings, *warnings)
+        tuple(rows),
+        tuple(between),
+        len(missing),
+        next(iter(missing), ""),
+        (*found.warnings, *warnings),
+        found.unchecked,
     )
 
 
 def as_known(placed: ResolvedMappings) -> list[Mapping]:
-    return [replace(mapping, origin=Origin.KNOWN, score=1.0) for mapping in placed.between]
+    return [
+        replace(mapping, origin=Origin.KNOWN, score=1.0)
+        for mapping in placed.between
+        if mapping.pair not in placed.unchecked
+    ]
 
 
 def as_taken_in(warnings: Sequence[str], taken: Intake) -> list[str]:

@@ -122,6 +122,7 @@ def run_match(
         method=settings.method,
         chosen=scored.chosen,
         kept=job.kept,
+        releases=tuple(version.release * bool(version.address) for version in versions),
         training=scored.training,
         learnt=LearntRule.all_in(scored.state),
         seconds=tracker.seconds,

@@ -14,7 +14,7 @@ from ontolace.core.ontology import Version
 from ontolace.core.publication import as_slots
 from ontolace.core.run import Run
 from ontolace.exchange.formats import read_kept
-from ontolace.exchange.slots import PROVENANCE, REFERENCES
+from ontolace.exchange.slots import PROVENANCE, REFERENCES, join_values
 from ontolace.exchange.sssom import COMPOSITE
 from ontolace.exchange.sssom_table import SssomTable
 from ontolace.ingest.annotations import label_properties
@@ -94,7 +94,7 @@ def _matched(mappings: Iterable[Mapping], versions: tuple[Version, Version], con
         pairs = product(ones[mapping.subject][:_LABELS], others[mapping.object][:_LABELS])
         best = max(pairs, key=lambda pair: _agreement(pair[0][0], pair[1][0]))
         slots = found[mapping.claim, True] = Slots(
-            match_string="|".join(dict.fromkeys(text for text, _ in best))
+            match_string=join_values(dict.fromkeys(text for text, _ in best))
         )
         for end, version, (_, kind) in zip(_ENDS, versions, best, strict=True):
             slots[f"{end}_match_field"] = label_properties(version, kind)
@@ -156,7 +156,7 @@ def _curated(table: SssomTable) -> RowSlots:
 def _as_slots(table: SssomTable, cells: dict[str, object]) -> Slots:
     slots: Slots = {}
     for slot, value in cells.items():
-        text = "|".join(map(str, value)) if isinstance(value, list) else str(value)
+        text = join_values(map(str, value)) if isinstance(value, list) else str(value)
         iris = (
             tuple(filter(None, map(table.curies.reference, text.split("|")))) if slot in REFERENCES else text
         )

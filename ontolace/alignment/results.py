@@ -37,6 +37,8 @@ class MatchResult(Result):
     learnt: tuple[LearntRule, ...] = ()
     kept: tuple[str, ...] = ()
     training: Training = NOT_TRAINED
+    #: The versions that the two files state, where they were fetched.
+    releases: tuple[str, ...] = ("", "")
 
     def to_json(self) -> dict[str, Any]:
         repair = {key: value for key, value in self.repair.to_json().items() if key != "warnings"}

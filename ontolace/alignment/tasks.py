@@ -23,11 +23,14 @@ def task_of(sides: LoadedPair, resources: Resources, kind: type[Matcher]) -> tup
     known, validation, warnings = resources.placed(sides)
     if resources.known and issubclass(kind, Crosswalk):
         known = without_false_equivalences(known)
-        if not resources.known.within(sides).states_relations:
-            # A part of a concordance cannot show that a link is one to one.
-            known = tuple(
-                replace(m, relation=Relation.CLOSE) if m.relation is Relation.EQUIVALENT else m for m in known
-            )
+        # A part of a concordance cannot show that a link is one to one.
+        open_pairs = resources.known.within(sides).open_pairs
+        known = tuple(
+            replace(m, relation=Relation.CLOSE)
+            if m.relation is Relation.EQUIVALENT and m.pair in open_pairs
+            else m
+            for m in known
+        )
     background = tuple((extra.name, extra.ontology) for extra in resources.background)
     rules = resources.rules if "--rules" in kind.USES else ()
     warnings += ["Only the method lace uses --rules"] * (rules != resources.rules)

@@ -18,7 +18,7 @@ from filelock import FileLock
 
 from ontolace.api.job_worker import Worker
 from ontolace.core.errors import InputError
-from ontolace.core.files import replacing
+from ontolace.core.files import patiently, replacing
 from ontolace.core.settings import Settings
 from ontolace.storage.home import Home
 
@@ -155,7 +155,7 @@ class Job:
 
     def _read(self, name: str) -> dict[str, Any]:
         try:
-            return dict(json.loads((self._folder / f"{name}.json").read_bytes()))
+            return dict(json.loads(patiently((self._folder / f"{name}.json").read_bytes)))
         except FileNotFoundError:
             return {}
 

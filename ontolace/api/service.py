@@ -1,5 +1,7 @@
 """What the HTTP server offers of a workspace. Its callers can name stored ontologies, but never a file."""
 
+import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,7 +10,9 @@ from ontolace.alignment.one_off import passing_names
 from ontolace.api.workspace import Workspace
 from ontolace.core.errors import InputError
 from ontolace.core.files import path_of
+from ontolace.core.iri import namespace_of
 from ontolace.core.mapping_set import MappingSet
+from ontolace.core.ontology import Version
 from ontolace.exchange.formats import write_mappings
 from ontolace.exchange.rules import read_rules
 from ontolace.lookup.finder import Finder, open_search
@@ -32,6 +36,7 @@ class Service:
         self.workspace, self._context, self._models = workspace, workspace._context, workspace._models(effort)
         self._rules = read_rules(path_of(rules))[0] if rules else ()
         self._given: dict[str, Search] = {}
+        self._spaces: dict[str, str] = {}
         for search in workspace._finder(ontologies, rules, self._models)[0].searches if ontologies else ():
             if self._given.setdefault(search.name, search) is not search:
                 raise InputError(f"Two ontologies are called {search.name}: ingest one under another name")
@@ -47,6 +52,17 @@ class Service:
         if not (names or self._given) and len(self.names()) != 1:
             raise InputError(f"Say which ontology to look in{among(self.names())}")
         return Finder([self._search(name) for name in names or self.names()], self._context)
+
+    def identifier_space(self, name: str) -> str:
+        """Give what most IRIs of an ontology begin with. This is quick, since it needs no index."""
+        if name in self._given:
+            space = str(self._given[name].index.about["namespace"])
+        elif not (space := self._spaces.get((version := self._stored(name)).id, "")):
+            terms = self._context.store().networks.terms(version)
+            space = self._spaces[version.id] = Counter(namespace_of(iri) for iri, *_ in terms).most_common(1)[
+                0
+            ][0]
+        return re.sub(r"[^/#:]*$", "", space)
 
     def match(
         self,
@@ -70,9 +86,12 @@ class Service:
     def _search(self, name: str) -> Search:
         if name in self._given:
             return self._given[name]
+        return open_search(self._stored(name), self._rules, self._models, self._context)
+
+    def _stored(self, name: str) -> Version:
         stored = self._context.store().ontologies.versions()
         if not (versions := find_versions(stored, name)):
             raise NotFoundError(
                 f"{name[:100]}: no such ontology{among([*self._given, *(v.ontology for v in stored)])}"
             )
-        return open_search(versions[-1], self._rules, self._models, self._context)
+        return versions[-1]

@@ -9,6 +9,7 @@ from ontolace.core.ontology import Version
 from ontolace.core.review_state import ReviewState
 from ontolace.core.run import Run
 from ontolace.ingest.changes import diff
+from ontolace.ingest.downloads import may_fetch
 from ontolace.matcher.registry import name_of
 from ontolace.storage import removal
 from ontolace.storage.context import Context
@@ -41,7 +42,8 @@ class Versioning:
         """Take an alignment to a new release of its ontologies. Only the pairs that the release touches are
         scored.
 
-        With neither ``source`` nor ``target``, both sides go to their latest stored version.
+        With neither ``source`` nor ``target``, each side goes to its latest version. If that was
+        fetched, its address is asked for a newer one.
 
         Args:
             alignment: The alignment's name.
@@ -76,11 +78,13 @@ class Versioning:
                 raise InputError(f"{alignment} was not made by {name}: for another method, use match")
             context.methods[alignment, name] = method
         versions, neither = context.versions(run), source is None and target is None
+        latest = [find_version(stored, version.ontology) for version in versions]
+        newest = [(last.address if may_fetch() else "") or last.ontology for last in latest]
         named = [
-            given if given is not None else version.ontology if neither else str(version)
-            for given, version in zip((source, target), versions, strict=True)
+            given if given is not None else new if neither else str(version)
+            for given, version, new in zip((source, target), versions, newest, strict=True)
         ]
-        choices = [version.label_choice for version in versions]
+        choices = [version.label_choice for version in (latest if neither else versions)]
         with receiving(named, context.home, tracker, choices) as inputs, scratch_folder() as folder:
             sides = [
                 one if isinstance(one, IncomingOntology) else find_version(stored, one) for one in inputs
@@ -92,6 +96,11 @@ class Versioning:
                 if isinstance(side, Version) and side == find_version(stored, side.ontology):
                     sides[number] = read_again(side, folder / str(number), context.home, tracker) or side
             result = Update(context, run, full, dry_run, yes, tracker).to(sides)
+            for side, version in (
+                () if dry_run else zip(sides, context.versions(context.run(alignment)), strict=True)
+            ):
+                if isinstance(side, IncomingOntology):
+                    context.store().ontologies.note_address(version, side.address)
         if path:
             from ontolace.curation.export import export
 

@@ -23,7 +23,7 @@ from ontolace.core.errors import InputError
 from ontolace.core.files import scratch_folder
 from ontolace.core.iri import is_iri
 from ontolace.core.mapping import Mappings
-from ontolace.core.ontology import LabelChoice, Ontology, Version
+from ontolace.core.ontology import ALL_CONCEPTS, LabelChoice, Ontology, Version
 from ontolace.core.prefixes import OBO_ONLY
 from ontolace.core.progress import Listener
 from ontolace.cypher.named import OPTIONAL, query_named
@@ -84,7 +84,7 @@ class Workspace(
 
     def ingest(
         self,
-        file: OntologyInput,
+        file: OntologyInput | Sequence[File],
         *,
         name: str | None = None,
         label_properties: Sequence[str] = (),
@@ -93,12 +93,17 @@ class Workspace(
         columns: Mapping[str, str | Sequence[str]] | None = None,
         sheet: str | None = None,
         namespace: str | None = None,
+        domains: Sequence[str] = (),
+        vocabularies: Sequence[str] = (),
+        all_concepts: bool = False,
+        fetch_imports: bool = False,
         yes: bool = False,
     ) -> IngestResult:
         """Store a version of an ontology, unless the same content is stored already.
 
         Args:
-            file: A file, or an owlready2 ontology.
+            file: A file, a folder, a ZIP archive, an address, ``obo:PREFIX`` or an owlready2 ontology. A list
+                of files is read as one ontology.
             name: The ontology's name. By default it is made from its IRI or its file's name.
             label_properties: The IRIs of further properties to read labels from.
             synonym_properties: The same for synonyms.
@@ -107,6 +112,10 @@ class Workspace(
             columns: For a table: the heading of the column that has a role, such as ``{"id": "Code"}``.
             sheet: For a workbook: the sheet to read, if several could be meant.
             namespace: For a table: the IRI to which its plain ids are appended.
+            domains: For OMOP's vocabularies: keeps only the concepts of these domains.
+            vocabularies: The same for vocabularies, such as ``["LOINC"]``.
+            all_concepts: Also keeps the OMOP concepts that are not standard, or not valid.
+            fetch_imports: Fetches the imports of a local file that are not in its folder.
             yes: Accepts a version that lacks much of the one before it.
 
         Raises:
@@ -127,6 +136,16 @@ class Workspace(
         choice = LabelChoice(
             names, synonyms, tags, "", stated_columns(columns or {}), sheet or "", namespace or ""
         )
+        concepts = [
+            f"{kind}={value}"
+            for kind, given in (("domain", domains), ("vocabulary", vocabularies))
+            for value in ([given] if isinstance(given, str) else given)
+        ]
+        choice = replace(
+            choice, concepts=(*concepts, *[ALL_CONCEPTS] * all_concepts), fetches_imports=fetch_imports
+        )
+        if isinstance(file, list | tuple) and len(file) < 2:
+            file = file[0] if file else ""
         tracker = self._context.tracker()
         self._context.database.wake(tracker)
         for last in find_versions(self._context.store().ontologies.versions(), name)[-1:] if name else ():
@@ -143,6 +162,7 @@ class Workspace(
             version.properties,
             new,
             warnings=version.warnings,
+            release=version.release,
             **version.report,
         )
 

@@ -103,13 +103,14 @@ def match(
         f"{len({pair[end] for pair in equal}):,} of {count(size, 'class', 'classes')}"
         for end, size in enumerate((result.source_classes, result.target_classes))
     )
+    releases = [f", in the release {release}" * bool(release) for release in result.releases]
     name = shlex.quote(result.alignment)
     file = shlex.quote(result.alignment + (".rdf" if result.output else ".sssom.tsv"))
     say(
         f"Alignment {result.alignment}, run {result.run}: {count(len(result.mappings), 'mapping')}"
         + (f" ({kinds})" if kinds else ""),
-        f"  Source   {result.source}: {sources} mapped",
-        f"  Target   {result.target}: {targets} mapped",
+        f"  Source   {result.source}: {sources} mapped{releases[0]}",
+        f"  Target   {result.target}: {targets} mapped{releases[1]}",
         f"  Method   {result.method}"
         + "".join(f", {k.replace('_', ' ')} {v}" for k, v in result.chosen.items()),
         *[f"  Kept     the last match's {', '.join(result.kept)}; --fresh drops that"] * bool(result.kept),

@@ -22,7 +22,7 @@ def crosswalk(
         Path | None, Option("--output", "-o", help="The table as .xlsx or .csv, or the links as .sssom.tsv.")
     ] = None,
     level: Annotated[
-        str | None, Option(help="The target's level, where 1 is the top. Default: leaves.")
+        str | None, Option(help="The target's level, where 1 is the top, or all. Default: leaves.")
     ] = None,
     top: Annotated[int | None, Option(help="How many targets each code keeps. Default: 5.")] = None,
     known: Annotated[Path | None, Option(help="A concordance for some of the codes, to learn from.")] = None,
@@ -55,15 +55,12 @@ def crosswalk(
     yield result
     unplaced = sum(not row.is_placed for row in result.codes)
     shapes = ", ".join(f"{number:,} {shape}" for shape, number in result.shapes.most_common())
-    name, level = (
-        shlex.quote(result.alignment),
-        f"at level {result.level}" if result.level.isdigit() else "among the leaves",
-    )
+    name = shlex.quote(result.alignment)
     say(
         f"Crosswalk {result.alignment}, run {result.run}: {count(result.shapes.total(), 'link')}"
         + f" ({shapes})" * bool(shapes),
         f"  Source   {result.source}: {count(len(result.codes), 'code')}, {unplaced:,} with no likely target",
-        f"  Target   {result.target}: {count(result.unreached, 'code')} {level} that no link reaches",
+        f"  Target   {result.target}: {count(result.unreached, 'code')} that no link reaches",
         f"  Training {result.training}",
         f"  Seconds  {sum(result.seconds.values()):.1f}",
         f"  Output   {result.output.resolve() if result.output else 'in Neo4j only'}",

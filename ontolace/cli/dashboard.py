@@ -37,7 +37,8 @@ def ui(
     ] = False,
 ) -> None:
     """Open the review dashboard."""
-    from ontolace.ui.access import IS_SHARED, has_login
+    from ontolace.core.people import IS_SHARED
+    from ontolace.ui.access import has_login
 
     is_shared = guarded or has_login()
     advice = (

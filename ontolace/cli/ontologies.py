@@ -19,8 +19,13 @@ if TYPE_CHECKING:
 
 def ingest(
     workspace: "Workspace",
-    file: Annotated[
-        str, Argument(help="Any OWL, RDF, SKOS or OBO syntax, or a table as text, XLSX, XLS or ODS.")
+    files: Annotated[
+        list[str],
+        Argument(
+            metavar="FILE...",
+            help="OWL, RDF, SKOS, OBO, FHIR, OMOP or a table, as a file, a folder, a ZIP archive, "
+            "an address or obo:PREFIX. Several are read as one ontology.",
+        ),
     ],
     name: Annotated[
         str | None, Option(help="The ontology's name. Default: from its IRI or the file.")
@@ -46,6 +51,16 @@ def ingest(
     namespace: Annotated[
         str | None, Option(metavar="IRI", help="A table's plain ids are appended to this.")
     ] = None,
+    domain: Annotated[list[str] | None, Option(help="OMOP: keep only this domain. Repeatable.")] = None,
+    vocabulary: Annotated[
+        list[str] | None, Option(help="OMOP: keep only this vocabulary. Repeatable.")
+    ] = None,
+    all_concepts: Annotated[
+        bool, Option("--all-concepts", help="OMOP: keep concepts that are not standard or not valid too.")
+    ] = False,
+    fetch_imports: Annotated[
+        bool, Option("--fetch-imports", help="Fetch the imports of a local file that its folder lacks.")
+    ] = False,
     yes: options.Yes = False,
 ) -> Steps:
     """Store a version of an ontology or a classification."""
@@ -55,7 +70,7 @@ def ingest(
             raise InputError(f"--column {role}: write it as ROLE=HEADING, such as id=Code")
         columns[role].append(heading)
     result = workspace.ingest(
-        file,
+        files,
         name=name,
         label_properties=label_property or (),
         synonym_properties=synonym_property or (),
@@ -63,12 +78,17 @@ def ingest(
         columns=columns,
         sheet=sheet,
         namespace=namespace,
+        domains=domain or (),
+        vocabularies=vocabulary or (),
+        all_concepts=all_concepts,
+        fetch_imports=fetch_imports,
         yes=yes,
     )
     yield result
     verb = "Stored" if result.new else "Already stored as"
     say(f"{verb} {result.ontology}@{result.version}: {_size(result.classes, result.properties)}")
     lists = {
+        "Release": [result.release] * bool(result.release),
         "Obsolete": [f"{result.obsolete:,}"] * bool(result.obsolete),
         "Imports": result.imports,
         "Columns": [f"{role}: {', '.join(headings)}" for role, headings in result.columns.items()],
@@ -164,7 +184,10 @@ def _size(classes: int, properties: int) -> str:
 
 def _version(version: "Version") -> dict[str, Any]:
     shown = ("iri", "sha256", "file_name", "ingested_at", "classes", "properties", "warnings")
-    return {"version": version.number, **{key: getattr(version, key) for key in shown}}
+    return {
+        "version": version.number,
+        **{key: getattr(version, key) for key in (*shown, "release", "address")},
+    }
 
 
 def _described(entity: "Entity") -> dict[str, Any]:

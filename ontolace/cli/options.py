@@ -12,10 +12,11 @@ if TYPE_CHECKING:
 
 FORMATS = (
     "The name picks the format: .sssom.tsv, .sssom.json, .rdf (OAEI), .tsv (Bio-ML), .csv (a sheet), "
-    ".xlsx (a crosswalk table), .owl, .ttl (SKOS), .robot.tsv (a ROBOT template) or .obo (xrefs)."
+    ".xlsx (a crosswalk table), .owl, .ttl (SKOS), .robot.tsv (a ROBOT template), .obo (xrefs), "
+    ".fhir.json or .r5.fhir.json (a ConceptMap), .usagi.csv or source_to_concept_map.csv."
 )
 
-Ontology = Annotated[str, Argument(help="A file, or a stored ontology as NAME or NAME@VERSION.")]
+Ontology = Annotated[str, Argument(help="A file, an address, obo:PREFIX, or a stored ontology's name.")]
 Alignment = Annotated[str, Argument(help="An alignment's name.")]
 AlignmentName = Annotated[str | None, Option(help="The alignment's name. Default: SOURCE-TARGET.")]
 Known = Annotated[

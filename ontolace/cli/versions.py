@@ -39,7 +39,7 @@ def update(
         bool, Option("--fail-on-review", help=f"Exit with {FOUND} if anything needs review.")
     ] = False,
 ) -> Steps:
-    """Re-match an alignment for a new release. With none given, both sides go to their latest version."""
+    """Re-match an alignment for a new release. With none given, each side goes to its latest one."""
     result = workspace.update(
         alignment,
         source=source,

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ontolace.core.ids import Ids
+from ontolace.core.ids import Ids, as_curie
 from ontolace.core.ontology import Version
+from ontolace.core.text import normalise
 
 #: A code without a prefix, such as 0111 or K21.9. Any classification may have it, for anything.
 _BARE_CODE = re.compile(r"(?![A-Za-z]+_)[^:]*\d[^:]*")
@@ -20,6 +21,7 @@ class Term(NamedTuple):
     is_obsolete: bool
     replaced_by: list[str] | None
     alt_ids: list[str] | None
+    code: str | None
 
 
 class Terms:
@@ -27,7 +29,7 @@ class Terms:
 
     def __init__(self, version: Version, rows: Iterable[list[Any]]) -> None:
         self.ontology, self.by_iri = version.ontology, {row[0]: Term._make(row) for row in rows}
-        self._listed = list(self.by_iri.values())
+        self._listed, self._prefixes = list(self.by_iri.values()), version.prefixes
         self._by_curie = {term.curie: term for term in self.by_iri.values()}
 
     def exactly(self, text: str) -> list[Term]:
@@ -35,48 +37,36 @@ class Terms:
         return [term] if term else []
 
     def loosely(self, text: str) -> list[Term]:
-        """Find an id in any letter case, with an underscore for its colon, or without its namespace."""
-        return [self._listed[place] for place in self._ids.find(text)]
+        """Find an id however it is spelt, also beside the entity's label."""
+        if found := self._ids.find(text):
+            return [self._listed[place] for place in found]
+        found, label = self._ids.find_labelled(text)
+        return [term for place in found if normalise((term := self._listed[place]).label) == normalise(label)]
 
     def absorbing(self, text: str) -> list[Term]:
         """Find the entities that have absorbed an id, and so list it as an ``alt_id``."""
-        last = text.rpartition("/")[2].rpartition("#")[2].lower()
-        return self._merged.get(text.lower()) or self._merged.get(last.replace("_", ":", 1), [])
-
-    def locally(self, text: str) -> list[Term]:
-        """Find a bare local id, such as 0000001 or Paper, also if a spreadsheet has dropped its zeros."""
-        return self._local.get(text) or (self._unpadded.get(text, []) if text[:1].isdigit() else [])
+        last = text.rpartition("/")[2].rpartition("#")[2].replace("_", ":", 1)
+        return next(filter(None, (self._merged.get(key.lower()) for key in (text, as_curie(text), last))), [])
 
     def coded(self, code: str) -> list[Term]:
-        return self._local.get(code) or self.loosely(code) or self.absorbing(code) or self.locally(code)
+        """Find a bare local id, such as 0000001 or Paper."""
+        return [self._listed[place] for place in self._ids.find_code(code)] or self.absorbing(code)
 
     @cached_property
     def _ids(self) -> Ids:
-        return Ids(term[:2] for term in self._listed)
-
-    @cached_property
-    def _unpadded(self) -> dict[str, list[Term]]:
-        padded = ((local, places) for local, places in self._local.items() if local.startswith("0"))
-        return _grouped((local.lstrip("0"), term) for local, codes in padded for term in codes)
+        return Ids(((term.iri, term.curie, term.code or "") for term in self._listed), self._prefixes)
 
     @cached_property
     def _merged(self) -> dict[str, list[Term]]:
-        return _grouped((old.lower(), term) for term in self.by_iri.values() for old in term.alt_ids or ())
-
-    @cached_property
-    def _local(self) -> dict[str, list[Term]]:
-        return _grouped((term.curie.partition(":")[2], term) for term in self.by_iri.values())
+        found = defaultdict(list)
+        for term in self._listed:
+            for old in term.alt_ids or ():
+                found[old.lower()].append(term)
+        return dict(found)
 
 
 Finder = Callable[[Terms, str], list[Term]]
-_FINDERS = Terms.exactly, Terms.loosely, Terms.absorbing, Terms.locally
-
-
-def _grouped(pairs: Iterator[tuple[str, Term]]) -> dict[str, list[Term]]:
-    found = defaultdict(list)
-    for key, term in pairs:
-        found[key].append(term)
-    return dict(found)
+_FINDERS = Terms.exactly, Terms.loosely, Terms.absorbing, Terms.coded
 
 
 class Start(NamedTuple):
@@ -157,11 +147,20 @@ class Vocabulary:
                 return tuple(path), ""
             curie = self.term(path[-1]).curie
             heirs = {successor for term in now if term for successor in term.replaced_by or ()}
-            heirs |= {term.iri for terms in self._newest.values() for term in terms.absorbing(path[-1])}
+            # A replacement may itself have been merged into another class since.
+            heirs = {
+                now
+                for heir in heirs
+                for now in ([heir] if self.ontologies_of(heir) else self._absorbing(heir) or [heir])
+            }
+            heirs |= self._absorbing(path[-1])
             if len(heirs := heirs - {*path}) != 1 or not self.ontologies_of(min(heirs)):
                 fate = f"is replaced by {' and '.join(sorted(heirs))}" if heirs else "has no replacement"
                 return tuple(path), f"{curie} is obsolete, and {fate}"
             path += heirs
+
+    def _absorbing(self, iri: str) -> set[str]:
+        return {term.iri for terms in self._newest.values() for term in terms.absorbing(iri)}
 
     def ontologies_of(self, iri: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(terms.ontology for terms in self._versions if iri in terms.by_iri))

@@ -8,13 +8,14 @@ from urllib.parse import unquote
 
 from ontolace.core.decision import Decision
 from ontolace.core.errors import InputError
-from ontolace.core.iri import OBO, is_vocabulary, namespace_of
+from ontolace.core.iri import OBO, OMOP, is_vocabulary, namespace_of
 from ontolace.core.mapping import Mapping, Relation
 from ontolace.core.ontology import Entity, Ontology
 
 #: The name of the method whose runs are crosswalks.
 CROSSWALK = "crosswalk"
-LEAVES = "leaves"
+#: The levels that are no depth.
+LEAVES, ALL = "leaves", "all"
 
 
 class Shape(StrEnum):
@@ -58,6 +59,8 @@ class Target:
     proposed: bool
     status: str = ""
     shape: Shape | None = None
+    #: Of an OMOP concept.
+    vocabulary: str = ""
 
 
 @dataclass(frozen=True)
@@ -133,14 +136,19 @@ class Levels:
         self.paths |= {iri: (iri,) for iri in self.entities if iri not in self.paths}
         self.leaves = self.leaves or list(self.entities)
 
-    def at(self, level: str) -> dict[str, str]:
+    @property
+    def usual_level(self) -> str:
+        """In a classification, cases are coded at the leaves. In OMOP, any standard concept will do."""
+        return ALL if next(iter(self.entities), "").startswith(OMOP) else LEAVES
+
+    def at(self, level: str | None) -> dict[str, str]:
         """Map each leaf, and each class of a level, to the class that stands for it at that level.
 
         Raises:
             InputError: If the hierarchy is not that deep.
         """
-        if level == LEAVES:
-            return {iri: iri for iri in self.leaves}
+        if (level := level or self.usual_level) in (LEAVES, ALL):
+            return {iri: iri for iri in (self.leaves if level == LEAVES else self.entities)}
         depth, examples = int(level), {len(path): iri for iri, path in reversed(self.paths.items())}
         if self.entities and depth not in examples:
             listed = ", ".join(

@@ -1,5 +1,6 @@
 """Opening users' files, and writing files whole or not at all."""
 
+import csv
 import gzip
 import os
 import shutil
@@ -9,17 +10,20 @@ import time
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, TypeVar, cast
 from urllib.parse import urlsplit
 
 from ontolace.core.errors import ContentError, InputError, OntolaceError, one_line
 
 MAX_BYTES, MAX_RATIO, _ANY_RATIO_BYTES = 8 << 30, 200, 64 << 20
 MAX_NESTING = 500
+_PAUSES = (0.01, 0.05, 0.1, 0.25, 0.5, 1.0)
+Result = TypeVar("Result")
 #: A ZIP archive, which XLSX and ODS files are, begins with the first of these, and XLS with the second.
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -51,6 +55,8 @@ def reading(name: object) -> Iterator[None]:
         raise InputError(f"{name}: the gzip data is truncated or damaged") from error
     except RecursionError as error:
         raise InputError(f"{name}: the content is nested too deeply") from error
+    except (zipfile.BadZipFile, csv.Error) as error:
+        raise InputError(f"{name}: it is damaged ({one_line(error, 100)})") from error
     except OSError as error:
         raise InputError(f"{name}: cannot be read: {error.strerror or error}") from error
 
@@ -66,10 +72,13 @@ def check_size(path: Path) -> None:
     if size <= MAX_BYTES and path.is_file() and is_gzipped(path):
         with path.open("rb") as packed, gzip.open(packed) as file:
             while file.read(1 << 22) and (size := file.tell()) <= MAX_BYTES:
-                if size > _ANY_RATIO_BYTES + MAX_RATIO * packed.tell():
-                    raise ContentError(
-                        f"it unpacks to more than {MAX_RATIO} times its size, which is the limit"
-                    )
+                check_unpacked(size, packed.tell())
+    check_unpacked(size, size)
+
+
+def check_unpacked(size: int, packed: int) -> None:
+    if size > _ANY_RATIO_BYTES + MAX_RATIO * packed:
+        raise ContentError(f"it unpacks to more than {MAX_RATIO} times its size, which is the limit")
     if size > MAX_BYTES:
         raise ContentError(f"it is larger than {MAX_BYTES >> 30} GB, which is the limit")
 
@@ -97,6 +106,12 @@ def too_deep() -> ContentError:
 def is_gzipped(path: Path) -> bool:
     with path.open("rb") as file:
         return file.read(2) == b"\x1f\x8b"
+
+
+def is_zip(path: Path) -> bool:
+    """Say whether a file is a ZIP archive or a workbook, in which no text is to be looked for."""
+    with path.open("rb") as file:
+        return file.read(4) in WORKBOOK_STARTS
 
 
 def is_workbook(path: Path) -> bool:
@@ -144,11 +159,20 @@ def replacing(path: Path) -> Iterator[Path]:
                 shutil.copymode(path, scratch)
             with scratch.open("rb+") as file:
                 os.fsync(file.fileno())
-            scratch.replace(path)
+            patiently(partial(scratch.replace, path))
     except OSError as error:
         raise OntolaceError(f"{path}: cannot be written: {error.strerror or error}") from error
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def patiently(act: Callable[[], Result]) -> Result:
+    """On Windows a file cannot be replaced while another process reads it, nor read while it is replaced."""
+    for pause in _PAUSES if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            return act()
+        time.sleep(pause)
+    return act()
 
 
 @contextmanager

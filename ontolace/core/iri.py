@@ -1,7 +1,8 @@
 """IRIs: the standard vocabularies, namespaces and local names."""
 
 import re
-from urllib.parse import unquote
+from pathlib import PurePath
+from urllib.parse import quote, unquote
 
 from ontolace.core.text import collapse, normalise, split_camel_case
 
@@ -13,6 +14,8 @@ SKOS = "http://www.w3.org/2004/02/skos/core#"
 #: Relative IRIs and plain ids are resolved against this, and their file's name.
 MADE_UP_BASE = "https://ontolace.invalid/"
 OBO = "http://purl.obolibrary.org/obo/"
+#: An OMOP concept's IRI is its page in Athena.
+OMOP = "https://athena.ohdsi.org/search-terms/terms/"
 OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
 
 _OBO_TERM = re.compile(re.escape(OBO) + r"([A-Za-z][A-Za-z0-9]*)_(?=[^/#]+$)")
@@ -57,11 +60,16 @@ def is_part_of(name: str) -> bool:
     return bool(re.search(r"\bpart ?of$|^bfo 0000050$", normalise(name)))
 
 
+def made_up_base(file_name: str) -> str:
+    """Give the base for a file's relative IRIs and plain ids. It does not depend on the file's folder."""
+    return MADE_UP_BASE + quote(short_name(PurePath(file_name).name) or "ontology")
+
+
 def short_name(address: str) -> str:
     """A plain name for an ontology IRI, a namespace or a file name; empty if it has no word."""
     parts = [part for part in re.split(r"[/#:]", unquote(address)) if part]
     for part in reversed(parts[1:] or parts):
         name = re.sub(r"[^\w.\-]+", "-", FILE_ENDING.sub("", part)).strip("-_.")
-        if re.search(r"[^\W\d_]", name) and not re.fullmatch(r"v[\d.]+", name):
+        if re.search(r"[^\W\d_]", name) and not re.fullmatch(r"v[\d.]+|oid|uuid", name):
             return name[:60]
     return ""

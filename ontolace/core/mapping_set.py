@@ -94,6 +94,14 @@ class MappingSet:
     #: Whether the file names its classes by plain codes, as a concordance does.
     has_plain_codes: bool = False
 
+    #: The pairs of the mappings that a file only proposes, as Usagi's unapproved rows do.
+    unchecked: frozenset[tuple[str, str]] = frozenset()
+
+    @property
+    def open_pairs(self) -> set[tuple[str, str]]:
+        """The pairs whose rows leave open how they relate."""
+        return {row.said[:2] for row in self.statements if row.fields and not row.fields.get("relation")}
+
     @property
     def states_relations(self) -> bool:
         """A table may list its pairs, and leave open how they relate."""

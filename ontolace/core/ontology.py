@@ -26,6 +26,10 @@ class LabelKind(StrEnum):
 MAY_BE_TRUNCATED = "The file ends in the middle of a line, and may be truncated"
 
 
+#: Keeps the concepts that are not standard or not valid too.
+ALL_CONCEPTS = "all"
+
+
 class EntityKind(StrEnum):
     CLASS = "class"
     OBJECT_PROPERTY = "object_property"
@@ -91,6 +95,10 @@ class LabelChoice:
     columns: tuple[str, ...] = ()
     sheet: str = ""
     namespace: str = ""
+    #: Of OMOP's vocabularies: which concepts stay, as ``domain=D``, ``vocabulary=V`` and ``ALL_CONCEPTS``.
+    concepts: tuple[str, ...] = ()
+    #: Whether the imports of a local file are fetched.
+    fetches_imports: bool = False
 
     @property
     def of_table(self) -> tuple[str, ...]:
@@ -144,6 +152,9 @@ class Version:
     release: str = field(default="", compare=False)
     #: If the version has no nodes of its own: the id of the later one from which its difference is kept.
     base: str = field(default="", compare=False)
+
+    #: Where its file was fetched from, if it was.
+    address: str = field(default="", compare=False)
 
     def __str__(self) -> str:
         return f"{self.ontology}@{self.number}"

@@ -5,6 +5,8 @@ from typing import NamedTuple, Self
 
 from ontolace.core.text import collapse
 
+#: This environment variable is set for a dashboard that others can reach, and for its jobs.
+IS_SHARED = "ONTOLACE_UI_IS_SHARED"
 ORCID = "https://orcid.org/"
 _ORCID = re.compile(
     r"[<(]?(?:(?:https?://)?(?:www\.)?orcid(?:\.org/|:\s*))?\b((?:\d{4}-){3}\d{3}[\dX])\b[>)]?", re.IGNORECASE

@@ -10,7 +10,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ontolace.core import publication
-from ontolace.core.crosswalk import CROSSWALK, LEAVES
+from ontolace.core.crosswalk import ALL, CROSSWALK, LEAVES
 from ontolace.core.errors import ContentError, InputError
 from ontolace.core.files import path_of, reading
 
@@ -19,7 +19,7 @@ _MODELS = dict.fromkeys(("lace", CROSSWALK, "sorbet", "string", "edit"), _MINILM
 _MODELS |= dict.fromkeys(("bertmap", "cls", "mean"), _CLINICAL_BERT)
 _HINTS = {
     "device": "give auto, cpu, mps, cuda or cuda:N",
-    "level": "give leaves, or a depth such as 2, where 1 is the top",
+    "level": "give leaves, all, or a depth such as 2, where 1 is the top",
     "reasoner_memory": "give a size such as 4g or 1500m",
 }
 
@@ -67,7 +67,7 @@ class Settings(BaseModel):
     reasoner: Literal["auto", "hermit", "elk"] = "auto"
     reasoner_seconds: float | None = Field(None, gt=0, le=1_000_000)
     #: Of a crosswalk: the target's level, and how many targets each code keeps.
-    level: str = Field(LEAVES, pattern=rf"^({LEAVES}|[1-9]\d?)$", coerce_numbers_to_str=True)
+    level: str | None = Field(None, pattern=rf"^({LEAVES}|{ALL}|[1-9]\d?)$", coerce_numbers_to_str=True)
     top: int = Field(5, ge=1, le=100)
     reasoner_memory: str = Field("4g", pattern=r"^[1-9]\d*[mMgG]$")
 

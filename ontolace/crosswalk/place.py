@@ -19,7 +19,7 @@ def run_crosswalk(
     inputs: RunInputs, resources: Resources, settings: Settings, context: Context, tracker: Tracker
 ) -> CrosswalkResult:
     """Publish the next run of a crosswalk. A level that the target lacks is refused before any training."""
-    Levels(inputs.sides[1].ontology).at(settings.level)
+    (levels := Levels(inputs.sides[1].ontology)).at(settings.level)
     # A link that the file of known ones rejects must not come back under another relation.
     said = [replace(d, any_relation=d.verdict is not Verdict.ACCEPT) for d in resources.intake.decisions]
     resources = replace(resources, intake=replace(resources.intake, decisions=tuple(said)))
@@ -27,7 +27,7 @@ def run_crosswalk(
     state = RunState(context, context.run(found.alignment))
     links = mapped(state.snapshot().pairs)
     return CrosswalkResult(
-        *(found.alignment, found.run, found.source, found.target, settings.level),
+        *(found.alignment, found.run, found.source, found.target, settings.level or levels.usual_level),
         rows=tuple(state.placements(links)),
         unreached=len(state.unreached(links)),
         training=found.training,

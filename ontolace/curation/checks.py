@@ -9,16 +9,18 @@ from functools import cached_property
 
 from ontolace.core.decision import Verdict
 from ontolace.core.entity_index import EntityIndex, VersionPair
+from ontolace.core.ids import Ids
 from ontolace.core.iri import is_vocabulary, namespace_of
 from ontolace.core.mapping import Mapping, Relation
 from ontolace.core.mapping_set import MappingSet, Slots, Statement
 from ontolace.core.ontology import Entity, LabelKind, Ontology
-from ontolace.core.prefixes import Prefixes
+from ontolace.core.prefixes import STANDARD_PREFIXES, Prefixes
 from ontolace.core.text import collapse, normalise
 from ontolace.curation.file_claims import FileClaims
 from ontolace.curation.results import ProblemKind
 from ontolace.exchange.relations import relation_named
 from ontolace.exchange.rows import score_in
+from ontolace.exchange.slots import JUSTIFICATIONS
 from ontolace.matcher.vetoes import veto
 from ontolace.matcher.words import words
 
@@ -55,7 +57,8 @@ class Checks:
     def strangers(self) -> list[str]:
         """Lists, for each row that has an id of a third ontology, that id's namespace."""
         foreign = (
-            [end for end in sorted(row.ends) if not self._side_of(end)] for row in self._found.statements
+            [end for end in sorted(row.ends) if not (self._side_of(end) or self._respelt(end))]
+            for row in self._found.statements
         )
         return [namespace_of(ends[0]) for ends in foreign if ends]
 
@@ -63,12 +66,18 @@ class Checks:
     def fits(self) -> bool:
         """Whether any row joins the two ontologies, unless no row joins anything."""
         pairs = [row for row in self._found.statements if len(row.ends) == 2]
-        sides = ([self._side_of(end) for end in row.ends] for row in pairs)
+        sides = ([self._side_of(end) or self._respelt(end) for end in row.ends] for row in pairs)
         return not pairs or any(all(spaces) for spaces in sides)
 
     def findings(self) -> Iterator[RowFinding]:
-        for row in self._found.statements:
-            yield from (RowFinding(ProblemKind.UNREADABLE, row, fault) for fault in _faults(row))
+        rows = self._found.statements
+        is_justified = b"mapping_justification" in self._found.content or any(
+            r.fields.get("justification") for r in rows
+        )
+        for row in rows:
+            yield from (
+                RowFinding(ProblemKind.UNREADABLE, row, fault) for fault in _faults(row, is_justified)
+            )
             for end in _ENDS:
                 yield from self._of_term(row, end)
         yield from self._duplicates()
@@ -88,11 +97,27 @@ class Checks:
                     else f"The {end} is no IRI or CURIE"
                 )
                 yield RowFinding(ProblemKind.UNREADABLE, row, why + f" ({written})" * bool(written))
+        elif meant := self._respelt(iri):
+            message = f"{written} is in neither ontology. It is another spelling of {self._named(meant)}"
+            yield RowFinding(ProblemKind.UNKNOWN_ID, row, message, fix={f"{end}_id": (meant.iri,)})
         elif side := self._side_of(iri):
             if side.is_live(iri):
                 yield from self._of_label(row, end, written, side)
             else:
                 yield self._of_lost(row, end, written, side)
+
+    def _respelt(self, iri: str) -> Entity | None:
+        """Find the one entity that an unknown IRI names with another scheme, or through a resolver."""
+        if any(iri in side.entities for side in self._present.sides):
+            return None
+        entities, ids = self._ids
+        found = {entities[place].iri: entities[place] for place in ids.find(iri)}
+        return found.popitem()[1] if len(found) == 1 else None
+
+    @cached_property
+    def _ids(self) -> tuple[list[Entity], Ids]:
+        entities = [entity for ontology in self._ontologies for entity in ontology.entities]
+        return entities, Ids((entity.iri, self._prefixes.curie(entity.iri), "") for entity in entities)
 
     def _of_lost(self, row: Statement, end: str, written: str, side: EntityIndex) -> RowFinding:
         iri = getattr(row, end)
@@ -116,8 +141,13 @@ class Checks:
             if side.is_live(suggested)
         ]
         advice = f"; its editors suggest {' or '.join(map(self._named, considered))}" * bool(considered)
+        foreign = [
+            self._prefixes.curie(h) for h in (entity.replaced_by if entity else ()) if h not in side.entities
+        ]
+        if foreign and not heirs:
+            names = f"{' and '.join(foreign)}, which is in another ontology"
         message = f"{written} {fate}, " + (
-            f"and is replaced by {names}" if heirs else f"with no replacement{advice}"
+            f"and is replaced by {names}" if names else f"with no replacement{advice}"
         )
         # What is not the same as a class may well be the same as the class that absorbed it.
         is_safe = len(heirs) == 1 and row.verdict is Verdict.ACCEPT
@@ -232,7 +262,7 @@ class Checks:
         return f"{self._prefixes.curie(entity.iri)} ({entity.label})"
 
 
-def _faults(row: Statement) -> Iterator[str]:
+def _faults(row: Statement, needs_justification: bool) -> Iterator[str]:
     """Find the cells beside the two ids that SSSOM does not allow."""
     fields = row.fields
     predicate, modifier, score = (fields.get(key, "") for key in ("relation", "modifier", "score"))
@@ -244,6 +274,16 @@ def _faults(row: Statement) -> Iterator[str]:
         r"(?i)skos:(?!(broader|narrower|related)(Transitive)?$).*", predicate
     ) and not relation_named(predicate):
         yield f"SKOS has no predicate {predicate}"
+    justification = fields.get("justification", "")
+    if needs_justification and re.sub(
+        rf"^(semapv:|{STANDARD_PREFIXES['semapv']})", "", justification, count=1
+    ) not in JUSTIFICATIONS - {justification}:
+        said = (
+            f"SSSOM has no mapping_justification {justification}"
+            if justification
+            else "The mapping_justification is empty"
+        )
+        yield f"{said}; write one such as semapv:ManualMappingCuration"
     if (value := score_in(score)) is not None and not 0 <= value <= 1:
         yield f"The confidence is {score!r}; write a number from 0 to 1"
     if not re.fullmatch(r"(\d{4}-\d\d-\d\d.*)?", fields.get("date", "")):

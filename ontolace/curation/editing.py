@@ -16,7 +16,7 @@ from ontolace.curation.curated_file import CuratedFile
 from ontolace.curation.intake import told
 from ontolace.curation.row_style import RowStyle
 from ontolace.curation.written_rows import key_of
-from ontolace.exchange.slots import SIGNERS
+from ontolace.exchange.slots import SIGNERS, join_values, split_values
 from ontolace.exchange.sssom import MANUAL, TOOL, decided_slots
 from ontolace.exchange.sssom_table import SssomRow, SssomTable
 from ontolace.review.decisions import fits
@@ -224,7 +224,7 @@ class Editor:
             return
         new = self._style.cells({slot: stamp[slot] for slot in ("reviewer_id", "reviewer_label")})
         slots: Slots = {
-            slot: "|".join(dict.fromkeys(filter(None, f"{cells[slot]}|{value}".split("|"))))
+            slot: join_values(dict.fromkeys([*split_values(cells[slot]), *split_values(value)]))
             for slot, value in new.items()
         }
         self._edit(row, group, slots | {"review_date": stamp["mapping_date"]} | self._comment(group, row))

@@ -55,7 +55,7 @@ class NetworkStore:
         return dict(self._at("parents_at", version, iris))
 
     def terms(self, version: Version) -> Iterator[list[Any]]:
-        """Read each entity's IRI, CURIE, label, whether it is obsolete, its replacements and its old ids."""
+        """Read each entity's IRI, CURIE, label, obsoleteness, replacements, old ids and code."""
         return self._rows("terms_of_version", id=version.id)
 
     def findings(

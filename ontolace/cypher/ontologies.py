@@ -54,6 +54,11 @@ class OntologyStore:
         """Note that today's reader finds in a version's file what is stored."""
         self._connection.write("restamp_version", id=version.id, fingerprint=fingerprint, release=release)
 
+    def note_address(self, version: Version, address: str) -> None:
+        """Note where a version that is stored already can be fetched, if anywhere."""
+        if address and address != version.address:
+            self._connection.write("note_address", id=version.id, address=address)
+
     def find(self, fingerprint: str, name: str | None) -> Version | None:
         """The version with this content: of the named ontology, or of any."""
         return find_in(self._connection.read_whole("list_versions"), fingerprint, name)

@@ -21,6 +21,7 @@ class Provenance:
     sha256: str
     file_name: str
     label_choice: LabelChoice
+    address: str = ""
 
 
 def publish_version(
@@ -38,6 +39,7 @@ def publish_version(
         "sha256": provenance.sha256,
         "fingerprint": provenance.fingerprint,
         "file_name": provenance.file_name,
+        "address": provenance.address or None,
         "classes": classes,
         "properties": len(ontology.entities) - classes,
         "prefixes": json.dumps(ontology.prefixes),
@@ -78,6 +80,7 @@ def version_from(row: Row) -> Version:
         label_choice=LabelChoice.from_list(json.loads(node["label_choice"])),
         warnings=tuple(node["warnings"]),
         release=node.get("release", ""),
+        address=node.get("address", ""),
         base=node.get("base", ""),
         reader=int(node["fingerprint"].split("/")[1]),
         **{key: node[key] for key in plain},

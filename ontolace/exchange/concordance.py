@@ -3,13 +3,13 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import permutations
 from urllib.parse import quote
 
 from ontolace.core.crosswalk import code_of
 from ontolace.core.errors import ContentError
-from ontolace.core.ids import CODE, bare_code
+from ontolace.core.ids import CODE, Ids, bare_code
 from ontolace.core.iri import is_iri, namespace_of
 from ontolace.core.ontology import Ontology
 from ontolace.core.parsers.tables import Table, heading
@@ -37,25 +37,13 @@ def may_be_concordance(table: Table) -> bool:
 
 
 class _Codes:
-    """Finds classes by their codes, also without punctuation, or without zeros that a spreadsheet drops."""
-
     def __init__(self, ontology: Ontology) -> None:
-        written = [
-            (code, entity.iri)
-            for entity in ontology.classes
-            for own in (code_of(entity), entity.iri.removeprefix(namespace_of(entity.iri)))
-            for code in (own, own.rpartition(":")[2])
-        ]
-        self._spellings: list[Callable[[str], str]] = [str, bare_code, _as_number]
-        self._found: list[dict[str, set[str]]] = [{} for _ in self._spellings]
-        for code, iri in written:
-            for spelt, found in zip(self._spellings, self._found, strict=True):
-                found.setdefault(spelt(code), set()).add(iri)
-        self._namespace = namespace_of(ontology.classes[0].iri)
+        self._iris = [entity.iri for entity in ontology.classes]
+        self._ids = Ids((entity.iri, "", code_of(entity)) for entity in ontology.classes)
+        self._namespace = namespace_of(self._iris[0])
 
     def find(self, code: str) -> set[str]:
-        found = (found.get(spelt(code)) for spelt, found in zip(self._spellings, self._found, strict=True))
-        return next(filter(None, found), set()) if bare_code(code) else set()
+        return {self._iris[place] for place in self._ids.find_code(code)}
 
     def iris(self, column: Sequence[tuple[int, str]]) -> list[str]:
         """A code that the classification lacks gets an IRI too, so that it is reported as any other is."""
@@ -64,17 +52,13 @@ class _Codes:
         widths = sorted(map(len, numbers)) if not any(code.startswith("0") for code in numbers) else []
         usual, iris = widths[len(widths) // 2] if widths else 0, []
         for line, code in column:
-            padded = self._found[0].get(code.zfill(usual)) if code.isdecimal() else None
+            padded = self.find(code.zfill(usual)) if code.isdecimal() else None
             if len(found := padded or self.find(code)) > 1:
                 raise ContentError(
                     f"line {line} has the code {code!r}, which may be {' or '.join(sorted(found)[:3])}"
                 )
             iris.append(min(found) if found else self._namespace + quote(code) if bare_code(code) else "")
         return iris
-
-
-def _as_number(code: str) -> str:
-    return re.sub(r"^0+(?=\d)|(?<=\.\d)0+$|\.0+$", "", code)
 
 
 def with_iris(tables: Sequence[Table], ontologies: Sequence[Ontology]) -> list[str]:

@@ -13,18 +13,22 @@ from pyoxigraph import RdfFormat
 from ontolace.core.decision import Verdict
 from ontolace.core.errors import InputError, OntolaceWarning
 from ontolace.core.files import is_workbook, open_bytes, opening_of, reading, replacing
+from ontolace.core.iri import made_up_base
 from ontolace.core.mapping import Mapping, Relation
 from ontolace.core.mapping_set import MappingSet
 from ontolace.core.ontology import Ontology
+from ontolace.core.parsers.fhir import is_fhir
 from ontolace.core.parsers.rdf import plain_turtle, plain_xml, triples_in
-from ontolace.core.parsers.tables import decoded
+from ontolace.core.parsers.tables import TITLE_LINES, Table, decoded, heading, is_usagi, tables_in
 from ontolace.core.parsers.xml import looks_like_xml
 from ontolace.exchange.alignment_rdf import cell_lines, read_alignment, write_alignment
 from ontolace.exchange.axioms import read_axioms
 from ontolace.exchange.bioml import write_bioml
 from ontolace.exchange.bridge import write_bridge
+from ontolace.exchange.concept_map import read_concept_map, write_concept_map
 from ontolace.exchange.crosswalk_table import write_crosswalk
 from ontolace.exchange.identifiers import Curies
+from ontolace.exchange.omop import read_usagi, write_source_to_concept_map, write_usagi
 from ontolace.exchange.robot import write_template
 from ontolace.exchange.skos import write_skos
 from ontolace.exchange.sssom import COLUMNS, Document, dump_table, write_sssom
@@ -42,6 +46,16 @@ _Writer = Callable[[MappingSet, IO[str]], None]
 _WRITERS: dict[str, tuple[str, _Writer | None]] = {
     ".sssom.tsv": ("SSSOM", write_sssom),
     ".robot.tsv": ("a ROBOT template", write_template),
+    **{
+        f"{mark}.fhir.{syntax}": (
+            f"a FHIR R{release} ConceptMap",
+            partial(write_concept_map, release=release, is_xml=syntax == "xml"),
+        )
+        for mark, release in ((".r5", 5), ("", 4))
+        for syntax in ("json", "xml")
+    },
+    ".usagi.csv": ("Usagi", write_usagi),
+    "source_to_concept_map.csv": ("OMOP's table", write_source_to_concept_map),
     ".json": ("SSSOM JSON", write_json),
     ".obo": ("OBO xrefs", write_xrefs),
     ".rdf": ("OAEI Alignment", write_alignment),
@@ -80,7 +94,11 @@ def read_early(
     with reading(path):
         opening = "" if is_workbook(path) else opening_of(path)
         with open_bytes(path) as file:
-            if looks_like_xml(opening):
+            if is_fhir(opening):
+                found = read_concept_map(file, for_review, ontologies)
+            elif usagi := _usagi_in(path, opening):
+                found = read_usagi(usagi, f"{made_up_base(path.name)}#", for_review, ontologies)
+            elif looks_like_xml(opening):
                 found = read_alignment(file) or _read_owl(path, for_review)
             elif opening.startswith("{"):
                 found = read_json(file, for_review, curies)
@@ -90,6 +108,16 @@ def read_early(
             else:
                 found = read_table(file.read(), _metadata_beside(path), for_review, curies, ontologies)
     return replace(found, warnings=tuple(f"{path}: {warning}" for warning in found.warnings))
+
+
+def _usagi_in(path: Path, opening: str) -> Table | None:
+    if opening and "mappingstatus" not in heading(opening[:2000]):
+        return None
+    with open_bytes(path) as file:
+        tables = tables_in(file.read(), "", [])
+    return next(
+        (table for table in tables if any(is_usagi(row) for _, row in table.rows[:TITLE_LINES])), None
+    )
 
 
 def read_kept(content: bytes, beside: str, ontologies: Sequence[Ontology] = ()) -> MappingSet:
@@ -143,7 +171,9 @@ def check_format(path: Path) -> None:
 
 def is_by_code(path: Path, is_crosswalk: bool) -> bool:
     """Say whether a format lists every source code, and so needs a set's ``placements``."""
-    return _writer_for(path) is None or (is_crosswalk and is_sheet(path))
+    return _writer_for(path) in (None, write_usagi, write_source_to_concept_map) or (
+        is_crosswalk and is_sheet(path)
+    )
 
 
 def write_mappings(mappings: MappingSet, path: Path) -> int:

@@ -1,8 +1,8 @@
 """Turns a mapping file's records into mappings and decisions, whether they were rows, JSON or RDF."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ontolace.core.decision import Decision, Verdict
 from ontolace.core.errors import ContentError
@@ -12,6 +12,7 @@ from ontolace.core.parsers.tables import heading
 from ontolace.exchange.identifiers import Curies
 from ontolace.exchange.relations import NO_TERM, relation_named
 from ontolace.exchange.rows import MappingCollector
+from ontolace.exchange.slots import PROPAGATED, split_values
 from ontolace.exchange.verdicts import decision_in
 
 #: The names that each field of a record goes by.
@@ -58,6 +59,13 @@ def fields_in(slots: dict[str, str]) -> dict[str, str]:
     """Pick a record's fields from values that are named as SSSOM's slots are."""
     named = {heading(slot): value for slot, value in slots.items()}
     return {field: next(filter(None, map(named.get, names)), "") for field, names in HEADINGS.items()}
+
+
+def with_head(records: Iterable[Record], head: dict[str, Any]) -> Iterator[Record]:
+    """Fill in what a set's head says for all of its rows."""
+    said = fields_in({slot: value for slot in PROPAGATED if isinstance(value := head.get(slot), str)})
+    for place, cells in records:
+        yield place, cells | {field: value for field, value in said.items() if value and not cells.get(field)}
 
 
 class _Row(NamedTuple):
@@ -164,9 +172,7 @@ def signed(
 
     In SSSOM a label stands for someone who has no id, so no label is ever taken for the name of an id.
     """
-    names, ids = (
-        [part.strip() for part in fields[key].split("|") if part.strip()] for key in (role, f"{role}_id")
-    )
+    names, ids = (split_values(fields[key]) for key in (role, f"{role}_id"))
     people = [
         *((identifier, curies.reference(identifier)) for identifier in ids),
         *((name, "") for name in names if name not in ids),

@@ -1,5 +1,8 @@
 """The slots of SSSOM 1.1, as far as it matters what kind of value each holds."""
 
+import re
+from collections.abc import Iterable
+
 
 def _both(*endings: str) -> set[str]:
     return {f"{end}_{ending}" for end in ("subject", "object") for ending in endings}
@@ -26,6 +29,15 @@ LISTS = {
     *_PEOPLE,
     *_both("match_field", "preprocessing"),
 }
+#: The values that mapping_justification may have, in the namespace semapv.
+JUSTIFICATIONS = {
+    *("LexicalMatching", "LogicalReasoning", "CompositeMatching", "UnspecifiedMatching", "MappingChaining"),
+    *("SemanticSimilarityThresholdMatching", "LexicalSimilarityThresholdMatching", "MappingReview"),
+    *("ManualMappingCuration", "MappingInversion", "StructuralMatching", "InstanceBasedMatching"),
+    "BackgroundKnowledgeBasedMatching",
+}
+#: What a set's head says of these holds for each row that does not say otherwise.
+PROPAGATED = ("mapping_date", *sorted(_both("type", "source")))
 NUMBERS = {"confidence", "reviewer_agreement", "similarity_score", "mapping_set_confidence"}
 #: These say how a tool found a mapping, and are untrue of a person's decision.
 OF_A_TOOL = {
@@ -58,3 +70,13 @@ SET_SLOTS = {
     *(OF_A_TOOL - {"confidence", "similarity_score", "match_string"}),
     *_SHARED,
 }
+
+
+def split_values(cell: str) -> list[str]:
+    """Split a cell with several values. A bar or a backslash that follows a backslash is part of a value."""
+    values = re.findall(r"(?:\\[\\|]|[^|])+", cell)
+    return [plain for value in values if (plain := re.sub(r"\\([\\|])", r"\1", value).strip())]
+
+
+def join_values(values: Iterable[str]) -> str:
+    return "|".join(re.sub(r"\||\\(?=[\\|]|$)", r"\\\g<0>", value) for value in values)

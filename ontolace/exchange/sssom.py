@@ -15,7 +15,7 @@ from ontolace.core.mapping_set import MappingSet, Slots
 from ontolace.core.people import ORCID, Person
 from ontolace.core.prefixes import STANDARD_PREFIXES, Prefixes
 from ontolace.exchange.relations import NO_TERM, SKOS_PREDICATES
-from ontolace.exchange.slots import LISTS, OF_A_TOOL, SIGNERS
+from ontolace.exchange.slots import LISTS, OF_A_TOOL, SIGNERS, join_values, split_values
 
 _SEMAPV = STANDARD_PREFIXES["semapv"]
 MANUAL = _SEMAPV + "ManualMappingCuration"
@@ -70,12 +70,15 @@ def document_of(mappings: MappingSet, given: Iterable[Slots] | None = None) -> D
 
     rows = list(map(spelt, rows_of(mappings) if given is None else given))
     usual: Slots = {
+        "sssom_version": "1.1",
         "mapping_set_id": mappings.iri,
         "mapping_set_title": mappings.name,
         "license": "https://w3id.org/sssom/license/unspecified",
         "mapping_date": mappings.date,
     }
-    metadata = {s: v.split("|") if s in LISTS else v for s, v in spelt(usual | mappings.about).items() if v}
+    metadata = {
+        s: split_values(v) if s in LISTS else v for s, v in spelt(usual | mappings.about).items() if v
+    }
     used = {**prefixes.used, **{prefix: STANDARD_PREFIXES[prefix] for prefix in ("semapv", "skos")}}
     return Document(dict(sorted(used.items())), metadata, rows)
 
@@ -106,12 +109,14 @@ def decided_slots(decisions: Sequence[Decision], has_ids: bool = True) -> Slots:
     """
     people: dict[str, Person] = {}
     for decision in decisions:
+        # Beside several ids, a bar parts their names. Anywhere else it is a part of one name.
+        signatures = decision.reviewer.split("|") if "|" in decision.reviewer_id else [decision.reviewer]
         for iri in decision.reviewer_id.split("|"):
-            for signature in decision.reviewer.split("|") if decision.reviewer != decision.file else ():
+            for signature in signatures if decision.reviewer != decision.file else ():
                 person = Person.of(signature.strip(), iri)
                 people[person.iri or person.name] = max(person, people.get(person.iri or person.name, person))
     ids = tuple(person.iri for person in people.values() if person.iri)
-    names = "|".join(p.name or p.iri for p in people.values() if not (p.iri and has_ids))
+    names = join_values(p.name or p.iri for p in people.values() if not (p.iri and has_ids))
     date = max(decision.at[:10] for decision in decisions)
     cleared: Slots = dict.fromkeys(OF_A_TOOL, "")
     return cleared | {

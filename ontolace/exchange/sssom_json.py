@@ -10,8 +10,8 @@ from ontolace.core.errors import ContentError
 from ontolace.core.mapping_set import MappingSet
 from ontolace.core.prefixes import STANDARD_PREFIXES
 from ontolace.exchange.identifiers import Curies
-from ontolace.exchange.records import fields_in, read_records
-from ontolace.exchange.slots import LISTS, NUMBERS, ROW_SLOTS, SET_SLOTS
+from ontolace.exchange.records import fields_in, read_records, with_head
+from ontolace.exchange.slots import LISTS, NUMBERS, ROW_SLOTS, SET_SLOTS, join_values, split_values
 from ontolace.exchange.sssom import Document, document_of
 
 
@@ -39,12 +39,12 @@ def read_json(file: IO[bytes], for_review: bool, curies: Callable[[dict[str, str
         (f"mapping {number}", fields_in({slot: _text(value) for slot, value in item.items()}))
         for number, item in enumerate(items, 1)
     )
-    return read_records(records, curies(prefixes), for_review)
+    return read_records(with_head(records, document), curies(prefixes), for_review)
 
 
 def _text(value: Any) -> str:
     if isinstance(value, list):
-        return "|".join(map(_text, value))
+        return join_values(map(_text, value))
     if isinstance(value, dict):
         return _text(value.get("@id") or value.get("prefix_reference"))
     return "" if value is None else str(value).strip()
@@ -72,7 +72,7 @@ def dump_json(document: Document, out: IO[str]) -> list[str]:
 
 def _typed(slot: str, value: Any) -> Any:
     if slot in LISTS and isinstance(value, str):
-        return [part.strip() for part in value.split("|")]
+        return split_values(value)
     with suppress(ValueError, TypeError):
         if slot in NUMBERS and math.isfinite(float(value)):
             return float(value)

@@ -17,7 +17,7 @@ from ontolace.exchange.cardinality import CARDINALITY, cardinalities
 from ontolace.exchange.identifiers import Curies
 from ontolace.exchange.records import HEADINGS
 from ontolace.exchange.row_order import places
-from ontolace.exchange.slots import OF_A_TOOL, ROW_SLOTS, SET_SLOTS
+from ontolace.exchange.slots import OF_A_TOOL, ROW_SLOTS, SET_SLOTS, join_values
 from ontolace.exchange.sssom import MANUAL, TOOL, Document
 from ontolace.exchange.sssom_head import read_metadata, read_prefixes, with_prefix, without_slot, yaml_in
 
@@ -125,7 +125,7 @@ class SssomTable:
         if is_manual and self.metadata.get("mapping_tool") == TOOL:
             return {}
         said = {slot: self.metadata[slot] for slot in self._tool_slots if not cells.get(slot)}
-        return {slot: "|".join(v) if isinstance(v, list) else str(v) for slot, v in said.items()}
+        return {slot: join_values(v) if isinstance(v, list) else str(v) for slot, v in said.items()}
 
     def move_tool_into_rows(self, spared: Collection[SssomRow]) -> None:
         """Keep what the head says of a tool from holding for the rows that are written from now on.

@@ -17,9 +17,9 @@ from ontolace.core.parsers.tables import Layout, find_layout, heading, rows_in, 
 from ontolace.exchange.column_roles import Columns, may_mark_relations, refuse_verdicts, relation_column
 from ontolace.exchange.concordance import PARENTS, as_line, may_be_concordance, with_iris
 from ontolace.exchange.identifiers import Curies
-from ontolace.exchange.records import HEADINGS, read_records
+from ontolace.exchange.records import HEADINGS, read_records, with_head
 from ontolace.exchange.relations import relation_named
-from ontolace.exchange.sssom_head import read_prefixes, yaml_in
+from ontolace.exchange.sssom_head import read_metadata, read_prefixes, yaml_in
 
 
 def read_table(
@@ -69,7 +69,10 @@ def read_table(
     if not is_sheet:
         refuse_verdicts(further)
     records = ((f"line {first}", cells) for first, _, cells in rows_in(lines, layout))
-    found = read_records(records, curies(prefixes), for_review, is_sheet)
+    head = read_metadata(
+        beside if not declared and beside else yaml_in(lines[: layout.start], layout.delimiter)
+    )
+    found = read_records(with_head(records, head), curies(prefixes), for_review, is_sheet)
     if is_sssom and not (is_workbook or by_code):
         found = replace(found, content=content, beside="" if declared else beside)
     if by_code and not found.states_relations:

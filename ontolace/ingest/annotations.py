@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ontolace.core.errors import ContentError
+from ontolace.core.ids import as_curie
 from ontolace.core.iri import OBO, OBO_IN_OWL, RDFS, SKOS, words_of
 from ontolace.core.ontology import Label, LabelChoice, LabelKind, Version
 from ontolace.core.prefixes import Expander
@@ -51,6 +52,7 @@ _DEFINITIONS = (
 )
 _USE_IN_ALIGNMENT = "http://oaei.ontologymatching.org/bio-ml/ann/use_in_alignment"
 _REPLACEMENTS = (t.REPLACED_BY, OBO_IN_OWL + "replacedBy", "http://purl.org/dc/terms/isReplacedBy")
+_EXACT_MATCH = SKOS + "exactMatch"
 _CURIE = re.compile(r"([A-Za-z]\w*?)[:_]([^/\s]+)")
 _PREFIXED = re.compile(r".*[#/]([A-Za-z]\w*?)_(?=[^#/]+$)")
 _RANK = {kind: rank for rank, kind in enumerate(LabelKind)}
@@ -62,6 +64,7 @@ PREDICATES = {
     _USE_IN_ALIGNMENT,
     t.DEPRECATED,
     t.XREF,
+    _EXACT_MATCH,
     t.ALT_ID,
     t.CONSIDER,
     t.NOTATION,
@@ -150,6 +153,13 @@ class Annotations:
     def context(self, iri: str) -> tuple[str, ...]:
         values = self._index.values(iri, t.CONTEXT)
         return tuple(dict.fromkeys(text for value in values for text, _ in self._texts(value)))
+
+    def xrefs(self, iri: str) -> tuple[str, ...]:
+        """A thesaurus says by skos:exactMatch what an OBO ontology says by an xref."""
+        stated = self.identifiers(iri, t.XREF)
+        known = {as_curie(xref).lower() for xref in stated}
+        matches = (as_curie(other) for other in self._index.nodes(iri, _EXACT_MATCH) if not t.is_blank(other))
+        return tuple(sorted({*stated, *(match for match in matches if match.lower() not in known)}))
 
     def is_deprecated(self, iri: str) -> bool:
         return any(value.lower() in ("true", "1") for value in self.identifiers(iri, t.DEPRECATED))

@@ -10,7 +10,7 @@ from typing import Self
 
 from ontolace.core.errors import ContentError, one_line
 from ontolace.core.ids import CODE
-from ontolace.core.parsers.tables import TITLE_LINES, Table, heading
+from ontolace.core.parsers.tables import TITLE_LINES, Table, heading, is_usagi
 from ontolace.ingest.headings import Heading, read_heading
 
 Rows = list[tuple[int, list[str]]]
@@ -92,6 +92,13 @@ class TermTable:
     def of(cls, table: Table, stated: Sequence[str]) -> Self:
         """Raise ``ContentError`` if the ids or the labels could be in several columns, or in none."""
         told = [(role, name) for role, _, name in (one.partition("=") for one in stated)]
+        if not told and (usagi := next((c for _, c in table.rows[:TITLE_LINES] if is_usagi(c)), None)):
+            own = {"sourcecode": "id", "sourcename": "label"}
+            told = [
+                (own.get(heading(c), "context" if c.startswith("ADD_INFO:") else "ignore"), c)
+                for c in usagi
+                if c
+            ]
         start, header = _header(table.rows, [name for _, name in told if name])
         rows, notes = _body(table.rows[start:], header)
         names = [_DIRECTIVE.sub("", cell) if _is_template(header) else cell for cell in header]

@@ -20,6 +20,7 @@ _OBJECT_PROPERTIES = (
     *(f"{OWL}{kind}Property" for kind in ("Transitive", "Symmetric", "InverseFunctional")),
 )
 _REPORTED = 10
+_ABOUT_IMPORTS = "Put its imports into the same folder, or store it with `ontolace ingest --fetch-imports`"
 _INCLUDES = {
     end: [f"{scheme}://schema.org/{name}Includes" for scheme in ("http", "https")]
     for end, name in ((t.DOMAIN, "domain"), (t.RANGE, "range"))
@@ -43,8 +44,10 @@ def interpret(triples: Iterable[t.Triple], notes: t.Notes) -> Ontology:
             f"nothing in it has the property {absent[0]}; beside the usual ones, it has {others}"
         )
     kinds = _kinds(index)
+    imports = sorted({value for _, value in index.links(t.IMPORTS)})
     if EntityKind.CLASS not in kinds.values():
-        raise ContentError("it defines no classes or SKOS concepts")
+        missing = f", and imports {' and '.join(imports[:3])}{' …' * (len(imports) > 3)}. {_ABOUT_IMPORTS}"
+        raise ContentError("it defines no classes or SKOS concepts" + missing * bool(imports))
     logic, annotated = axioms.Axioms(index), annotations.Annotations(index, choice, notes.prefixes, kinds)
     broader = _both_ways(index.links(_BROADER), index.links(_NARROWER))
     inverses = _both_ways(index.links(t.INVERSE_OF), index.links(t.INVERSE_OF))
@@ -62,7 +65,7 @@ def interpret(triples: Iterable[t.Triple], notes: t.Notes) -> Ontology:
             or iri in retired
             or OBO_IN_OWL + "ObsoleteClass" in parents,
             use_in_alignment=annotated.use_in_alignment(iri),
-            xrefs=annotated.identifiers(iri, t.XREF),
+            xrefs=annotated.xrefs(iri),
             alt_ids=annotated.identifiers(iri, t.ALT_ID),
             replaced_by=annotated.replacements(iri),
             consider=annotated.considered(iri),
@@ -80,10 +83,9 @@ def interpret(triples: Iterable[t.Triple], notes: t.Notes) -> Ontology:
             inverse_of=_iris(inverses.get(iri, ())),
         )
 
-    imports = sorted({value for _, value in index.links(t.IMPORTS)})
     # A merged file may declare the ontologies that it imports as well as itself.
     declared = sorted(iri for iri in index.instances(t.ONTOLOGY) - set(imports) if not t.is_blank(iri))
-    skipped = [f"Skipped the import of {iri}: nothing is fetched, and no catalog has it" for iri in imports]
+    skipped = [f"Skipped the import of {iri}. {_ABOUT_IMPORTS}" for iri in imports]
     entities, unflagged = with_unflagged(
         [entity(iri, kinds[iri]) for iri in sorted(kinds)],
         lambda iri: bool(annotated.identifiers(iri, t.DEPRECATED)),

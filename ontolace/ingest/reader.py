@@ -6,14 +6,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import IO
-from urllib.parse import quote
 
 from ontolace.core.errors import ContentError
 from ontolace.core.files import is_workbook, open_bytes, opening_of, reading
-from ontolace.core.iri import MADE_UP_BASE, short_name
+from ontolace.core.iri import made_up_base
 from ontolace.core.ontology import LabelChoice, Ontology
+from ontolace.core.parsers.fhir import is_fhir
 from ontolace.core.parsers.rdf import Triple
 from ontolace.core.parsers.xml import looks_like_xml
+from ontolace.ingest.code_system import read_code_system
 from ontolace.ingest.interpret import interpret
 from ontolace.ingest.obo import read_obo
 from ontolace.ingest.owl import read_owl
@@ -40,7 +41,7 @@ def read_ontology(
     """
     name = name or str(path)
     notes, choice = notes or Notes(), choice or LabelChoice()
-    notes.choice, base = choice, _base(choice.first_file or name)
+    notes.choice, base = choice, made_up_base(choice.first_file or name)
     with reading(name):
         ontology = interpret(read_triples(path, name, notes), notes)
         if notes.ambiguities and not is_kept:
@@ -51,17 +52,12 @@ def read_ontology(
     return ontology
 
 
-def _base(name: str) -> str:
-    """The base for relative IRIs. It must not depend on the folder that the file lies in."""
-    return MADE_UP_BASE + quote(short_name(Path(name).name) or "ontology")
-
-
 def read_triples(path: Path, name: str, notes: Notes) -> Iterator[Triple]:
     reader = read_terms if is_workbook(path) else _reader_for(opening_of(path))
     if notes.choice.of_table and reader is not read_terms:
         raise ContentError("this is no table, so it has no use for --column, --sheet or --namespace")
     with open_bytes(path) as file:
-        yield from reader(file, _base(notes.choice.first_file or name), notes)
+        yield from reader(file, made_up_base(notes.choice.first_file or name), notes)
 
 
 def classes_in_order(path: Path, name: str, choice: LabelChoice) -> list[str]:
@@ -72,6 +68,8 @@ def classes_in_order(path: Path, name: str, choice: LabelChoice) -> list[str]:
 
 
 def _reader_for(opening: str) -> _Reader:
+    if is_fhir(opening):
+        return read_code_system
     if looks_like_xml(opening):
         return read_xml
     if opening.startswith("version https://git-lfs"):

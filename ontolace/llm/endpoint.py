@@ -1,14 +1,20 @@
 """A language model behind an OpenAI-compatible chat endpoint."""
 
+import re
+import threading
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
+from warnings import warn
 
 import openai
 
-from ontolace.core.errors import InputError, OntolaceError, one_line
+from ontolace.core.errors import InputError, OntolaceError, OntolaceWarning, one_line
 from ontolace.llm.answers import WORDS
 from ontolace.llm.keys import ENDPOINT_VARIABLE, KEY_VARIABLE, ServerAddress, key_for
 from ontolace.llm.prompt import Messages
@@ -16,10 +22,15 @@ from ontolace.llm.replies import CUT_OFF, Reply
 
 #: The client waits between tries for as long as Retry-After says, and else for twice as long each time.
 RETRIES = 4
+#: A Retry-After beyond the first of these seconds is waited for here, so many times for one pair.
+#: One beyond the second ends the pass.
+SHORT_WAIT, LONGEST_WAIT, LONG_WAITS = 60, 900, 2
 #: After so many pairs in a row have failed, the fault is taken to be the server's.
 MOST_FAILURES = 4
 _LIMITS = ("max_tokens", "max_completion_tokens")
 _REFUSALS = (openai.BadRequestError, openai.UnprocessableEntityError)
+_BAD_KEY = re.compile(r"(?i)api.key.(not.valid|invalid|expired)|(invalid|incorrect|valid).api.key")
+_FLAGGED = re.compile(r"(?i)flagged|moderation")
 _PLAIN_HEADERS = ("host", "accept", "accept-encoding", "content-length", "content-type", "user-agent")
 _SCHEMA = {
     "type": "object",
@@ -28,6 +39,23 @@ _SCHEMA = {
     "additionalProperties": False,
 }
 _FORMAT = {"type": "json_schema", "json_schema": {"name": "answer", "strict": True, "schema": _SCHEMA}}
+
+
+class _KeyRefused(Exception):
+    """Its message is the server's."""
+
+
+def _is_flagged(error: openai.APIError) -> bool:
+    return isinstance(error, openai.PermissionDeniedError) and bool(_FLAGGED.search(error.message))
+
+
+def _retry_after(headers: Any) -> float:
+    """The header holds seconds or a date."""
+    with suppress(ValueError):
+        if (stated := headers.get("retry-after", "")).replace(".", "", 1).isdecimal():
+            return float(stated)
+        return parsedate_to_datetime(stated).timestamp() - time.time()
+    return 0
 
 
 def checked_address(endpoint: str) -> str:
@@ -64,16 +92,18 @@ class Endpoint:
         #: Servers differ in what they refuse. The first of these that one takes is kept.
         self._dialects: list[dict[str, Any]] = [
             {"temperature": 0, **most, "response_format": _FORMAT},
+            {**most_anew, "response_format": _FORMAT},
             {"temperature": 0, **most},
             most_anew,
         ]
-        self._dialect = 0
+        self._dialect, self._has_answered, self._is_ending = 0, False, threading.Event()
 
     def replies(self, prompts: Sequence[Messages]) -> Iterator[tuple[int, Reply]]:
         """Yield each reply with its prompt's place, as it arrives.
 
         Those under way arrive before any error.
         """
+        self._is_ending.clear()
         waiting, running = iter(enumerate(prompts)), dict[Future[Reply], int]()
         fatal: BaseException | None = None
         failures = 0
@@ -86,6 +116,7 @@ class Endpoint:
                 try:
                     done = wait(running, return_when=FIRST_COMPLETED).done
                 except KeyboardInterrupt as interrupt:
+                    self._is_ending.set()
                     fatal, done = interrupt, set()
                 for future in done:
                     place = running.pop(future)
@@ -113,15 +144,15 @@ class Endpoint:
 
     def _ask(self, prompt: Any) -> Reply:
         try:
-            return self._completed(prompt)
-        except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
+            return self._patiently(prompt)
+        except _KeyRefused as refused:
             advice = (
                 "refused the key"
                 if self._key
                 else f"needs a key, and none is set for it. Put the key into {KEY_VARIABLE}, "
                 f"and this address into {ENDPOINT_VARIABLE}"
             )
-            raise InputError(f"{self._address} {advice}. It says: {self._told(error.message)}") from None
+            raise InputError(f"{self._address} {advice}. It says: {self._told(str(refused))}") from None
         except openai.NotFoundError as error:
             advice = "Check --model, and that the address ends as the server's guide says, mostly in /v1"
             raise InputError(f"{self._address} says: {self._told(error.message)}. {advice}") from None
@@ -133,9 +164,26 @@ class Endpoint:
             return Reply(failure=f"{self._address} cannot be reached")
         except openai.APIError as error:
             failure = f"{self._address} says: {self._told(error.message)}"
-            return Reply(failure=failure, is_refused=isinstance(error, _REFUSALS))
+            return Reply(failure=failure, is_refused=isinstance(error, _REFUSALS) or _is_flagged(error))
         except (AttributeError, LookupError, TypeError, ValueError):
             return Reply(failure=f"{self._address} did not answer as a chat endpoint does")
+
+    def _patiently(self, prompt: Any) -> Reply:
+        """The client itself waits for a minute or two at most. A free tier's limit may take longer to end."""
+        for _ in range(LONG_WAITS):
+            try:
+                return self._completed(prompt)
+            except (openai.RateLimitError, openai.InternalServerError) as error:
+                if (seconds := _retry_after(error.response.headers)) <= SHORT_WAIT:
+                    raise
+                if seconds > LONGEST_WAIT:
+                    raise OntolaceError(
+                        f"{self._address} asks to be called again in {seconds / 60:,.0f} minutes"
+                    ) from None
+                warn(f"{self._address} asks to wait for {seconds:.0f} seconds", OntolaceWarning, stacklevel=1)
+                if self._is_ending.wait(seconds):
+                    raise
+        return self._completed(prompt)
 
     def _completed(self, prompt: Any) -> Reply:
         dialect = self._dialect
@@ -145,10 +193,14 @@ class Endpoint:
                     model=self._model, messages=prompt, **self._dialects[dialect]
                 )
                 break
-            except _REFUSALS:
-                if (dialect := dialect + 1) == len(self._dialects):
+            except (openai.AuthenticationError, openai.PermissionDeniedError, *_REFUSALS) as error:
+                # Gemini answers a bad key with 400, and OpenRouter one flagged prompt with 403.
+                is_of_prompt = error.status_code == 403 and (self._has_answered or _is_flagged(error))
+                if _BAD_KEY.search(error.message) or not (is_of_prompt or isinstance(error, _REFUSALS)):
+                    raise _KeyRefused(error.message) from None
+                if is_of_prompt or (dialect := dialect + 1) == len(self._dialects):
                     raise
-        self._dialect = dialect
+        self._dialect, self._has_answered = dialect, True
         choice, tokens = found.choices[0], int(getattr(found.usage, "total_tokens", None) or 0)
         if choice.finish_reason == "length":
             return Reply(tokens=tokens, failure=CUT_OFF, is_refused=True)

@@ -8,6 +8,7 @@ from itertools import permutations
 import numpy as np
 
 from ontolace.core.entity_index import EntityIndex
+from ontolace.core.ids import as_curie
 from ontolace.core.iri import is_vocabulary, namespace_of
 from ontolace.core.ontology import LabelKind, Ontology
 from ontolace.core.progress import Advance
@@ -61,7 +62,12 @@ def build_index(ontology: Ontology, name: str, rules: Sequence[Rule], advance: A
     merged = [(alias, iri) for alias, iri in merged if iri in place]
     aliases = [
         *merged,
-        *((xref.lower(), entity.iri) for entity in classes if not entity.deprecated for xref in entity.xrefs),
+        *(
+            (as_curie(xref).lower(), entity.iri)
+            for entity in classes
+            if not entity.deprecated
+            for xref in entity.xrefs
+        ),
     ]
     space = Counter(namespace_of(entity.iri) for entity in ontology.classes).most_common(1)[0][0]
     is_english = 2 * sum(label.language.partition("-")[0] in ("", "en") for label, *_ in labels) >= len(
@@ -80,6 +86,7 @@ def build_index(ontology: Ontology, name: str, rules: Sequence[Rule], advance: A
         },
         iris=list(place),
         curies=[hierarchy.curie(entity.iri) for entity in classes],
+        codes=[entity.code for entity in classes],
         names=[entity.label for entity in classes],
         definitions=[entity.definition for entity in classes],
         obsolete=np.array([entity.deprecated for entity in classes], dtype=np.int32),

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
-from ontolace.core.ids import Ids, is_citation
+from ontolace.core.ids import Ids, as_curie, is_citation
 from ontolace.lookup.index import Index
 
 _ID = re.compile(r"<?\w+://\S+|[A-Za-z][\w.\-]*[:_]\w*\d[\w.\-]*")
@@ -23,9 +23,13 @@ class Identifiers:
         text = identifier.strip().strip("<>")
         return [] if " " in text or text.isalpha() else self._ids.find(text)
 
+    def labelled(self, text: str) -> tuple[list[int], str]:
+        """Find an id that stands beside a label, and give that label too."""
+        return self._ids.find_labelled(text) if " " in text and any(map(str.isdigit, text)) else ([], "")
+
     def aliases(self, identifier: str) -> list[tuple[int, bool]]:
         """List the classes that have absorbed an id (True), or that have it as an xref."""
-        text = identifier.strip("<>").lower()
+        text = as_curie(identifier.strip("<>")).lower()
         if ":" not in (curie := text if ":" in text else text.replace("_", ":", 1)) or is_citation(curie):
             return []
         found = [
@@ -44,7 +48,8 @@ class Identifiers:
 
     @cached_property
     def _ids(self) -> Ids:
-        return Ids(zip(self._index.iris, self._index.curies, strict=True))
+        index = self._index
+        return Ids(zip(index.iris, index.curies, index.codes, strict=True), index.about["prefixes"])
 
     @cached_property
     def _aliases(self) -> dict[str, list[int]]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float32]
 #: Part of an index's name. Raise it whenever the same ontology would give another index.
-INDEX_VERSION = 3
+INDEX_VERSION = 4
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ class Index:
     about: dict[str, Any]
     iris: list[str]
     curies: list[str]
+    codes: list[str]
     names: list[str]
     definitions: list[str]
     #: By class: 1 if it is obsolete, the live classes that replace it, its parents, and its kinds and parts.

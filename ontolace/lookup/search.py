@@ -136,6 +136,13 @@ class Search:
     def _by_id(self, text: str) -> Iterator[tuple[int, Match]]:
         for place in (places := self.identifiers.places(text)):
             yield from self.living(place, 1.0, self.index.curies[place], Fit.SAME)
+        beside, label = self.identifiers.labelled(text)
+        for place in beside:
+            # "Type 2 (mild)" only looks like an id and its label, and an id beside another label is in doubt.
+            if normalise(label) in {
+                normalise(self.index.written[own]) for own in self.index.labels_of(place)
+            }:
+                yield from self.living(place, 1.0, self.index.curies[place], Fit.SAME)
         for place, is_merged in () if places else self.identifiers.aliases(text):
             if is_merged:
                 yield from self.living(place, 0.95, text, Fit.SAME, f"{text} was merged into it")

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from ontolace.core.crosswalk import Levels, Links, Placement, Target, code_of, without_false_equivalences
+from ontolace.core.iri import OMOP
 from ontolace.core.mapping import Candidate, Mapping, Origin, Outcome, Relation, Status
 from ontolace.core.review_state import ReviewState
 from ontolace.review.results import DISPUTE, Question
@@ -84,8 +85,15 @@ def placements(
         status = "proposed" if mapping.status == Status.PREDICTED else str(mapping.status)
         entity, shape = targets[mapping.object], shapes.shape(mapping.pair)
         return Target(
-            *(entity.iri, code_of(entity), entity.label, mapping.relation, mapping.score),
-            *((True, status, shape) if is_link else (False, "", None)),
+            entity.iri,
+            code_of(entity),
+            entity.label,
+            mapping.relation,
+            mapping.score,
+            is_link,
+            status * is_link,
+            shape if is_link else None,
+            vocabulary="".join(entity.xrefs[:1]).partition(":")[0] * entity.iri.startswith(OMOP),
         )
 
     def placement(iri: str) -> Placement:

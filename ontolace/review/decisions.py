@@ -95,8 +95,8 @@ def decisions_from_file(file: Path, state: RunState) -> tuple[list[Decision], li
         for m in found.mappings
         if m.relation is not Relation.UNKNOWN
     ]
-    if state.run.record.is_crosswalk and not found.states_relations:
-        given = [replace(decision, any_relation=True) for decision in given]
+    if state.run.record.is_crosswalk and (open_pairs := found.open_pairs):
+        given = [replace(d, any_relation=d.claim[:2] in open_pairs) for d in given]
     fitting, warnings = (
         [decision for decision in given if fits(state.present, decision)],
         list(found.warnings),

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from functools import cached_property
 
+from ontolace.core.ids import Ids, as_curie
 from ontolace.core.iri import is_part_of, is_vocabulary, words_of
 from ontolace.core.ontology import Entity, EntityKind, Ontology
 from ontolace.core.prefixes import Prefixes
 from ontolace.core.text import normalise
-from ontolace.exchange.formats import curies_for
 
 
 class Hierarchy:
@@ -64,11 +64,27 @@ class Hierarchy:
             pending += fresh
         return found
 
+    def identified(self, text: str) -> list[Entity]:
+        """Find the entities that an id names, however it is spelt. One that was merged names its heir."""
+        entities, (beside, label) = self._ontology.entities, self._ids.find_labelled(text)
+        found = self._ids.find(text) or [
+            at for at in beside if normalise(entities[at].label) == normalise(label)
+        ]
+        old = as_curie(text.strip()).lower()
+        merged = (e for e in entities if ":" in old and e.alt_ids and old in map(str.lower, e.alt_ids))
+        return [entities[place] for place in found] or list(merged)
+
+    @cached_property
+    def _ids(self) -> Ids:
+        return Ids(
+            ((e.iri, self.curie(e.iri), e.code) for e in self._ontology.entities), self._ontology.prefixes
+        )
+
     def named(self, term: str) -> list[Entity]:
         """Find the class with this IRI or CURIE, or else those with this label, or else with this synonym."""
-        text, iri = normalise(term), curies_for({}, [self._ontology]).expand(term.strip(), "")
-        if iri in self.entities:
-            return [self.entities[iri]]
+        if by_id := self.identified(term):
+            return by_id
+        text = normalise(term)
         found = [
             e
             for e in self.classes
@@ -107,7 +123,8 @@ class Hierarchy:
     def search(self, text: str, limit: int = 30, kind: EntityKind = EntityKind.CLASS) -> list[Entity]:
         """Find the entities of one kind that have every word in their labels or their own part of the id.
 
-        The shortest label comes first. A text with a colon may also be the start of an IRI or a CURIE.
+        An id that is spelt out comes first, and then the shortest label.
+        A text with a colon may also be the start of an IRI or a CURIE.
         """
         words, start = normalise(text).split(), text.strip().lower() if ":" in text else None
         found = (
@@ -116,7 +133,12 @@ class Hierarchy:
             if entity.kind is kind
             and (all(word in searched for word in words) or (start and any(i.startswith(start) for i in ids)))
         )
-        return sorted(found, key=lambda e: (len(e.label), e.iri))[:limit] if words else []
+        named = [entity for entity in self.identified(text) if entity.kind is kind and not entity.deprecated]
+        return (
+            list(dict.fromkeys([*named, *sorted(found, key=lambda e: (len(e.label), e.iri))]))[:limit]
+            if words
+            else []
+        )
 
     @cached_property
     def _texts(self) -> list[tuple[Entity, str, tuple[str, ...]]]:

@@ -1,5 +1,6 @@
 """Decides who may ask the server, and how much, before any route sees a request."""
 
+import asyncio
 import base64
 import hmac
 import re
@@ -15,6 +16,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 #: The most bytes in a request's body, except for a match.
 MAX_BODY = 2 << 20
+#: A request is given up if nothing of its body comes for so many seconds.
+STALL_SECONDS = 60
 #: OpenRefine's page calls a reconciliation service from here.
 OPENREFINE = ("http://127.0.0.1:3333", "http://localhost:3333")
 _ASK_FOR_PASSWORD = {"WWW-Authenticate": 'Basic realm="Give the token as the password"'}
@@ -112,11 +115,15 @@ def _too_large(headers: Headers, limit: int) -> tuple[int, str] | None:
 
 def _limited(receive: Receive, limit: int) -> Receive:
     """A body that comes in chunks does not state its length."""
-    received = 0
+    received, is_open = 0, True
 
     async def counting() -> Message:
-        nonlocal received
-        message = await receive()
+        nonlocal received, is_open
+        try:
+            message = await asyncio.wait_for(receive(), STALL_SECONDS if is_open else None)
+        except TimeoutError:
+            raise HTTPException(408, f"No more of the request has come for {STALL_SECONDS} seconds") from None
+        is_open = message.get("more_body", False)
         if (received := received + len(message.get("body", b""))) > limit:
             raise HTTPException(413, _over(limit))
         return message

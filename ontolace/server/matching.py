@@ -1,12 +1,12 @@
 """MELT's HTTP interface, by which the OAEI runs a matcher."""
 
-import json
 import re
 import threading
 import uuid
 from pathlib import Path
 from typing import Any
 
+import yaml
 from fastapi import APIRouter, HTTPException, Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
@@ -17,6 +17,7 @@ from ontolace.core.errors import BusyError, InputError
 from ontolace.core.files import path_of, scratch_folder
 from ontolace.core.ontology import EntityKind
 
+_BUSY = "One match runs at a time, and another is running. Try again when it has ended"
 _FIELDS = ("source", "target", "inputAlignment", "parameters")
 #: The settings that a caller may choose. The others name files, models or amounts of work.
 _SETTINGS = ("effort", "threshold", "cardinality", "subsumption", "properties", "xrefs", "seed")
@@ -44,16 +45,19 @@ def routes(service: Service, shared: Path | None) -> APIRouter:
 
         Uploads are answered with Alignment RDF, and `file:` URLs with one of those.
         """
-        if not running.acquire(blocking=False):
-            raise BusyError("One match runs at a time, and another is running. Try again when it has ended")
-        try:
-            is_upload = request.headers.get("content-type", "").lower().startswith("multipart/")
-            async with request.form(max_files=8, max_fields=8) as form:
+        is_upload = request.headers.get("content-type", "").lower().startswith("multipart/")
+        if running.locked():
+            raise BusyError(_BUSY)
+        # The turn is taken only once the upload is whole, so that a slow caller holds nobody up.
+        async with request.form(max_files=8, max_fields=8) as form:
+            if not running.acquire(blocking=False):
+                raise BusyError(_BUSY)
+            try:
                 return await run_in_threadpool(
                     _answer, service, form, None if is_upload else _allowed(shared)
                 )
-        finally:
-            running.release()
+            finally:
+                running.release()
 
     return router
 
@@ -109,13 +113,17 @@ def _file(name: str, value: UploadFile | str | None, folder: Path, shared: Path 
 
 
 def _parameters(file: Path | None) -> dict[str, Any]:
-    """MELT sends JSON, or Java's properties. Its own keys are IRIs, of which the last part counts."""
+    """MELT sends JSON, YAML or Java's properties. Its own keys are IRIs, of which the last part counts."""
     text = file.read_text(encoding="utf-8-sig", errors="replace").strip() if file else ""
+    given: Any = dict(re.findall(r"(?m)^\s*([^#\s=]+)\s*=\s*(.*?)\s*$", text))
     try:
-        lines = re.findall(r"(?m)^\s*([^#\s=]+)\s*=\s*(.*?)\s*$", text)
+        if not given or text[0] in "{[!":
+            # The base loader makes no object of a tag such as !!java.net.URL. JSON is YAML, but for its tabs.
+            given = yaml.load(text.expandtabs(), yaml.BaseLoader) or {}
         return {
-            key.rpartition("/")[2]: value
-            for key, value in (json.loads(text).items() if text[:1] in ("{", "[") else lines)
+            key.rpartition("/")[2]: None if value in ("null", "~") else value
+            for key, value in given.items()
+            if isinstance(value, str)
         }
-    except (ValueError, AttributeError, RecursionError) as error:
-        raise InputError("parameters must be a JSON object") from error
+    except (yaml.YAMLError, AttributeError, RecursionError) as error:
+        raise InputError("parameters must be a JSON object, a YAML mapping or Java properties") from error

@@ -42,6 +42,7 @@ def routes(service: Service, root: str) -> APIRouter:
     @router.get("")
     def reconcile(ontology: str, request: Request, queries: str | None = None) -> dict[str, Any]:
         """Give the service's manifest, or answer the `queries`."""
+        # OpenRefine waits five seconds for the manifest, so the index is left to the first query.
         return (
             _manifest(service, ontology, request, root)
             if queries is None
@@ -62,15 +63,20 @@ def routes(service: Service, root: str) -> APIRouter:
         # With a full stop, the last word counts as clipped.
         found = service.finder([ontology]).find([prefix, prefix.strip() + "."], 30)
         best = sorted((match for answer in found for match in answer.matches), key=lambda match: -match.score)
+        space = service.identifier_space(ontology)
         distinct = list(
-            {m.curie: {"id": m.curie, "name": m.label, "description": m.curie} for m in best}.values()
+            {
+                m.iri: {"id": m.iri.removeprefix(space), "name": m.label, "description": m.curie}
+                for m in best
+            }.values()
         )
         return {"result": distinct[max(cursor, 0) :][:10]}
 
     @router.get("/preview", response_class=HTMLResponse)
     def preview(ontology: str, id: str) -> HTMLResponse:
         """Describe a class, for a small frame."""
-        if not (facts := service.finder([ontology]).searches[0].described(id)):
+        search = service.finder([ontology]).searches[0]
+        if not (facts := search.described(service.identifier_space(ontology) + id) or search.described(id)):
             raise NotFoundError(f"{id[:100]}: no such class")
         page = _PAGE.format(**{key: escape(value) for key, value in facts.items()})
         return HTMLResponse(
@@ -81,14 +87,13 @@ def routes(service: Service, root: str) -> APIRouter:
 
 
 def _manifest(service: Service, ontology: str, request: Request, root: str) -> dict[str, Any]:
-    about = service.finder([ontology]).searches[0].index.about
     server, path = f"{request.url.scheme}://{request.url.netloc}", f"/reconcile/{quote(ontology)}"
     suggest = {"service_url": server + root + path, "service_path": "/suggest/entity"}
     page = path + "/preview?id={{id}}"
     return {
         "versions": ["0.2"],
         "name": f"Ontolace: {ontology}",
-        "identifierSpace": about["namespace"],
+        "identifierSpace": service.identifier_space(ontology),
         "schemaSpace": OWL,
         "defaultTypes": [_CLASS],
         # OpenRefine copies this address into every matched row, and from there into exports.
@@ -107,24 +112,26 @@ def _answers(service: Service, ontology: str, queries: str) -> dict[str, Any]:
         ) from error
     check_batch(len(asked))
     finder, groups, answers = service.finder([ontology]), defaultdict(list), {}
+    space = service.identifier_space(ontology)
     for key, query in asked.items():
         kind = next(iter(query.type), "") if isinstance(query.type, list) else query.type or ""
-        is_class = finder.searches[0].identifiers.place(kind) is not None
-        groups[min(max(query.limit or 5, 1), 100), kind if is_class else None].append(key)
+        named = (own for own in (space + kind, kind) if finder.searches[0].identifiers.place(own) is not None)
+        groups[min(max(query.limit or 5, 1), 100), next(named, None) if kind else None].append(key)
     for (top, under), keys in groups.items():
         found = finder.find(
             ["" if asked[key].query is None else str(asked[key].query) for key in keys], top, under
         )
         for key, lookup in zip(keys, found, strict=True):
             answers[key] = {
-                "result": [_candidate(match, not place) for place, match in enumerate(lookup.matches)]
+                "result": [_candidate(match, space, not place) for place, match in enumerate(lookup.matches)]
             }
     return {key: answers[key] for key in asked}
 
 
-def _candidate(match: Match, is_best: bool) -> dict[str, Any]:
+def _candidate(match: Match, space: str, is_best: bool) -> dict[str, Any]:
+    """Its id is what follows the manifest's identifierSpace in its IRI, or else the whole IRI."""
     return {
-        "id": match.curie,
+        "id": match.iri.removeprefix(space),
         "name": match.label,
         "description": " ".join(
             filter(None, (f'{match.relation.capitalize()}, by "{match.matched}".', match.note))

@@ -29,12 +29,14 @@ def _device() -> Check:
     try:
         import torch
 
-        from ontolace.matcher.neural.hardware import Hardware
+        from ontolace.matcher.neural.hardware import LACKS_KERNELS, Hardware
     except (ImportError, OSError) as error:
         return Check("device", False, f"PyTorch cannot be loaded: {one_line(error)}", "Install torch again")
     hardware, advice = Hardware.choose(), ""
-    name = f", {torch.cuda.get_device_name()}" if hardware.device.type == "cuda" else ""
-    if hardware.device.type == "cpu" and shutil.which("nvidia-smi"):
+    name = f", {torch.cuda.get_device_name(hardware.device)}" if hardware.device.type == "cuda" else ""
+    if hardware.device.type == "cpu" and torch.cuda.is_available():
+        advice = f"The {torch.cuda.get_device_name()} is not used, since {LACKS_KERNELS}"
+    elif hardware.device.type == "cpu" and shutil.which("nvidia-smi"):
         cause = (
             "the driver does not fit it: update the driver"
             if torch.version.cuda

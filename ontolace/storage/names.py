@@ -10,7 +10,7 @@ from ontolace.core.run import Run
 
 
 def looks_like_a_path(text: str) -> bool:
-    return bool(re.search(r"[/\\]", text) or FILE_ENDING.search(text))
+    return bool(re.search(r"(?i)[/\\]|^obo:", text) or FILE_ENDING.search(text))
 
 
 def check_name(name: str | None) -> None:

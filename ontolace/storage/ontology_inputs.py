@@ -14,20 +14,22 @@ from typing import Any, Protocol, runtime_checkable
 
 from ontolace.core.entity_index import VersionPair
 from ontolace.core.errors import InputError
-from ontolace.core.files import check_size, path_of, reading, replacing, scratch_folder
+from ontolace.core.files import replacing, scratch_folder
 from ontolace.core.iri import namespace_of, short_name
 from ontolace.core.ontology import LabelChoice, Ontology, Version
 from ontolace.core.progress import Tracker
 from ontolace.cypher.comparisons import VersionDiff
 from ontolace.cypher.patches import Patch
 from ontolace.cypher.version_rows import Provenance
-from ontolace.ingest.imports import join_imports
+from ontolace.ingest.downloads import Downloads, is_address
+from ontolace.ingest.gather import Part, gather
 from ontolace.ingest.reader import READER_VERSION, read_ontology
 from ontolace.storage.database import Store
 from ontolace.storage.home import Home
 from ontolace.storage.lineage import name_for
 from ontolace.storage.losses import large_loss, refuse_loss
 from ontolace.storage.names import find_version, find_versions, looks_like_a_path
+from ontolace.storage.outputs import File
 
 
 @runtime_checkable
@@ -37,7 +39,8 @@ class Owlready2Ontology(Protocol):
     def save(self, file: Any, format: str) -> None: ...
 
 
-#: A file, the name of a stored ontology (``NAME`` or ``NAME@VERSION``), or a loaded owlready2 ontology.
+#: A file or a folder, an address or ``obo:PREFIX``, the name of a stored ontology (``NAME`` or
+#: ``NAME@VERSION``), or a loaded owlready2 ontology.
 OntologyInput = str | os.PathLike[str] | Owlready2Ontology
 
 
@@ -69,7 +72,7 @@ class IncomingOntology:
 
     def __init__(
         self,
-        given: OntologyInput,
+        given: OntologyInput | Sequence[File],
         snapshot: Path,
         home: Home,
         tracker: Tracker,
@@ -84,15 +87,17 @@ class IncomingOntology:
         self._snapshot, self._home, self._tracker, self._choice = snapshot, home, tracker, choice
         self._ontology: Ontology | None = None
         self._notes, self._is_told = None, choice != LabelChoice()
-        if isinstance(given, str | os.PathLike):
-            path = path_of(given)
-            self._name = called or os.fspath(path)
-            with reading(self._name):
-                check_size(path)
-                self._notes = join_imports(path, self._name, snapshot) if path.is_file() else None
-                if not self._notes:
-                    with path.open("rb") as file, snapshot.open("wb") as copy:
-                        shutil.copyfileobj(file, copy)
+        self.address = str(given) if is_address(given) else ""
+        if called:
+            self._name = called
+            shutil.copyfile(str(given), snapshot)
+        elif isinstance(given, str | os.PathLike | list | tuple):
+            downloads = Downloads(home.path / "downloads", tracker)
+            parts = [
+                Part.of(one, downloads) for one in (given if isinstance(given, list | tuple) else [given])
+            ]
+            self._name = parts[0].name if parts[0].path.name else os.fspath(parts[0].path.resolve())
+            self._notes = gather(parts, choice, downloads, snapshot)
         elif isinstance(given, Owlready2Ontology):
             self._name = f"{short_name(given.base_iri) or 'ontology'}.nt"
             given.save(buffer := io.BytesIO(), format="ntriples")
@@ -122,6 +127,14 @@ class IncomingOntology:
 
         One that lacks much of the version before it needs a ``yes``.
         """
+        version, is_new = self._store(store, name, tracker, yes)
+        if not is_new:
+            store.ontologies.note_address(version, self.address)
+        return version, is_new
+
+    def _store(
+        self, store: Store, name: str | None, tracker: Tracker | None, yes: bool
+    ) -> tuple[Version, bool]:
         with self._home.writing():
             if any(version.sha256 == self._sha256 for version in store.ontologies.versions()):
                 self._keep_file()
@@ -171,6 +184,7 @@ class IncomingOntology:
             sha256=self._sha256,
             file_name=self._file_name,
             label_choice=self._choice,
+            address=self.address,
         )
 
     def _as_told(self, store: Store, name: str | None) -> Version | None:

@@ -41,6 +41,8 @@ class IngestResult(Result):
     imports: list[str]
     skipped: dict[str, int]
     warnings: tuple[str, ...]
+    #: The version that the file states.
+    release: str = ""
     #: Of a table: the headings that were taken for each role, and under "sheet" the name of that.
     columns: dict[str, list[str]] = field(default_factory=dict)
 

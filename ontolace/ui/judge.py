@@ -6,11 +6,11 @@ from typing import Any
 import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
+from ontolace.core.people import IS_SHARED
 from ontolace.core.text import markdown_text
 from ontolace.llm.keys import ENDPOINT_VARIABLE, KEY_VARIABLE
 from ontolace.review.feedback.verdicts import agreement_told
 from ontolace.ui import context, session_state
-from ontolace.ui.access import IS_SHARED
 from ontolace.ui.start import show_failure, show_progress
 from ontolace.ui.text import told
 

@@ -136,6 +136,11 @@ def heading(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell.lower())
 
 
+def is_usagi(cells: Sequence[str]) -> bool:
+    """Say whether a row is the header of one of Usagi's files, which lists both codes and their mappings."""
+    return {"sourcecode", "sourcename", "mappingstatus"} <= set(map(heading, cells))
+
+
 def find_layout(
     lines: Sequence[str],
     headings: Mapping[str, Sequence[str]],

@@ -78,7 +78,9 @@ MATCH (:OntolaceVersion {id: $id})<-[:IN_VERSION]-(entity)
 WHERE entity.kind <> 'external'
 WITH collect(entity) AS entities
 UNWIND range(0, size(entities), 5000) AS start
-RETURN [e IN entities[start..start + 5000] | [e.iri, e.curie, e.label, e.deprecated, e.replaced_by, e.alt_ids]] AS rows
+RETURN [
+  e IN entities[start..start + 5000] | [e.iri, e.curie, e.label, e.deprecated, e.replaced_by, e.alt_ids, e.code]
+] AS rows
 
 // name: derived_keys
 MATCH (derived:OntolaceDerived {network: $name}) RETURN collect(derived.key) AS rows

@@ -7,6 +7,9 @@ ORDER BY ontology, version.number
 // name: restamp_version
 MATCH (version:OntolaceVersion {id: $id}) SET version.fingerprint = $fingerprint, version.release = $release
 
+// name: note_address
+MATCH (version:OntolaceVersion {id: $id}) SET version.address = $address
+
 // name: alignments_on_versions
 MATCH (alignment:OntolaceAlignment)-[:HAS_RUN]->()-[:SOURCE|TARGET]->(version)
 WHERE version.id IN $ids

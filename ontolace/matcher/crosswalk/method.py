@@ -53,7 +53,7 @@ class Crosswalk(Matcher):
         return np.asarray(self._scored[1][rows] * (rows >= 0))
 
     def summary(self) -> dict[str, Any]:
-        return super().summary() | {"level": self.settings.level}
+        return super().summary() | {"level": self.settings.level or self._levels[1].usual_level}
 
     @cached_property
     def ranking(self) -> Ranking:

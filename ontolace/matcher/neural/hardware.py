@@ -1,6 +1,7 @@
 """The device that models run on, and the precision that it is fast at."""
 
 import math
+import re
 from dataclasses import dataclass
 
 import torch
@@ -10,6 +11,11 @@ from ontolace.matcher.neural.cpu import support
 
 #: On no more labels than this, int8 saves less than a second, and is not worth its rounding.
 FEW_LABELS = 2000
+LACKS_KERNELS = (
+    "the installed PyTorch has no kernels for this card. Install a build for an older CUDA, such as cu126, "
+    "or for a new card the newest one"
+)
+_BUILT = re.compile(r"(sm|compute)_(\d+)(\d)")
 _HALVES = {"bf16": torch.bfloat16, "fp16": torch.float16}
 
 
@@ -26,9 +32,12 @@ class Hardware:
         # A card whose driver does not fit is counted, but is not available.
         cards = torch.cuda.device_count() if torch.cuda.is_available() else 0
         present = {"cuda": cards, "mps": int(torch.backends.mps.is_available()), "cpu": 1}
-        chosen = torch.device(next(kind for kind in present if present[kind]) if device == "auto" else device)
+        usable = [f"cuda:{card}" if card else "cuda" for card in range(cards) if has_kernels(card)]
+        chosen = torch.device([*usable, *["mps"] * present["mps"], "cpu"][0] if device == "auto" else device)
         if (chosen.index or 0) >= present[chosen.type]:
             raise InputError(f"--device {device}: this machine has no such device")
+        if chosen.type == "cuda" and not has_kernels(chosen.index or 0):
+            raise InputError(f"--device {device}: {LACKS_KERNELS}")
         if precision == "int8" and not _has_int8(chosen):
             raise InputError("The precision int8 needs --device cpu, and an x86 processor with AVX2")
         fastest = _half_precision(chosen) or ("int8" if labels > FEW_LABELS and _has_int8(chosen) else "fp32")
@@ -61,6 +70,16 @@ class Hardware:
 
     def __str__(self) -> str:
         return f"{self.device} {self.precision}"
+
+
+def has_kernels(card: int) -> bool:
+    """Compiled code runs on the later cards of its own generation, and PTX on any later card."""
+    built = [found.groups() for name in torch.cuda.get_arch_list() if (found := _BUILT.match(name))]
+    major, minor = torch.cuda.get_device_capability(card)
+    return not built or any(
+        (int(first), int(second)) <= (major, minor) and (kind == "compute" or int(first) == major)
+        for kind, first, second in built
+    )
 
 
 def send(values: torch.Tensor, device: torch.device) -> torch.Tensor:

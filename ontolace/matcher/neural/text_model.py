@@ -42,7 +42,7 @@ class TextModel(torch.nn.Module):
         if hardware.device.type == "cpu":
             support.prepare(backbone, hardware.precision)
         self._reduced: list[Any] = []
-        self._table_gradient = torch.empty(0)
+        self._table_gradient, self._frozen = torch.empty(0), 0
         self._training_tokens = _TRAINING_TOKENS[hardware.device.type]
 
     @classmethod
@@ -113,9 +113,18 @@ class TextModel(torch.nn.Module):
 
     def trainable(self, layers: int | None) -> dict[str, torch.nn.Parameter]:
         """The parameters of the last ``layers`` transformer layers and of our own head, or all."""
+        self._frozen = len(self._layers()[:-layers]) if layers else 0
+        self.train(self.training)
         below = {id(parameter) for parameter in self.backbone.parameters()} if layers else set()
         below -= {id(parameter) for parameter in self._layers()[-(layers or 0) :].parameters()}
         return {name: parameter for name, parameter in self.named_parameters() if id(parameter) not in below}
+
+    def train(self, mode: bool = True) -> Self:
+        """Frozen layers drop nothing out: on MPS, attention without a gradient cannot."""
+        super().train(mode)
+        if self._frozen:
+            self._layers()[: self._frozen].eval()
+        return self
 
     def _batches(self, rows: Iterable[Tokens]) -> Iterator[list[Tokens]]:
         most = _INT8_TOKENS if self.hardware.precision == "int8" else _BATCH_TOKENS[self.hardware.device.type]
