@@ -79,6 +79,11 @@ def test_the_page_on_matching_runs(follow, workspace):
     assert {mapping.status for mapping in workspace.mappings("food")} == {"given", "predicted"}
 
 
+def test_the_page_on_crosswalks_runs(follow, workspace):
+    follow("docs/crosswalks.md")
+    assert {m.subject_label for m in workspace.mappings("trades-to-activities") if m.status == "given"} == {"Dairy farms"}
+
+
 def test_the_week_of_a_curator_runs_as_it_is_told(follow, tmp_path):
     follow("docs/curating.md", lambda line: "--from fruit.csv" in line and accept_all(tmp_path / "fruit.csv"))
     assert len(valid_sssom(tmp_path / "kitchen-shop.sssom.tsv").df) == 12
