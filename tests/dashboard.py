@@ -30,6 +30,12 @@ def free_port():
 @contextmanager
 def dashboard(home, port=None, folder=None):
     """A page whose relative addresses lead to the dashboard of the workspace ``home``."""
+    with served(home, port, folder) as address, browser(address) as page:
+        yield page
+
+
+@contextmanager
+def served(home, port=None, folder=None):
     port = port or free_port()
     command = [sys.executable, "-m", "ontolace", "ui", "--port", str(port)]
     server = subprocess.Popen(command, env=os.environ | {"ONTOLACE_HOME": str(home)}, cwd=folder)
@@ -39,8 +45,7 @@ def dashboard(home, port=None, folder=None):
                 if probe.connect_ex(("127.0.0.1", port)) == 0:
                     break
             time.sleep(0.1)
-        with browser(f"http://127.0.0.1:{port}") as page:
-            yield page
+        yield f"http://127.0.0.1:{port}"
     finally:
         server.terminate()
         server.wait()
@@ -64,11 +69,17 @@ def press(page, key):
     page.keyboard.press(key)
 
 
-def click(page, name):
+def click(page, name, twice=False):
     """Press a button, once it is there and the page is at rest."""
     (button := page.get_by_role("button", name=name).first).wait_for()
     settled(page)
-    button.click()
+    button.dblclick(delay=120) if twice else button.click()
+
+
+def downloaded(page, name, as_text=True):
+    with page.expect_download() as download:
+        click(page, name)
+    return download.value.path().read_text() if as_text else download.value.path().read_bytes()
 
 
 def enter(page, name, text):

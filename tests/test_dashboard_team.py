@@ -4,12 +4,13 @@ import re
 from urllib.parse import urljoin
 
 import pytest
-from dashboard import click, dashboard, enter, press, settled, shows, upload, visit
+from dashboard import click, dashboard, downloaded, enter, press, settled, shows, upload, visit
 from playwright.sync_api import expect
 from support import A, B, classes, mapping_file, turtle
 
 from ontolace import Decision, Verdict
 from ontolace.core.iri import OBO
+from ontolace.ui.export import FORMATS
 
 LEFT = classes("Part", "Sail < Part", "Mast < Part", "Keel < Part", "Crew") + ":hoists a owl:ObjectProperty ."
 RIGHT = (
@@ -80,7 +81,13 @@ def test_a_pair_and_its_comment_stay_while_a_colleague_decides_it(one, other, wo
     enter(one, "Comment", "It lies flat")
     click(one, "Settle as rejected")
     shows(one, "3 decided by you")
+    # The other screen still shows the dispute.
+    other.get_by_role("textbox", name="Comment").fill("It stands after all")
+    other.get_by_role("button", name="Settle as accepted").dispatch_event("click")
+    shows(other, "first has settled this dispute meanwhile")
     assert (A + "Mast", B + "Boom") not in {mapping.pair for mapping in workspace.mappings("a-b")}
+    other.get_by_role("textbox", name="Comment").fill("")
+    other.keyboard.press("Enter")
 
     other.get_by_text("Give a second opinion").click()
     asks(other, "Sail", "Canvas")
@@ -167,8 +174,75 @@ def test_a_correction_is_one_act_and_one_undo(one, workspace):
     )
 
 
+def test_one_undo_says_what_it_takes_back_does_so_once_and_is_redone(one, workspace):
+    press(one, "a")
+    asks(one, "Mast", "Boom")
+    press(one, "x")
+    shows(one, "Undo takes back rejecting Mast = Boom")
+    click(one, "Learn from 2 decision")
+    shows(one, "Mast = Boom, and what was learnt from it")
+    visit(one, "Table")
+    click(one, "Undo", twice=True)
+    shows(
+        one,
+        "Undo takes back accepting Sail = Canvas, and what was learnt from it. Redo repeats rejecting Mast",
+    )
+    assert len(decided(workspace)) == 1
+    click(one, "Redo")
+    shows(one, "Done again: rejecting Mast = Boom")
+    assert [verdict for *_, verdict, _ in decided(workspace)] == ["accept", "reject"]
+    assert workspace.review_session("a-b").unlearnt() == 0
+
+
+def test_the_picture_leads_into_a_branch_and_on_to_its_pairs(one, workspace):
+    say(workspace, "first", Verdict.ACCEPT, "Keel Fin")
+    visit(one, "Overview")
+    expect(one.locator(".picture path")).to_have_count(4)
+    expect(one.get_by_role("button", name="Fin: 1 of 1 mapped, 1 accepted")).to_be_visible()
+    click(one, "Table: Mast")
+    shows(one, "Shown: 1")
+    visit(one, "Overview")
+    click(one, "Canvas: 1 of 1 mapped")
+    asks(one, "Sail", "Canvas")
+    shows(one, "1 to review. The whole queue has 4")
+    press(one, "a")
+    shows(one, "Outside it, 3 pair(s) are open")
+
+
+def test_the_browser_s_dark_mode_is_followed(one):
+    for scheme, colour in (("dark", "rgb(14, 17, 23)"), ("light", "rgb(255, 255, 255)")):
+        one.emulate_media(color_scheme=scheme)
+        one.reload()
+        expect(one.get_by_test_id("stApp")).to_have_css("background-color", colour)
+
+
+def test_every_format_is_downloaded(one):
+    visit(one, "Export")
+    titles = one.get_by_role("radiogroup", name="Format").locator("[data-testid=stMarkdownContainer]")
+    expect(titles.first).to_have_text("SSSOM")
+    for title, (ending, _) in zip(titles.all(), FORMATS.items(), strict=True):
+        title.click()
+        expect(one.get_by_role("radio", checked=True)).to_have_accessible_name(
+            re.compile(f"^{title.inner_text()}")
+        )
+        if ending in (".usagi.csv", ".source_to_concept_map.csv"):
+            expect(one.get_by_test_id("stAlertContentError")).to_contain_text("OMOP")
+            continue
+        shows(one, f"as a-b{ending}")
+        content = downloaded(one, "Download", as_text=False)
+        assert content.startswith(b"PK") if ending == ".xlsx" else b"Canvas" in content, ending
+
+
 def test_incoherence_is_told_until_it_is_mended_and_the_button_counts_the_file(one, workspace):
-    say(workspace, "first", Verdict.ACCEPT, "Keel Hand", "Part Gear")
+    say(workspace, "first", Verdict.ACCEPT, "Part Gear")
+    enter(one, "Search for another target", "hand")
+    click(one, re.compile(r"^Hand \("))
+    asks(one, "Sail", "Hand")
+    press(one, "a")
+    shows(one, "What you accepted makes the alignment incoherent")
+    press(one, "z")
+    asks(one, "Sail", "Canvas")
+    say(workspace, "first", Verdict.ACCEPT, "Keel Hand")
     workspace.learn("a-b")
     for name in ("Overview", "Export"):
         visit(one, name)
@@ -198,11 +272,15 @@ def test_a_release_has_one_count_and_a_restore_is_previewed(one, workspace, tmp_
     say(workspace, "first", Verdict.ACCEPT, "Mast Spar")
     visit(one, "Versions")
     shows(one, "By reviewers (2)")
+    one.get_by_role("tab", name="Removed (1)").click()
+    assert "Mast,=,Boom" in downloaded(one, "Download as CSV")
     click(one, "Restore that run")
     shows(one, "Held back (1)")
     click(one, "Restore run 1")
     shows(one, "restores run 1")
     assert {m.object for m in workspace.mappings("a-b") if m.subject == A + "Mast"} == {B + "Boom"}
+    visit(one, "Review")
+    shows(one, "4 in the queue")
 
 
 def test_explore_reaches_every_class_and_reads_numbers_as_numbers(one, workspace, tmp_path):
@@ -219,8 +297,10 @@ def test_explore_reaches_every_class_and_reads_numbers_as_numbers(one, workspace
     click(one, re.compile("Sail$"))
     asks(one, "Sail", "Canvas")
     expect(one.get_by_role("button", name="Sail is narrower than Gear (accepted)")).to_have_count(1)
+    enter(one, "Search b", "rais")
+    shows(one, "raises (object property)")
     enter(one, "Search b", "example")
-    shows(one, "No class has these words")
+    shows(one, "No class or property has these words")
     one.get_by_text("Cypher", exact=True).click()
     one.get_by_role("textbox", name="Cypher").fill(
         "MATCH ()-[m:MAPS_TO]->() WHERE m.score > $min RETURN m.score"
@@ -229,6 +309,11 @@ def test_explore_reaches_every_class_and_reads_numbers_as_numbers(one, workspace
     enter(one, "min", "0.8")
     click(one, "Run")
     shows(one, "Rows: 2")
+    one.get_by_role("textbox", name="Cypher").fill("MATCH ()-[m:MAPS_TO]->() RETURN m")
+    one.get_by_role("textbox", name="Cypher").blur()
+    expect(one.get_by_role("textbox", name="min")).to_have_count(0)
+    click(one, "Run")
+    expect(one.get_by_test_id("stGraphVizChart")).to_contain_text("Canvas")
 
 
 def test_pairs_that_differ_in_the_same_words_are_decided_together(one, workspace, tmp_path):
@@ -245,8 +330,8 @@ def test_pairs_that_differ_in_the_same_words_are_decided_together(one, workspace
     for left in (2, 3):
         settled(one)
         one.get_by_text("Deck rope = Deck line").click()
-        shows(one, f"All the same ({left})")
+        shows(one, f"Accept all ({left})")
         one.reload()
-    click(one, "All the same (3)")
+    click(one, "Accept all (3)")
     shows(one, "Nothing is left")
     assert workspace.review_session("c-d").rules() == {"rope / line": True}

@@ -81,7 +81,9 @@ def test_the_page_on_matching_runs(follow, workspace):
 
 def test_the_page_on_crosswalks_runs(follow, workspace):
     follow("docs/crosswalks.md")
-    assert {m.subject_label for m in workspace.mappings("trades-to-activities") if m.status == "given"} == {"Dairy farms"}
+    assert {m.subject_label for m in workspace.mappings("trades-to-activities") if m.status == "given"} == {
+        "Dairy farms"
+    }
 
 
 def test_the_week_of_a_curator_runs_as_it_is_told(follow, tmp_path):

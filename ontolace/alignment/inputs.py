@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ontolace.alignment.preloading import importing
+from ontolace.core.errors import ExistsError
 from ontolace.core.ontology import Version
 from ontolace.core.progress import Tracker
 from ontolace.storage.context import Context
@@ -47,7 +48,12 @@ def store_inputs(
         store = context.database.open(tracker)
         one, other = versions_of(given, store, context.home, tracker, yes)
         name = name or f"{one.ontology}{'-to-' if is_crosswalk else '-'}{other.ontology}"
-        check_alignment(name, one.ontology, other.ontology, store.alignments.runs(), is_crosswalk)
+        check_alignment(name, one.ontology, other.ontology, runs := store.alignments.runs(), is_crosswalk)
+        if context.must_be_new and any(run.alignment == name for run in runs):
+            raise ExistsError(
+                f"The alignment {name} exists already. This would become its next run, and its decisions "
+                "would apply. To keep the two apart, give this one another name"
+            )
         inputs = RunInputs.of(name, (one, other), context, tracker)
     if not yes:
         _refuse_losses(inputs, context)

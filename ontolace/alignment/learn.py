@@ -6,6 +6,7 @@ from dataclasses import replace
 from ontolace.alignment.carry_over import change_flags, with_replacements
 from ontolace.alignment.finish import DraftRun, FinishedRun
 from ontolace.alignment.results import LearnResult
+from ontolace.core.decision import Decision
 from ontolace.core.errors import InputError
 from ontolace.core.mapping import Candidate, Origin, mapped
 from ontolace.core.progress import Tracker
@@ -16,19 +17,28 @@ from ontolace.review.feedback.judged_pairs import without_verdicts
 from ontolace.review.state import RunState
 
 
-def learn(state: RunState) -> LearnResult:
+def learn(state: RunState, first: int | None = None) -> LearnResult:
+    """Learn from all the reviewers' decisions, or from so many of the ``first`` ones alone."""
     run, context, tracker = state.run, state.context, state.context.tracker()
     with tracker.stage("graph", "Reading the pairs and the decisions"):
         seen, _ = state.snapshot(), state.sides
-    if not (decisions := sum(not decision.file for decision in seen.review_state.live)):
+    taught, made = (
+        seen.review_state,
+        [decision.id for decision in seen.review_state.live if not decision.file],
+    )
+    if first is None and not made:
         raise InputError(f"{run.alignment} has no decisions to learn from yet")
+    if first is not None:
+        later = set(made[first:])
+        taught = ReviewState((d for d in taught.live if d.id not in later), state.present)
+    decisions = len(made[:first])
     if run.record.is_crosswalk:
-        anew = _placed_again(state, seen.review_state, tracker)
+        anew = _placed_again(state, taught, tracker)
     else:
         with tracker.stage("score", "Refitting the scores"):
-            pairs = seen.review_state.apply(without_verdicts(state.proposed, run.record.threshold))
-            anew = relearn(pairs, state.threshold, seen.review_state.is_answered)
-    finish = settled_anew(state, anew, replace(run.record, learnt_from=decisions), tracker)
+            pairs = taught.apply(without_verdicts(state.proposed, run.record.threshold))
+            anew = relearn(pairs, state.threshold, taught.is_answered)
+    finish = settled_anew(state, anew, replace(run.record, learnt_from=decisions or None), tracker)
     number, warnings = finish.publish(context.versions(run)), finish.repair.warnings
     # In a crosswalk, a link that only gets another relation is the same link.
     key = slice(2 if run.record.is_crosswalk else 3)
@@ -41,6 +51,18 @@ def learn(state: RunState) -> LearnResult:
     return LearnResult(
         run.alignment, number, decisions, len(after), added, removed, tracker.seconds, warnings
     )
+
+
+def taught_by(state: RunState, decisions: Sequence[Decision]) -> int | None:
+    """If the run has learnt from one of the decisions, count the others that it has learnt from.
+
+    A rule, and any answer beside a language model's verdicts, also teach in runs that `learn` did not make.
+    """
+    made = [decision.id for decision in state.review_state().live if not decision.file]
+    learnt = set(made[: state.run.record.learnt_from or 0])
+    earlier = (d for d in decisions if d.run < state.run.number and state.run.record.threshold)
+    others = learnt - {decision.id for decision in decisions}
+    return len(others) if others != learnt or any(d.rule or state.verdicts.live for d in earlier) else None
 
 
 def _placed_again(state: RunState, review_state: ReviewState, tracker: Tracker) -> list[Candidate]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ontolace.api.jobs import Job
 from ontolace.api.workspace import Workspace
-from ontolace.core.errors import ConfirmationError, OntolaceError, caught_warnings, one_line
+from ontolace.core.errors import ConfirmationError, ExistsError, OntolaceError, caught_warnings, one_line
 from ontolace.core.progress import ProgressEvent
 from ontolace.core.settings import Settings
 
@@ -38,6 +38,7 @@ def _run(home: Path, verb: str, loaded_models: dict[str, Any]) -> None:
             arguments["settings"] = Settings(**arguments["settings"])
         with caught_warnings() as raised, Workspace(home, progress=report) as workspace:
             workspace._context.loaded_models = loaded_models
+            workspace._context.must_be_new = arguments.pop("must_be_new", False)
             result = getattr(workspace, verb)(**arguments)
         outcome = {
             "phase": "done",
@@ -52,6 +53,7 @@ def _run(home: Path, verb: str, loaded_models: dict[str, Any]) -> None:
         )
         outcome = {"phase": "failed", "text": text.replace(f"{job._folder}/", "")}
         outcome["needs_yes"] = isinstance(error, ConfirmationError)
+        outcome["exists"] = isinstance(error, ExistsError)
     job._write("state", outcome)
 
 

@@ -7,6 +7,7 @@ import json
 import os
 import shutil
 import time
+import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -36,6 +37,8 @@ class JobState:
     run: int = 0
     #: True for a job that has failed only for want of a yes, which ``Job.confirm`` gives.
     needs_yes: bool = False
+    #: True if that yes is to go on with an alignment which exists.
+    exists: bool = False
 
 
 #: By workspace: the worker that ran this program's last job there.
@@ -56,6 +59,7 @@ class Job:
         Args:
             verb: The method's name.
             **arguments: The method's arguments. An open binary file, such as an upload, is copied.
+                With ``must_be_new=True``, a match stops for a yes if its alignment exists.
 
         Raises:
             InputError: If a job is running already, or an argument is an object that cannot be sent.
@@ -69,17 +73,25 @@ class Job:
             is_sound = self._has_sound_worker()
             shutil.rmtree(self._folder, ignore_errors=True)
             self._write("task", {name: self._plain(name, value) for name, value in arguments.items()})
+            self._write("started", {"id": uuid.uuid4().hex})
             self._launch(verb, is_sound)
 
     def confirm(self) -> None:
-        """Run the last job again with ``yes=True``, if that is what it has stopped for."""
+        """Run the last job again with the yes that it has stopped for."""
         with FileLock(self._home / "job.lock"):
             if (state := self.state()).needs_yes:
-                self._write("task", self._read("task") | {"yes": True})
+                self._write(
+                    "task", self._read("task") | ({"must_be_new": False} if state.exists else {"yes": True})
+                )
                 is_sound = self._has_sound_worker()
                 for name in ("process", "state"):
                     (self._folder / f"{name}.json").unlink()
                 self._launch(state.verb, is_sound)
+
+    @property
+    def id(self) -> str:
+        """Tells the last job from any other."""
+        return str(self._read("started").get("id", ""))
 
     def _has_sound_worker(self) -> bool:
         """A worker is used again only if it ran the last job, and nothing went wrong in that."""

@@ -1,12 +1,14 @@
 """A stored network, as the dashboard shows it. None of this is public."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import combinations
 
 from ontolace.api.workspace import Workspace
 from ontolace.clusters.current_runs import versions_in
 from ontolace.clusters.mapping_graph import current_runs_of
 from ontolace.clusters.refresh import refresh_clusters
+from ontolace.core.mapping import Relation
 from ontolace.core.network import Cluster, Finding, FindingKind, Link, Member, Network
 from ontolace.core.progress import Tracker
 
@@ -26,6 +28,7 @@ class NetworkView:
         )
         #: The newest version in the network, by ontology.
         self.versions = {version.ontology: version for version in versions_in(self.current_runs)}
+        self._alignments = store.alignments
         self._sizes = self._store.sizes(network.name)
 
     @property
@@ -44,6 +47,15 @@ class NetworkView:
 
     def findings(self, kind: FindingKind) -> list[Finding]:
         return self._store.findings(None, [kind], self.network.name)
+
+    def scores(self, findings: Sequence[Finding]) -> list[float | None]:
+        """Give each pair's score in its own alignment, if it has one. A finding's is that of its chain."""
+        scores = {
+            (name, c.mapping.claim): c.mapping.score
+            for name in {finding.alignment for finding in findings}
+            for c in self._alignments.pairs_of(name, [f.subject for f in findings if f.alignment == name])
+        }
+        return [scores.get((f.alignment, (f.subject, f.object, Relation.EQUIVALENT))) for f in findings]
 
     def clusters(self, text: str, limit: int) -> list[Cluster]:
         return self._store.clusters(self.network.name, text, limit)

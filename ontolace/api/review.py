@@ -125,6 +125,8 @@ class Reviewing:
     def undo(self, alignment: str, *, reviewer: str | None = None) -> tuple[Decision, ...]:
         """Take back a reviewer's latest batch of decisions, and return it. It stays in the history.
 
+        If ``learn`` had used it, a new run has the scores that the other decisions give.
+
         Args:
             alignment: The alignment's name.
             reviewer: Whose batch. By default it is the reviewer in the workspace's settings.

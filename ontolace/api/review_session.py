@@ -1,20 +1,23 @@
 """One run of an alignment, kept in memory for a program that reviews it pair by pair."""
 
 import os
+import threading
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
+from warnings import warn
 
-from ontolace.alignment.evaluation import Evaluator
+from ontolace.alignment.evaluation import Evaluator, facing
 from ontolace.alignment.explain import state_of, weighed
-from ontolace.alignment.learn import learn
+from ontolace.alignment.learn import learn, taught_by
 from ontolace.alignment.results import LearnResult
 from ontolace.core.conflict import Conflict
 from ontolace.core.curated import IfMissing
 from ontolace.core.decision import Decision, Verdict
+from ontolace.core.errors import InputError, OntolaceError, OntolaceWarning
 from ontolace.core.files import path_of
-from ontolace.core.mapping import Candidate, Mapping, Status, mapped
+from ontolace.core.mapping import Candidate, Claim, Mapping, Status, mapped
 from ontolace.core.mapping_set import MappingSet
 from ontolace.core.network import FindingKind
 from ontolace.core.review_state import ReviewState
@@ -23,14 +26,17 @@ from ontolace.core.run import Run
 from ontolace.core.trained import Training
 from ontolace.curation.results import IntoResult
 from ontolace.curation.write_back import updated
+from ontolace.evaluate.comparison import Comparison, compare
 from ontolace.evaluate.metrics import Evaluation
 from ontolace.exchange.filters import filtered
+from ontolace.review.branches import BranchMap, branch_map
 from ontolace.review.codes import by_code
 from ontolace.review.conflicts import ConflictFinder
 from ontolace.review.decisions import decide, decide_from, undo
 from ontolace.review.feedback.rules import rules_in
-from ontolace.review.groups import groups_in, wording_of
+from ontolace.review.groups import exception_to, groups_in, wording_of
 from ontolace.review.hierarchy import Hierarchy
+from ontolace.review.queue import needing_attention
 from ontolace.review.reasons import reasons_for
 from ontolace.review.results import Group, Preview, Progress, Question, ReviewResult
 from ontolace.review.state import RunState
@@ -38,17 +44,20 @@ from ontolace.review.team import progress_of, second_opinions
 from ontolace.storage.context import Context
 from ontolace.storage.outputs import File
 from ontolace.storage.preferences import Preferences
+from ontolace.updates.results import Difference
 
 
 class ReviewSession:
     """Every answer takes in what any reviewer, in any process, has decided so far. Threads may share it.
 
-    A session stays with its ``run``. After a match, an update or ``learn``, open a new one.
+    A session stays with its ``run``. After a match, an update, ``learn``, or an undo of what was learnt from,
+    open a new one.
     """
 
     def __init__(self, context: Context, run: Run) -> None:
         self.run, self._state = run, RunState(context, run)
         self._incoherence: tuple[object, list[Conflict]] = None, []
+        self._settling = threading.Lock()
 
     @property
     def hierarchies(self) -> list[Hierarchy]:
@@ -83,6 +92,26 @@ class ReviewSession:
         scope = self._state.scope(under, unmapped)
         return [question for question in self._state.snapshot().queue if question.candidate.mapping in scope]
 
+    def attention(self) -> dict[str, set[Claim]]:
+        """Sort the open pairs that need a look: disputed, changed, flagged, doubtful and unsure."""
+        return needing_attention(self.queue())
+
+    def branches(self, side: int = 0, iri: str = "", start: int = 0) -> BranchMap:
+        """Tell how much of each branch is mapped and reviewed, and which branches map to each other.
+
+        Args:
+            side: 0 for a class of the source, and 1 for one of the target.
+            iri: The class whose branches are wanted. Without one, the main branches of both sides are.
+            start: Leaves out so many of the largest branches.
+        """
+        return branch_map(self.hierarchies, self._counted, mapped(self.pairs()), side, iri, start)
+
+    def branch_name(self, side: int, iri: str) -> str:
+        """Name a class so that a person can read it, and ``under`` finds it."""
+        hierarchy = self.hierarchies[side]
+        name = f"{hierarchy.entities[iri].label} ({hierarchy.curie(iri)})"
+        return name if [entity.iri for entity in hierarchy.identified(name)] == [iri] else iri
+
     def targets(self, source: str) -> list[Candidate]:
         """List one source code's pairs: its links, then its other candidates, and the rejected ones last."""
         return by_code(c for c in self.pairs() if c.mapping.subject == source).get(source, [])
@@ -104,7 +133,7 @@ class ReviewSession:
                 answer is that it has no target.
             reviewer: Signs the answer. By default it is the reviewer in the settings.
             comment: Is saved with it.
-            settle: Overrules what other reviewers have said. That needs a comment.
+            settle: Ends a dispute, as ``settle`` does.
 
         Raises:
             InputError: If the classifications lack one of the codes.
@@ -117,12 +146,10 @@ class ReviewSession:
         said = [(target, Verdict.ACCEPT) for target in targets]
         said += [(m.object, Verdict.REJECT) for m in contested if m.object not in targets]
         decisions = [
-            Decision(
-                source, target, verdict, comment=comment, settles=settle and bool(target), any_relation=True
-            )
+            Decision(source, target, verdict, comment=comment, any_relation=True)
             for target, verdict in [*said, *[("", Verdict.NO_MATCH)] * (not targets)]
         ]
-        return self.decide(decisions, reviewer=reviewer)
+        return (self.settle if settle else self.decide)(decisions, reviewer=reviewer)
 
     def updated(
         self,
@@ -153,16 +180,45 @@ class ReviewSession:
         """List every decision that was not undone, oldest first."""
         return list(self._state.review_state().live)
 
+    def made_by(self, reviewer: str) -> list[Decision]:
+        """List those that one reviewer has made here, and not in a file that was imported."""
+        return [d for d in self.recorded() if d.reviewer == reviewer.strip() and not d.file]
+
+    def unlearnt(self) -> int:
+        """Count the reviewers' decisions that the scores have not learnt from."""
+        return max(sum(not d.file for d in self.recorded()) - (self.run.record.learnt_from or 0), 0)
+
+    def has_learnt_from(self, decisions: Sequence[Decision]) -> bool:
+        """Say whether one of some decisions has changed the scores of other pairs."""
+        return taught_by(self._state, decisions) is not None
+
+    def is_disputed(self, decisions: Sequence[Decision]) -> bool:
+        """Say whether reviewers disagree about a pair that one of some decisions is on."""
+        pairs, alone = {d.claim[:2] for d in decisions}, {d.subject for d in decisions if not d.object}
+        disputed = (c.mapping for c in self.pairs() if c.mapping.review == Status.DISPUTED)
+        return any(mapping.pair in pairs or mapping.subject in alone for mapping in disputed)
+
     def opinions(self, mapping: Mapping) -> dict[str, tuple[Verdict, Decision]]:
         """Give each reviewer's verdict on a mapping, and the decision that it follows from."""
         return self._state.review_state().opinions(mapping.claim)
 
     def verdicts(self, mapping: Mapping) -> list[Decision]:
-        """List what machines have said about a mapping.
+        """List what language models have said about a mapping.
 
         The ``reviewer`` is the model, the ``comment`` its reason.
         """
         return [verdict for _, verdict in self._state.verdicts.of_each(mapping.claim).values()]
+
+    def judged(self) -> dict[Claim, tuple[Verdict, Decision]]:
+        """Give the last verdict of a language model on each pair that has one, and the answer behind it."""
+        verdicts = self._state.verdicts
+        said = ((c.mapping.claim, verdicts.of_each(c.mapping.claim)) for c in self.pairs() if verdicts.live)
+        return {claim: max(of_each.values(), key=lambda one: one[1].at) for claim, of_each in said if of_each}
+
+    def last_pass(self) -> list[Decision]:
+        """List the verdicts of the latest pass of a language model."""
+        live = self._state.verdicts.live
+        return [verdict for verdict in live if verdict.batch == live[-1].batch]
 
     def machines(self) -> dict[str, tuple[int, int]]:
         """Count, for each machine, its pairs that people have decided too, and those on which it agrees."""
@@ -199,6 +255,10 @@ class ReviewSession:
         found = groups_in(self._state.snapshot().queue).get(wording_of(mapping))
         return found if found and mapping.pair in {member.pair for member in found.mappings} else None
 
+    def exception_to(self, wording: str, verdict: Verdict) -> Mapping | None:
+        """Find a decided pair that keeps a verdict on a wording from becoming a rule."""
+        return exception_to(wording, verdict, self._state.review_state())
+
     def rules(self) -> dict[str, bool]:
         """Say, for each wording that reviewers have kept as a rule, whether such pairs are the same."""
         return rules_in(self._state.review_state())
@@ -215,9 +275,20 @@ class ReviewSession:
             self.pairs(under=under, unmapped=unmapped), self._state.review_state(), reviewer
         )
 
+    def opened_by(self, difference: Difference) -> list[tuple[Mapping, str]]:
+        """List the open pairs that an update has left waiting, added or removed, each with the reason."""
+        changes = {
+            (c.subject, c.object): c for c in (*difference.removed, *difference.added) if not c.by_review
+        }
+        return [
+            (m, question.reason if m.is_waiting else changes[m.pair].reason)
+            for question in self.queue()
+            if (m := question.candidate.mapping).is_waiting or m.pair in changes
+        ]
+
     def held_back(self) -> list[Decision]:
         """List the decisions that do not count in this run, since a restore took it to other versions."""
-        return list(self._state.review_state().held_back)
+        return list(map(self._state.present.labelled, self._state.review_state().held_back))
 
     def conflicts(self) -> list[Conflict]:
         """List conflicts that make the mappings incoherent as they are now, up to about fifty."""
@@ -267,15 +338,59 @@ class ReviewSession:
         if isinstance(decisions, str | os.PathLike):
             result = decide_from(self._state, path_of(decisions), name, settle)
         else:
-            result = decide(self._state, [replace(d, settles=d.settles or settle) for d in decisions], name)
+            # A wording with an exception is no rule.
+            rules = {(d.rule, d.verdict) for d in decisions if d.rule}
+            broken = {rule for rule, verdict in rules if self.exception_to(rule, verdict)}
+            given = [
+                replace(d, settles=d.settles or settle, rule=d.rule * (d.rule not in broken))
+                for d in decisions
+            ]
+            result = decide(self._state, given, name)
         self._state.context.changed()
         return result
 
     def undo(self, *, reviewer: str | None = None) -> tuple[Decision, ...]:
-        """Take back a reviewer's latest batch, and return it."""
-        undone = tuple(undo(self._state, self._signer(reviewer)))
-        self._state.context.changed()
+        """Take back a reviewer's latest batch with what was learnt from it, and return it."""
+        theirs = self.made_by(self._signer(reviewer))
+        return self.withdraw([decision for decision in theirs if decision.batch == theirs[-1].batch])
+
+    def withdraw(self, decisions: Sequence[Decision]) -> tuple[Decision, ...]:
+        """Take back some recorded decisions, and return those that still counted.
+
+        If the scores had learnt from them, a new run has the scores that the other decisions give.
+        """
+        state, ids = self._state.following(), {decision.id for decision in decisions}
+        undone = tuple(decision for decision in state.review_state().live if decision.id in ids)
+        others = taught_by(state, undone)
+        undo(state, undone)
+        state.context.changed()
+        if others is not None:
+            try:
+                learn(state, others)
+            except OntolaceError as error:
+                warn(
+                    f"What was learnt from it is still in the scores. {error}", OntolaceWarning, stacklevel=1
+                )
         return undone
+
+    def settle(self, decisions: Sequence[Decision], *, reviewer: str | None = None) -> ReviewResult:
+        """End a dispute with some decisions, which overrule the others and need a comment.
+
+        Raises:
+            InputError: If the dispute has ended meanwhile. Nothing is recorded then.
+        """
+        with self._settling:
+            if not self.is_disputed(decisions):
+                said = (
+                    d for given in decisions for _, d in self.opinions(given.mapping).values() if d.settles
+                )
+                ended = next(
+                    (f"{d.reviewer} has settled this dispute" for d in said), "The dispute has ended"
+                )
+                raise InputError(
+                    f"{ended} meanwhile, so nothing was recorded. To open it again, give your own verdict"
+                )
+            return self.decide([replace(d, settles=bool(d.object)) for d in decisions], reviewer=reviewer)
 
     def learn(self) -> LearnResult:
         """Refit the scores to the decisions, and decide the other pairs anew, as a new run."""
@@ -286,6 +401,13 @@ class ReviewSession:
         scorer = Evaluator(MappingSet(()), tuple(side.ontology for side in self._state.sides))
         crosswalk = self._state if self.run.record.is_crosswalk else None
         return scorer.score(MappingSet(self.mappings()), path_of(reference), crosswalk)
+
+    def compare(self, other: "ReviewSession") -> Comparison:
+        """Find what two alignments share, whichever way round the other one leads."""
+        ours = MappingSet(self.mappings())
+        return compare(
+            ours.mappings, facing(MappingSet(other.mappings()), ours, other.run.alignment).mappings
+        )
 
     def _conflicts_in(self, pairs: Sequence[Candidate]) -> list[Conflict]:
         """The Horn projection is asked now. What only a reasoner could find is in the run's record."""
@@ -305,6 +427,14 @@ class ReviewSession:
 
     def _signer(self, reviewer: str | None) -> str:
         return Preferences(self._state.context.home).reviewer().name if reviewer is None else reviewer
+
+    @cached_property
+    def _counted(self) -> list[frozenset[str]]:
+        """The groups of a classification get no links, and so do not count as unmapped."""
+        if not self.run.record.is_crosswalk:
+            return [frozenset(entity.iri for entity in side.classes) for side in self.hierarchies]
+        levels = zip(self._state.levels, (None, self.run.record.settings.level), strict=True)
+        return [frozenset(side.at(level).values()) for side, level in levels]
 
     @cached_property
     def _fitted(self) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from string import punctuation
 from typing import Any, Self
 from urllib.parse import quote
@@ -26,7 +27,7 @@ from ontolace.core.mapping import Mappings
 from ontolace.core.ontology import ALL_CONCEPTS, LabelChoice, Ontology, Version
 from ontolace.core.prefixes import OBO_ONLY
 from ontolace.core.progress import Listener
-from ontolace.cypher.named import OPTIONAL, query_named
+from ontolace.cypher.named import OPTIONAL, entities_named, query_named
 from ontolace.cypher.query import QueryResult, run_query
 from ontolace.ingest.headings import stated_columns
 from ontolace.storage import removal
@@ -76,6 +77,11 @@ class Workspace(
     def close(self) -> None:
         """Close the connection. The local server keeps running until ``db_stop``."""
         self._context.database.close()
+
+    @property
+    def home(self) -> Path:
+        """The workspace's folder."""
+        return self._context.home.path
 
     @property
     def job(self) -> Job:
@@ -248,7 +254,7 @@ class Workspace(
             **limits: ``limit`` and ``timeout``, as for ``query``.
 
         Raises:
-            InputError: If there is no such query, or a parameter is missing or unknown.
+            InputError: If there is no such query, or a parameter is missing, unknown or names nothing.
         """
         query = query_named(name)
         parameters = dict.fromkeys(OPTIONAL & set(query.parameters), "") | parameters
@@ -257,4 +263,13 @@ class Workspace(
         values = {key: str(value) for key, value in parameters.items()}
         for key in values.keys() & {"alignment", "other"}:
             self._context.run(values[key])
+        if "to" in values:
+            values["to"] = find_version(self._context.store().ontologies.versions(), values["to"]).ontology
+        for key in values.keys() & {"class", "branch"}:
+            values[key], *others = entities_named(self._context.store().connection, text := values[key])
+            if others:
+                listed = ", ".join([values[key], *others][:5])
+                raise InputError(
+                    f"{len(others) + 1:,} classes have the synonym {text!r}. Give one of them: {listed}"
+                )
         return self.query(query.cypher, values, **limits)

@@ -25,7 +25,9 @@ _OPTIONS = {
     "client.toolbarMode": "minimal",
     "client.showErrorDetails": "none",
     "logger.hideWelcomeMessage": "true",
-    "theme.primaryColor": "#0b7285",
+    # With a colour for each, the theme follows the browser's.
+    "theme.light.primaryColor": "#0b7285",
+    "theme.dark.primaryColor": "#1098ad",
 }
 
 

@@ -91,4 +91,4 @@ def _about_versions(current_runs: list[CurrentRun]) -> Iterator[str]:
     for current_run in current_runs:
         for version in (current_run.source, current_run.target):
             if version != (new := newest[version.ontology]):
-                yield f"{current_run.alignment} uses {version}, and another alignment on {new}: run `update`"
+                yield f"{current_run.alignment} uses {version}, but another uses {new}: run `update`"

@@ -1,6 +1,7 @@
 """What an alignment remembers of the mapping file that it was given, and of what was written into it."""
 
 import json
+from base64 import b64decode, b64encode
 from dataclasses import asdict, dataclass
 from typing import Literal, Self
 
@@ -31,7 +32,8 @@ class CuratedSet:
     """The file ``name`` as it was last read. Only an SSSOM table has its ``content`` kept.
 
     ``held`` are the ids of the decisions that the file has said at some time, and ``placed`` the lines that
-    were mappings between the two ontologies. ``edits`` were written since.
+    were mappings between the two ontologies. ``edits`` were written since. If they were written into a newer
+    copy that was handed out as bytes, that is kept as ``handed_out``.
     """
 
     name: str
@@ -40,10 +42,12 @@ class CuratedSet:
     held: tuple[str, ...] = ()
     placed: tuple[int, ...] = ()
     edits: tuple[Edit, ...] = ()
+    handed_out: bytes = b""
 
     def to_stored(self) -> str:
         """Put all but the content into JSON."""
-        return json.dumps({key: value for key, value in asdict(self).items() if key != "content"})
+        saved = {key: value for key, value in asdict(self).items() if key != "content"}
+        return json.dumps(saved | {"handed_out": b64encode(self.handed_out).decode()})
 
     @classmethod
     def from_stored(cls, stored: str, content: bytes) -> Self:
@@ -52,9 +56,8 @@ class CuratedSet:
             Edit(edit["write"], edit["path"], tuple(edit["decisions"]), edit["before"], edit["after"])
             for edit in saved["edits"]
         )
-        return cls(
-            saved["name"], content, saved["beside"], tuple(saved["held"]), tuple(saved["placed"]), edits
-        )
+        lists = tuple(saved["held"]), tuple(saved["placed"]), edits
+        return cls(saved["name"], content, saved["beside"], *lists, b64decode(saved.get("handed_out", "")))
 
 
 @dataclass(frozen=True)

@@ -46,8 +46,8 @@ _TEXTS = {
     Doubt.ADDED: "One class seems narrower than the other",
     Doubt.MEANING: "The words in which the labels differ do not seem to mean the same",
     Doubt.SCOPE: "One class has the other's name only as a broad or narrow synonym",
-    Doubt.PARENTS: "The labels are equal, but the parents or the definitions point to different things",
-    Doubt.RIVALS: "Other classes have the same label",
+    Doubt.PARENTS: "They share a name, but their parents or definitions point to different things",
+    Doubt.RIVALS: "Other classes have the name that they share",
     Doubt.REPAIRED: "Repair removed the equivalence, and found no conflict with this weaker relation",
 }
 

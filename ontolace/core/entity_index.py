@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
+from typing import TypeVar
 
 from ontolace.core.decision import Decision
 from ontolace.core.iri import OBO
@@ -12,6 +13,8 @@ from ontolace.core.mapping import Mapping
 from ontolace.core.ontology import Ontology
 from ontolace.core.prefixes import OBO_ONLY
 from ontolace.core.text import normalise
+
+Pair = TypeVar("Pair", Mapping, Decision)
 
 
 class EntityIndex:
@@ -95,10 +98,13 @@ class VersionPair:
     def is_live(self, pair: tuple[str, str]) -> bool:
         return self.sides[0].is_live(pair[0]) and self.sides[1].is_live(pair[1])
 
-    def labelled(self, mapping: Mapping) -> Mapping:
-        """Copy a mapping with the labels that its classes have in these versions."""
-        one, other = (side.entities[iri].label for side, iri in zip(self.sides, mapping.pair, strict=True))
-        return replace(mapping, subject_label=one, object_label=other)
+    def labelled(self, pair: Pair) -> Pair:
+        """Copy a pair with the labels that its classes have in these versions, if they are still there."""
+        ends = zip(
+            self.sides, (pair.subject, pair.object), (pair.subject_label, pair.object_label), strict=True
+        )
+        one, other = (side.entities[iri].label if side.is_live(iri) else old for side, iri, old in ends)
+        return replace(pair, subject_label=one, object_label=other)
 
     def checked(self, decision: Decision) -> Decision:
         """Copy a decision with the reason why these versions reopen it, if they do."""

@@ -17,6 +17,10 @@ class ConfirmationError(InputError):
     """What was asked for would lose much, and is only done with ``yes=True``."""
 
 
+class ExistsError(ConfirmationError):
+    """A job that was to make a new alignment would make the next run of one that exists."""
+
+
 class BusyError(OntolaceError):
     """What was asked for is being done for someone else, and can be had later."""
 

@@ -349,6 +349,15 @@ def as_mapped(mappings: Iterable[Mapping]) -> list[Candidate]:
     return [Candidate(mapping, Outcome.MAPPED) for mapping in mappings]
 
 
+#: Each of these stands between a subject and its object.
+RELATION_WORDS = {
+    Relation.EQUIVALENT: "=",
+    Relation.NARROWER: "is narrower than",
+    Relation.BROADER: "is broader than",
+    Relation.CLOSE: "is close to",
+    Relation.RELATED: "is related to",
+    Relation.UNKNOWN: "may match",
+}
 #: As in SKOS, each word says what the class that was found is.
 FITS = {
     Relation.EQUIVALENT: "same",

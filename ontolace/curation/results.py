@@ -136,7 +136,11 @@ class IntoResult(Result):
             return f"Nothing was written. The rows of {len(self.missing):,} earlier decision(s) are missing."
         removed = f"{self.removed:,} removed, " * bool(self.removed)
         new = {"column": self.new_columns, "prefix": self.new_prefixes}
-        needed = "".join(f" It needed the {what} {', '.join(names)}." for what, names in new.items() if names)
+        needed = "".join(
+            f" The file gains the {what} {', '.join(names)}, which the new rows use."
+            for what, names in new.items()
+            if names
+        )
         withdrawn = f" Withdrew {len(self.withdrawn):,} decision(s)." * bool(self.withdrawn)
         counts = f"{self.added:,} row(s) added, {self.changed:,} changed, {removed}"
         return f"{counts}{self.unchanged:,} unchanged.{needed}{withdrawn}"

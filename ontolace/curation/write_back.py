@@ -70,10 +70,16 @@ def write_into(
 def updated(
     state: RunState, newer: Path | None, scope: Scope, is_preview: bool, missing: IfMissing | None
 ) -> tuple[bytes, IntoResult]:
-    """Edit a copy of the kept file, or of a ``newer`` one, and give its bytes."""
+    """Edit a copy of the kept file, or of a ``newer`` one, and give its bytes.
+
+    Once a newer one has been handed out, the next copy is made from that, so that its edits stay.
+    """
     kept = state.context.store().alignments.curated(state.run.alignment)
     if newer:
         path, found = newer, editable(newer, state.sides)
+    elif kept and kept.handed_out:
+        path, found = Path(kept.name), read_kept(kept.handed_out, "", [side.ontology for side in state.sides])
+        kept = replace(kept, edits=tuple(edit for edit in kept.edits if not edit.path))
     elif kept and kept.content:
         path, found = (
             Path(kept.name),
@@ -89,7 +95,11 @@ def updated(
     with reading(path):
         content = table.to_text().encode() if table.beside != found.beside else table.to_bytes()
     if not (is_preview or new.missing):
-        _remember(state, [replace(edit, path="") for edit in new.edits], [])
+        is_newer = bool(newer or (kept and kept.handed_out))
+        gone = [edit for edit in (*new.reverted, *new.repeated) if is_newer and not edit.path]
+        # Whatever stood beside the file is within this text.
+        whole = (table.to_text().encode() if found.beside else content) * is_newer
+        _remember(state, [replace(edit, path="") for edit in new.edits], gone, whole)
     packed = gzip.compress(content) if path.suffix == ".gz" else content
     return packed, _result(state, path, found, new, withdrawn)
 
@@ -210,7 +220,9 @@ def write_in_place(table: SssomTable, found: MappingSet, path: Path, home: Home)
     return copy
 
 
-def _remember(state: RunState, edits: Sequence[Edit], reverted: Sequence[Edit]) -> None:
+def _remember(
+    state: RunState, edits: Sequence[Edit], reverted: Sequence[Edit], handed_out: bytes = b""
+) -> None:
     """Keep what was written, in place of an earlier export that wrote just the same."""
     gone = {(edit.write, _identity(edit)) for edit in reverted}
 
@@ -218,11 +230,10 @@ def _remember(state: RunState, edits: Sequence[Edit], reverted: Sequence[Edit]) 
         kept, same = kept or CuratedSet(""), list(map(_identity, edits))
         earlier = (list(write) for _, write in groupby(kept.edits, lambda edit: edit.write))
         left = [edit for write in earlier if list(map(_identity, write)) != same for edit in write]
-        return replace(
-            kept, edits=(*(edit for edit in left if (edit.write, _identity(edit)) not in gone), *edits)
-        )
+        left = [edit for edit in left if (edit.write, _identity(edit)) not in gone]
+        return replace(kept, edits=(*left, *edits), handed_out=handed_out or kept.handed_out)
 
-    if edits or reverted:
+    if edits or reverted or handed_out:
         state.context.store().alignments.revise(state.run.alignment, revised)
 
 

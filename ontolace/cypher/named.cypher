@@ -1,5 +1,5 @@
 // name: mappings-under
-// The mappings of a class, its kinds and its parts. $branch is a label, a CURIE or an IRI. With $unmapped true, the classes there that have none.
+// The mappings of a class, its kinds and its parts. $branch is a label, a synonym or an id. With $unmapped true, the classes there that have none.
 MATCH (root:Class) WHERE $branch IN [root.iri, root.curie] OR toLower(root.label) = toLower($branch)
 MATCH (root)<-[links:SUBCLASS_OF|RELATED_TO*0..]-(class:Class)
 WHERE all(link IN links WHERE type(link) = 'SUBCLASS_OF' OR link.property =~ '(.*_)?part_?of'
@@ -8,7 +8,10 @@ WITH DISTINCT class
 WHERE EXISTS { (class)-[:IN_VERSION]->()<-[:SOURCE|TARGET]-()<-[:CURRENT_RUN]-(:Alignment {name: $alignment}) }
 OPTIONAL MATCH (class)-[m:MAPS_TO {alignment: $alignment}]-(other)
 WITH class, m, other WHERE (m IS NULL) = (toLower($unmapped) IN ['true', 'yes', '1'])
-RETURN class.curie AS id, class.label AS label, other.curie AS partner_id, other.label AS partner,
+RETURN class.curie AS id, class.label AS label,
+       CASE WHEN startNode(m) = class THEN m.relation
+            ELSE CASE m.relation WHEN '<' THEN '>' WHEN '>' THEN '<' ELSE m.relation END END AS relation,
+       other.curie AS partner_id, other.label AS partner,
        m.score AS score, m.status AS status
 ORDER BY label
 
@@ -76,7 +79,7 @@ WITH start, first, middle, second, end, COLLECT {
   RETURN DISTINCT text ORDER BY text
 } AS objections
 RETURN start.curie AS from_id, start.label AS from, middle.label AS through, end.curie AS to_id, end.label AS to,
-       coalesce(first.score, 1) * coalesce(second.score, 1) AS score,
+       coalesce(first.score * second.score, first.score, second.score) AS score,
        reduce(all = head(objections), text IN tail(objections) | all + '; ' + text) AS warning
 ORDER BY from
 
@@ -88,7 +91,7 @@ RETURN cluster.network AS network, cluster.curie AS canonical, cluster.label AS 
 ORDER BY size DESC, label
 
 // name: cluster-of
-// The entities that are the same as $class, which is a label, a CURIE or an IRI.
+// The entities that are the same as $class, which is a label, a synonym or an id.
 MATCH (class:Class|Property) WHERE $class IN [class.iri, class.curie] OR toLower(class.label) = toLower($class)
 MATCH (class)-[:IN_CLUSTER]->(cluster:Cluster)
 WITH DISTINCT cluster
@@ -115,9 +118,9 @@ WITH path, start, end, m, [i IN range(0, size(m) - 1) WHERE m[i].relation <> '='
 RETURN start.curie AS from_id, end.curie AS to_id, end.label AS to,
        CASE WHEN steps = [] THEN '='
             WHEN size(steps) = 1 OR steps[0] IN ['<', '>'] AND all(s IN steps WHERE s = steps[0]) THEN steps[0] END AS relation,
-       reduce(score = 1.0, edge IN m | score * coalesce(edge.score, 1)) AS score,
+       reduce(score = null, edge IN m | coalesce(score * edge.score, score, edge.score)) AS score,
        [n IN nodes(path) | n.curie] AS path, [edge IN m | edge.alignment] AS via
-ORDER BY size(via), score DESC, to_id
+ORDER BY size(via), coalesce(score, 1) DESC, to_id
 
 // name: least-certain
 // Mappings that nobody has reviewed, lowest score first.
@@ -191,7 +194,7 @@ WITH partner[0] AS o, collect([s, partner[1], size(partners)]) AS rivals WHERE s
 RETURN rivals[0][0].curie AS subject_id, o.curie AS object_id, rivals[0][1] AS label ORDER BY subject_id
 
 // name: neighbourhood
-// A class with its parents, children, mappings and candidates, as a graph. $class is a label, a CURIE or an IRI.
+// A class with its parents, children, mappings and candidates, as a graph. $class is a label, a synonym or an id.
 MATCH (class:Class) WHERE $class IN [class.iri, class.curie] OR toLower(class.label) = toLower($class)
 MATCH path = (class)-[edge:SUBCLASS_OF|RELATED_TO|MAPS_TO|CANDIDATE]-()
 WHERE coalesce(edge.alignment, $alignment) = $alignment

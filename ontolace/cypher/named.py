@@ -9,6 +9,8 @@ from importlib import resources
 from typing import Any
 
 from ontolace.core.errors import InputError
+from ontolace.core.text import normalise
+from ontolace.cypher.connection import Connection
 
 #: A query's parameters of these names may be left out.
 OPTIONAL = {"unmapped", "corpus"}
@@ -42,6 +44,19 @@ def named_queries() -> dict[str, NamedQuery]:
     text = resources.files(__package__).joinpath("named.cypher").read_text(encoding="utf-8")
     found = re.findall(r"(?ms)^// name: (\S+)\n// ([^\n]+)\n(.+?)(?=^// name:|\Z)", text)
     return {name: NamedQuery(name, description, cypher.strip()) for name, description, cypher in found}
+
+
+def entities_named(connection: Connection, text: str) -> list[str]:
+    """Give what a query is to be asked for: the text if it finds that itself, and else the IRIs it names.
+
+    Raises:
+        InputError: If it is no label, synonym or id of an ontology in use.
+    """
+    rows = connection.read_whole("find_named", text=text.strip(), plain=normalise(text))
+    if not rows:
+        raise InputError(f"No class or property has the label, synonym or id {text!r}")
+    best = min(row["rank"] for row in rows)
+    return sorted({row["iri"] for row in rows if row["rank"] == best}) if best else [text.strip()]
 
 
 def query_named(name: str) -> NamedQuery:

@@ -62,12 +62,14 @@ def run_query(
             _check(transaction.run(f"EXPLAIN\n{cypher}", parameters).consume())
             result = transaction.run(cypher, parameters)
             columns, records = list(result.keys()), result.fetch(limit + 1)
+            result.consume()
+            links = _with_captions(transaction, list(dict.fromkeys(_links(records[:limit]))))
         except exceptions.Neo4jError as error:
             raise _explained(error, seconds) from error
         finally:
             transaction.close()
     rows = [dict(zip(columns, map(_plain, record), strict=True)) for record in records[:limit]]
-    return QueryResult(columns, rows, len(records) > limit, tuple(dict.fromkeys(_links(records[:limit]))))
+    return QueryResult(columns, rows, len(records) > limit, links)
 
 
 def _links(value: Any) -> Iterator[Link]:
@@ -77,6 +79,16 @@ def _links(value: Any) -> Iterator[Link]:
     elif isinstance(value, list | tuple | graph.Path):
         for item in value:
             yield from _links(item)
+
+
+def _with_captions(transaction: neo4j.Transaction, links: list[Link]) -> tuple[Link, ...]:
+    """A relationship that is returned without its nodes brings only their identities."""
+    bare = list({node for start, _, end in links for node, caption in (start, end) if not caption})
+    found = transaction.run("MATCH (n) WHERE elementId(n) IN $ids RETURN n", ids=bare).value() if bare else ()
+    captions = dict(map(_named, found))
+    return tuple(
+        ((a, captions.get(a, one)), kind, (b, captions.get(b, other))) for (a, one), kind, (b, other) in links
+    )
 
 
 def _named(node: graph.Node) -> tuple[str, str]:

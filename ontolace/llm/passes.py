@@ -171,11 +171,13 @@ def record_sheet(state: RunState, given: Path | Sequence[Decision], name: str) -
     return ReviewResult(tuple(stored), len(decisions) - len(stored), 0, tuple(warnings))
 
 
-def take_back(alignment: str, name: str | None, context: Context) -> list[Decision]:
-    """Undo the latest pass, of any machine or of the named one, and all that was learnt from it."""
+def take_back(alignment: str, name: str | None, context: Context, batch: str | None = None) -> list[Decision]:
+    """Undo the latest pass, of any machine or of the named one, or one ``batch``, and what it has taught."""
     run, store = context.run(alignment), context.store().judgements
     live = [
-        verdict for verdict in ReviewState(store.history(alignment)).live if name in (None, verdict.reviewer)
+        verdict
+        for verdict in ReviewState(store.history(alignment)).live
+        if name in (None, verdict.reviewer) and batch in (None, verdict.batch)
     ]
     if not live:
         raise InputError(f"{alignment} has no pass{f' of {name}' if name else ''} to take back")

@@ -10,7 +10,7 @@ from ontolace.core.ontology import LabelChoice, Version
 from ontolace.core.rules import Rule
 from ontolace.core.text import MAX_TEXT, collapse
 from ontolace.core.trained import ModelSpecs
-from ontolace.lookup.corrections import NO_CLASS, Corrections, key_of
+from ontolace.lookup.corrections import NO_CLASS, Answers, Corrections
 from ontolace.lookup.index_files import search_for
 from ontolace.lookup.results import CORRECTED, Fit, Lookup, Match
 from ontolace.lookup.search import Branch, Search
@@ -62,9 +62,9 @@ class Finder:
         """Give each string its best classes. A string that comes twice is searched once."""
         if not 1 <= top <= MAX_TOP:
             raise InputError(f"The number of matches for a string lies between 1 and {MAX_TOP}")
-        branches, corrected = self._branches(under), [corrections.read() for corrections in self._corrections]
+        branches, corrected = self._branches(under), Answers(self._corrections)
         plain = [collapse(text)[:MAX_TEXT] for text in texts]
-        distinct, found = list(dict.fromkeys(plain)), dict[str, tuple[Match, ...]]()
+        distinct, found = list(dict.fromkeys(plain)), dict[str, Lookup]()
         with self._context.tracker().stage("lookup", "Looking the strings up", len(distinct)) as advance:
             for start in range(0, len(distinct), _CHUNK):
                 chunk = distinct[start : start + _CHUNK]
@@ -72,20 +72,24 @@ class Finder:
                     self.searches[number].matches(chunk, top, branch) for number, branch in branches.items()
                 ]
                 for text, *per_ontology in zip(chunk, *lists, strict=True):
-                    found[text] = self._merged(
-                        text, dict(zip(branches, per_ontology, strict=True)), branches, corrected
-                    )[:top]
+                    answers, by_number = corrected.of(text), dict(zip(branches, per_ontology, strict=True))
+                    matches = self._merged(text, by_number, branches, answers)[:top]
+                    is_chosen = matches[0].note == CORRECTED if matches else NO_CLASS in answers
+                    found[text] = Lookup(text, matches, is_chosen)
                 advance(len(chunk))
-        return tuple(Lookup(text, found[key]) for text, key in zip(texts, plain, strict=True))
+        return tuple(replace(found[key], text=text) for text, key in zip(texts, plain, strict=True))
 
-    def correct(self, answers: Mapping[str, str]) -> None:
+    def correct(self, answers: Mapping[str, str], under: str | None = None) -> None:
         """Remember the class of each string, by its id or label. "none" is no class, and "" forgets."""
         changes: list[dict[str, str]] = [{} for _ in self.searches]
+        branches, forgotten = self._branches(under), []
         for text, answer in answers.items():
             if not (text := collapse(text)[:MAX_TEXT]):
                 raise InputError(f"The correction {answer!r} is for an empty string")
             chosen, iri = -1, NO_CLASS if answer.strip().lower() in _NO_CLASS else ""
-            if answer.strip() and not iri:
+            if not answer.strip():
+                forgotten.append(text)
+            elif not iri:
                 named = (
                     (n, place)
                     for n, search in enumerate(self.searches)
@@ -97,12 +101,18 @@ class Finder:
                         f"in {self._names}. Nothing was remembered"
                     )
                 chosen, iri = first[0], self.searches[first[0]].index.iris[first[1]]
+                if chosen not in branches or (
+                    (branch := branches[chosen]) is not None and not branch[first[1]]
+                ):
+                    raise InputError(
+                        f"{answer} is not in the branch {under}, so it was not remembered for {text!r}"
+                    )
             for number, change in enumerate(changes):
                 # A correction in a later ontology must not lose to an older one in an earlier ontology.
                 change[text] = iri if chosen in (-1, number) else ""
         for corrections, change in zip(self._corrections, changes, strict=True):
             if change:
-                corrections.change(change)
+                corrections.change(change, forgotten)
 
     @property
     def _names(self) -> str:
@@ -125,13 +135,12 @@ class Finder:
         text: str,
         lists: dict[int, list[Match]],
         branches: dict[int, Branch],
-        corrected: list[dict[str, str]],
+        corrected: list[str],
     ) -> tuple[Match, ...]:
         chosen, others = list[Match](), list[Match]()
         for rank, (number, matches) in enumerate(lists.items()):
             search, branch = self.searches[number], branches[number]
-            iri = corrected[number].get(key_of(text), "") if corrected[number] else ""
-            if iri == NO_CLASS:
+            if (iri := corrected[number]) == NO_CLASS:
                 continue
             if iri and (place := search.identifiers.place(iri)) is not None:
                 living = search.living(place, 1.0, text, Fit.SAME, CORRECTED)

@@ -38,10 +38,11 @@ class Match:
 
 @dataclass(frozen=True, slots=True)
 class Lookup:
-    """One string with its ``matches``, best first."""
+    """One string with its ``matches``, best first. One that a user has ``corrected`` to no class has none."""
 
     text: str
     matches: tuple[Match, ...]
+    corrected: bool = False
 
     @property
     def best(self) -> Match | None:

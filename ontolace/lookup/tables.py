@@ -7,8 +7,8 @@ from pathlib import Path
 from ontolace.core.errors import InputError
 from ontolace.core.mapping_set import MappingSet
 from ontolace.core.publication import as_slots
+from ontolace.core.text import collapse
 from ontolace.exchange.string_table import StringTable
-from ontolace.lookup.corrections import key_of
 from ontolace.lookup.finder import Finder
 from ontolace.lookup.literals import write_literals
 from ontolace.lookup.results import Lookup, Match
@@ -44,7 +44,7 @@ def write_found(
         name: [_plain(getattr(answer.best, field)) if answer.best else "" for answer in found]
         for name, field in _COLUMNS.items()
     }
-    added["note"] = [answer.matches[0].note if answer.matches else "" for answer in found]
+    added["note"] = [a.matches[0].note if a.matches else "You chose no class" * a.corrected for a in found]
     added["candidates"] = [" | ".join(map(_told, answer.matches[bool(answer.best) :])) for answer in found]
     table.write(path, _STEM, added | {"correction": [""] * len(found)}, table.heading)
 
@@ -63,7 +63,7 @@ def corrections_in(table: StringTable, finder: Finder) -> dict[str, str]:
     ):
         is_typed = is_ours and curie.strip() and not _are_one(curie, iri, finder)
         if answer := given.strip() or (curie.strip() if is_typed else ""):
-            _, other, first = found.setdefault(key_of(text), (text, answer, row))
+            _, other, first = found.setdefault(collapse(text), (text, answer, row))
             if other.lower() != answer.lower():
                 raise InputError(f"{table.path}: rows {first} and {row} correct {text!r} in two ways")
     return {text: answer for text, answer, _ in found.values()}

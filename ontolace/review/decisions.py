@@ -111,18 +111,15 @@ def decisions_from_file(file: Path, state: RunState) -> tuple[list[Decision], li
     return fitting, warnings
 
 
-def undo(state: RunState, reviewer: str) -> list[Decision]:
-    """Take back a reviewer's latest batch, and return it."""
-    theirs = [d for d in state.review_state().live if d.reviewer == reviewer.strip() and not d.file]
-    last = [decision for decision in theirs if decision.batch == theirs[-1].batch]
-    withdraw(state, last)
-    kept = state.context.store().alignments.curated(state.run.alignment) if last else None
-    if kept and not set(kept.held).isdisjoint(decision.id for decision in last):
+def undo(state: RunState, decisions: Sequence[Decision]) -> None:
+    """Take decisions back, and warn if the curated file says the same by now."""
+    withdraw(state, decisions)
+    kept = state.context.store().alignments.curated(state.run.alignment) if decisions else None
+    if kept and not set(kept.held).isdisjoint(decision.id for decision in decisions):
         message = (
             f"{kept.name} has been read with this in it, so its rows stay. To change one, decide against it"
         )
         warn(message, OntolaceWarning, stacklevel=1)
-    return last
 
 
 def withdraw(state: RunState, decisions: Sequence[Decision]) -> None:

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
-from ontolace.core.mapping import Mapping, Outcome
+from ontolace.core.decision import Verdict
+from ontolace.core.mapping import Mapping, Outcome, Relation, Status
+from ontolace.core.review_state import ReviewState
 from ontolace.core.text import normalise
 from ontolace.matcher.selection import equivalence_ends
 from ontolace.matcher.words import words
@@ -22,6 +24,20 @@ def wording_of(mapping: Mapping) -> str:
     Empty if there is no such pattern.
     """
     return _wording(mapping.subject_label, mapping.object_label)
+
+
+def exception_to(wording: str, verdict: Verdict, review_state: ReviewState) -> Mapping | None:
+    """Find a pair with this wording that has been decided against a verdict, or is disputed."""
+    contrary = Status.REJECTED if verdict is Verdict.ACCEPT else Status.ACCEPTED
+    alike = (d.mapping for d in review_state.live if d.object and wording_of(d.mapping) == wording)
+    return next(
+        (
+            m
+            for m in alike
+            if review_state.review((*m.pair, Relation.EQUIVALENT)) in (contrary, Status.DISPUTED)
+        ),
+        None,
+    )
 
 
 def groups_in(queue: Iterable[Question]) -> dict[str, Group]:

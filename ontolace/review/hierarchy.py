@@ -1,7 +1,7 @@
 """An ontology for browsing: search, children, and the sizes of its branches."""
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ontolace.core.ids import Ids, as_curie
 from ontolace.core.iri import is_part_of, is_vocabulary, words_of
@@ -16,6 +16,8 @@ class Hierarchy:
         self.classes = [e for e in ontology.classes if not e.deprecated and not is_vocabulary(e.iri)]
         self._ontology, self._prefixes = ontology, Prefixes(ontology.prefixes.items())
         self._children: dict[str, list[Entity]] = defaultdict(list)
+        #: Collects the IRIs of a class, of its kinds and its parts, and of theirs in turn.
+        self.below = lru_cache(maxsize=20_000)(self._below)
         for entity in sorted(self.classes, key=lambda e: e.label.lower()):
             for iri in [parent.iri for parent in self.parents(entity.iri)] or [""]:
                 self._children[iri].append(entity)
@@ -55,14 +57,18 @@ class Hierarchy:
         """List the IRIs of a class's children and of its direct parts."""
         return [*(child.iri for child in self.children(iri)), *self._parts.get(iri, ())]
 
-    def below(self, iri: str) -> set[str]:
-        """Collect the IRIs of a class, of its kinds and its parts, and of theirs in turn."""
-        found, pending = {iri}, [iri]
-        for member in pending:
-            fresh = set(self.next_below(member)) - found
-            found |= fresh
-            pending += fresh
-        return found
+    def _below(self, iri: str) -> frozenset[str]:
+        found, level = set[str](), {iri}
+        while level:
+            found |= level
+            level = {child for member in level for child in self.next_below(member)} - found
+        return frozenset(found)
+
+    @cached_property
+    def tops(self) -> list[str]:
+        """The IRIs of the roots that are no part of another class."""
+        parts, roots = {part for of_whole in self._parts.values() for part in of_whole}, self.children()
+        return [root.iri for root in roots if root.iri not in parts] or [root.iri for root in roots]
 
     def identified(self, text: str) -> list[Entity]:
         """Find the entities that an id names, however it is spelt. One that was merged names its heir."""
@@ -108,32 +114,21 @@ class Hierarchy:
                 parts[whole].append(part)
         return parts
 
-    @cached_property
-    def main_branches(self) -> dict[str, set[str]]:
-        """These are the twelve largest branches. One that holds most of the ontology is split up."""
-        branches, opened = {root.iri: self.branch(root.iri) for root in self.children()}, set[str]()
-        while huge := [i for i in branches.keys() - opened if 2 * len(branches[i]) > len(self.classes) > 1]:
-            if len(opened) > 20:
-                break
-            opened.add(iri := min(huge))
-            del branches[iri]
-            branches |= {c.iri: self.branch(c.iri) for c in self.children(iri) if c.iri not in opened}
-        return dict(sorted(branches.items(), key=lambda item: (-len(item[1]), item[0]))[:12])
-
-    def search(self, text: str, limit: int = 30, kind: EntityKind = EntityKind.CLASS) -> list[Entity]:
+    def search(self, text: str, limit: int = 30, kind: EntityKind | None = EntityKind.CLASS) -> list[Entity]:
         """Find the entities of one kind that have every word in their labels or their own part of the id.
 
         An id that is spelt out comes first, and then the shortest label.
-        A text with a colon may also be the start of an IRI or a CURIE.
+        A text with a colon may also be the start of an IRI or a CURIE. Without a ``kind`` any is found,
+        and by its id also an obsolete one.
         """
         words, start = normalise(text).split(), text.strip().lower() if ":" in text else None
         found = (
             entity
             for entity, searched, ids in self._texts
-            if entity.kind is kind
+            if kind in (None, entity.kind)
             and (all(word in searched for word in words) or (start and any(i.startswith(start) for i in ids)))
         )
-        named = [entity for entity in self.identified(text) if entity.kind is kind and not entity.deprecated]
+        named = [e for e in self.identified(text) if kind is None or (e.kind is kind and not e.deprecated)]
         return (
             list(dict.fromkeys([*named, *sorted(found, key=lambda e: (len(e.label), e.iri))]))[:limit]
             if words

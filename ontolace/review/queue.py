@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from ontolace.core.doubt import EQUIVALENT, doubts_in
-from ontolace.core.mapping import UNVOUCHED, Candidate, Mapping, Origin, Outcome, Relation, Status
+from ontolace.core.mapping import UNVOUCHED, Candidate, Claim, Mapping, Origin, Outcome, Relation, Status
 from ontolace.core.network import Finding, FindingKind
 from ontolace.core.review_state import ReviewState
 from ontolace.matcher.arrays import log_odds
@@ -90,7 +90,7 @@ def questions(
         elif candidate.is_mapped:
             doubt, reason = 1 - probability, "A doubtful mapping" if probability < 0.9 else "A likely mapping"
         elif candidate.outcome == Outcome.REMOVED:
-            doubt, reason = probability / 2, f"Repair removed it. {candidate.reason}"
+            doubt, reason = probability / 2, f"Left out to keep the alignment coherent. {candidate.reason}"
         else:
             taken = sum(partners[end] > 0 for end in enumerate(mapping.pair))
             doubt = probability * TAKEN**taken
@@ -102,6 +102,23 @@ def questions(
         _with_findings(found, [of_pair[0] for of_pair in (findings or {}).values()], review_state),
         key=lambda q: (q.candidate.mapping.review == Status.UNSURE, -q.doubt, q.candidate.mapping.claim),
     )
+
+
+def needing_attention(queue: Sequence[Question]) -> dict[str, set[Claim]]:
+    """Sort the questions that stand out by the first reason that they have."""
+    found = defaultdict(set)
+    for candidate, doubt, _ in queue:
+        mapping = candidate.mapping
+        reasons = {
+            "disputed": mapping.review == Status.DISPUTED,
+            "changed": mapping.is_waiting,
+            "unsure": mapping.review == Status.UNSURE,
+            "flagged": candidate.is_mapped and mapping.warning,
+            "doubtful": doubt >= FLAGGED_DOUBT,
+        }
+        if reason := next(filter(reasons.get, reasons), None):
+            found[reason].add(mapping.claim)
+    return dict(found)
 
 
 def _with_findings(

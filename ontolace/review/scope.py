@@ -37,12 +37,13 @@ def is_curated(mapping: Mapping) -> bool:
 
 def scope_under(term: str, hierarchies: Sequence[Hierarchy]) -> Scope:
     """Find the branch of a class, given its IRI, CURIE or label, in the source or else in the target."""
-    for side, hierarchy in enumerate(hierarchies):
+    # An id names its class on either side before any label is tried, which is slow.
+    for side, hierarchy in sorted(enumerate(hierarchies), key=lambda item: not item[1].identified(term)):
         if len(found := hierarchy.named(term)) > 1:
             ids = ", ".join(hierarchy.curie(entity.iri) for entity in found[:_NAMED])
             raise InputError(f"{len(found)} classes are called {term!r}; give one of their ids: {ids}")
         if found:
-            return Scope(side, frozenset(hierarchy.below(found[0].iri)))
+            return Scope(side, hierarchy.below(found[0].iri))
     near = [entity.label for hierarchy in hierarchies for entity in hierarchy.search(term, 2)]
     hint = f" (did you mean {' or '.join(map(repr, near))}?)" * bool(near)
     raise InputError(f"Neither ontology has a class with the IRI, CURIE or label {term!r}{hint}")

@@ -54,6 +54,8 @@ class Context:
         self.methods: dict[tuple[str, str], object] = {}
         #: The indexes for lookups that are in memory, and their models.
         self.searches: dict[object, Any] = {}
+        #: Whether a match has to stop if its alignment exists.
+        self.must_be_new = False
         self._loaded = WeakValueDictionary[str, LoadedOntology]()
 
     def tracker(self) -> Tracker:

@@ -9,6 +9,7 @@ from typing import Any
 import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
+from ontolace.core.decision import Decision
 from ontolace.core.mapping import Candidate, Claim, Mapping, Origin, Outcome, Status
 from ontolace.core.text import markdown_text
 from ontolace.review.results import Group, Question
@@ -66,11 +67,21 @@ def _leases() -> dict[tuple[str, str], dict[str, tuple[OpenQuestion, float]]]:
     return {}
 
 
+def narrowed(session: ReviewSession) -> set[Claim] | None:
+    """Give the only pairs to ask about, if there are such. They lapse once other versions are in use."""
+    state, run = session_state.of_alignment(), session.run
+    now = run.source, run.target, run.record.restored
+    if state.setdefault("only in", now) != now:
+        narrow_to(None)
+    only: set[Claim] | None = state.get("only")
+    return only
+
+
 def queue_of(session: ReviewSession) -> list[Question]:
     """List what this reviewer is to be asked, skipped pairs included."""
     if session_state.of_alignment().get("second opinion"):
         return session.second_opinions(context.reviewer(), **context.scope())
-    queue, only = session.queue(**context.scope()), session_state.of_alignment().get("only")
+    queue, only = session.queue(**context.scope()), narrowed(session)
     return (
         queue
         if only is None
@@ -152,6 +163,26 @@ def turn_to(claim: Claim, instead_of: Claim | None = None, comment: str = "") ->
     session_state.of_alignment()["asked"] = OpenQuestion(claim, instead_of=instead_of, comment=comment)
 
 
+def return_to(session: ReviewSession, undone: Sequence[Decision]) -> None:
+    """Ask again about what was undone: the pair as it was asked, and not the relation chosen for it."""
+    asked = (
+        c.mapping.claim
+        for c in session.pairs()
+        if {d.subject for d in undone} == {c.mapping.subject}
+        if session.run.record.is_crosswalk or [d.claim[:2] for d in undone] == [c.mapping.pair]
+    )
+    if claim := session_state.of_alignment().get("came from", {}).get(undone[0].batch) or next(asked, None):
+        turn_to(claim)
+    else:
+        leave_if_untouched()
+
+
+def review_only(session: ReviewSession, claims: set[Claim] | None) -> None:
+    narrow_to(claims)
+    narrowed(session)
+    st.switch_page(st.session_state["pages"]["review"])
+
+
 def open_in_review(claim: Claim) -> None:
     turn_to(claim)
     st.switch_page(st.session_state["pages"]["review"])
@@ -169,9 +200,15 @@ def leave_if_untouched() -> None:
         leave()
 
 
+def widen() -> None:
+    narrow_to(None)
+    session_state.of_alignment().update({"under": "", "unmapped": False})
+
+
 def narrow_to(claims: set[Claim] | None) -> None:
     """Ask only about some pairs, or again about all, whether or not they were skipped."""
     session_state.of_alignment().update({"only": claims, "skipped": set(), "second opinion": False})
+    session_state.of_alignment().pop("only in", None)
     if claims is not None:
         session_state.of_alignment().update({"under": "", "unmapped": False})
     leave()

@@ -41,12 +41,16 @@ def show_repair(session: ReviewSession) -> None:
         c.is_mapped and c.proposed not in ("", Outcome.MAPPED) for c in pairs
     )
     if session.conflicts():
-        now = "**Incoherent**, as the top of this page shows."
+        now = "**Incoherent**, as shown above."
     else:
         now = "Coherent." if is_sure else "No conflict was found, by a check that may miss some."
-    repair = f"Repair removed {len(removed):,}." if checked.get("checked_by") else "It was not repaired."
-    st.write(f"{now} {repair} Mappings with side effects: {flagged:,}.")
+    repair = (
+        f"Mappings left out to keep it coherent: {len(removed):,}."
+        if checked.get("checked_by")
+        else "It was not repaired."
+    )
+    st.write(f"{now} {repair} Mappings that change what one ontology says of itself: {flagged:,}.")
     for candidate in removed[:_SHOWN]:
         if candidate.conflict:
-            with st.expander(markdown_text(f"Removed: {worded(candidate.mapping)}")):
+            with st.expander(markdown_text(f"Left out: {worded(candidate.mapping)}")):
                 show_conflict(candidate.conflict)

@@ -7,6 +7,7 @@ import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
 from ontolace.core.errors import InputError
+from ontolace.core.mapping import RELATION_WORDS
 from ontolace.core.text import markdown_text
 from ontolace.cypher.named import named_queries, parameter_value, parameters_of
 from ontolace.cypher.query import QueryResult
@@ -26,6 +27,8 @@ _LINKED = (
     ("parent", "parents_partner", "maps to"),
     ("from", "through", ""),
     ("through", "to", ""),
+    ("canonical", "members", "same as"),
+    ("canonical", "id", "same as"),
 )
 #: These parameters are names, even if they look like numbers.
 _ALIGNMENTS = ("alignment", "other")
@@ -81,7 +84,10 @@ def show_console(session: ReviewSession) -> None:
             key: text if key in (*declared, "alignment") else parameter_value(text)
             for key, text in texts.items()
         }
-        _result(context.workspace().query(cypher, values, timeout=20))
+        if name and cypher == named_queries()[name].cypher:
+            _result(context.workspace().named_query(name, values, timeout=20))
+        else:
+            _result(context.workspace().query(cypher, values, timeout=20))
 
 
 def _result(result: QueryResult) -> None:
@@ -115,9 +121,26 @@ def _links(result: QueryResult) -> list[tuple[Node, str, Node]]:
     """Give the relationships that a query returned, or else those that its columns speak of."""
     found: list[tuple[Node, str, Node]] = list(result.links)
     for row in () if found else result.rows:
+        if isinstance(path := row.get("path"), list) and isinstance(via := row.get("via"), list):
+            found += [
+                (("id", str(a)), str(name), ("id", str(b)))
+                for a, name, b in zip(path, via, path[1:], strict=False)
+            ]
         for start, end, kind in _LINKED:
             others: Any = row.get(end)
             for other in others if isinstance(others, list) else [others]:
-                if isinstance(row.get(start), str) and isinstance(other, str):
-                    found.append(((start, row[start]), kind, (end, other)))
+                if (
+                    isinstance(row.get(start), str)
+                    and isinstance(other, str)
+                    and (start, row[start]) != ("canonical", other)
+                ):
+                    found.append(
+                        (
+                            (start, row[start]),
+                            RELATION_WORDS.get(row.get("relation", ""), kind)
+                            if end in ("object", "partner")
+                            else kind,
+                            (end, other),
+                        )
+                    )
     return list(dict.fromkeys(found))

@@ -3,7 +3,7 @@
 import functools
 import io
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, ParamSpec
@@ -13,6 +13,7 @@ import streamlit as st
 from ontolace.api.jobs import save_upload
 from ontolace.api.review_session import ReviewSession
 from ontolace.api.workspace import Workspace
+from ontolace.core.decision import Decision, Verdict
 from ontolace.core.errors import InputError, OntolaceError
 from ontolace.core.files import scratch_folder
 from ontolace.core.run import Run
@@ -21,7 +22,8 @@ from ontolace.ui import session_state
 Arguments = ParamSpec("Arguments")
 
 STYLE = """<style>
-.stMainBlockContainer { padding: 3rem min(2.5vw, 5rem) 5rem }
+.stMainBlockContainer { padding: 3rem max(1rem, min(2.5vw, 5rem)) 5rem }
+.stMainBlockContainer h3 { padding-bottom: 0 }
 .card { border: 1px solid #8884; border-radius: .5rem; padding: .7rem 1rem; overflow-wrap: anywhere }
 .card h3 { margin: 0; padding: 0; font-size: 1.35rem }
 .card small, .card dt { opacity: .65 }
@@ -42,6 +44,16 @@ def workspace() -> Workspace:
     return Workspace()
 
 
+def current_runs() -> dict[str, Run]:
+    return {run.alignment: run for run in workspace().list().runs if run.current}
+
+
+def current_session(alignment: str) -> ReviewSession:
+    if not (run := current_runs().get(alignment)):
+        raise InputError(f"{alignment} has been removed")
+    return session(run)
+
+
 def session(run: Run) -> ReviewSession:
     return _session(run.alignment, run.number, run.finished_at)
 
@@ -57,9 +69,10 @@ def warm_up() -> None:
 
     def read() -> None:
         with suppress(OntolaceError, ValueError):
-            newest = max((run for run in workspace().list().runs if run.current), key=lambda r: r.finished_at)
+            newest = max(current_runs().values(), key=lambda run: run.finished_at)
             opened = session(newest)
-            if all(hierarchy.main_branches for hierarchy in opened.hierarchies) and (queue := opened.queue()):
+            opened.branches()
+            if queue := opened.queue():
                 opened.would_break(queue[0].candidate.mapping)
 
     threading.Thread(target=read, daemon=True).start()
@@ -90,6 +103,17 @@ def action(act: Callable[Arguments, str | None]) -> Callable[Arguments, None]:
     return guarded
 
 
+def caution_if_incoherent(session: ReviewSession, decisions: Sequence[Decision]) -> None:
+    """Have the next page say so, if what was just accepted is in a conflict."""
+    accepted = {d.claim[:2] for d in decisions if d.verdict is Verdict.ACCEPT}
+    conflicts = session.conflicts() if accepted else ()
+    if conflict := next((c for c in conflicts if not accepted.isdisjoint(c.mappings)), None):
+        st.session_state["caution"] = (
+            f"What you accepted makes the alignment incoherent. {conflict.reason.rstrip('.')}. "
+            "Undo takes it back, and Overview lists the mappings that conflict."
+        )
+
+
 @contextmanager
 def uploaded(upload: Any) -> Iterator[Path]:
     """Yield an upload as a file. Errors name it as the user knows it."""
@@ -98,6 +122,15 @@ def uploaded(upload: Any) -> Iterator[Path]:
             yield save_upload(upload, folder)
         except InputError as error:
             raise InputError(str(error).replace(f"{folder}/", "")) from error
+
+
+def file_uploader(place: Any, label: str, name: str, **options: Any) -> Any:
+    """Draw an uploader that ``empty_uploader`` can empty."""
+    return place.file_uploader(label, key=f"{name} {st.session_state.get(f'emptied {name}', 0)}", **options)
+
+
+def empty_uploader(name: str) -> None:
+    st.session_state[f"emptied {name}"] = st.session_state.get(f"emptied {name}", 0) + 1
 
 
 def as_upload(content: bytes, name: str) -> io.BytesIO:

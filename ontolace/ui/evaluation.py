@@ -8,17 +8,15 @@ import streamlit as st
 from ontolace.api.review_session import ReviewSession
 from ontolace.core.mapping import Mapping
 from ontolace.core.text import markdown_text
-from ontolace.evaluate.comparison import compare
 from ontolace.evaluate.metrics import Evaluation
 from ontolace.ui import asking, context, session_state
+from ontolace.ui.messages import told
 from ontolace.ui.tables import show_table
-from ontolace.ui.text import told
 
 _UNIT = alt.Scale(domain=[0, 1])
 
 
 def show(session: ReviewSession) -> None:
-    st.header("Evaluate", anchor=False)
     left, right = st.columns(2, gap="large")
     upload = _reference(left)
     runs = {
@@ -44,13 +42,13 @@ def show(session: ReviewSession) -> None:
         for one, scores in zip(sessions, results, strict=True):
             _figures(f"{one.run.alignment} against {path.name}", scores)
         _charts(results[0])
-        _lists(session, {"False positives": results[0].false_positives, "Misses": results[0].misses})
+        _lists(session, {"Wrong mappings": results[0].false_positives, "Missed mappings": results[0].misses})
     elif not other:
         st.info(
             "Upload a reference as SSSOM, Alignment RDF or a table, or pick an alignment to compare with."
         )
     if other:
-        found = compare(*(one.mappings() for one in sessions))
+        found = session.compare(sessions[1])
         st.subheader(f"In both alignments: {len(found.shared):,}", anchor=False)
         _lists(
             session,
@@ -86,13 +84,13 @@ def _figures(title: str, scores: Evaluation) -> None:
         "Precision": scores.precision,
         "Recall": scores.recall,
         "F1": scores.f1,
-        "Recall+": scores.recall_plus,
+        "Recall of hard pairs": scores.recall_plus,
     }
     counts = (
         f"{scores.correct:,} of {scores.predicted:,} are right",
         f"{scores.correct:,} of {scores.expected:,} were found",
         f"Leaves out {scores.ignored:,} that the reference does not judge" if scores.ignored else "",
-        "Of pairs that share no label",
+        "Counts only the pairs that share no label",
     )
     for column, (name, value), count in zip(st.columns(4), figures.items(), counts, strict=True):
         with column.container(border=True):

@@ -6,7 +6,7 @@ import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
 from ontolace.core.mapping import Mapping, Relation, mapped
-from ontolace.core.ontology import Entity
+from ontolace.core.ontology import Entity, EntityKind
 from ontolace.core.text import markdown_text
 from ontolace.ui import asking, session_state
 from ontolace.ui.console import show_console
@@ -26,7 +26,6 @@ Partners = dict[tuple[int, str], list[Mapping]]
 
 
 def show(session: ReviewSession) -> None:
-    st.header("Explore", anchor=False)
     view = session_state.kept(
         st.segmented_control,
         "View",
@@ -97,7 +96,7 @@ def _browser(session: ReviewSession, side: int, partners: Partners) -> list[Enti
             title = markdown_text(f"{worded(candidate.mapping)} ({described(candidate)})")
             if st.button(title, key=f"open{side}{candidate.mapping.claim}", icon=":material/rule:"):
                 asking.open_in_review(candidate.mapping.claim)
-    found = hierarchy.search(text, 10_000) if text else hierarchy.children(place)
+    found = hierarchy.search(text, 10_000, None) if text else hierarchy.children(place)
     start = (
         session_state.of_alignment().get(f"start{side}", 0)
         if len(found) > session_state.of_alignment().get(f"start{side}", 0)
@@ -107,7 +106,7 @@ def _browser(session: ReviewSession, side: int, partners: Partners) -> list[Enti
         for entity in found[start : start + _PAGE]:
             below = len(hierarchy.children(entity.iri))
             icon = ":material/link:" if partners.get((side, entity.iri)) else ":material/remove:"
-            title = markdown_text(entity.label + f" ({below:,} below)" * bool(below))
+            title = markdown_text(entity.label + f" ({below:,} below)" * bool(below) + _note(entity))
             st.button(
                 title,
                 key=f"down{side}{entity.iri}",
@@ -117,7 +116,7 @@ def _browser(session: ReviewSession, side: int, partners: Partners) -> list[Enti
                 args=(side, entity.iri, partners),
             )
     if len(found) > _PAGE:
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", key=f"paging{side}"):
             for title, to in (("Previous", start - _PAGE), ("Next", start + _PAGE)):
                 st.button(
                     title,
@@ -128,8 +127,13 @@ def _browser(session: ReviewSession, side: int, partners: Partners) -> list[Enti
                 )
             st.caption(f"{start + 1:,} to {min(start + _PAGE, len(found)):,} of {len(found):,}")
     if text and not found:
-        st.caption("No class has these words.")
+        st.caption("No class or property has these words.")
     return found[start : start + _PAGE]
+
+
+def _note(entity: Entity) -> str:
+    kind = entity.kind.replace("_", " ") * (entity.kind is not EntityKind.CLASS)
+    return " (obsolete)" if entity.deprecated else f" ({kind})" * bool(kind)
 
 
 def _side_by_side(session: ReviewSession, listed: list[list[Entity]], partners: Partners) -> None:
@@ -162,7 +166,7 @@ def _side_by_side(session: ReviewSession, listed: list[list[Entity]], partners: 
     for mapping in dict.fromkeys(m for end in list(nodes) for m in partners.get(end, ())):
         for side, iri in enumerate(mapping.pair):
             if (side, iri) not in nodes:
-                columns[side].append(node(side, iri, 'fillcolor="#f1f3f5", fontcolor="#868e96"'))
+                columns[side].append(node(side, iri, 'fillcolor="#f1f3f5", fontcolor="#495057"'))
         one, other = (nodes[end] for end in enumerate(mapping.pair))
         style = f'style=dashed, label="{_WORDS[mapping.relation]}", ' if mapping.relation in _WORDS else ""
         is_inner = one in columns[0] and other in columns[1]

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from ontolace.api.acts import withdrawn
 from ontolace.api.review_session import ReviewSession
 from ontolace.core.curated import IfMissing
 from ontolace.core.errors import InputError, caught_warnings
@@ -14,11 +15,11 @@ from ontolace.core.mapping import Status
 from ontolace.core.text import markdown_text
 from ontolace.curation.results import IntoResult
 from ontolace.exchange.formats import read_mappings
-from ontolace.ui import context, session_state
+from ontolace.ui import asking, context, session_state, undo
 from ontolace.ui.coherence import warn_if_incoherent
-from ontolace.ui.text import told
+from ontolace.ui.messages import told
 
-_FORMATS = {
+FORMATS = {
     ".sssom.tsv": ("SSSOM", "With reviewers, comments and rejections"),
     ".sssom.json": ("SSSOM JSON", "The same, for programs"),
     ".csv": ("Spreadsheet", "To fill in, and to record on the Table page"),
@@ -37,21 +38,24 @@ _FORMATS = {
 
 
 def show(session: ReviewSession) -> None:
-    st.header("Export", anchor=False)
     top, scope = st.container(), context.scope()
     if scope["under"] or scope["unmapped"]:
-        st.info("Only the part that the sidebar names is exported.")
+        parts = [f"the branch {scope['under']}"] * bool(scope["under"]) + ["unmapped classes"] * scope[
+            "unmapped"
+        ]
+        st.info(markdown_text(f"The download is narrowed to {' and '.join(parts)}, as the sidebar says."))
+        st.button("Export everything", on_click=asking.widen)
     if session.curated:
         _hand_back(session)
         st.subheader("Or as a new file", anchor=False)
     left, right = st.columns(2, gap="large")
     # A crosswalk's CSV is two files, which a workbook holds in one.
     endings = (
-        [".xlsx", *(e for e in _FORMATS if e not in (".xlsx", ".csv"))]
+        [".xlsx", *(e for e in FORMATS if e not in (".xlsx", ".csv"))]
         if session.run.record.is_crosswalk
-        else list(_FORMATS)
+        else list(FORMATS)
     )
-    titles, captions = zip(*map(_FORMATS.__getitem__, endings), strict=True)
+    titles, captions = zip(*map(FORMATS.__getitem__, endings), strict=True)
     ending = endings[
         titles.index(
             session_state.kept(left.radio, "Format", "format", titles[0], options=titles, captions=captions)
@@ -60,8 +64,8 @@ def show(session: ReviewSession) -> None:
     statuses = session_state.kept(
         right.multiselect, "Status", "statuses", [], options=list(map(str, Status)), placeholder="Any"
     )
-    least = session_state.kept(right.slider, "Least score", "least", 0.0, min_value=0.0, max_value=1.0)
-    right.caption("A least score does not apply to accepted mappings or to rejections.")
+    least = session_state.kept(right.slider, "Minimum score", "least", 0.0, min_value=0.0, max_value=1.0)
+    right.caption("Accepted mappings and rejections are exported whatever their score.")
     run, last = session.run, [decision.id for decision in session.recorded()[-1:]]
     moment = (
         run.number,
@@ -77,11 +81,12 @@ def show(session: ReviewSession) -> None:
     right.download_button(
         f"Download {mappings:,} mappings" + f" and {others:,} other rows" * bool(others),
         content,
-        re.sub(r"[^\w.\-]+", "-", run.alignment) + ending,
+        name := re.sub(r"[^\w.\-]+", "-", run.alignment) + ending,
         type="primary",
         on_click="ignore",
         disabled=not (mappings or others),
     )
+    right.caption(markdown_text(f"It is saved as {name}."))
     for note in notes:
         right.warning(told(note))
     if others:
@@ -95,9 +100,11 @@ def show(session: ReviewSession) -> None:
 def _hand_back(session: ReviewSession) -> None:
     with st.container(border=True):
         st.subheader("Your curated set", anchor=False)
-        newer = st.file_uploader(
+        newer = context.file_uploader(
+            st,
             markdown_text(f"If {session.curated} has been edited meanwhile, upload it as it is now"),
-            help="Your decisions are then merged with those edits",
+            uploader := f"newer {session.run.alignment}",
+            help="Your decisions are then merged with those edits, in this download and in later ones",
         )
         scope = context.scope()
 
@@ -106,7 +113,12 @@ def _hand_back(session: ReviewSession) -> None:
                 return session.updated(path, preview=preview, missing=missing, **scope)
 
         def settle(missing: IfMissing) -> None:
+            before, acts = session.recorded(), undo.acts_of(session)
             updated(preview=False, missing=missing)
+            context.empty_uploader(uploader)
+            left = {decision.id for decision in session.recorded()}
+            if gone := [decision for decision in before if decision.id not in left]:
+                acts.add(withdrawn(session.run.alignment, gone))
 
         try:
             content, result = updated(preview=True, missing=None)

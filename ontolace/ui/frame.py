@@ -1,12 +1,12 @@
-"""What surrounds every page: login, navigation, the chosen alignment, and errors as messages."""
+"""What surrounds every page: login, navigation, its heading, the chosen alignment, Undo, and messages."""
 
 import logging
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
 
-from ontolace.api.review_session import ReviewSession
 from ontolace.core.errors import OntolaceError, one_line
 from ontolace.ui import (
     asking,
@@ -21,23 +21,64 @@ from ontolace.ui import (
     session_state,
     start,
     table,
+    undo,
     versions,
 )
 from ontolace.ui.access import has_login
-from ontolace.ui.text import told
+from ontolace.ui.messages import told
 
-_PAGES: dict[str, Callable[[ReviewSession], None]] = {
-    "overview": overview.show,
-    "review": review.show,
-    "table": table.show,
-    "explore": explore.show,
-    "evaluate": evaluation.show,
-    "versions": versions.show,
-    "export": export.show,
+
+@dataclass(frozen=True)
+class _Page:
+    """``draw`` is given the chosen alignment's review session, unless the page ``stands_alone``."""
+
+    title: str
+    purpose: str
+    draw: Callable[..., None]
+    has_undo: bool = False
+    stands_alone: bool = False
+
+
+_GROUPS = {
+    "Align": [
+        _Page("Start", "Align two ontologies, or two classifications.", start.show, True, True),
+        _Page("Overview", "See how the two fit together, and what needs attention.", overview.show),
+    ],
+    "Check": [
+        _Page("Review", "Decide one pair at a time, the most doubtful first.", review.show, True),
+        _Page("Table", "Filter all pairs, and decide many at once.", table.show, True),
+        _Page("Explore", "Browse both hierarchies with their mappings, or query the graph.", explore.show),
+        _Page(
+            "Evaluate",
+            "Score the alignment against a reference, or compare it with another.",
+            evaluation.show,
+        ),
+    ],
+    "Publish and keep current": [
+        _Page(
+            "Export",
+            "Download the mappings, or your curated set with the decisions in it.",
+            export.show,
+            True,
+        ),
+        _Page(
+            "Versions", "Take in a new release of an ontology, and see what it changed.", versions.show, True
+        ),
+    ],
+    "Use": [
+        _Page("Lookup", "Find the classes that your own words or codes name.", lookup.show, True, True),
+        _Page(
+            "Network",
+            "Join several alignments into clusters of classes that are the same.",
+            network.show,
+            True,
+            True,
+        ),
+    ],
 }
-# While a text field has the focus, the keys for decisions would type into it. And Streamlit adds a step to
-# the
-# browser's history for each change of the query, so that Back would never leave a page.
+# While a text field has the focus, the keys for decisions would type into it. The second half of a double
+# click would act on whatever the first has brought up. And Streamlit adds a step to the browser's history for
+# each change of the query, so that Back would never leave a page.
 _SCRIPT = """<script>
 if (!window.isOntolace) {
   window.isOntolace = true;
@@ -45,6 +86,11 @@ if (!window.isOntolace) {
     const isComment = event.target.getAttribute?.("aria-label") === "Comment";
     if (event.target.type === "text" && (event.key === "Escape" || (event.key === "Enter" && isComment)))
       event.target.blur();
+  }, true);
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest(".stButton");
+    if (event.detail > 1 && button && !button.closest("[class*=st-key-paging]"))
+      event.stopPropagation();
   }, true);
   const push = history.pushState.bind(history), replace = history.replaceState.bind(history);
   history.pushState = (state, title, url) =>
@@ -60,14 +106,15 @@ def show() -> None:
         st.button("Log in", on_click=st.login, type="primary")
         return
     # They have no icons: Streamlit would fetch the open page's from a CDN, for the browser's tab.
-    pages = {"start": st.Page(start.show, title="Start", default=True)} | {
-        name: st.Page(partial(_on_alignment, draw), title=name.title(), url_path=name)
-        for name, draw in _PAGES.items()
+    groups = {
+        group: [
+            st.Page(partial(_draw, p), title=p.title, url_path=p.title.lower(), default=p.title == "Start")
+            for p in pages
+        ]
+        for group, pages in _GROUPS.items()
     }
-    pages["network"] = st.Page(network.show, title="Network", url_path="network")
-    pages["lookup"] = st.Page(lookup.show, title="Lookup", url_path="lookup")
-    st.session_state["pages"] = pages
-    page = st.navigation(list(pages.values()))
+    st.session_state["pages"] = {page.title.lower(): page for pages in groups.values() for page in pages}
+    page = st.navigation(groups, expanded=True)
     user = str(st.user.get("email") or st.user.get("name") or st.user.get("sub")) if has_login() else None
     session_state.restore(user, page.url_path)
     try:
@@ -86,14 +133,43 @@ def show() -> None:
     st.sidebar.html(_SCRIPT, unsafe_allow_javascript=True)
 
 
-def _on_alignment(draw: Callable[[ReviewSession], None]) -> None:
-    runs = {run.alignment: run for run in context.workspace().list().runs if run.current}
-    if not runs:
+def _draw(page: _Page) -> None:
+    heading, tools = st.columns([3, 2])
+    heading.subheader(page.title, anchor=False)
+    heading.caption(page.purpose)
+    state = context.workspace().job.state()
+    undo.follow_job(state)
+    name = None if page.stands_alone else _chosen_alignment()
+    if page.has_undo and (name or page.stands_alone):
+        # What Start has done, it has done to an alignment.
+        changed = (
+            state.alignment if page.title == "Start" and state.phase == "done" and state.run > 1 else name
+        )
+        session = context.current_session(changed) if changed in context.current_runs() else None
+        with tools.container(gap="xxsmall"):
+            undo.show_undo(
+                undo.acts_of(session) if session else undo.acts_on(page.title),
+                session,
+                page.title == "Review",
+            )
+    # One container, so that a message which comes or goes moves no widget within the page.
+    with st.container():
+        for kind, say in (("problem", st.error), ("caution", st.warning), ("notice", st.toast)):
+            if message := st.session_state.pop(kind, None):
+                say(told(message))
+    if page.stands_alone:
+        page.draw()
+    elif name:
+        page.draw(context.current_session(name))
+
+
+def _chosen_alignment() -> str | None:
+    if not (runs := context.current_runs()):
         st.info("There is no alignment yet.")
         st.page_link(st.session_state["pages"]["start"], label="Start one")
-        return
+        return None
     newest = max(runs, key=lambda name: runs[name].finished_at)
-    name = session_state.kept(
+    name: str = session_state.kept(
         st.sidebar.selectbox, "Alignment", "alignment", newest, session_state.whole(), options=list(runs)
     )
     if has_login():
@@ -111,27 +187,21 @@ def _on_alignment(draw: Callable[[ReviewSession], None]) -> None:
             on_change=asking.leave_if_untouched,
         )
     _ask_scope()
-    # One container, so that a message which comes or goes moves no widget within the page.
-    with st.container():
-        if problem := st.session_state.pop("problem", None):
-            st.error(told(problem))
-        if notice := st.session_state.pop("notice", None):
-            st.toast(told(notice))
-    draw(context.session(runs[name]))
+    return name
 
 
 def _ask_scope() -> None:
     """The branch narrows Review, Table and Export alike."""
     hints = (
-        "Only this class, its kinds and its parts",
+        "Review, Table and Export then keep to this class, its kinds and its parts",
         "Those that the curated set, or else the alignment, does not map",
     )
     session_state.kept(
         st.sidebar.text_input,
-        "Under",
+        "Only this branch",
         "under",
         "",
-        placeholder="A label or an identifier",
+        placeholder="A class's label or identifier",
         help=hints[0],
         on_change=asking.leave_if_untouched,
     )

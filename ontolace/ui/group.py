@@ -28,7 +28,7 @@ def show_group(session: ReviewSession, asked: OpenQuestion, group: Group) -> Non
                 markdown_text(f"Accepting them would make the alignment incoherent. {conflicts[0].reason}")
             )
         with st.container(horizontal=True, vertical_alignment="center"):
-            for title, verdict in (("All the same", Verdict.ACCEPT), ("None the same", Verdict.REJECT)):
+            for title, verdict in (("Accept all", Verdict.ACCEPT), ("Reject all", Verdict.REJECT)):
                 st.button(
                     f"{title} ({len(ticked)})",
                     key=f"{verdict} group {asked.token}",
@@ -53,6 +53,11 @@ def _decide(session: ReviewSession, asked: OpenQuestion, group: Group, verdict: 
     result = session.decide(
         [replace(d, rule=group.wording * is_rule) for d in decisions], reviewer=context.reviewer()
     )
+    context.caution_if_incoherent(session, decisions)
     asking.leave()
-    told = f"Decisions recorded: {len(result.recorded):,}" + ", and kept as a rule" * is_rule
+    told = f"Decisions recorded: {len(result.recorded):,}" + ", and kept as a rule" * any(
+        d.rule for d in result.recorded
+    )
+    if is_rule and (exception := session.exception_to(group.wording, verdict)):
+        told += f". They are not kept as a rule, because {worded(exception)} was decided otherwise"
     return told + f". Another reviewer says otherwise of {disputed:,}, which are disputed" * bool(disputed)

@@ -6,20 +6,22 @@ from typing import Any
 
 import streamlit as st
 
+from ontolace.api.acts import corrected
 from ontolace.api.workspace import Workspace
 from ontolace.core.errors import InputError, caught_warnings
 from ontolace.core.files import scratch_folder
 from ontolace.core.progress import ProgressEvent
 from ontolace.core.text import collapse, markdown_text
+from ontolace.lookup.corrections import NO_CLASS, key_of
 from ontolace.lookup.results import CORRECTED, Fit, Lookup, Match
-from ontolace.ui import context, session_state
+from ontolace.ui import context, session_state, undo
+from ontolace.ui.messages import told
 
 _PAGE = 20
 _FORMATS = {"CSV": ".csv", "Excel": ".xlsx", "SSSOM": ".sssom.tsv"}
 
 
 def show() -> None:
-    st.header("Look up strings", anchor=False)
     stored = list(dict.fromkeys(version.ontology for version in context.workspace().list().versions))
     with st.form("lookup"):
         left, right = st.columns(2, gap="large")
@@ -29,7 +31,7 @@ def show() -> None:
         sheet = left.text_input("Its sheet", placeholder="Needed if several could be meant")
         names = right.multiselect("Ontologies, in order of preference", stored)
         upload = right.file_uploader("Or a new ontology", help="It is stored in the workspace")
-        under = right.text_input("Only under", placeholder="A label or an identifier")
+        under = right.text_input("Only this branch", placeholder="A class's label or identifier")
         is_asked = st.form_submit_button("Look up", type="primary")
     if is_asked:
         if not (table or pasted.strip()) or not (names or upload):
@@ -57,7 +59,13 @@ def _start(
     with Workspace(progress=report) as workspace, caught_warnings() as raised:
         if upload:
             with context.uploaded(upload) as path:
-                names = list(dict.fromkeys([*names, workspace.ingest(path).ontology]))
+                stored = workspace.ingest(path)
+            # The upload may be an older release than the one that its ontology's name stands for.
+            version = f"{stored.ontology}@{stored.version}"
+            names = [
+                version if name == stored.ontology else name
+                for name in dict.fromkeys([*names, stored.ontology])
+            ]
         content, name = (table.getvalue(), table.name) if table else (pasted.encode(), "strings.txt")
         asked = {
             "content": content,
@@ -71,11 +79,17 @@ def _start(
     distinct = list({collapse(answer.text): answer for answer in found if answer.text.strip()}.values())
     # The order stays while the user picks, so that no row moves under the pointer.
     distinct.sort(key=lambda item: item.matches[0].score if item.matches else 0)
-    session_state.whole()["looked up"] = {"asked": asked, "found": distinct, "number": uuid.uuid4().hex}
+    session_state.whole()["looked up"] = {
+        "asked": asked,
+        "found": distinct,
+        "number": uuid.uuid4().hex,
+        "picked": set(),
+    }
+    undo.acts_on("Lookup").clear()
     if table:
         st.caption(markdown_text(f"Read {found.place}."))
     for warning in (*found.warnings, *raised):
-        st.warning(markdown_text(warning))
+        st.warning(told(warning))
 
 
 def _look_up(workspace: Workspace, asked: dict[str, Any], ending: str = "") -> tuple[Any, bytes]:
@@ -94,6 +108,16 @@ def _look_up(workspace: Workspace, asked: dict[str, Any], ending: str = "") -> t
 def _results() -> None:
     state = session_state.whole()["looked up"]
     asked, found = state["asked"], state["found"]
+    if state.pop("is stale", False):
+        # A correction also holds for other spellings of its string.
+        again = context.workspace().lookup(
+            [one.text for one in found if key_of(one.text) in state["picked"]],
+            asked["ontologies"],
+            under=asked["under"],
+        )
+        by_text = {one.text: one for one in again}
+        found[:] = [by_text.get(one.text, one) for one in found]
+        state.update(files={}, turn=uuid.uuid4().hex)
     answered = sum(answer.best is not None for answer in found)
     st.subheader(f"{answered:,} of {len(found):,} distinct strings have an answer", anchor=False)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -121,21 +145,19 @@ def _results() -> None:
             else 0
         )
     st.caption(
-        "The least certain come first. What you pick is remembered for that ontology, and is in the download."
+        markdown_text(f"Searched {' and '.join(asked['ontologies'])}. The least certain come first. ")
+        + " What you pick is remembered for that ontology, and is in the download."
     )
-    if problem := st.session_state.pop("problem", None):
-        st.error(markdown_text(problem))
     for place, answer in list(enumerate(found))[start : start + _PAGE]:
         text, choice, why = st.columns([2, 3, 2], vertical_alignment="center")
         text.text(answer.text)
-        options, key = (
-            {_told(match): match.iri for match in answer.matches} | {"No class": "none"},
-            f"pick{state['number']} {place} {answer.best}",
-        )
+        options: dict[str, str | None] = {_told(match): match.iri for match in answer.matches}
+        options |= {"No class": NO_CLASS} | ({"Forget my choice": None} if answer.corrected else {})
+        key = f"pick{state['number']} {place} {state.get('turn')}"
         choice.selectbox(
             markdown_text(f"Class of {answer.text}"),
             options,
-            0 if answer.best else None,
+            0 if answer.best or answer.corrected else None,
             key=key,
             placeholder="No answer. Pick one, or type an identifier",
             label_visibility="collapsed",
@@ -147,12 +169,14 @@ def _results() -> None:
 
 
 @context.action
-def _pick(place: int, key: str, options: dict[str, str]) -> None:
+def _pick(place: int, key: str, options: dict[str, str | None]) -> None:
     state, picked, workspace = session_state.whole()["looked up"], st.session_state[key], context.workspace()
-    text, asked = state["found"][place].text, state["asked"]
-    workspace.correct({text: options.get(picked, picked)}, asked["ontologies"])
-    state.pop("files", None)
-    state["found"][place] = workspace.lookup(text, asked["ontologies"], under=asked["under"])[0]
+    answer, asked, after = state["found"][place], state["asked"], options.get(picked, picked)
+    # The boxes are drawn anew in any case, so that none keeps what was refused.
+    state.update({"is stale": True, "picked": {*state["picked"], key_of(answer.text)}})
+    workspace.correct({answer.text: after}, asked["ontologies"], under=asked["under"])
+    before = (answer.best.iri if answer.best else NO_CLASS) if answer.corrected else None
+    undo.acts_on("Lookup").add(corrected(answer.text, asked["ontologies"], before, after))
 
 
 def _told(match: Match) -> str:
@@ -161,6 +185,6 @@ def _told(match: Match) -> str:
 
 def _reason(found: Lookup) -> str:
     if not (best := found.best):
-        return ""
+        return CORRECTED * found.corrected
     fit = "The same" if best.relation is Fit.SAME else f"The class is {best.relation}"
     return best.note if best.note == CORRECTED else f'{fit}, by "{best.matched}". {best.note}'

@@ -4,21 +4,22 @@ import math
 
 import streamlit as st
 
+from ontolace.api.acts import clustered
 from ontolace.api.network_view import NetworkView, networks_of
 from ontolace.core.files import scratch_folder
 from ontolace.core.mapping import Relation
 from ontolace.core.network import DEFAULT_NETWORK, Cluster, Finding, FindingKind, Network
 from ontolace.core.text import markdown_text
-from ontolace.ui import asking, context, session_state
+from ontolace.ui import asking, context, session_state, undo
+from ontolace.ui.messages import told
 from ontolace.ui.pair import FILLS, show_graph
-from ontolace.ui.text import dot, told
+from ontolace.ui.text import dot
 
 _LISTED, _DRAWN = 50, 40
 _FORMATS = {"SSSOM": ".sssom.tsv", "a table": ".csv"}
 
 
 def show() -> None:
-    st.header("Network", anchor=False)
     runs = [run for run in context.workspace().list().runs if run.current]
     if not runs:
         st.info("There is no alignment yet.")
@@ -39,10 +40,10 @@ def show() -> None:
     for finding in findings[FindingKind.CONTRADICTION][:_LISTED]:
         st.error(markdown_text(f"Decisions contradict each other. {finding.reason}"))
     st.write(
-        f"{view.size:,} clusters. Links that were cut: {len(findings[FindingKind.CUT]):,}. "
-        f"Pairs that chains propose: {len(findings[FindingKind.PROPOSED]):,}."
+        f"{view.size:,} clusters. Mappings left out of them: {len(findings[FindingKind.CUT]):,}. "
+        f"New pairs that follow from other alignments: {len(findings[FindingKind.PROPOSED]):,}."
     )
-    parts = ["Ontologies", "Clusters", "Cut links", "Proposed pairs"]
+    parts = ["Ontologies", "Clusters", "Mappings left out", "New pairs"]
     part = session_state.kept(
         st.radio,
         "Show",
@@ -58,7 +59,7 @@ def show() -> None:
     elif part == "Clusters":
         _clusters(view)
     else:
-        _findings(findings[FindingKind.CUT if part == "Cut links" else FindingKind.PROPOSED])
+        _findings(view, findings[FindingKind.CUT if part == parts[2] else FindingKind.PROPOSED])
 
 
 def _define(name: str, network: Network | None, ends: dict[str, list[str]]) -> None:
@@ -78,6 +79,7 @@ def _define(name: str, network: Network | None, ends: dict[str, list[str]]) -> N
             st.session_state["warnings"] = (
                 context.workspace().cluster(chosen, prefer=prefer, name=name).warnings
             )
+        undo.acts_on("Network").add(clustered(name, network))
         st.rerun()
     for warning in st.session_state.pop("warnings", ()):
         st.toast(told(warning), duration="long")
@@ -179,23 +181,24 @@ def _draw(view: NetworkView, cluster: Cluster) -> None:
         lines.append(f"{nodes[link.subject]} -> {nodes[link.object]} [dir=none, {style}]")
     show_graph(lines, "LR")
     more = f" The first {_DRAWN} of {len(links):,} links are drawn." * (len(links) > _DRAWN)
-    st.caption(
-        f"The canonical member has a heavy border. A red link was cut, and leads out of the cluster.{more}"
-    )
+    st.caption(f"The canonical member has a heavy border. A red mapping was left out of the cluster.{more}")
 
 
-def _findings(findings: list[Finding]) -> None:
+def _findings(view: NetworkView, findings: list[Finding]) -> None:
     if not findings:
         st.success("There is none.")
-    for number, finding in enumerate(sorted(findings, key=lambda item: -item.score)[:_LISTED]):
+    listed = sorted(findings, key=lambda item: -item.score)[:_LISTED]
+    for number, (finding, score) in enumerate(zip(listed, view.scores(listed), strict=True)):
         text, button = st.columns([6, 1], vertical_alignment="center")
         text.markdown(
             f"**{markdown_text(f'{finding.subject_label} = {finding.object_label}')}** "
-            + markdown_text(f"in {finding.alignment}, {finding.score:.2f}")
+            + markdown_text(
+                f"in {finding.alignment}, " + ("no score" if score is None else f"score {score:.2f}")
+            )
         )
         text.caption(markdown_text(finding.reason))
         if button.button("Review", key=f"finding {number} {finding.subject} {finding.object}"):
             session_state.whole()["alignment"] = finding.alignment
             asking.open_in_review((finding.subject, finding.object, Relation.EQUIVALENT))
     if findings[_LISTED:]:
-        st.caption(f"These are the {_LISTED} with the best scores. All are in their alignments' queues.")
+        st.caption(f"These are the likeliest {_LISTED}. All are in their alignments' queues.")

@@ -8,70 +8,79 @@ import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
 from ontolace.core import migrations
-from ontolace.core.mapping import REVIEWS, Status, mapped
+from ontolace.core.mapping import REVIEWS, mapped
 from ontolace.core.text import markdown_text
 from ontolace.review.results import Progress
 from ontolace.ui import asking
 from ontolace.ui.coherence import show_repair, warn_if_incoherent
-from ontolace.ui.judge import show_judge
+from ontolace.ui.messages import without_paths
+from ontolace.ui.picture import show_picture
+from ontolace.ui.text import ORIGINS
+
+_ATTENTION = {
+    "disputed": "Reviewers disagree about these.",
+    "changed": "A new release has changed a class of these.",
+    "flagged": "These mappings change what one ontology says of itself.",
+    "doubtful": "These could well be otherwise than the matcher says.",
+    "unsure": "A reviewer was unsure of these.",
+}
 
 
 def show(session: ReviewSession) -> None:
-    run, pairs = session.run, session.pairs()
-    mappings = mapped(pairs)
-    reviews = Counter(candidate.mapping.review for candidate in pairs)
-    st.header(markdown_text(run.alignment), anchor=False)
-    st.caption(markdown_text(f"{run.source} to {run.target} · run {run.number} of {run.finished_at[:10]}"))
-    top = st.container()
-    counts = {"Mappings": len(mappings)} | {r.title(): reviews[r] for r in REVIEWS}
-    with st.container(horizontal=True):
-        for title, count in counts.items():
-            st.metric(title, f"{count:,}", border=True, width="content")
-    left, right = st.columns([3, 2], gap="large")
-    left.subheader("Scores", anchor=False)
-    left.altair_chart(_histogram(session), height=230)
-    right.subheader("Origin and status", anchor=False)
-    kinds = Counter((mapping.origin, mapping.status) for mapping in mappings).most_common()
-    right.dataframe([{"Origin": o, "Status": s, "Mappings": n} for (o, s), n in kinds], hide_index=True)
-    _team(session)
-    show_judge(session)
-    coverage, coherence = st.container(), st.container()
+    run, mappings = session.run, mapped(session.pairs())
+    reviews = Counter(candidate.mapping.review for candidate in session.pairs())
+    counts = ", ".join(f"{reviews[review]:,} {review}" for review in REVIEWS if reviews[review])
+    st.markdown(
+        f"**{markdown_text(run.alignment)}** has **{len(mappings):,}** mappings, as of run {run.number} "
+        f"of {run.finished_at[:10]}. "
+        + (f"Reviewed pairs: {counts}." if counts else "No pair has been reviewed yet.")
+    )
+    show_picture(session)
+    _attention(session)
+    show_repair(session)
     _training(session)
+    _team(session)
     _wording(session)
+    with st.expander("Scores"):
+        left, right = st.columns([3, 2], gap="large")
+        left.altair_chart(_histogram(session), height=230)
+        kinds = Counter((ORIGINS[mapping.origin], mapping.status) for mapping in mappings).most_common()
+        right.dataframe([{"Found by": o, "Status": s, "Mappings": n} for (o, s), n in kinds], hide_index=True)
     with st.expander("Settings and timings"):
         left, right = st.columns(2)
         left.dataframe(
             [
-                {"Setting": k, "Value": str(v)}
+                {"Setting": k, "Value": without_paths(str(v))}
                 for k, v in migrations.run_settings(run.settings).items()
                 if v is not None and k not in ("asked", "rules", "word_weights", "held_back", "coherence")
             ]
         )
         right.dataframe([{"Stage": stage, "Seconds": seconds} for stage, seconds in run.timings.items()])
-    # These come last, because only they need the ontologies.
-    with top:
-        warn_if_incoherent(session)
-    with coherence:
-        show_repair(session)
-    for side, column in enumerate(coverage.columns(2, gap="large")):
-        column.subheader(markdown_text(f"Coverage of {(run.source, run.target)[side]}"), anchor=False)
-        hierarchy, partnered = session.hierarchies[side], {mapping.pair[side] for mapping in mappings}
-        rows = [
-            {
-                "Branch": hierarchy.entities[iri].label,
-                "Classes": len(members),
-                "Mapped": round(len(members & partnered) / len(members), 2),
-            }
-            for iri, members in hierarchy.main_branches.items()
-        ]
-        share = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
-        column.dataframe(rows, hide_index=True, column_config={"Mapped": share})
+
+
+def _attention(session: ReviewSession) -> None:
+    st.subheader("Needs attention", anchor=False)
+    warn_if_incoherent(session)
+    found = session.attention()
+    for kind, claims in found.items():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.button(f"Review {len(claims):,}", key=f"attention {kind}"):
+                asking.review_only(session, claims)
+            st.write(_ATTENTION[kind])
+    if held := session.held_back():
+        st.info(
+            f"{len(held):,} decision(s) were made on other versions, and count "
+            "again after an update. Versions lists them."
+        )
+    if not (found or held or session.conflicts()):
+        st.write("No pair is disputed, changed or doubtful.")
 
 
 def _histogram(session: ReviewSession) -> Any:
     bins = Counter(
         (min(int(c.mapping.weight * 20), 19) / 20, "Mapped" if c.is_mapped else "Not mapped")
         for c in session.pairs()
+        if c.mapping.score is not None
     )
     rows = [
         {"Score": score + (0.035 if kind == "Mapped" else 0.015), "Kind": kind, "Pairs": count}
@@ -92,7 +101,16 @@ def _histogram(session: ReviewSession) -> Any:
 
 def _training(session: ReviewSession) -> None:
     if training := session.training():
-        st.caption(f"Fine-tuning on these ontologies: {training}.")
+        st.subheader("What training gave", anchor=False)
+        if training.before is None or training.after is None:
+            st.write(markdown_text(f"Fine-tuning on these ontologies: {training}."))
+            return
+        st.write(
+            f"The model was fine-tuned on {training.examples:,} examples from these ontologies. On examples "
+            f"that were held back, it ranked a true pair above a false one {training.before:.1%} of the time "
+            f"before, and {training.after:.1%} after. "
+            f"So the {'fine-tuned' if training.kept else 'pretrained'} model is used."
+        )
 
 
 def _wording(session: ReviewSession) -> None:
@@ -141,15 +159,6 @@ def _team(session: ReviewSession) -> None:
             for one in team
         ]
         st.dataframe(rows, hide_index=True)
-    disputed = {c.mapping.claim for c in session.pairs() if c.mapping.review == Status.DISPUTED}
-    if disputed and st.button(f"Settle the {len(disputed):,} disputed pair(s)"):
-        asking.narrow_to(disputed)
-        st.switch_page(st.session_state["pages"]["review"])
-    if held := session.held_back():
-        st.info(
-            f"{len(held):,} decision(s) were made on other versions, and count "
-            "again after an update. Versions lists them."
-        )
 
 
 def _agreement(one: Progress) -> str:

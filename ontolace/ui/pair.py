@@ -39,7 +39,13 @@ def card(hierarchy: Hierarchy, entity: Entity, version: str, shared: set[str] | 
     def listed(texts: Sequence[str]) -> str:
         return " · ".join(texts[:_LISTED]) + f" · and {len(texts) - _LISTED:,} more" * (len(texts) > _LISTED)
 
+    heirs = [
+        hierarchy.entities[iri].label if iri in hierarchy.entities else iri for iri in entity.replaced_by
+    ]
     rows = {
+        "Obsolete": (f"Replaced by {listed(list(map(escape, heirs)))}" if heirs else "Nothing replaces it")
+        * entity.deprecated,
+        "Former ids": listed(list(map(escape, entity.alt_ids))),
         "Synonyms": listed([name(label.written) for label in entity.labels[1:]]),
         "Definition": escape(entity.definition),
         "Context": listed(list(map(escape, entity.context))),
@@ -108,7 +114,7 @@ def show_evidence(session: ReviewSession, candidate: Candidate) -> None:
     if words_in(labels[:1]) != (words := words_in(labels[1:])):
         lines.insert(
             0,
-            f"<b></b>The labels differ: {marked(labels[0], words)} / "
+            f"<b></b>Words that only one has: {marked(labels[0], words)} / "
             f"{marked(labels[1], words_in(labels[:1]))}",
         )
     st.markdown("**For and against**")

@@ -8,7 +8,6 @@ import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
 from ontolace.core.decision import Decision, Verdict
-from ontolace.core.errors import caught_warnings
 from ontolace.core.mapping import Candidate, Claim, Mapping, Relation, Status, mapped
 from ontolace.core.text import markdown_text
 from ontolace.review.results import DISPUTE, Question
@@ -16,6 +15,7 @@ from ontolace.ui import asking, context, session_state
 from ontolace.ui.asking import OpenQuestion
 from ontolace.ui.code_review import show_code
 from ontolace.ui.group import show_group
+from ontolace.ui.judge import show_judge
 from ontolace.ui.pair import show_cards, show_evidence, show_neighbourhoods, show_opinions
 from ontolace.ui.text import described, show_conflict, worded
 
@@ -57,15 +57,19 @@ def show(session: ReviewSession) -> None:
         help=hint,
         on_change=asking.leave_if_untouched,
     )
-    if session_state.of_alignment().get("only") is not None:
-        st.sidebar.button("Show the whole queue", on_click=asking.narrow_to, args=(None,))
     queue, pairs = asking.queue_of(session), session.pairs()
+    with st.container():
+        _narrowing(session, len(queue))
     heading, tools = st.columns([3, 2], vertical_alignment="center")
-    with tools.container(horizontal=True, horizontal_alignment="right"):
-        decided = _tools(session)
+    with tools.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
+        _tools(session)
+    with st.container():
+        show_judge(session)
+    mine = session.made_by(context.reviewer())
+    decided = len({d.subject for d in mine} if session.run.record.is_crosswalk else mine)
     if not (found := asking.current(session, queue)):
         with heading:
-            _nothing_left(queue)
+            _nothing_left(session, queue)
         return
     (asked, candidate), mapping = found, found[1].mapping
     counts = f"{decided:,} decided by you, {len(queue):,} in the queue"
@@ -115,31 +119,49 @@ def _headline(asked: OpenQuestion, mapping: Mapping) -> str:
     return "The dispute has ended meanwhile" if asked.reason == DISPUTE else asked.reason
 
 
-def _tools(session: ReviewSession) -> int:
-    """Draw Undo and Learn, and count this reviewer's decisions."""
-    recorded = [decision for decision in session.recorded() if not decision.file]
-    mine = [decision for decision in recorded if decision.reviewer == context.reviewer()]
-    count_of_mine = len({d.subject for d in mine} if session.run.record.is_crosswalk else mine)
-    st.button("Undo", shortcut="z", on_click=_undo, args=(session,), disabled=not count_of_mine)
-    fresh = max(len(recorded) - (session.run.record.learnt_from or 0), 0)
-    hint = "Refit the scores to the decisions, and decide the other pairs anew"
+def _tools(session: ReviewSession) -> None:
+    fresh = session.unlearnt()
     st.button(
-        f"Learn from {fresh:,} new",
+        f"Learn from {fresh:,} decision(s)" if fresh else "Learn from decisions",
         key="learn",
         on_click=_learn,
         args=(session,),
-        disabled=not recorded,
-        help=hint,
+        disabled=not fresh,
+        help="Corrects the scores of the undecided pairs by what has been decided"
+        + ". There is nothing new to learn from" * (not fresh),
     )
-    return count_of_mine
+    hint = "It answers the first pairs of the queue, and any person overrules it"
+    session_state.kept(st.toggle, "Ask a language model", "judging", False, help=hint)
 
 
-def _nothing_left(skipped: Sequence[Question]) -> None:
-    if not skipped:
+def _narrowing(session: ReviewSession, left: int) -> None:
+    """Say so if the reviewer is asked about only a part of the open pairs."""
+    scope, whole = context.scope(), len(session.queue())
+    parts = {
+        "the pairs that you chose on another page": asking.narrowed(session) is not None,
+        f"the branch {scope['under']}": scope["under"],
+        "unmapped classes": scope["unmapped"],
+        "pairs that others have decided": session_state.of_alignment().get("second opinion"),
+    }
+    if chosen := [part for part, is_chosen in parts.items() if is_chosen]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                markdown_text(
+                    f"Only {' and '.join(chosen)}: {left:,} to review. The whole queue has {whole:,}."
+                ),
+                width="content",
+            )
+            st.button("Show the whole queue", type="tertiary", on_click=asking.widen)
+
+
+def _nothing_left(session: ReviewSession, skipped: Sequence[Question]) -> None:
+    if skipped:
+        st.info(f"Only the {len(skipped):,} pair(s) that you skipped are left.")
+        st.button("Go through them again", on_click=session_state.of_alignment().pop, args=("skipped", None))
+    elif others := len(session.queue()):
+        st.info(f"Nothing is left in this part. Outside it, {others:,} pair(s) are open.")
+    else:
         st.success("Nothing is left for you to review.")
-        return
-    st.info(f"Only the {len(skipped):,} pair(s) that you skipped are left.")
-    st.button("Go through them again", on_click=session_state.of_alignment().pop, args=("skipped", None))
 
 
 def _buttons(
@@ -205,7 +227,7 @@ def _consequences(session: ReviewSession, candidate: Candidate) -> None:
     elif candidate.mapping.warning:
         st.warning(markdown_text(candidate.mapping.warning.text))
     else:
-        st.caption("No conflict: accepting this breaks no subclass or disjointness statement.")
+        st.caption("No conflict: you can accept this safely.")
 
 
 def _alternatives(
@@ -214,7 +236,7 @@ def _alternatives(
     left, right = st.columns([3, 2], gap="large")
     rivals = [c for c in pairs if c.mapping.subject == mapping.subject or c.mapping.object == mapping.object]
     rivals = sorted((c for c in rivals if c.mapping.claim != mapping.claim), key=lambda c: -c.mapping.weight)
-    left.markdown("**Runners-up**" if rivals else "Neither class has another candidate.")
+    left.markdown("**Other candidates**" if rivals else "Neither class has another candidate.")
     for rival in rivals[:_RIVALS]:
         title = markdown_text(worded(rival.mapping) + f" ({described(rival)})" * (not asked.is_blind))
         left.button(
@@ -255,9 +277,10 @@ def _decide(
     replaced = [
         decision_for("Reject", m, decision.comment) for m in ticked if decision.verdict is Verdict.ACCEPT
     ]
-    recorded = session.decide([decision, *replaced], reviewer=context.reviewer(), settle=settle).recorded
+    record = session.settle if settle else session.decide
+    recorded = record([decision, *replaced], reviewer=context.reviewer()).recorded
+    context.caution_if_incoherent(session, [decision])
     if recorded:
-        # Undo returns to the pair as it was asked, not to the relation that was chosen for it.
         session_state.of_alignment().setdefault("came from", {})[recorded[0].batch] = (
             asked.instead_of or asked.claim
         )
@@ -268,25 +291,6 @@ def _decide(
         asking.turn_to(contested)
         return "Another reviewer has accepted the old mapping, so it stays until this dispute is settled"
     return "Another reviewer says otherwise, so the pair is disputed" if is_disputed else None
-
-
-@context.action
-def _undo(session: ReviewSession) -> str:
-    with caught_warnings() as raised:
-        undone = session.undo(reviewer=context.reviewer())
-    asked = (
-        c.mapping.claim
-        for c in session.pairs()
-        if {d.subject for d in undone} == {c.mapping.subject}
-        if session.run.record.is_crosswalk or [d.claim[:2] for d in undone] == [c.mapping.pair]
-    )
-    if claim := (undone and session_state.of_alignment().get("came from", {}).get(undone[0].batch)) or next(
-        asked, None
-    ):
-        asking.turn_to(claim)
-    else:
-        asking.leave_if_untouched()
-    return ". ".join([f"Decisions taken back: {len(undone):,}", *raised])
 
 
 @context.action

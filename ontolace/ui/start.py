@@ -8,9 +8,10 @@ import streamlit as st
 
 from ontolace.api.jobs import Job, JobState
 from ontolace.core.errors import InputError
+from ontolace.core.ontology import Version
 from ontolace.core.text import markdown_text
-from ontolace.ui import asking, context, session_state
-from ontolace.ui.text import told
+from ontolace.ui import asking, context, session_state, undo
+from ontolace.ui.messages import told
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel has the examples inside the package, and a checkout beside it.
@@ -31,7 +32,6 @@ _EFFORTS = ("fast", "balanced", "thorough")
 
 
 def show() -> None:
-    st.header("Align two ontologies or classifications")
     job = context.workspace().job
     with st.container():
         is_running = show_progress(job)
@@ -40,7 +40,7 @@ def show() -> None:
     stored = {str(version): version for version in context.workspace().list().versions}
     with st.container():
         if not (stored or is_running):
-            _offer_example(job)
+            _offer_example()
     hints = (
         "Find the classes that mean the same",
         "Give every code of the source its targets in another classification",
@@ -56,35 +56,21 @@ def show() -> None:
         horizontal=True,
     )
     is_crosswalk = goal == _GOALS[1]
-    # The form stays on the page while a match runs, so that its uploads are still there after an error.
-    with st.form("match"):
-        inputs = {}
-        for side, column in zip(("source", "target"), st.columns(2, gap="large"), strict=True):
-            upload = column.file_uploader(
-                f"{side.title()} ontology",
-                help="Any OWL, RDF, SKOS or OBO syntax, or a table as CSV, XLSX, XLS or ODS",
-            )
-            picked = column.selectbox(
-                f"Or a stored {side}",
-                list(stored),
-                None,
-                lambda name: f"{name} ({stored[name].classes:,} classes)",
-                key=f"stored {side}",
-                disabled=not stored,
-            )
-            inputs[side] = upload or picked
+    with st.container(border=True):
+        sides = zip(("source", "target"), st.columns(2, gap="large"), strict=True)
+        inputs = {side: _ontology(side, column, stored) for side, column in sides}
         role, label, hint = _KNOWN if is_crosswalk else _CURATED
-        mappings = st.file_uploader(label, help=hint)
+        mappings = context.file_uploader(st, label, role, help=hint)
         left, right = st.columns(2, gap="large")
         name = left.text_input("Name of the alignment", placeholder="From the two ontologies")
-        effort = right.segmented_control("Effort", _EFFORTS, default="balanced")
+        effort = right.segmented_control("Effort", _EFFORTS, default="balanced", required=True)
         further: dict[str, Any] = {role: mappings} if mappings else {}
         if is_crosswalk:
             hint = "1 is the target's top level"
             further["level"] = left.number_input(
                 "Level of the targets", 1, 99, None, placeholder="The finest", help=hint
             )
-        is_asked = st.form_submit_button(
+        is_asked = st.button(
             "Place the codes" if is_crosswalk else "Match", type="primary", disabled=is_running
         )
     if is_asked:
@@ -96,7 +82,30 @@ def show() -> None:
             if given
         }
         arguments = inputs | further | {"name": name.strip() or None, "effort": effort}
-        _confirm(job, arguments) if len(sums) == 1 else _start(job, arguments)
+        _confirm(arguments) if len(sums) == 1 else _start(arguments)
+
+
+def _ontology(side: str, column: Any, stored: dict[str, Version]) -> Any:
+    """To upload a file lets go of the stored ontology, and to pick one lets go of the file."""
+    upload = context.file_uploader(
+        column,
+        f"{side.title()} ontology",
+        side,
+        help="OWL, RDF, SKOS or OBO, a FHIR CodeSystem, a table as CSV, XLSX, XLS or ODS, or a zip file",
+        on_change=st.session_state.update,
+        args=({f"stored {side}": None},),
+    )
+    picked = column.selectbox(
+        f"Or a stored {side}",
+        list(stored),
+        None,
+        lambda name: f"{name} ({stored[name].classes:,} classes)",
+        key=f"stored {side}",
+        disabled=not stored,
+        on_change=context.empty_uploader,
+        args=(side,),
+    )
+    return upload or picked
 
 
 def show_progress(job: Job) -> bool:
@@ -108,9 +117,10 @@ def show_progress(job: Job) -> bool:
 
 def show_failure(state: JobState) -> None:
     if state.phase == "failed":
-        st.error(told(state.text))
+        (st.warning if state.exists else st.error)(told(state.text))
         if state.needs_yes:
-            st.button("Yes, take this version", on_click=context.workspace().job.confirm)
+            title = "Go on with that alignment" if state.exists else "Yes, take this version"
+            st.button(title, on_click=context.workspace().job.confirm)
     elif state.phase == "cancelled" and state.verb == "judge":
         st.info("The pass was cancelled. Its answers are kept, and it goes on if you start it again.")
     elif state.phase == "cancelled":
@@ -119,24 +129,27 @@ def show_failure(state: JobState) -> None:
         )
 
 
-def _offer_example(job: Job) -> None:
+def _offer_example() -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.write("The workspace is empty. The example aligns a kitchen's ontology with a shop's.")
         if st.button("Try the example", type="primary"):
-            _start(job, {"source": _EXAMPLES / "kitchen.ttl", "target": _EXAMPLES / "shop.obo"})
+            _start({"source": _EXAMPLES / "kitchen.ttl", "target": _EXAMPLES / "shop.obo"})
 
 
 @st.dialog("The source and the target are the same file")
-def _confirm(job: Job, arguments: dict[str, Any]) -> None:
+def _confirm(arguments: dict[str, Any]) -> None:
     st.write("Each class would then be mapped to itself.")
     if st.button("Match it with itself"):
-        _start(job, arguments)
+        _start(arguments)
 
 
-def _start(job: Job, arguments: dict[str, Any]) -> None:
-    job.start(
-        "crosswalk" if "level" in arguments else "suggest" if "curated" in arguments else "match", **arguments
+def _start(arguments: dict[str, Any]) -> None:
+    undo.start_job(
+        "crosswalk" if "level" in arguments else "suggest" if "curated" in arguments else "match",
+        **arguments,
+        must_be_new=True,
     )
+    st.session_state["is started"] = True
     st.rerun()
 
 
@@ -154,10 +167,15 @@ def _outcome(state: JobState) -> None:
     show_failure(state)
     current = {(run.alignment, run.number) for run in context.workspace().list().runs if run.current}
     if (state.alignment, state.run) in current:
+        # The uploads stay after an error, and go once they have been used.
+        for name in ("source", "target", _CURATED[0], _KNOWN[0]) * st.session_state.pop("is started", False):
+            context.empty_uploader(name)
         st.success(markdown_text(f"{state.alignment} is ready. {state.text}"))
         for warning in state.warnings:
             st.warning(told(warning))
-        if st.button("Review it", type="primary"):
-            session_state.whole()["alignment"] = state.alignment
-            asking.narrow_to(None)
-            st.switch_page(st.session_state["pages"]["review"])
+        with st.container(horizontal=True):
+            for title, page in (("See the alignment", "overview"), ("Review it", "review")):
+                if st.button(title, type="primary" if page == "overview" else "secondary"):
+                    session_state.whole()["alignment"] = state.alignment
+                    asking.widen()
+                    st.switch_page(st.session_state["pages"][page])

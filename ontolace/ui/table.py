@@ -6,18 +6,21 @@ from typing import Any
 import streamlit as st
 
 from ontolace.api.review_session import ReviewSession
-from ontolace.core.mapping import Candidate
+from ontolace.core.decision import Decision, Verdict
+from ontolace.core.mapping import RELATION_WORDS, Candidate, Claim
 from ontolace.core.text import markdown_text
 from ontolace.ui import asking, context, session_state
 from ontolace.ui.review import decision_for
 from ontolace.ui.tables import show_table
-from ontolace.ui.text import RELATIONS, STATES, show_conflict, state_of
+from ontolace.ui.text import ORIGINS, STATES, VERDICTS, show_conflict, state_of
+
+Judged = dict[Claim, tuple[Verdict, Decision]]
 
 
 def show(session: ReviewSession) -> None:
-    st.header("All pairs", anchor=False)
     pairs = session.pairs(**context.scope())
-    filters, fitting = _filtered(pairs)
+    judged = session.judged()
+    filters, fitting = _filtered(pairs, judged)
     # Ticks are row numbers, so while there are any, the rows stay as they are whatever others decide.
     table: dict[str, Any] = session_state.of_alignment().setdefault("table", {})
     key = f"pairs {table.get('token')}"
@@ -35,7 +38,7 @@ def show(session: ReviewSession) -> None:
         table.update(claims=claims, token=uuid.uuid4().hex, ticks=ticks)
     shown = [now[claim] for claim in table["claims"]]
     event = show_table(
-        _columns(shown),
+        _columns(shown) | _verdicts(shown, judged),
         "pairs",
         key=f"pairs {table['token']}",
         height=430,
@@ -49,30 +52,45 @@ def show(session: ReviewSession) -> None:
         if upload and st.button("Record"):
             with context.uploaded(upload) as path:
                 result = session.decide(path, reviewer=context.reviewer())
+            context.caution_if_incoherent(session, result.recorded)
             st.session_state["notice"] = " ".join(
                 [f"Decisions recorded: {len(result.recorded):,}.", *result.warnings]
             )
             st.rerun()
 
 
-def _filtered(pairs: list[Candidate]) -> tuple[object, list[Candidate]]:
+def _filtered(pairs: list[Candidate], judged: Judged) -> tuple[object, list[Candidate]]:
     """Draw the filters, and give their values and the pairs that pass them, lowest score first."""
-    words, states, origins, scores = st.columns([3, 3, 2, 3])
+    words, states, origins, scores, *more = st.columns(4 + bool(judged))
     text = session_state.kept(words.text_input, "Labels contain", "labels", "").lower()
     wanted = session_state.kept(states.multiselect, "State", "states", ["mapped"], options=STATES)
     kinds = session_state.kept(
-        origins.multiselect, "Origin", "origins", [], options=sorted({str(c.mapping.origin) for c in pairs})
+        origins.multiselect,
+        "Found by",
+        "origins",
+        [],
+        options=sorted({ORIGINS[c.mapping.origin] for c in pairs}),
     )
     low, high = session_state.kept(scores.slider, "Score", "scores", (0.0, 1.0), min_value=0.0, max_value=1.0)
+    said = [
+        verdict
+        for column in more
+        for verdict in session_state.kept(
+            column.multiselect, "A language model", "verdicts", [], options=list(VERDICTS.values())
+        )
+    ]
     fitting = [
         c
         for c in pairs
-        if low <= c.mapping.weight <= high
+        if ((low, high) == (0, 1) if c.mapping.score is None else low <= c.mapping.score <= high)
         and state_of(c) in (wanted or STATES)
-        and (not kinds or c.mapping.origin in kinds)
+        and (not kinds or ORIGINS[c.mapping.origin] in kinds)
+        and (not said or (c.mapping.claim in judged and VERDICTS.get(judged[c.mapping.claim][0]) in said))
         and text in f"{c.mapping.subject_label}\n{c.mapping.object_label}".lower()
     ]
-    return (text, wanted, kinds, low, high, context.scope()), sorted(fitting, key=lambda c: c.mapping.weight)
+    return (text, wanted, kinds, low, high, said, context.scope()), sorted(
+        fitting, key=lambda c: c.mapping.weight
+    )
 
 
 def _actions(session: ReviewSession, ticked: list[Candidate], shown: list[Candidate]) -> None:
@@ -103,13 +121,11 @@ def _preview(session: ReviewSession, choice: str, chosen: list[Candidate]) -> No
         )
     )
     if found.conflicts:
-        st.warning("This would leave the alignment incoherent, and repair never removes an accepted mapping.")
+        st.warning("This would make the alignment incoherent, until you reject a mapping of the conflict.")
         show_conflict(found.conflicts[0])
     st.dataframe(_columns(chosen), hide_index=True, height=260)
     comment = st.text_input("Comment")
-    if st.button(
-        f"{choice} {len(chosen):,}", type="primary", help="Undo, on the Review page, takes all of them back"
-    ):
+    if st.button(f"{choice} {len(chosen):,}", type="primary", help="One Undo takes all of them back"):
         context.action(_decide)(session, choice, chosen, comment)
         st.rerun()
 
@@ -118,17 +134,29 @@ def _decide(session: ReviewSession, choice: str, chosen: list[Candidate], commen
     result = session.decide(
         [decision_for(choice, c.mapping, comment) for c in chosen], reviewer=context.reviewer()
     )
+    context.caution_if_incoherent(session, result.recorded)
     session_state.of_alignment().pop("table", None)
     return f"Decisions recorded: {len(result.recorded):,}"
+
+
+def _verdicts(pairs: list[Candidate], judged: Judged) -> dict[str, list[object]]:
+    said = [judged.get(candidate.mapping.claim) for candidate in pairs]
+    columns: dict[str, list[object]] = {
+        "Language model": [
+            f"{one[1].reviewer} {VERDICTS.get(one[0], one[0])}" if one else "" for one in said
+        ],
+        "Its reason": [one[1].comment if one else "" for one in said],
+    }
+    return columns if judged else {}
 
 
 def _columns(pairs: list[Candidate]) -> dict[str, list[object]]:
     mappings = [candidate.mapping for candidate in pairs]
     return {
         "Subject": [m.subject_label for m in mappings],
-        "Relation": [RELATIONS[m.relation] for m in mappings],
+        "Relation": [RELATION_WORDS[m.relation] for m in mappings],
         "Object": [m.object_label for m in mappings],
         "Score": [m.score for m in mappings],
-        "Origin": [m.origin for m in mappings],
+        "Found by": [ORIGINS[m.origin] for m in mappings],
         "State": list(map(state_of, pairs)),
     }

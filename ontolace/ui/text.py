@@ -8,28 +8,25 @@ from html import escape
 import streamlit as st
 
 from ontolace.core.conflict import Conflict
-from ontolace.core.mapping import REVIEWS, Candidate, Mapping, Outcome, Relation
-from ontolace.core.text import markdown_text
+from ontolace.core.decision import Verdict
+from ontolace.core.mapping import RELATION_WORDS, REVIEWS, Candidate, Mapping, Origin, Outcome
 
-RELATIONS = {
-    Relation.EQUIVALENT: "=",
-    Relation.NARROWER: "is narrower than",
-    Relation.BROADER: "is broader than",
-    Relation.CLOSE: "is close to",
-    Relation.RELATED: "is related to",
-    Relation.UNKNOWN: "may match",
+#: How a pair was found.
+ORIGINS = {
+    Origin.EXACT: "equal labels",
+    Origin.MODEL: "similar meaning",
+    Origin.EXTENSION: "a neighbouring mapping",
+    Origin.SUBSUMPTION: "one seems broader",
+    Origin.KNOWN: "given as known",
+    Origin.IMPORTED: "imported",
+    Origin.REVIEW: "a reviewer",
+    Origin.REPLACEMENT: "replaces an obsolete class",
+    Origin.JUDGE: "a language model",
+    Origin.CHAIN: "other alignments",
 }
-_OUTCOMES, _UNMAPPED = {Outcome.MAPPED: "mapped", Outcome.REMOVED: "removed by repair"}, "not mapped"
+VERDICTS = {Verdict.ACCEPT: "accepts", Verdict.REJECT: "rejects", Verdict.UNSURE: "is unsure"}
+_OUTCOMES, _UNMAPPED = {Outcome.MAPPED: "mapped", Outcome.REMOVED: "left out as incoherent"}, "not mapped"
 STATES = (*_OUTCOMES.values(), _UNMAPPED, *map(str, REVIEWS))
-_OPTIONS = {
-    "give another --name": "give this one another name",
-    "Check --source and --target": "Check which side it was uploaded for",
-    "name the column with --column": "name its column",
-    "name one with --sheet": "name its sheet",
-    "If it is right, give --yes": "If it is right, confirm the release on the Start or Versions page",
-    "or raise --timeout": "or run it on the command line",
-    "give `ingest --name": "store it on the command line with `ingest --name",
-}
 
 
 def words_in(texts: Iterable[str]) -> set[str]:
@@ -63,14 +60,6 @@ def show_conflict(conflict: Conflict) -> None:
     st.html(f'<div class="card" style="border-color: #e03131">{body}</div>')
 
 
-def told(message: object) -> str:
-    """Make Markdown of a message, with the dashboard's names in place of the command line's options."""
-    text = str(message)
-    for option, name in _OPTIONS.items():
-        text = text.replace(option, name)
-    return markdown_text(text)
-
-
 def state_of(candidate: Candidate) -> str:
     """Say what has become of a pair, as one of ``STATES``."""
     return candidate.mapping.review or _OUTCOMES.get(candidate.outcome, _UNMAPPED)
@@ -84,4 +73,4 @@ def described(candidate: Candidate) -> str:
 
 def worded(mapping: Mapping) -> str:
     """Put a pair into words, with its relation."""
-    return f"{mapping.subject_label} {RELATIONS[mapping.relation]} {mapping.object_label}"
+    return f"{mapping.subject_label} {RELATION_WORDS[mapping.relation]} {mapping.object_label}"

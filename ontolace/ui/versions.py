@@ -4,22 +4,22 @@ from collections.abc import Iterable
 
 import streamlit as st
 
+from ontolace.api.acts import replaced_run
 from ontolace.api.review_session import ReviewSession
 from ontolace.core.decision import Decision
 from ontolace.core.errors import InputError
-from ontolace.core.mapping import Mapping
+from ontolace.core.mapping import RELATION_WORDS, Mapping
 from ontolace.core.text import markdown_text
-from ontolace.ui import asking, context, session_state
+from ontolace.ui import asking, context, session_state, undo
+from ontolace.ui.messages import told
 from ontolace.ui.start import show_failure, show_progress
 from ontolace.ui.tables import show_table
-from ontolace.ui.text import RELATIONS, told
 from ontolace.updates.results import Difference, MappingChange
 
 Rows = list[dict[str, object]]
 
 
 def show(session: ReviewSession) -> None:
-    st.header("Versions", anchor=False)
     run, job = session.run, context.workspace().job
     with st.container():
         is_running, state = show_progress(job), job.state()
@@ -42,7 +42,7 @@ def show(session: ReviewSession) -> None:
         if st.form_submit_button("Update", type="primary", disabled=is_running):
             if not any(uploads.values()):
                 raise InputError("Upload a new release of the source, of the target, or of both")
-            job.start("update", alignment=run.alignment, **uploads)
+            undo.start_job("update", alignment=run.alignment, **uploads)
             st.rerun()
     earlier = [one for one in context.workspace().list().runs if one.alignment == run.alignment][-2::-1]
     if earlier and not is_running:
@@ -69,24 +69,25 @@ def _difference(alignment: str, old: int, new: int, moment: object) -> Differenc
 
 def _changes(session: ReviewSession, found: Difference) -> None:
     """The button opens just the pairs that the first tab lists."""
-    reasons = {
-        (c.subject, c.object, c.relation): c.reason for c in (*found.added, *found.removed) if not c.by_review
-    }
-    opened = [
-        (m, question.reason if m.is_waiting else reasons[m.claim])
-        for question in session.queue()
-        if (m := question.candidate.mapping).is_waiting or m.claim in reasons
-    ]
+    opened = session.opened_by(found)
     if st.button(f"Review just these {len(opened):,}", type="primary", disabled=not opened):
-        asking.narrow_to({mapping.claim for mapping, _ in opened})
-        st.switch_page(st.session_state["pages"]["review"])
+        asking.review_only(session, {mapping.claim for mapping, _ in opened})
     tables = {"Needs review": [_pair(mapping) | {"Why": reason} for mapping, reason in opened]}
     lists = {title: [c for c in changes if not c.by_review] for title, changes in found.lists.items()}
     lists["By reviewers"] = [c for c in (*found.added, *found.removed) if c.by_review]
-    tables |= {
-        title: [_pair(change) | {"Why": change.reason} for change in changes]
-        for title, changes in lists.items()
-    }
+    gone = {(change.subject, change.object): change for change in found.removed}
+    # A mapping that a release has removed stays listed when a reviewer accepts its successor.
+    replaced = (gone[c.previous] for c in lists["By reviewers"] if c.previous in gone)
+    lists["Removed"] += [change for change in replaced if not change.by_review]
+    names: dict[object, str] = {pair: " ".join(map(str, _pair(c).values())) for pair, c in gone.items()}
+    for title, changes in lists.items():
+        has_previous = any(change.previous for change in changes)
+        tables[title] = [
+            _pair(change)
+            | ({"In place of": names.get(change.previous, "")} if has_previous else {})
+            | {"Why": change.reason}
+            for change in changes
+        ]
     tables["Ontology changes"] = [
         {"Kind": c.kind, "Change": c.text} for c in (*found.source_changes, *found.target_changes)
     ]
@@ -120,7 +121,10 @@ def _preview(alignment: str, number: int) -> None:
 
 
 def _restore(alignment: str, number: int, summary: str) -> str:
-    return f"Run {context.workspace().restore(alignment, number).number} restores run {number}. {summary}"
+    acts, before = undo.acts_of(session := context.current_session(alignment)), session.run
+    after = context.workspace().restore(alignment, number)
+    acts.add(replaced_run(f"restoring run {number}", before, after))
+    return f"Run {after.number} restores run {number}. {summary}"
 
 
 def _tabs(tables: dict[str, Rows], name: str) -> None:
@@ -131,7 +135,11 @@ def _tabs(tables: dict[str, Rows], name: str) -> None:
 
 
 def _pair(pair: Mapping | MappingChange) -> dict[str, object]:
-    return {"Subject": pair.subject_label, "Relation": RELATIONS[pair.relation], "Object": pair.object_label}
+    return {
+        "Subject": pair.subject_label,
+        "Relation": RELATION_WORDS[pair.relation],
+        "Object": pair.object_label,
+    }
 
 
 def _decisions(decisions: Iterable[Decision]) -> Rows:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from ontolace.core.change import Change
 from ontolace.core.entity_index import VersionPair
@@ -95,10 +96,7 @@ class Causes:
             else elsewhere
         )
         reason = ". ".join(filter(None, (lead, conflict.reason if conflict else "", told))) or elsewhere
-        labels = mapping.subject_label, mapping.object_label
-        return MappingChange(
-            *mapping.claim, *labels, reason, tuple(causes), previous.pair if previous else None
-        )
+        return self._change(mapping, reason, previous, tuple(causes))
 
     def _reviewed(
         self, mapping: Mapping, status: Status, previous: Mapping | None = None
@@ -107,8 +105,13 @@ class Causes:
         if self._review_state.review(mapping.claim) != status:
             return None
         reason = f"{' and '.join(self._review_state.opinions(mapping.claim))} {status} it"
-        labels = mapping.subject_label, mapping.object_label
-        return MappingChange(*mapping.claim, *labels, reason, (), previous.pair if previous else None, True)
+        return replace(self._change(mapping, reason, previous), by_review=True)
+
+    def _change(
+        self, mapping: Mapping, reason: str, previous: Mapping | None, causes: tuple[Change, ...] = ()
+    ) -> MappingChange:
+        now, replaced = self._present.labelled(mapping), previous.pair if previous else None
+        return MappingChange(*now.claim, now.subject_label, now.object_label, reason, causes, replaced)
 
     def _of(self, ends: Iterable[End]) -> list[Change]:
         return [change for end in dict.fromkeys(ends) for change in self._about.get(end, ())]

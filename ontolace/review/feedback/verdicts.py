@@ -64,7 +64,9 @@ def told(verdict: Decision) -> str:
     said = str(verdict.verdict).replace("_", " ")
     if verdict.verdict is Verdict.ACCEPT and verdict.predicate is not Relation.EQUIVALENT:
         said = f"that the object is {FITS[verdict.predicate]}"
-    return f"The machine {verdict.reviewer} says {said}" + f": {verdict.comment}" * bool(verdict.comment)
+    return f"The language model {verdict.reviewer} says {said}" + f": {verdict.comment}" * bool(
+        verdict.comment
+    )
 
 
 def agreement_told(shared: int, agreed: int) -> str:

@@ -1,0 +1,150 @@
+"""What a person has done in the dashboard, as acts that can be taken back and done again. None is public."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from ontolace.api.network_view import networks_of
+from ontolace.api.review_session import ReviewSession
+from ontolace.api.workspace import Workspace
+from ontolace.core.decision import Decision, Verdict
+from ontolace.core.errors import InputError
+from ontolace.core.mapping import RELATION_WORDS
+from ontolace.core.network import Network
+from ontolace.core.run import Run
+
+#: Gives a session on an alignment's current run.
+Opener = Callable[[str], ReviewSession]
+_DOING = {Verdict.ACCEPT: "accepting", Verdict.REJECT: "rejecting", Verdict.UNSURE: "being unsure of"}
+
+
+@dataclass(frozen=True)
+class Act:
+    """Something that was done, or taken back. ``reverse`` does the opposite, and gives that as an act.
+
+    ``words`` name what was first done. ``decisions`` are the reviewer's own, if that is what the act is.
+    """
+
+    words: str
+    reverse: Callable[[Workspace, Opener], "Act"]
+    decisions: tuple[Decision, ...] = ()
+
+    def __deepcopy__(self, _: object) -> "Act":
+        return self
+
+
+@dataclass
+class Acts:
+    """One person's acts on one thing, and those that they have taken back, each with the latest last."""
+
+    done: list[Act] = field(default_factory=list)
+    undone: list[Act] = field(default_factory=list)
+    _batches: set[str] = field(default_factory=set)
+
+    def add(self, act: Act) -> None:
+        self.done.append(act)
+        self.undone.clear()
+
+    def clear(self) -> None:
+        self.done, self.undone = [], []
+
+    def follow(self, alignment: str, decisions: Iterable[Decision]) -> None:
+        """Take in the person's decisions as they are stored, wherever they were made or taken back."""
+        batches = defaultdict(list)
+        for decision in decisions:
+            batches[decision.batch].append(decision)
+        self.done = [act for act in self.done if not act.decisions or act.decisions[0].batch in batches]
+        for batch in (batch for batch in batches if batch not in self._batches):
+            self.add(decided(alignment, batches[batch]))
+        self._batches = set(batches)
+
+    def reverse(self, is_redo: bool, workspace: Workspace, opener: Opener) -> Act:
+        """Take the latest act back, or do the latest undone one again. One that fails is dropped."""
+        source, target = (self.undone, self.done) if is_redo else (self.done, self.undone)
+        act = source[-1]
+        try:
+            target.append(replace(act.reverse(workspace, opener), words=act.words))
+        except InputError:
+            source.pop()
+            raise
+        self._batches.update(decision.batch for decision in target[-1].decisions)
+        return source.pop()
+
+
+def decided(alignment: str, decisions: Sequence[Decision], are_own: bool = True) -> Act:
+    def undo(_: Workspace, opener: Opener) -> Act:
+        session = opener(alignment)
+        was_learnt = session.has_learnt_from(decisions)
+        return withdrawn(alignment, session.withdraw(decisions), was_learnt, are_own)
+
+    first, more = decisions[0], len(decisions) - 1
+    pair = f"{first.subject_label} {RELATION_WORDS[first.predicate]} {first.object_label}"
+    words = f"{_DOING[first.verdict]} {pair}" if first.object else f"“no match” for {first.subject_label}"
+    return Act(words + f" and {more:,} more decision(s)" * bool(more), undo, tuple(decisions) * are_own)
+
+
+def withdrawn(
+    alignment: str, decisions: Sequence[Decision], was_learnt: bool = False, are_own: bool = False
+) -> Act:
+    def redo(_: Workspace, opener: Opener) -> Act:
+        session = opener(alignment)
+        # A settlement that comes back must not overrule what was said since it was taken back.
+        again = [replace(d, at="", settles=d.settles and session.is_disputed([d])) for d in decisions]
+        if not (recorded := session.decide(again).recorded):
+            raise InputError("That has been decided again meanwhile")
+        if was_learnt:
+            session.learn()
+        return decided(alignment, recorded, are_own)
+
+    return Act(f"withdrawing {len(decisions):,} decision(s)", redo, tuple(decisions) * are_own)
+
+
+def judged(alignment: str, verdicts: Sequence[Decision]) -> Act:
+    def undo(workspace: Workspace, _: Opener) -> Act:
+        from ontolace.llm.passes import take_back
+
+        take_back(alignment, None, workspace._context, verdicts[0].batch)
+        return Act("", redo)
+
+    def redo(workspace: Workspace, _: Opener) -> Act:
+        if not (recorded := workspace.review(alignment, verdicts, machine=verdicts[0].reviewer).recorded):
+            raise InputError("The language model has given these verdicts again meanwhile")
+        return judged(alignment, recorded)
+
+    return Act(f"the {len(verdicts):,} verdict(s) of {verdicts[0].reviewer}", undo)
+
+
+def replaced_run(words: str, before: Run, after: Run) -> Act:
+    """A match, an update or a restore is taken back by restoring the run before it."""
+
+    def undo(workspace: Workspace, opener: Opener) -> Act:
+        now = opener(after.alignment).run
+        if (now.source, now.target) != (after.source, after.target):
+            raise InputError(
+                f"{now.alignment} has gone on to other versions. Restore a run on the Versions page"
+            )
+        return replaced_run("", now, workspace.restore(now.alignment, before.number))
+
+    return Act(words, undo)
+
+
+def corrected(text: str, ontologies: Sequence[str], before: str | None, after: str | None) -> Act:
+    def undo(workspace: Workspace, _: Opener) -> Act:
+        workspace.correct({text: before}, ontologies)
+        return corrected(text, ontologies, after, before)
+
+    return Act(f"your choice for “{text}”", undo)
+
+
+def clustered(name: str, before: Network | None) -> Act:
+    return Act("finding the clusters", partial(_define, name, before))
+
+
+def _define(name: str, network: Network | None, workspace: Workspace, _: Opener) -> Act:
+    now = next((stored for stored in networks_of(workspace) if stored.name == name), None)
+    if network:
+        workspace.cluster(network.alignments, prefer=network.ontologies, name=name)
+    else:
+        workspace.remove(name, kind="network")
+    return clustered(name, now)
