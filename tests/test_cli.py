@@ -40,7 +40,7 @@ def test_every_export_holds_the_alignment(cli, name):
         ([KITCHEN, "absent.owl"], "absent.owl: no such file"),
         ([KITCHEN, "absent"], "absent: no such file or ontology"),
         ([KITCHEN, "empty.owl"], "empty.owl: the file is empty"),
-        ([KITCHEN, "./"], "this is a folder"),
+        ([KITCHEN, "./"], "empty.owl: the file is empty"),
         ([KITCHEN, SHOP, "-o", "no/out.tsv"], "the folder no does not exist"),
         ([KITCHEN, SHOP, "-o", "out.docx"], "the name picks the format"),
         ([KITCHEN, SHOP, "--effort", "huge"], "'fast', 'balanced' or 'thorough'"),

@@ -193,6 +193,7 @@ def test_a_run_is_continued_on_its_own_device(workspace, tmp_path, monkeypatch):
     workspace.match(KITCHEN, SHOP, device="cpu")
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_arch_list", list)
     (lists := tmp_path / "lists.tsv").write_text(
         "SrcEntity\tTgtCandidates\nhttps://example.org/kitchen#Lemon\t['https://example.org/shop/004']\n"
     )

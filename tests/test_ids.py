@@ -167,5 +167,5 @@ def test_replacements_that_were_merged_or_lie_elsewhere(workspace, tmp_path):
         "replaced by K:7, which is in another ontology"
         in workspace.lint(tools, shop, file).problems[0].message
     )
-    file.write_text(file.read_text().replace(f"{OBO}S_", "https://identifiers.org/S:"))
+    file.write_text(file.read_text().replace(f"{OBO}S_", "'https://identifiers.org/S:'"))
     assert "another spelling of S:5 (rasps)" in workspace.lint(tools, shop, file).problems[0].message

@@ -100,7 +100,7 @@ def test_verdicts_are_evidence_that_any_person_overrules_and_one_command_takes_b
         law.export_into("a-b", curated, statuses=["predicted"])
         assert "Theft" not in curated.read_text()
         law.export_into("a-b", curated, statuses=["judged"])
-        assert "The machine m1 says that the object is narrower" in curated.read_text()
+        assert "The language model m1 says that the object is narrower" in curated.read_text()
 
         assert any("m1 says reject: It is so" in item.reason for item in law.queue("a-b"))
         assert (

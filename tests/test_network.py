@@ -93,7 +93,7 @@ def test_clusters_follow_decisions_releases_backups_and_removals(band, home, dri
     say(band, "accept", "a:Snare", "b:Trommel")
     say(band, "accept", "b:Trommel", "c:Tambour")
     assert "Snare" not in {item.subject_label for item in band.queue("a-c")}
-    assert "a-c uses a@1, and another alignment on a@2: run `update`" in band.cluster().warnings
+    assert "a-c uses a@1, but another uses a@2: run `update`" in band.cluster().warnings
     band.update("a-c")
     assert "Snare" in {item.subject_label for item in band.queue("a-c")}
     assert ["a:Fiddle", "a:Violin", "b:Geige", "c:Violon"] in stored(band)[0]

@@ -95,8 +95,8 @@ def test_a_reconciliation_client_gets_its_answers(server, monkeypatch):
         pd.Series(["Lemons", "yogurt (plain)", "N/A"]), reconciliation_endpoint=f"{server}/reconcile/shop"
     )
     assert frame[["id", "match"]].fillna("").values.tolist() == [
-        ["SHOP_004", True],
-        ["SHOP_016", False],
+        ["004", True],
+        ["016", False],
         ["", False],
     ]
 

@@ -308,6 +308,8 @@ class _Roles:
             found = [c for c in found if c.distinct >= 0.7 * max(other.distinct for other in found)]
             if len({column.said.language for column in found}) < len(found):
                 raise ContentError(f"the labels may be in {_listed(found, ' or ')}. {ADVICE.format('label')}")
+            if not (found or has_names or any(column.filled for column in self._all)):
+                raise NoTerms
             if not (found or has_names):
                 raise ContentError(
                     f"none of {_listed(self._all)} seems to hold labels. {ADVICE.format('label')}"

@@ -63,7 +63,7 @@ def gather(parts: Sequence[Part], choice: LabelChoice, downloads: Downloads, out
         if choice.concepts:
             raise ContentError("this is no OMOP vocabulary, so it has no use for --domain or --vocabulary")
     files = [file for n, part in enumerate(parts) for file in _files_in(part, out.with_suffix(f".{n}"))]
-    with reading(first.name):
+    with reading(first.name if files[1:] else files[0].name):
         if len(files) > 1 or (
             files[0].path.is_file() and not is_workbook(files[0].path) and may_import(files[0].path)
         ):
@@ -162,7 +162,7 @@ class _Joining:
     def _fetched(self, iri: str) -> Path | None:
         if not (re.match("https?://", iri) and (self._address or self._notes.choice.fetches_imports)):
             return None
-        if sum(bool(file.address) for file in self._files) > MOST_IMPORTS:
+        if sum(bool(file.address) for file in self._files[1:]) >= MOST_IMPORTS:
             raise ContentError(f"it has more than {MOST_IMPORTS} imports to fetch, which is the limit")
         try:
             only_public = bool(self._address) and not is_private(url_of(self._address))

@@ -161,6 +161,9 @@ class _Terms:
 
         labels = [t.Literal(text, language) for text, language, _ in cells("label") if text]
         yield from ((t.LABEL, label) for label in labels or [t.Literal(row["label"])])
+        # The last step of a path, such as Accessories, may say little without the others.
+        paths = () if labels else (text for text, _, _ in cells("path") if text != row["label"])
+        yield from ((f"{OBO_IN_OWL}hasExactSynonym", t.Literal(path)) for path in paths)
         yield from ((t.DEFINITION, t.Literal(text, language)) for text, language, _ in cells("definition"))
         # Without a namespace, a plain id can be read from its IRI.
         if row["code"] not in ("", row["id"]) or self._iri(row["id"]).startswith(

@@ -3,10 +3,11 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query
-from pydantic import AliasChoices, BaseModel, Field
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from ontolace.api.service import Service
 from ontolace.lookup.results import Lookup
+from ontolace.server.guard import MAX_BODY
 
 #: The most strings in one request.
 MAX_BATCH = 1000
@@ -14,6 +15,9 @@ MAX_BATCH = 1000
 
 class LookupRequest(BaseModel):
     """Strings to look up, in ontologies that are listed in order of preference."""
+
+    # A string with a limit is also checked for being text, which half a surrogate pair is not.
+    model_config = ConfigDict(str_max_length=MAX_BODY)
 
     texts: list[str] | str = Field(
         validation_alias=AliasChoices("texts", "text"), examples=[["kidny", "Liver (frozen)"]]

@@ -30,7 +30,7 @@ UNRELATED_WORDS, ABBREVIATED = 0.3, 0.75
 DOUBTED_CODES = 3
 
 
-class Comparison:
+class CodeComparison:
     """A pair is one number: its source's row times the number of targets, plus its target's row."""
 
     def __init__(

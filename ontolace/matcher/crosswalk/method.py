@@ -12,7 +12,7 @@ from ontolace.core.trained import ModelSpecs
 from ontolace.matcher.arrays import Floats, Ints, places_in, rank_in_group
 from ontolace.matcher.base import Matcher, Task
 from ontolace.matcher.crosswalk.codes import Codes
-from ontolace.matcher.crosswalk.comparison import Comparison
+from ontolace.matcher.crosswalk.comparison import CodeComparison
 from ontolace.matcher.crosswalk.ranking import Given, Ranking, Stage
 from ontolace.matcher.extension import Expand
 from ontolace.matcher.lace.models import embed, train_models
@@ -97,14 +97,14 @@ class Crosswalk(Matcher):
         ]
 
     @cached_property
-    def _comparison(self) -> Comparison:
+    def _comparison(self) -> CodeComparison:
         with self.tracker.stage("candidates", "Finding candidates"):
             source, target = (
                 Codes.of(side, self.pair.texts, levels, list(rows))
                 for side, levels, rows in zip(self.pair.sides, self._levels, self._rows, strict=True)
             )
             embedded = partial(embed, self.specs, self.models)
-            return Comparison(self.pair, source, target, embedded, self.models.hardware)
+            return CodeComparison(self.pair, source, target, embedded, self.models.hardware)
 
     @cached_property
     def _scored(self) -> tuple[Stage, Floats]:

@@ -15,7 +15,7 @@ from scipy.special import expit
 
 from ontolace.core.weights import START, Weights
 from ontolace.matcher.arrays import Doubles, Flags, Floats, Ints, best_in_group, places_in
-from ontolace.matcher.crosswalk.comparison import Comparison
+from ontolace.matcher.crosswalk.comparison import CodeComparison
 from ontolace.matcher.crosswalk.votes import Votes
 from ontolace.matcher.descriptions import Answer
 from ontolace.matcher.lace.combination import as_matrix, weighed
@@ -71,7 +71,7 @@ class Stage(NamedTuple):
 class Ranking:
     """``level`` gives each target the row of the one that stands for it at the chosen level."""
 
-    def __init__(self, comparison: Comparison, level: Ints, read: Read | None, top: int) -> None:
+    def __init__(self, comparison: CodeComparison, level: Ints, read: Read | None, top: int) -> None:
         self._comparison, self._level, self._read, self._top = comparison, level, read, max(top, SCORED)
 
     def scored(self, given: Given) -> tuple[Stage, Floats, Weights]:

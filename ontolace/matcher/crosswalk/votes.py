@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from ontolace.matcher.arrays import Flags, Floats, Ints, best_in_group, group_max, row_dots, unit_rows
-from ontolace.matcher.crosswalk.comparison import Comparison
+from ontolace.matcher.crosswalk.comparison import CodeComparison
 from ontolace.matcher.lace.evidence import Evidence
 
 #: Only so many codes, which are next to each other in the order of their ids, hear each other's votes.
@@ -26,7 +26,7 @@ KNOWN_WEIGHT = 3.0
 class Votes:
     """``shares`` has a row for each source and a column for each target. ``known`` flags the given rows."""
 
-    def __init__(self, comparison: Comparison, shares: sparse.csr_array, known: Flags) -> None:
+    def __init__(self, comparison: CodeComparison, shares: sparse.csr_array, known: Flags) -> None:
         self._comparison, self._known, self._all_shares = comparison, known, shares
         self._shares = shares.multiply(shares >= LEAST_SHARE).tocsr()
         self._shares.eliminate_zeros()

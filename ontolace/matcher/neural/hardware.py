@@ -75,7 +75,7 @@ class Hardware:
 def has_kernels(card: int) -> bool:
     """Compiled code runs on the later cards of its own generation, and PTX on any later card."""
     built = [found.groups() for name in torch.cuda.get_arch_list() if (found := _BUILT.match(name))]
-    major, minor = torch.cuda.get_device_capability(card)
+    major, minor = torch.cuda.get_device_capability(card) if built else (0, 0)
     return not built or any(
         (int(first), int(second)) <= (major, minor) and (kind == "compute" or int(first) == major)
         for kind, first, second in built
