@@ -182,6 +182,14 @@ def test_usagi_s_approvals_are_decisions_and_come_back(workspace, athena, tmp_pa
             ("009", "Tube colour", "0,None"),
         )
     ]
+    assert [m.relation for m in read_mappings(file).mappings if m.subject_label == "Blood sodium"] == [
+        "close"
+    ]
+    file.write_text(file.read_text().replace("UNCHECKED", "APPROVED"))
+    workspace.review(result.alignment, file, reviewer="me")
+    assert [m.object for m in workspace.mappings(result.alignment) if m.subject_label == "Blood sodium"] == [
+        OMOP + "15"
+    ]
     file.write_text(file.read_text().replace("APPROVED", "FLAGGED"))
     with pytest.raises(InputError, match="none of its rows is APPROVED"):
         workspace.review(result.alignment, file, reviewer="me")

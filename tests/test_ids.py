@@ -4,6 +4,7 @@ import pytest
 from support import turtle
 
 from ontolace import Workspace
+from ontolace.core.ids import Ids
 from ontolace.core.iri import OBO
 
 TOOLS = """format-version: 1.2
@@ -136,6 +137,12 @@ def test_every_command_finds_an_id_however_it_is_spelt(text, workspace, tmp_path
     assert workspace.lookup(text, tools, effort="fast")[0].best.score == 1
     assert workspace.translate([text], "shop")[0].iri == OBO + "S_5"
     assert workspace.review_session("tools-shop").hierarchies[0].search(text)[0].label == "clamp"
+
+
+def test_a_dot_may_be_missing_but_not_elsewhere():
+    ids = Ids((f"urn:x:{n}", "", code) for n, code in enumerate(("01.41", "14.1", "K21.9", "E119")))
+    found = {text: ids.find_code(text) for text in ("1.41", "K219", "K2.19", "E11.9", "141")}
+    assert found == {"1.41": [0], "K219": [2], "K2.19": [], "E11.9": [3], "141": [1]}
 
 
 def test_notations_idspaces_and_codes_without_their_dots(tmp_path):

@@ -1,13 +1,15 @@
 """Refits a run's scores to the reviewers' decisions, and publishes the result as a new run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from warnings import warn
 
 from ontolace.alignment.carry_over import change_flags, with_replacements
 from ontolace.alignment.finish import DraftRun, FinishedRun
 from ontolace.alignment.results import LearnResult
 from ontolace.core.decision import Decision
-from ontolace.core.errors import InputError
+from ontolace.core.errors import InputError, OntolaceError, OntolaceWarning
 from ontolace.core.mapping import Candidate, Origin, mapped
 from ontolace.core.progress import Tracker
 from ontolace.core.review_state import ReviewState
@@ -63,6 +65,18 @@ def taught_by(state: RunState, decisions: Sequence[Decision]) -> int | None:
     earlier = (d for d in decisions if d.run < state.run.number and state.run.record.threshold)
     others = learnt - {decision.id for decision in decisions}
     return len(others) if others != learnt or any(d.rule or state.verdicts.live for d in earlier) else None
+
+
+@contextmanager
+def unlearning(state: RunState, decisions: Sequence[Decision]) -> Iterator[None]:
+    """Take some decisions back within this. If the run had learnt from them, a new one then has not."""
+    others = taught_by(state, decisions)
+    yield
+    if others is not None:
+        try:
+            learn(state, others)
+        except OntolaceError as error:
+            warn(f"What was learnt from it is still in the scores. {error}", OntolaceWarning, stacklevel=1)
 
 
 def _placed_again(state: RunState, review_state: ReviewState, tracker: Tracker) -> list[Candidate]:

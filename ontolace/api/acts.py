@@ -13,6 +13,7 @@ from ontolace.core.errors import InputError
 from ontolace.core.mapping import RELATION_WORDS
 from ontolace.core.network import Network
 from ontolace.core.run import Run
+from ontolace.lookup.corrections import Corrections
 
 #: Gives a session on an alignment's current run.
 Opener = Callable[[str], ReviewSession]
@@ -29,6 +30,8 @@ class Act:
     words: str
     reverse: Callable[[Workspace, Opener], "Act"]
     decisions: tuple[Decision, ...] = ()
+    #: The batch that it has recorded, whoever has signed that.
+    batch: str = ""
 
     def __deepcopy__(self, _: object) -> "Act":
         return self
@@ -68,7 +71,7 @@ class Acts:
         except InputError:
             source.pop()
             raise
-        self._batches.update(decision.batch for decision in target[-1].decisions)
+        self._batches.add(target[-1].batch)
         return source.pop()
 
 
@@ -81,7 +84,9 @@ def decided(alignment: str, decisions: Sequence[Decision], are_own: bool = True)
     first, more = decisions[0], len(decisions) - 1
     pair = f"{first.subject_label} {RELATION_WORDS[first.predicate]} {first.object_label}"
     words = f"{_DOING[first.verdict]} {pair}" if first.object else f"“no match” for {first.subject_label}"
-    return Act(words + f" and {more:,} more decision(s)" * bool(more), undo, tuple(decisions) * are_own)
+    return Act(
+        words + f" and {more:,} more decision(s)" * bool(more), undo, tuple(decisions) * are_own, first.batch
+    )
 
 
 def withdrawn(
@@ -120,21 +125,34 @@ def replaced_run(words: str, before: Run, after: Run) -> Act:
 
     def undo(workspace: Workspace, opener: Opener) -> Act:
         now = opener(after.alignment).run
-        if (now.source, now.target) != (after.source, after.target):
+        if _made_from(now) != _made_from(after):
             raise InputError(
-                f"{now.alignment} has gone on to other versions. Restore a run on the Versions page"
+                f"{now.alignment} has changed since. To go back, restore a run on the Versions page"
             )
         return replaced_run("", now, workspace.restore(now.alignment, before.number))
 
     return Act(words, undo)
 
 
-def corrected(text: str, ontologies: Sequence[str], before: str | None, after: str | None) -> Act:
-    def undo(workspace: Workspace, _: Opener) -> Act:
-        workspace.correct({text: before}, ontologies)
-        return corrected(text, ontologies, after, before)
+def _made_from(run: Run) -> tuple[object, ...]:
+    return run.source, run.target, run.learnt, run.record.settings, run.record.file, run.record.learnt_from
 
-    return Act(f"your choice for “{text}”", undo)
+
+def correct(
+    workspace: Workspace, text: str, answer: str | None, ontologies: Sequence[str], under: str | None
+) -> Act:
+    """Remember a string's class as ``Workspace.correct`` does, if that is in the branch ``under``."""
+    finder, _ = workspace._finder(ontologies, None, None)
+    stored = [(corrections, corrections.spellings(text)) for corrections in finder.corrections]
+    finder.correct({text: answer or ""}, under)
+    return Act(f"your choice for “{text}”", partial(_put_back, text, stored))
+
+
+def _put_back(text: str, stored: list[tuple[Corrections, dict[str, str]]], *_: object) -> Act:
+    now = [(corrections, corrections.spellings(text)) for corrections, _ in stored]
+    for corrections, spellings in stored:
+        corrections.change(dict.fromkeys(corrections.spellings(text).keys() - spellings, "") | spellings)
+    return Act("", partial(_put_back, text, now))
 
 
 def clustered(name: str, before: Network | None) -> Act:

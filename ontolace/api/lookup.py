@@ -100,21 +100,18 @@ class LookingUp:
             read, read.texts, ontologies, top, under, rules, self._models(effort, trained), output, remember
         )
 
-    def correct(
-        self, answers: Mapping[str, str | None], ontologies: Ontologies, *, under: str | None = None
-    ) -> None:
+    def correct(self, answers: Mapping[str, str | None], ontologies: Ontologies) -> None:
         """Remember which class each string names, for every later lookup in these ontologies.
 
         Args:
             answers: By string: an id or a label, ``"none"`` for no class, or None to forget the string.
             ontologies: Files or stored ontologies to search, the preferred one first.
-            under: Refuses an answer that is not this class, one of its kinds or one of its parts.
 
         Raises:
             InputError: If an answer is no id or label of theirs. Nothing is remembered then.
         """
         finder, _ = self._finder(ontologies, None, None)
-        finder.correct({text: answer or "" for text, answer in answers.items()}, under)
+        finder.correct({text: answer or "" for text, answer in answers.items()})
 
     def _look_up(
         self,

@@ -2,20 +2,19 @@
 
 import os
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
-from warnings import warn
 
 from ontolace.alignment.evaluation import Evaluator, facing
 from ontolace.alignment.explain import state_of, weighed
-from ontolace.alignment.learn import learn, taught_by
+from ontolace.alignment.learn import learn, taught_by, unlearning
 from ontolace.alignment.results import LearnResult
 from ontolace.core.conflict import Conflict
 from ontolace.core.curated import IfMissing
 from ontolace.core.decision import Decision, Verdict
-from ontolace.core.errors import InputError, OntolaceError, OntolaceWarning
+from ontolace.core.errors import InputError
 from ontolace.core.files import path_of
 from ontolace.core.mapping import Candidate, Claim, Mapping, Status, mapped
 from ontolace.core.mapping_set import MappingSet
@@ -39,6 +38,7 @@ from ontolace.review.hierarchy import Hierarchy
 from ontolace.review.queue import needing_attention
 from ontolace.review.reasons import reasons_for
 from ontolace.review.results import Group, Preview, Progress, Question, ReviewResult
+from ontolace.review.scope import IN_TARGET
 from ontolace.review.state import RunState
 from ontolace.review.team import progress_of, second_opinions
 from ontolace.storage.context import Context
@@ -110,7 +110,8 @@ class ReviewSession:
         """Name a class so that a person can read it, and ``under`` finds it."""
         hierarchy = self.hierarchies[side]
         name = f"{hierarchy.entities[iri].label} ({hierarchy.curie(iri)})"
-        return name if [entity.iri for entity in hierarchy.identified(name)] == [iri] else iri
+        name = name if [entity.iri for entity in hierarchy.identified(name)] == [iri] else iri
+        return IN_TARGET * bool(side and self.hierarchies[0].identified(name)) + name
 
     def targets(self, source: str) -> list[Candidate]:
         """List one source code's pairs: its links, then its other candidates, and the rejected ones last."""
@@ -174,7 +175,20 @@ class ReviewSession:
             InputError: If the alignment was not made from an SSSOM file.
         """
         copy = path_of(newer) if newer is not None else None
-        return updated(self._state, copy, self._state.scope(under, unmapped), preview, missing)
+        content, result, hand_out = updated(
+            self._state, copy, self._state.scope(under, unmapped), preview, missing
+        )
+        if not preview:
+            hand_out()
+        return content, result
+
+    def offered(
+        self, newer: File | None, missing: IfMissing | None, **scope: Any
+    ) -> tuple[bytes, IntoResult, Callable[[], None]]:
+        """Preview as ``updated`` does. The function remembers that just these bytes were handed out."""
+        return updated(
+            self._state, path_of(newer) if newer else None, self._state.scope(**scope), True, missing
+        )
 
     def recorded(self) -> list[Decision]:
         """List every decision that was not undone, oldest first."""
@@ -361,16 +375,9 @@ class ReviewSession:
         """
         state, ids = self._state.following(), {decision.id for decision in decisions}
         undone = tuple(decision for decision in state.review_state().live if decision.id in ids)
-        others = taught_by(state, undone)
-        undo(state, undone)
-        state.context.changed()
-        if others is not None:
-            try:
-                learn(state, others)
-            except OntolaceError as error:
-                warn(
-                    f"What was learnt from it is still in the scores. {error}", OntolaceWarning, stacklevel=1
-                )
+        with unlearning(state, undone):
+            undo(state, undone)
+            state.context.changed()
         return undone
 
     def settle(self, decisions: Sequence[Decision], *, reviewer: str | None = None) -> ReviewResult:

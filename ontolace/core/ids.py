@@ -65,13 +65,23 @@ class Ids:
         for spelling in dict.fromkeys((text, expanded, _other_scheme(text), as_curie(text))):
             if found := self._exact.get(spelling) or self._folded.get(self._fold(spelling)):
                 return found
-        return self._undotted.get(self._fold(text).replace(".", ""), []) if not text.isdecimal() else []
+        return self._undotted.get(self._fold(text), []) if not text.isdecimal() else []
 
     def find_code(self, text: str) -> list[int]:
         """Do the same for a text that is known to be an id, such as 0000001, Paper, or 111 for 0111."""
         text = text.strip()
         found = self._exact.get(text) or self._local.get(text) or self.find(text)
-        return found or self._bare.get(bare_code(text)) or self._numbers.get(_as_number(text), [])
+        if found:
+            return found
+        # One spelling may lack the other's punctuation, but 1.41 is not 14.1.
+        bare = (
+            place
+            for place in self._bare.get(bare_code(text), ())
+            if any(
+                _fits(text, code) for code in _codes(*self._ids[place]) if bare_code(code) == bare_code(text)
+            )
+        )
+        return sorted({*bare, *self._numbers.get(_as_number(text), ())})
 
     def find_labelled(self, text: str) -> tuple[list[int], str]:
         """Find an id that stands beside a label, as in "saw [TL:2]" or "TL:2 ! saw". Give the label too."""
@@ -144,6 +154,11 @@ def _spellings(iri: str, curie: str, code: str) -> tuple[str, ...]:
 
 def _codes(iri: str, curie: str, code: str) -> tuple[str, ...]:
     return unquote(curie.partition(":")[2] or iri.removeprefix(namespace_of(iri))), code
+
+
+def _fits(one: str, other: str) -> bool:
+    ones, others = (re.findall(r"[^\W_]+", code.lower()) for code in (one, other))
+    return ones == others or 1 in (len(ones), len(others))
 
 
 def _as_number(code: str) -> str:

@@ -96,11 +96,16 @@ class MappingSet:
 
     #: The pairs of the mappings that a file only proposes, as Usagi's unapproved rows do.
     unchecked: frozenset[tuple[str, str]] = frozenset()
+    #: The pairs whose relation the file does not state, and the reader has worked out.
+    unstated: frozenset[tuple[str, str]] = frozenset()
+    #: Whether the decisions on a subject name all its targets, so that any other is rejected.
+    decides_whole_codes: bool = False
 
     @property
     def open_pairs(self) -> set[tuple[str, str]]:
         """The pairs whose rows leave open how they relate."""
-        return {row.said[:2] for row in self.statements if row.fields and not row.fields.get("relation")}
+        blank = (row for row in self.statements if row.fields and not row.fields.get("relation"))
+        return {*self.unstated, *(row.said[:2] for row in blank)}
 
     @property
     def states_relations(self) -> bool:

@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from ontolace.alignment.learn import unlearning
 from ontolace.alignment.provenance import published, with_orcid
 from ontolace.core.curated import CuratedSet, Edit, IfMissing
 from ontolace.core.decision import Decision, Verdict
@@ -69,8 +70,8 @@ def write_into(
 
 def updated(
     state: RunState, newer: Path | None, scope: Scope, is_preview: bool, missing: IfMissing | None
-) -> tuple[bytes, IntoResult]:
-    """Edit a copy of the kept file, or of a ``newer`` one, and give its bytes.
+) -> tuple[bytes, IntoResult, Callable[[], None]]:
+    """Edit a copy of the kept file, or of a ``newer`` one. Give its bytes, and a way to hand them out.
 
     Once a newer one has been handed out, the next copy is made from that, so that its edits stay.
     """
@@ -94,14 +95,18 @@ def updated(
     table = SssomTable(found) if new.missing else new.table
     with reading(path):
         content = table.to_text().encode() if table.beside != found.beside else table.to_bytes()
-    if not (is_preview or new.missing):
+
+    def hand_out() -> None:
+        if new.missing:
+            return
         is_newer = bool(newer or (kept and kept.handed_out))
         gone = [edit for edit in (*new.reverted, *new.repeated) if is_newer and not edit.path]
         # Whatever stood beside the file is within this text.
         whole = (table.to_text().encode() if found.beside else content) * is_newer
         _remember(state, [replace(edit, path="") for edit in new.edits], gone, whole)
+
     packed = gzip.compress(content) if path.suffix == ".gz" else content
-    return packed, _result(state, path, found, new, withdrawn)
+    return packed, _result(state, path, found, new, withdrawn), hand_out
 
 
 def _settled(
@@ -120,7 +125,8 @@ def _settled(
         for d in review_state.live
         if not (d.file or d.id in current) and order[d.id] < order.get(last.get((d.ends, d.reviewer), ""), 0)
     ]
-    withdraw(state, [*overruled, *new.missing])
+    with unlearning(state, gone := [*overruled, *new.missing]):
+        withdraw(state, gone)
     return edit(), tuple(new.missing.values())
 
 

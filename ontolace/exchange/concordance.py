@@ -61,7 +61,7 @@ class _Codes:
         return iris
 
 
-def with_iris(tables: Sequence[Table], ontologies: Sequence[Ontology]) -> list[str]:
+def with_iris(tables: Sequence[Table], ontologies: Sequence[Ontology], notes: list[str]) -> list[str]:
     """Give the lines of a table of mappings, with IRIs under `subject` and `object` in place of the codes."""
     sides = [_Codes(ontology) for ontology in ontologies[:2]]
     fitting = [(table, places) for table in tables if (places := _code_columns(table, sides))]
@@ -87,14 +87,27 @@ def with_iris(tables: Sequence[Table], ontologies: Sequence[Ontology]) -> list[s
     start = headers[-1] + 1 if headers else first
     header = list(rows[start - 1][1]) if headers else [""] * len(rows[0][1])
     header = ["label" if any(heading(cell) in HEADINGS[end] for end in _ENDS) else cell for cell in header]
-    # Footnotes have no code, and a code without a partner is no link.
+    # Footnotes have no code, and a code without a partner is no link. One that is beside a known code and
+    # cannot be read stays, so that it is reported.
+    filled = _filled_down(rows[start:], places)
     body = [
         (n, list(cells))
-        for n, cells in _filled_down(rows[start:], places)
-        if all(
-            CODE.fullmatch(cells[at]) or side.find(cells[at]) for side, at in zip(sides, places, strict=True)
+        for n, cells in filled
+        if all(CODE.fullmatch(cells[at]) for at in places)
+        or (
+            count_codes(cells)
+            and all(
+                re.search(r"\d", cells[at]) or side.find(cells[at])
+                for side, at in zip(sides, places, strict=True)
+            )
         )
     ]
+    as_written = dict(rows)
+    if continued := [n for n, cells in body if cells != as_written[n]]:
+        notes.append(
+            f"{len(continued):,} row(s) have no code on the left, and were taken for further links of the "
+            f"code above them. The first is at line {continued[0]}"
+        )
     for side, at, end in zip(sides, places, _ENDS, strict=True):
         header[at] = end
         for (_, cells), iri in zip(body, side.iris([(n, cells[at]) for n, cells in body]), strict=True):

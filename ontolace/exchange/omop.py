@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import IO
 from urllib.parse import quote
 
-from ontolace.core.crosswalk import Placement, Target, code_in, code_of
+from ontolace.core.crosswalk import Links, Placement, Target, code_in, code_of
 from ontolace.core.decision import Decision, Verdict
 from ontolace.core.errors import ContentError, InputError
 from ontolace.core.ids import Ids
@@ -91,12 +91,19 @@ def read_usagi(table: Table, base: str, for_review: bool, ontologies: Sequence[O
                     cells |= {"reviewer": signer, "date": _date(row.get("statusseton", ""))}
                 yield place, cells
 
-    found = read_records(list(records()), Curies({}, (), ()), for_review, refused=refused)
+    listed = list(records())
+    links = {(cells["subject"], cells["object"]): cells for _, cells in listed if cells["object"] != NO_TERM}
+    shapes, unstated = Links(links), frozenset(pair for pair in links if "relation" not in links[pair])
+    for pair in unstated:
+        links[pair]["relation"] = shapes.shape(pair).relation or Relation.CLOSE
+    found = read_records(listed, Curies({}, (), ()), for_review, refused=refused)
     approved = {row.said[:2] for row in found.statements if row.fields["reviewer"]}
     if for_review and not approved:
         raise ContentError("none of its rows is APPROVED")
     unchecked = frozenset(mapping.pair for mapping in found.mappings) - approved
-    return replace(found, needs_ontologies=True, unchecked=unchecked)
+    return replace(
+        found, needs_ontologies=True, unchecked=unchecked, unstated=unstated, decides_whole_codes=True
+    )
 
 
 def write_usagi(mappings: MappingSet, out: IO[str]) -> None:

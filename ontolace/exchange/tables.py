@@ -42,7 +42,7 @@ def read_table(
     if by_code := not _names_terms(lines) and any(map(may_be_concordance, tables)):
         if len(ontologies) < 2:
             return MappingSet((), needs_ontologies=True, has_plain_codes=True)
-        lines = with_iris(tables, ontologies)
+        lines = with_iris(tables, ontologies, notes)
     if not (layout := find_layout(lines, HEADINGS, {"subject", "object"}, _unnamed_columns)):
         raise ContentError(
             "no mappings table was found: it needs the columns subject_id and object_id, "

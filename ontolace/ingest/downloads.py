@@ -12,8 +12,8 @@ from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 from warnings import warn
 
-from ontolace.core.errors import InputError, OntolaceError, OntolaceWarning
-from ontolace.core.files import MAX_BYTES, is_zip, opening_of, reading, replacing
+from ontolace.core.errors import ContentError, InputError, OntolaceError, OntolaceWarning
+from ontolace.core.files import MAX_BYTES, is_zip, opening_of, replacing
 from ontolace.core.people import IS_SHARED
 from ontolace.core.progress import Tracker
 
@@ -66,6 +66,10 @@ def is_private(url: str) -> bool:
     return not all(ipaddress.ip_address(str(place[4][0]).partition("%")[0]).is_global for place in found)
 
 
+class _Refused(InputError):
+    """The server withholds the file or sends something else, as one that is being maintained may."""
+
+
 class Downloads:
     """A file is replaced only by a whole new one, and is asked for with the ETag that it came with."""
 
@@ -85,7 +89,7 @@ class Downloads:
         file = self._folder / hashlib.sha256(url.encode()).hexdigest()[:32]
         try:
             self._refresh(url, file, most, only_public)
-        except Unreachable as error:
+        except (Unreachable, _Refused) as error:
             if not file.is_file():
                 raise
             warn(f"{error}. The copy that was fetched earlier is used", OntolaceWarning, stacklevel=1)
@@ -112,7 +116,10 @@ class Downloads:
                 if response.status_code == 304 and file.is_file():
                     return
                 if (status := response.status_code) != 200:
-                    kind = Unreachable if status >= 500 or status == 429 else InputError
+                    is_gone = status in (404, 410)
+                    kind = (
+                        Unreachable if status >= 500 or status == 429 else InputError if is_gone else _Refused
+                    )
                     raise kind(f"{url}: the server answers with the status {status}")
                 self._save(url, response, file, most)
         except requests.RequestException as error:
@@ -146,7 +153,9 @@ class Downloads:
                     # It is an OSError, which would be taken for one of the disk.
                     raise Unreachable(f"{url}: the download broke off") from error
             # The login page of a hotel's network must not take the place of a good copy.
-            with reading(url):
+            try:
                 if not is_zip(scratch):
                     opening_of(scratch)
+            except ContentError as error:
+                raise _Refused(f"{url}: {error}") from error
             file.with_suffix(".json").unlink(missing_ok=True)

@@ -68,7 +68,7 @@ def gather(parts: Sequence[Part], choice: LabelChoice, downloads: Downloads, out
             files[0].path.is_file() and not is_workbook(files[0].path) and may_import(files[0].path)
         ):
             folder = files[0].path.parent if not first.address or files[0].path != first.path else None
-            _write(_Joining(files, folder, first.address, downloads, notes).triples(), notes, out)
+            _write(_Joining(files, folder, downloads, notes).triples(), notes, out)
         if not notes.imports:
             with files[0].path.open("rb") as file, out.open("wb") as copy:
                 shutil.copyfileobj(file, copy)
@@ -89,7 +89,7 @@ def _files_in(part: Part, scratch: Path) -> list[Part]:
         plain = [file for file in named if not _OTHER_DATA.search(file.name) or _is_ontology(file)]
         if not (files := plain or every[: len(every) == 1]):
             raise ContentError("it holds no file in OWL, RDF, OBO or JSON. Of several tables, name one")
-    return [Part(file, f"{part.name}/{file.relative_to(folder).as_posix()}") for file in files]
+    return [Part(file, f"{part.name}/{file.relative_to(folder).as_posix()}", part.address) for file in files]
 
 
 def _is_ontology(file: Path) -> bool:
@@ -116,11 +116,11 @@ class _Joining:
     """Reads some files and their imports. The first file that none of the others imports names the whole."""
 
     def __init__(
-        self, files: Sequence[Part], folder: Path | None, address: str, downloads: Downloads, notes: t.Notes
+        self, files: Sequence[Part], folder: Path | None, downloads: Downloads, notes: t.Notes
     ) -> None:
-        self._files, self._downloads, self._notes, self._address = list(files), downloads, notes, address
+        self._files, self._downloads, self._notes, self._fetches = list(files), downloads, notes, 0
         self._folder, self._local = folder, folder and LocalImports(folder, [file.path for file in files])
-        self._found, self._room = dict[str, Path | None](), MOST_IMPORTED_BYTES
+        self._found, self._room = dict[tuple[str, str], Path | None](), MOST_IMPORTED_BYTES
 
     def triples(self) -> Iterator[t.Triple]:
         notes, given = self._notes, len(self._files)
@@ -140,7 +140,7 @@ class _Joining:
                     )
                     if value == t.ONTOLOGY:
                         declared.setdefault(file.path.resolve(), []).append((str(subject), t.TYPE, value))
-                    elif predicate == t.IMPORTS and (path := self._import(str(value))):
+                    elif predicate == t.IMPORTS and (path := self._import(str(value), file.address)):
                         imported.add(path)
                     else:
                         yield str(subject), str(predicate), value
@@ -151,21 +151,27 @@ class _Joining:
         yield from declared[tops[0]] if tops else ()
         notes.imports = [self._shown(file) for file in self._files[given == 1 :]]
 
-    def _import(self, iri: str) -> Path | None:
-        if iri not in self._found:
-            path = self._found[iri] = (self._local and self._local.find(iri)) or self._fetched(iri)
+    def _import(self, iri: str, origin: str) -> Path | None:
+        """``origin`` is the address that the importing file came from, if any."""
+        if (iri, origin) not in self._found:
+            path = self._found[iri, origin] = (self._local and self._local.find(iri)) or self._fetched(
+                iri, origin
+            )
             if path and all(path != file.path.resolve() for file in self._files):
                 is_local = self._folder and path.is_relative_to(self._folder.resolve())
-                self._files.append(Part(path, path.name if is_local else iri, "" if is_local else iri))
-        return self._found[iri]
+                self._files.append(Part(path, path.name if is_local else iri, origin if is_local else iri))
+        return self._found[iri, origin]
 
-    def _fetched(self, iri: str) -> Path | None:
-        if not (re.match("https?://", iri) and (self._address or self._notes.choice.fetches_imports)):
+    def _fetched(self, iri: str, origin: str) -> Path | None:
+        if not (re.match("https?://", iri) and (origin or self._notes.choice.fetches_imports)):
             return None
-        if sum(bool(file.address) for file in self._files[1:]) >= MOST_IMPORTS:
+        if known := next((file.path for file in self._files if file.address == file.name == iri), None):
+            return known
+        self._fetches += 1
+        if self._fetches > MOST_IMPORTS:
             raise ContentError(f"it has more than {MOST_IMPORTS} imports to fetch, which is the limit")
         try:
-            only_public = bool(self._address) and not is_private(url_of(self._address))
+            only_public = bool(origin) and not is_private(url_of(origin))
             path = self._downloads.get(iri, self._room, only_public)
         except Unreachable as error:
             # To go on would make a release that lacks classes only because a server is down.
@@ -177,9 +183,9 @@ class _Joining:
         return path.resolve()
 
     def _shown(self, file: Part) -> str:
-        return file.address or os.path.relpath(
-            file.path.resolve(), (self._folder or file.path.parent).resolve()
-        )
+        if file.address and not (self._folder and file.path.resolve().is_relative_to(self._folder.resolve())):
+            return file.address
+        return os.path.relpath(file.path.resolve(), (self._folder or file.path.parent).resolve())
 
 
 def _write(triples: Iterable[t.Triple], notes: t.Notes, out: Path) -> None:

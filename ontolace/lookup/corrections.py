@@ -32,6 +32,10 @@ class Corrections:
             except (ValueError, LookupError, TypeError) as error:
                 raise ContentError("these corrections are damaged; restore the file, or delete it") from error
 
+    def spellings(self, text: str) -> dict[str, str]:
+        """Give the corrections of a string in any spelling."""
+        return {spelt: iri for spelt, iri in self.read().items() if key_of(spelt) == key_of(text)}
+
     def change(self, iris: Mapping[str, str], forgotten: Collection[str] = ()) -> None:
         """Keep an IRI for each string, or none if it is empty.
 
@@ -43,7 +47,7 @@ class Corrections:
             kept = self.read()
             gone = {key_of(text) for text in forgotten if text not in kept}
             kept = {text: iri for text, iri in kept.items() if text not in iris and key_of(text) not in gone}
-            kept |= iris
+            kept.update(iris)
             saved = {
                 "ontology": self._identity,
                 "corrections": {key: iri for key, iri in kept.items() if iri},

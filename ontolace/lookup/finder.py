@@ -56,13 +56,13 @@ class Finder:
         if not searches:
             raise InputError("Name an ontology to look in")
         self.searches, self._context = searches, context
-        self._corrections = [Corrections(context.home, search.index.about["identity"]) for search in searches]
+        self.corrections = [Corrections(context.home, search.index.about["identity"]) for search in searches]
 
     def find(self, texts: Sequence[str], top: int, under: str | None = None) -> tuple[Lookup, ...]:
         """Give each string its best classes. A string that comes twice is searched once."""
         if not 1 <= top <= MAX_TOP:
             raise InputError(f"The number of matches for a string lies between 1 and {MAX_TOP}")
-        branches, corrected = self._branches(under), Answers(self._corrections)
+        branches, corrected = self._branches(under), Answers(self.corrections)
         plain = [collapse(text)[:MAX_TEXT] for text in texts]
         distinct, found = list(dict.fromkeys(plain)), dict[str, Lookup]()
         with self._context.tracker().stage("lookup", "Looking the strings up", len(distinct)) as advance:
@@ -110,7 +110,7 @@ class Finder:
             for number, change in enumerate(changes):
                 # A correction in a later ontology must not lose to an older one in an earlier ontology.
                 change[text] = iri if chosen in (-1, number) else ""
-        for corrections, change in zip(self._corrections, changes, strict=True):
+        for corrections, change in zip(self.corrections, changes, strict=True):
             if change:
                 corrections.change(change, forgotten)
 

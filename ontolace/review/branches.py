@@ -18,7 +18,8 @@ _OPENED = 24
 class BranchSummary:
     """Of a branch's ``classes``, so many are ``mapped``, and so many have a mapping that is ``reviewed``.
 
-    Without an ``iri``, it holds the classes that are in none of the branches beside it.
+    Without an ``iri``, it holds the classes that are in none of the branches beside it. If that
+    ``has_children``, smaller branches follow.
     """
 
     iri: str
@@ -33,13 +34,11 @@ class BranchSummary:
 class BranchMap:
     """The branches of the source and of the target, as ``sides``.
 
-    ``bands`` counts the mappings between two branches, by their places. So many ``more`` branches follow
-    those of the side that was asked about.
+    ``bands`` counts the mappings between two branches, by their places.
     """
 
     sides: tuple[list[BranchSummary], ...]
     bands: dict[tuple[int, ...], int]
-    more: int
 
 
 def branch_map(
@@ -59,9 +58,11 @@ def branch_map(
     links = [m for m in mappings if m.pair[side] in inside and m.pair[1 - side] in counted[1 - side]]
     ones = _largest(near, near.next_below(iri), inside) if iri else _main(near, inside)
     reached = frozenset(m.pair[1 - side] for m in links) if iri else counted[1 - side]
+    others = _main(far, reached)
+    more = len(ones) > start + SHOWN, len(others) > SHOWN and not iri
     members = [
         _members(near, ones[start : start + SHOWN], inside, inside),
-        _members(far, _main(far, reached)[:SHOWN], counted[1 - side], reached),
+        _members(far, others[:SHOWN], counted[1 - side], reached),
     ]
     ends = [
         _places(of_side, {m.pair[end] for m in links})
@@ -73,14 +74,13 @@ def branch_map(
             bands[pair] += 1
     order = [list(members[0]), sorted(members[1], key=_beside(list(members[0]), bands))]
     summaries = [
-        _summaries(hierarchies[end], {iri: of_side[iri] for iri in iris}, mappings, end)
-        for of_side, iris, end in zip(members, order, (side, 1 - side), strict=True)
+        _summaries(hierarchies[end], {iri: of_side[iri] for iri in iris}, mappings, end, has_more)
+        for of_side, iris, end, has_more in zip(members, order, (side, 1 - side), more, strict=True)
     ]
     turn = -1 if side else 1
     return BranchMap(
         tuple(summaries[::turn]),
         {(order[0].index(a), order[1].index(b))[::turn]: count for (a, b), count in bands.items()},
-        max(len(ones) - start - SHOWN, 0),
     )
 
 
@@ -130,17 +130,21 @@ def _beside(ones: list[str], bands: dict[tuple[str, str], int]) -> Callable[[str
 
 
 def _summaries(
-    hierarchy: Hierarchy, members: dict[str, frozenset[str]], mappings: Sequence[Mapping], end: int
+    hierarchy: Hierarchy,
+    members: dict[str, frozenset[str]],
+    mappings: Sequence[Mapping],
+    end: int,
+    has_more: bool,
 ) -> list[BranchSummary]:
     mapped = {m.pair[end] for m in mappings}
     reviewed = {m.pair[end] for m in mappings if m.review == Status.ACCEPTED}
     found = []
     for iri, classes in members.items():
         # What is left may be one class alone, such as the one whose branches these are.
-        named = iri or (min(classes) if len(classes) == 1 else "")
+        named = iri or (min(classes) if len(classes) == 1 and not has_more else "")
         label = hierarchy.entities[named].label if named else "Other classes"
         counts = len(classes), len(classes & mapped), len(classes & reviewed)
-        has_children = bool(iri and hierarchy.next_below(iri))
+        has_children = bool(hierarchy.next_below(iri)) if iri else has_more
         found.append(
             BranchSummary(
                 iri,

@@ -9,7 +9,7 @@ from warnings import warn
 from ontolace.core.decision import Decision, Verdict
 from ontolace.core.entity_index import VersionPair
 from ontolace.core.errors import InputError, OntolaceWarning
-from ontolace.core.mapping import Mapping, Relation
+from ontolace.core.mapping import Mapping, Relation, mapped
 from ontolace.core.people import Person
 from ontolace.core.review_state import ReviewState
 from ontolace.exchange.formats import read_early, read_mappings
@@ -97,6 +97,8 @@ def decisions_from_file(file: Path, state: RunState) -> tuple[list[Decision], li
     ]
     if state.run.record.is_crosswalk and (open_pairs := found.open_pairs):
         given = [replace(d, any_relation=d.claim[:2] in open_pairs) for d in given]
+    if found.decides_whole_codes:
+        given += _replaced_links(given, state)
     fitting, warnings = (
         [decision for decision in given if fits(state.present, decision)],
         list(found.warnings),
@@ -109,6 +111,23 @@ def decisions_from_file(file: Path, state: RunState) -> tuple[list[Decision], li
             f"such as that on {' and '.join(filter(None, strange[0].claim[:2]))}"
         )
     return fitting, warnings
+
+
+def _replaced_links(given: Sequence[Decision], state: RunState) -> list[Decision]:
+    """Reject each link of a code that was approved with other targets."""
+    approved = {d.subject: d for d in given if d.verdict is Verdict.ACCEPT and fits(state.present, d)}
+    kept = {decision.claim[:2] for decision in given}
+    return [
+        replace(
+            approved[m.subject],
+            object=m.object,
+            verdict=Verdict.REJECT,
+            predicate=m.relation,
+            any_relation=False,
+        )
+        for m in mapped(state.snapshot().pairs)
+        if m.subject in approved and m.pair not in kept
+    ]
 
 
 def undo(state: RunState, decisions: Sequence[Decision]) -> None:

@@ -8,6 +8,8 @@ from ontolace.core.mapping import Candidate, Mapping, Origin, mapped
 from ontolace.review.hierarchy import Hierarchy
 
 _NAMED = 5
+#: Before a class that both ontologies have, this asks for the target's.
+IN_TARGET = "target: "
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ def is_curated(mapping: Mapping) -> bool:
 def scope_under(term: str, hierarchies: Sequence[Hierarchy]) -> Scope:
     """Find the branch of a class, given its IRI, CURIE or label, in the source or else in the target."""
     # An id names its class on either side before any label is tried, which is slow.
-    for side, hierarchy in sorted(enumerate(hierarchies), key=lambda item: not item[1].identified(term)):
+    sides, term = list(enumerate(hierarchies))[term.startswith(IN_TARGET) :], term.removeprefix(IN_TARGET)
+    for side, hierarchy in sorted(sides, key=lambda item: not item[1].identified(term)):
         if len(found := hierarchy.named(term)) > 1:
             ids = ", ".join(hierarchy.curie(entity.iri) for entity in found[:_NAMED])
             raise InputError(f"{len(found)} classes are called {term!r}; give one of their ids: {ids}")

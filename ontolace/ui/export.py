@@ -1,6 +1,7 @@
 """The page that writes an alignment out."""
 
 import re
+from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
@@ -108,28 +109,34 @@ def _hand_back(session: ReviewSession) -> None:
         )
         scope = context.scope()
 
-        def updated(preview: bool, missing: IfMissing | None) -> tuple[bytes, IntoResult]:
+        def offered(missing: IfMissing | None) -> tuple[bytes, IntoResult, Callable[[], None]]:
             with context.uploaded(newer) if newer else nullcontext() as path:
-                return session.updated(path, preview=preview, missing=missing, **scope)
+                return session.offered(path, missing, **scope)
 
-        def settle(missing: IfMissing) -> None:
+        def withdraw() -> None:
             before, acts = session.recorded(), undo.acts_of(session)
-            updated(preview=False, missing=missing)
+            with context.uploaded(newer) if newer else nullcontext() as path:
+                session.updated(path, missing="withdraw", **scope)
             context.empty_uploader(uploader)
             left = {decision.id for decision in session.recorded()}
             if gone := [decision for decision in before if decision.id not in left]:
-                acts.add(withdrawn(session.run.alignment, gone))
+                was_learnt = context.current_session(session.run.alignment).run.number != session.run.number
+                acts.add(withdrawn(session.run.alignment, gone, was_learnt))
+
+        def downloaded() -> None:
+            hand_out()
+            context.empty_uploader(uploader)
 
         try:
-            content, result = updated(preview=True, missing=None)
+            content, result, hand_out = offered(None)
             if lost := result.missing:
                 st.warning(
                     f"The file lacks the rows of {len(lost):,} earlier decision(s). If a merge has lost "
                     "them, download it with them. If they were deleted on purpose, withdraw the decisions."
                 )
                 st.text("\n".join(row.text for row in lost))
-                st.button("Withdraw these decisions", on_click=context.action(settle), args=("withdraw",))
-                content, result = updated(preview=True, missing="write")
+                st.button("Withdraw these decisions", on_click=context.action(withdraw))
+                content, result, hand_out = offered("write")
         except InputError as error:
             st.error(told(error))
             return
@@ -142,8 +149,7 @@ def _hand_back(session: ReviewSession) -> None:
             content,
             result.output.name,
             type="primary",
-            on_click=context.action(settle),
-            args=("write",),
+            on_click=context.action(downloaded),
         )
 
 

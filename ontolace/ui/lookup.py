@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from ontolace.api.acts import corrected
+from ontolace.api.acts import correct
 from ontolace.api.workspace import Workspace
 from ontolace.core.errors import InputError, caught_warnings
 from ontolace.core.files import scratch_folder
@@ -174,9 +174,7 @@ def _pick(place: int, key: str, options: dict[str, str | None]) -> None:
     answer, asked, after = state["found"][place], state["asked"], options.get(picked, picked)
     # The boxes are drawn anew in any case, so that none keeps what was refused.
     state.update({"is stale": True, "picked": {*state["picked"], key_of(answer.text)}})
-    workspace.correct({answer.text: after}, asked["ontologies"], under=asked["under"])
-    before = (answer.best.iri if answer.best else NO_CLASS) if answer.corrected else None
-    undo.acts_on("Lookup").add(corrected(answer.text, asked["ontologies"], before, after))
+    undo.acts_on("Lookup").add(correct(workspace, answer.text, after, asked["ontologies"], asked["under"]))
 
 
 def _told(match: Match) -> str:

@@ -43,20 +43,15 @@ def show_picture(session: ReviewSession) -> None:
     found = session.branches(side, iri, start)
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         _trail(session, trail)
-        if found.more and st.button(
-            f"{found.more:,} smaller branches", type="tertiary", icon=":material/more_horiz:"
-        ):
-            trail.append((side, iri, start + SHOWN))
-            st.rerun()
         for page in ("review", "table") if iri else ():
             if st.button(f"Open in {page.title()}"):
                 _open(session, side, iri, page)
     html = _html(found, (session.run.source, session.run.target))
     if clicked := _draw(data=html, key="picture", on_clicked_change=lambda: None).clicked:
-        side, iri = int(clicked["side"]), clicked["iri"]
+        end, branch = int(clicked["side"]), clicked["iri"]
         if clicked["act"] != "down":
-            _open(session, side, iri, clicked["act"])
-        trail.append((side, iri, 0))
+            _open(session, end, branch, clicked["act"])
+        trail.append((end, branch, 0) if branch else (end, iri, start * (end == side) + SHOWN))
         st.rerun()
 
 
@@ -104,7 +99,7 @@ def _branch(branch: BranchSummary, side: int, place: int) -> str:
     def button(act: str, name: str, content: str) -> str:
         does = (
             f'data-act="{act}" data-side="{side}" data-iri="{escape(branch.iri)}"'
-            if branch.iri
+            if branch.iri or branch.has_children
             else "disabled"
         )
         return f'<button {does} title="{escape(name)}" aria-label="{escape(name)}">{content}</button>'

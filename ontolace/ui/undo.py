@@ -91,8 +91,9 @@ def reverse(acts: Acts, is_redo: bool, shown: Act | None) -> str | None:
     with caught_warnings() as raised, st.spinner("Doing it again" if is_redo else "Taking it back"):
         act = acts.reverse(is_redo, context.workspace(), context.current_session)
     session_state.whole().get("looked up", {})["is stale"] = True
-    if act.decisions and not is_redo:
-        asking.return_to(context.current_session(session_state.whole()["alignment"]), act.decisions)
-    elif act.decisions:
+    chosen = session_state.whole().get("alignment")
+    if act.decisions and is_redo:
         asking.leave_if_untouched()
+    elif act.decisions and acts is acts_on(f"of {chosen}"):
+        asking.return_to(context.current_session(str(chosen)), act.decisions)
     return ". ".join([f"{'Done again' if is_redo else 'Taken back'}: {act.words}", *raised])

@@ -25,8 +25,13 @@ class Restore:
         pairs = as_mapped(replace(m, review="") for m in self._recorded if m.origin != Origin.REVIEW)
         claims = {mapping.claim for mapping in self._recorded}
         pairs += [candidate for candidate in store.removed(old) if candidate.mapping.claim not in claims]
+        # Decisions that the run had learnt from may have been undone since, and others made.
+        learnt = sum(not d.file and d.run < old.number for d in ReviewState(self._history).live)
         record = replace(
-            old.record, restored=old.number, held_back=[d.id for d in self._on_other_versions()] or None
+            old.record,
+            learnt_from=min(old.record.learnt_from or 0, learnt) or None,
+            restored=old.number,
+            held_back=[d.id for d in self._on_other_versions()] or None,
         )
         current = next(run.number for run in self._runs if run.current)
         self._draft = DraftRun(
