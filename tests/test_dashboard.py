@@ -281,7 +281,7 @@ def test_a_cut_link_is_found_on_the_network_page_and_reviewed(page, workspace, t
     with page.expect_download() as download:
         click(page, "Download as SSSOM")
     assert "semapv:MappingChaining" in download.value.path().read_text()
-    assert "Fiddle" in downloaded(page, "Download as a table")
+    assert "Oboe" in downloaded(page, "Download as a table")
     page.get_by_text("Clusters", exact=True).click()
     enter(page, "Search", "geige")
     expect(page.get_by_test_id("stGraphVizChart")).to_contain_text("Fiddle (a)")

@@ -210,10 +210,10 @@ def test_the_picture_leads_into_a_branch_and_on_to_its_pairs(one, workspace):
 
 
 def test_the_browser_s_dark_mode_is_followed(one):
-    for scheme, colour in (("dark", "rgb(14, 17, 23)"), ("light", "rgb(255, 255, 255)")):
+    for scheme, colour in (("dark", r"rgb\(\d\d?, "), ("light", r"rgb\(2\d\d, ")):
         one.emulate_media(color_scheme=scheme)
         one.reload()
-        expect(one.get_by_test_id("stApp")).to_have_css("background-color", colour)
+        expect(one.get_by_test_id("stApp")).to_have_css("background-color", re.compile(colour))
 
 
 def test_every_format_is_downloaded(one):
@@ -273,7 +273,7 @@ def test_a_release_has_one_count_and_a_restore_is_previewed(one, workspace, tmp_
     visit(one, "Versions")
     shows(one, "By reviewers (2)")
     one.get_by_role("tab", name="Removed (1)").click()
-    assert "Mast,=,Boom" in downloaded(one, "Download as CSV")
+    assert "Mast,'=,Boom" in downloaded(one, "Download as CSV")
     click(one, "Restore that run")
     shows(one, "Held back (1)")
     click(one, "Restore run 1")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from ontolace.core.mapping import Mapping, Status
@@ -77,6 +77,8 @@ def branch_map(
         _summaries(hierarchies[end], {iri: of_side[iri] for iri in iris}, mappings, end, has_more)
         for of_side, iris, end, has_more in zip(members, order, (side, 1 - side), more, strict=True)
     ]
+    if iri and order[1][-1:] == [""] and summaries[1][-1].classes > 1:
+        summaries[1][-1] = replace(summaries[1][-1], label="Other classes that these map to")
     turn = -1 if side else 1
     return BranchMap(
         tuple(summaries[::turn]),

@@ -39,7 +39,16 @@ def show_code(session: ReviewSession, asked: OpenQuestion, mapping: Mapping) -> 
     for number, iri in enumerate(choices, 1):
         entity, pair = target.entities[iri], by_target.get(iri)
         row = (listed if pair else right).container(horizontal=True, vertical_alignment="center")
-        above = " · ".join(parent.label for parent in target.parents(iri))
+        parents = target.parents(iri)
+        # A group with one code repeats that code's title.
+        while (
+            len(parents) == 1
+            and parents[0].label == entity.label
+            and len(target.children(parents[0].iri)) == 1
+            and parents[0].iri != iri
+        ):
+            parents = target.parents(parents[0].iri)
+        above = " · ".join(parent.label for parent in parents)
         score = "" if not pair or pair.mapping.score is None else f"{pair.mapping.score:.2f}"
         was_rejected = pair and pair.outcome == Outcome.REJECTED and not asked.is_blind
         notes = ", ".join(filter(None, (score, "rejected" if was_rejected else "", above and f"in {above}")))

@@ -23,9 +23,13 @@ Arguments = ParamSpec("Arguments")
 
 STYLE = """<style>
 .stMainBlockContainer { padding: 3rem max(1rem, min(2.5vw, 5rem)) 5rem }
-.stMainBlockContainer h3 { padding-bottom: 0 }
+.stMainBlockContainer h3 { padding-bottom: .4rem; font-size: 1.35rem }
+[data-testid=stSidebarHeader] { height: 2rem; margin: .5rem 0 0 }
+[data-testid=stSidebarNavLink] { margin: 0; line-height: 1.7 }
+/* At the top, a notice would cover Undo. */
+[data-testid=stToastContainer] { top: auto; bottom: 1rem; pointer-events: none }
 .card { border: 1px solid #8884; border-radius: .5rem; padding: .7rem 1rem; overflow-wrap: anywhere }
-.card h3 { margin: 0; padding: 0; font-size: 1.35rem }
+.stMainBlockContainer .card h3 { margin: 0; padding: 0; font-size: 1.35rem }
 .card small, .card dt { opacity: .65 }
 .card dl { display: grid; grid-template-columns: 5.2rem 1fr; gap: .15rem .5rem }
 .card ol { margin: .3rem 0 0; font-size: .9rem }

@@ -21,7 +21,7 @@ _ATTENTION = {
     "disputed": "Reviewers disagree about these.",
     "changed": "A new release has changed a class of these.",
     "flagged": "These mappings change what one ontology says of itself.",
-    "doubtful": "These could well be otherwise than the matcher says.",
+    "doubtful": "The matcher is in doubt about these.",
     "unsure": "A reviewer was unsure of these.",
 }
 

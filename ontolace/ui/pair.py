@@ -114,7 +114,7 @@ def show_evidence(session: ReviewSession, candidate: Candidate) -> None:
     if words_in(labels[:1]) != (words := words_in(labels[1:])):
         lines.insert(
             0,
-            f"<b></b>Words that only one has: {marked(labels[0], words)} / "
+            f"<b></b>The words that differ are marked: {marked(labels[0], words)} / "
             f"{marked(labels[1], words_in(labels[:1]))}",
         )
     st.markdown("**For and against**")

@@ -14,7 +14,7 @@ from ontolace.ui import asking, session_state
 #: A branch's height with its gap, and that of all bands which leave the busiest one, in pixels.
 _ROW, _THICKEST = 52, 40
 _SCRIPT = """export default function ({data, parentElement, setTriggerValue}) {
-  const root = parentElement.querySelector("div");
+  const root = parentElement.querySelector("#root");
   root.innerHTML = data;
   root.onclick = (event) => {
     const button = event.target.closest("button[data-act]");
@@ -27,7 +27,7 @@ _SCRIPT = """export default function ({data, parentElement, setTriggerValue}) {
   };
 }"""
 _draw = component(
-    "branches", html="<div></div>", css=Path(__file__).with_suffix(".css").read_text(), js=_SCRIPT
+    "branches", html='<div id="root"></div>', css=Path(__file__).with_suffix(".css").read_text(), js=_SCRIPT
 )
 
 #: A side, one of its classes, and how many of that one's largest branches are passed over.
@@ -122,7 +122,12 @@ def _branch(branch: BranchSummary, side: int, place: int) -> str:
 
 
 def _bands(found: BranchMap) -> str:
-    """The bands of a branch lie on top of each other, around its middle."""
+    """The bands of a branch lie on top of each other, around its middle. That to its best match stands out."""
+    overlap = {
+        ends: n / sum(found.sides[side][ends[side]].mapped for side in (0, 1))
+        for ends, n in found.bands.items()
+    }
+    best = {(side, ends[side]): ends for ends in sorted(overlap, key=overlap.__getitem__) for side in (0, 1)}
     totals = [
         [
             sum(n for ends, n in found.bands.items() if ends[side] == place)
@@ -141,7 +146,8 @@ def _bands(found: BranchMap) -> str:
         c, d = a + width, b + width
         outline = f"M0 {a:.1f}C50 {a:.1f} 50 {b:.1f} 100 {b:.1f}V{d:.1f}C50 {d:.1f} 50 {c:.1f} 0 {c:.1f}Z"
         title = f"{count:,} mapping(s) from {found.sides[0][one].label} to {found.sides[1][other].label}"
-        paths.append(f'<path class="p0-{one} p1-{other}" d="{outline}"><title>{escape(title)}</title></path>')
+        kinds = f"p0-{one} p1-{other}" + " best" * ((one, other) in best.values())
+        paths.append(f'<path class="{kinds}" d="{outline}"><title>{escape(title)}</title></path>')
     height = _ROW * max(1, *map(len, found.sides))
     return (
         f'<svg viewBox="0 0 100 {height}" preserveAspectRatio="none" height="{height}">{"".join(paths)}</svg>'
