@@ -170,3 +170,9 @@ def test_what_ingest_was_told_holds_for_the_file_and_its_next_release(cli, works
     assert stored == {f"https://example.org/tree/{code}": code for code in ("021", "022", "023")}
     assert "no role 'colour'" in cli("ingest", "a.csv", "--column", "colour=Title").error
     assert "it has 'Old code'" in cli("ingest", "a.csv", "--column", "id=Number").error
+
+
+def test_a_table_with_headings_alone_is_refused(tmp_path):
+    (file := tmp_path / "empty.csv").write_text("Code,Description\n")
+    with pytest.raises(InputError, match="no classes"):
+        read_ontology(file, file.name)

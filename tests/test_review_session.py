@@ -127,14 +127,14 @@ def test_an_alignment_is_compared_with_one_that_leads_the_other_way(workspace, t
 
 def test_a_class_that_keeps_its_old_name_as_a_synonym_keeps_its_mapping(workspace, tmp_path):
     name = workspace.match(KITCHEN, SHOP).alignment
-    wrong = next(m for m in workspace.mappings(name) if m.object_label == "carrots")
+    wrong = next(m for m in workspace.mappings(name) if m.object_label == "eggplant")
     workspace.review(name, [Decision(*wrong.pair, Verdict.REJECT)])
     text = SHOP.read_text()
-    for old in ("lemons", "carrots"):
+    for old in ("lemons", "eggplant"):
         text = text.replace(f"name: {old}\n", f'name: fresh {old}\nsynonym: "{old}" EXACT []\n')
     (release := tmp_path / SHOP.name).write_text(text)
     assert workspace.update(name, target=release).removed == ()
-    assert [c.object_label for c in workspace.diff(f"{name}@1", name).removed] == ["fresh carrots"]
+    assert [c.object_label for c in workspace.diff(f"{name}@1", name).removed] == ["fresh eggplant"]
 
 
 def test_a_named_query_takes_a_synonym_or_an_old_id_and_names_what_it_cannot_find(workspace, tmp_path):

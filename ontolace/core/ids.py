@@ -1,6 +1,7 @@
 """Finds an ontology's entities by their ids, as people write those."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
@@ -69,7 +70,7 @@ class Ids:
 
     def find_code(self, text: str) -> list[int]:
         """Do the same for a text that is known to be an id, such as 0000001, Paper, or 111 for 0111."""
-        text = text.strip()
+        text = text.strip() if text.strip() in self._local else unicodedata.normalize("NFKC", text).strip()
         found = self._exact.get(text) or self._local.get(text) or self.find(text)
         if found:
             return found

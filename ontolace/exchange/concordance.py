@@ -93,14 +93,7 @@ def with_iris(tables: Sequence[Table], ontologies: Sequence[Ontology], notes: li
     body = [
         (n, list(cells))
         for n, cells in filled
-        if all(CODE.fullmatch(cells[at]) for at in places)
-        or (
-            count_codes(cells)
-            and all(
-                re.search(r"\d", cells[at]) or side.find(cells[at])
-                for side, at in zip(sides, places, strict=True)
-            )
-        )
+        if all(CODE.fullmatch(cells[at]) or (cells[at] and count_codes(cells)) for at in places)
     ]
     as_written = dict(rows)
     if continued := [n for n, cells in body if cells != as_written[n]]:

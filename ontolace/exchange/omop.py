@@ -35,6 +35,16 @@ _STATUSES: dict[str, str] = {
     **dict.fromkeys((Status.ACCEPTED, Status.GIVEN, "no target, confirmed"), "APPROVED"),
     **dict.fromkeys((Status.UNSURE, Status.DISPUTED, Status.REOPENED), "FLAGGED"),
 }
+_KNOWN_STATUSES = (
+    "",
+    "APPROVED",
+    "UNCHECKED",
+    "AUTO_MAPPED",
+    "AUTO_MAPPED_TO_1",
+    "INVALID_TARGET",
+    "FLAGGED",
+    "IGNORED",
+)
 _USAGI = """sourceCode sourceName sourceFrequency sourceAutoAssignedConceptIds matchScore mappingStatus
 equivalence statusSetBy statusSetOn conceptId conceptName mappingType comment createdBy createdOn
 assignedReviewer"""
@@ -68,8 +78,12 @@ def read_usagi(table: Table, base: str, for_review: bool, ontologies: Sequence[O
         for place, row in rows:
             status, concept = (
                 row["mappingstatus"].upper(),
-                row.get("conceptid") or row.get("targetconceptid", ""),
+                (row.get("conceptid") or row.get("targetconceptid", "")).removesuffix(".0"),
             )
+            if status not in _KNOWN_STATUSES:
+                raise ContentError(
+                    f"{place} has the status {row['mappingstatus']!r}, which Usagi does not have"
+                )
             is_approved, has_target = status == "APPROVED", concept not in ("", "0")
             if status in ("IGNORED", "INVALID_TARGET") or not (has_target or is_approved):
                 refused.append(Refusal(place, "they have no valid target yet"))

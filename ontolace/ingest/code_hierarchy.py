@@ -15,7 +15,7 @@ _RANGE = re.compile(r"([A-Z]*)(\d+) ?[-\u2013] ?\1(\d+)")
 
 def parents_by_code(codes: Sequence[str]) -> dict[str, str]:
     """Give each code's parent, or nothing at all if the codes do not nest. They come in the file's order."""
-    for stems in ({code: bare_code(code) for code in codes}, _without_padding(codes)):
+    for stems in ({code: bare_code(code) for code in codes}, _without_padding(codes)) if codes else ():
         parents = _by_prefix(stems)
         if parents and len(parents) >= NESTED_SHARE * len(codes) and not _are_serial(stems, parents):
             return parents | _by_section(codes, parents)

@@ -122,7 +122,7 @@ def _branch(branch: BranchSummary, side: int, place: int) -> str:
 
 
 def _bands(found: BranchMap) -> str:
-    """The bands of a branch lie on top of each other, around its middle. That to its best match stands out."""
+    """A branch's bands lie on top of each other, around its middle. That to its best match stands out."""
     overlap = {
         ends: n / sum(found.sides[side][ends[side]].mapped for side in (0, 1))
         for ends, n in found.bands.items()
