@@ -1,5 +1,6 @@
 """Classifications as their publishers ship them."""
 
+import random
 import zipfile
 from xml.sax.saxutils import escape
 
@@ -175,4 +176,10 @@ def test_what_ingest_was_told_holds_for_the_file_and_its_next_release(cli, works
 def test_a_table_with_headings_alone_is_refused(tmp_path):
     (file := tmp_path / "empty.csv").write_text("Code,Description\n")
     with pytest.raises(InputError, match="no classes"):
+        read_ontology(file, file.name)
+
+
+def test_random_bytes_are_no_table(tmp_path):
+    (file := tmp_path / "junk.xlsx").write_bytes(random.Random(0).randbytes(300))
+    with pytest.raises(InputError, match="no text"):
         read_ontology(file, file.name)

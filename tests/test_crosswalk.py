@@ -206,3 +206,44 @@ def test_the_publishers_files_of_naics_and_isic(benchmarks, workspace):
     result = workspace.crosswalk(folder / "source.xlsx", folder / "target.txt", steps=0)
     scores = workspace.evaluate(result.alignment, folder / "reference.tsv")
     assert scores.hits_at_1 > 0.7 and scores.hits_at_5 > 0.92
+
+
+def test_two_editions_with_one_file_name_stay_apart(workspace, tmp_path):
+    kept = "0101,Murder", "0102,Robbery", "0103,Burglary", "0104,Perjury", "0105,Bribery", "0106,Smuggling"
+    changed = {
+        "2015": ("0201,Shoplifting", "0202,Stalking and harassment"),
+        "2025": ("0201,Arson", "0202,Stalking", "0203,Harassment", "0204,Shoplifting"),
+    }
+    for year in changed:
+        (tmp_path / year).mkdir()
+    name = workspace.crosswalk(
+        *(table(tmp_path / year, "crime.csv", *kept, *changed[year]) for year in changed)
+    ).alignment
+    assert name == "crime-2015-to-crime-2025" and not workspace.update(name).new_run
+    assert workspace.translate(["0201"], "crime-2025", source="crime-2015")[0].label == "Shoplifting"
+    halves = [item for item in workspace.queue(name) if item.subject_label == "Stalking and harassment"]
+    assert sorted(item.object_label for item in halves) == ["Harassment", "Stalking"]
+    workspace.review(
+        name, [Decision(halves[0].subject, halves[0].object, Verdict.ACCEPT, halves[0].relation)]
+    )
+    assert workspace.learn(name).removed == ()
+
+
+def test_a_look_alike_is_no_likely_target(workspace, tmp_path):
+    same = "Pneumonia", "Gout", "Asthma", "Psoriasis", "Glaucoma"
+    sides = {
+        "ours": (*same, "Hypothyroidism", "Migraine without aura"),
+        "theirs": (*same, "Hyperthyroidism", "Migraine with aura", "Migraine"),
+    }
+    files = (
+        table(tmp_path, name, *(f"{name[0]}{n},{title}" for n, title in enumerate(sides[name])))
+        for name in sides
+    )
+    found = {
+        (m.subject_label, m.object_label): m.score
+        for m in workspace.mappings(workspace.crosswalk(*files).alignment)
+    }
+    assert found.pop(("Migraine without aura", "Migraine")) > found.get(
+        ("Migraine without aura", "Migraine with aura"), 0
+    )
+    assert [pair for pair, score in found.items() if score >= 0.9] == [(title, title) for title in same]

@@ -281,6 +281,9 @@ def test_a_release_has_one_count_and_a_restore_is_previewed(one, workspace, tmp_
     assert {m.object for m in workspace.mappings("a-b") if m.subject == A + "Mast"} == {B + "Boom"}
     visit(one, "Review")
     shows(one, "4 in the queue")
+    click(one, "Undo")
+    shows(one, "Redo repeats restoring run 1")
+    assert {m.object for m in workspace.mappings("a-b") if m.subject == A + "Mast"} == {B + "Spar"}
 
 
 def test_explore_reaches_every_class_and_reads_numbers_as_numbers(one, workspace, tmp_path):

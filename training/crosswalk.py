@@ -34,7 +34,7 @@ STRENGTH = 20.0
 
 
 def varied(whole: Sequence[Concordance]) -> Iterator[Concordance]:
-    """Yield each task, three small parts of it in which some codes have no target, and unrelated pairs.
+    """Yield each task, parts and variants of it in which some codes have no target, and unrelated pairs.
 
     A tenth of each part's codes are from another field.
     """
@@ -57,6 +57,8 @@ def varied(whole: Sequence[Concordance]) -> Iterator[Concordance]:
             yield Concordance(
                 f"{task.name} {size}", Ontology("", source + strangers), _part(task.target, targets), links
             )
+    for task in whole:
+        yield from (_beside_neighbours(task, generator), _next_edition(task, generator))
     for one, other, size in (
         (whole[1], whole[-2], 200),
         (whole[-3], whole[0], 200),
@@ -66,6 +68,35 @@ def varied(whole: Sequence[Concordance]) -> Iterator[Concordance]:
         yield Concordance(
             f"unrelated {size}", _part(one.source, sources), other.target, {s: set() for s in sources}
         )
+
+
+def _beside_neighbours(task: Concordance, generator: random.Random) -> Concordance:
+    """Take away a third of a run of codes' targets, so that their look-alikes are the best that is left."""
+    start = generator.randrange(len(task.links) - 150)
+    sources = sorted(task.links)[start : start + 150]
+    reached = sorted({target for source in sources for target in task.links[source]})
+    targets = set(generator.sample(reached, 2 * len(reached) // 3))
+    links = {source: task.links[source] & targets for source in sources}
+    return Concordance(f"{task.name} gaps", _part(task.source, sources), _part(task.target, targets), links)
+
+
+def _next_edition(task: Concordance, generator: random.Random) -> Concordance:
+    """Pair some codes with themselves. A few are retitled as their target is, and a few are used anew."""
+    drawn = generator.sample(sorted(task.links), 110)
+    codes, spare = drawn[:100], drawn[100:]
+    old, (sources, targets) = (
+        _part(task.source, codes),
+        (Levels(s).entities for s in (task.source, task.target)),
+    )
+    reused = {code: sources[other] for code, other in zip(codes, spare, strict=False)}
+    retitled = {code: targets[min(task.links[code])] for code in codes[10:30] if len(task.links[code]) == 1}
+    changed = reused | retitled
+    new = (
+        replace(changed[e.iri], iri=e.iri, code=e.code, parents=e.parents) if e.iri in changed else e
+        for e in old.entities
+    )
+    links = {code: {code} - reused.keys() for code in codes}
+    return Concordance(f"{task.name} edition", old, Ontology("", tuple(new)), links)
 
 
 def _part(ontology: Ontology, leaves: Sequence[str] | set[str]) -> Ontology:

@@ -1,10 +1,13 @@
 """Stores the two ontologies of a new run, and reads them back from the graph."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
 
 from ontolace.alignment.preloading import importing
 from ontolace.core.errors import ExistsError
-from ontolace.core.ontology import Version
+from ontolace.core.iri import short_name
+from ontolace.core.ontology import LabelChoice, Version
 from ontolace.core.progress import Tracker
 from ontolace.storage.context import Context
 from ontolace.storage.losses import large_loss, refuse_loss
@@ -44,20 +47,35 @@ def store_inputs(
     """
     check_name(name)
     context.database.wake(tracker)
-    with receiving((source, target), context.home, tracker) as given, importing(modules, tracker):
+    names = _edition_names(source, target) if is_crosswalk else ()
+    choices = [LabelChoice(first_file=f"{one}.table") for one in names]
+    with receiving((source, target), context.home, tracker, choices) as given, importing(modules, tracker):
         store = context.database.open(tracker)
-        one, other = versions_of(given, store, context.home, tracker, yes)
+        one, other = versions_of(given, store, context.home, tracker, yes, names)
         name = name or f"{one.ontology}{'-to-' if is_crosswalk else '-'}{other.ontology}"
         check_alignment(name, one.ontology, other.ontology, runs := store.alignments.runs(), is_crosswalk)
         if context.must_be_new and any(run.alignment == name for run in runs):
             raise ExistsError(
                 f"The alignment {name} exists already. This would become its next run, and its decisions "
-                "would apply. To keep the two apart, give this one another name"
+                "would apply. To keep the two apart, give this one another name",
+                name,
             )
         inputs = RunInputs.of(name, (one, other), context, tracker)
     if not yes:
         _refuse_losses(inputs, context)
     return inputs
+
+
+def _edition_names(*sides: OntologyInput) -> tuple[str, ...]:
+    """Name two files that are called alike after their folders, or they would be versions of one ontology."""
+    files = [
+        Path(side).resolve() for side in sides if isinstance(side, str | os.PathLike) and Path(side).is_file()
+    ]
+    if len(set(files)) < 2 or short_name(files[0].name) != short_name(files[1].name):
+        return ()
+    folders = [short_name(file.parent.name) for file in files]
+    ends = folders if all(folders) and folders[0] != folders[1] else ("source", "target")
+    return tuple(f"{short_name(files[0].name)}-{end}" for end in ends)
 
 
 def _refuse_losses(inputs: RunInputs, context: Context) -> None:

@@ -10,7 +10,7 @@ from ontolace.alignment.finish import DraftRun, FinishedRun
 from ontolace.alignment.results import LearnResult
 from ontolace.core.decision import Decision
 from ontolace.core.errors import InputError, OntolaceError, OntolaceWarning
-from ontolace.core.mapping import Candidate, Origin, mapped
+from ontolace.core.mapping import SCORED, Candidate, Origin, mapped
 from ontolace.core.progress import Tracker
 from ontolace.core.review_state import ReviewState
 from ontolace.core.run import RunRecord
@@ -88,6 +88,14 @@ def _placed_again(state: RunState, review_state: ReviewState, tracker: Tracker) 
     known = review_state.unrejected(c.mapping for c in state.proposed if c.mapping.origin == Origin.KNOWN)
     task = with_decisions(Task(state.sides[0].ontology, state.sides[1].ontology, known), review_state)
     pairs = resumed(state.run, state.context, tracker, task).match(lambda *_: ())
+    # To accept one half of a split says nothing against the other.
+    placed = {mapping.subject for mapping in task.accepted}
+    halves = {
+        c.mapping.pair: c
+        for c in state.proposed
+        if c.is_mapped and c.mapping.subject in placed and c.mapping.origin in SCORED
+    }
+    pairs = [*(c for c in pairs if c.mapping.pair not in halves), *halves.values()]
     return with_replacements(pairs, state.proposed, (), state.present)
 
 

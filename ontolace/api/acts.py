@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 from ontolace.api.network_view import networks_of
 from ontolace.api.review_session import ReviewSession
 from ontolace.api.workspace import Workspace
 from ontolace.core.decision import Decision, Verdict
 from ontolace.core.errors import InputError
-from ontolace.core.mapping import RELATION_WORDS
+from ontolace.core.mapping import RELATION_WORDS, Candidate
 from ontolace.core.network import Network
 from ontolace.core.run import Run
 from ontolace.lookup.corrections import Corrections
@@ -58,9 +59,11 @@ class Acts:
         for decision in decisions:
             batches[decision.batch].append(decision)
         self.done = [act for act in self.done if not act.decisions or act.decisions[0].batch in batches]
-        for batch in (batch for batch in batches if batch not in self._batches):
-            self.add(decided(alignment, batches[batch]))
-        self._batches = set(batches)
+        listed = {act.batch for act in self.done}
+        for batch in (batch for batch in batches if batch not in listed):
+            # One that a restore had held back is no new act.
+            (self.done.append if batch in self._batches else self.add)(decided(alignment, batches[batch]))
+        self._batches.update(batches)
 
     def reverse(self, is_redo: bool, workspace: Workspace, opener: Opener) -> Act:
         """Take the latest act back, or do the latest undone one again. One that fails is dropped."""
@@ -83,7 +86,8 @@ def decided(alignment: str, decisions: Sequence[Decision], are_own: bool = True)
 
     first, more = decisions[0], len(decisions) - 1
     pair = f"{first.subject_label} {RELATION_WORDS[first.predicate]} {first.object_label}"
-    words = f"{_DOING[first.verdict]} {pair}" if first.object else f"“no match” for {first.subject_label}"
+    doing = "settling" if first.settles else _DOING.get(first.verdict)
+    words = f"{doing} {pair}" if first.object else f"“no match” for {first.subject_label}"
     return Act(
         words + f" and {more:,} more decision(s)" * bool(more), undo, tuple(decisions) * are_own, first.batch
     )
@@ -120,16 +124,35 @@ def judged(alignment: str, verdicts: Sequence[Decision]) -> Act:
     return Act(f"the {len(verdicts):,} verdict(s) of {verdicts[0].reviewer}", undo)
 
 
-def replaced_run(words: str, before: Run, after: Run) -> Act:
+class KeptRun(NamedTuple):
+    """A run with its candidates, which the graph forgets once another run follows."""
+
+    run: Run
+    proposed: list[Candidate]
+
+    @classmethod
+    def of(cls, workspace: Workspace, alignment: str) -> "KeptRun":
+        return cls(
+            workspace._context.run(alignment), workspace._context.store().alignments.proposed(alignment)
+        )
+
+    def __deepcopy__(self, _: object) -> "KeptRun":
+        return self
+
+
+def replaced_run(words: str, before: KeptRun, after: Run) -> Act:
     """A match, an update or a restore is taken back by restoring the run before it."""
 
-    def undo(workspace: Workspace, opener: Opener) -> Act:
-        now = opener(after.alignment).run
-        if _made_from(now) != _made_from(after):
+    def undo(workspace: Workspace, _: Opener) -> Act:
+        from ontolace.updates.restore import Restore
+
+        now, context = KeptRun.of(workspace, after.alignment), workspace._context
+        if _made_from(now.run) != _made_from(after):
             raise InputError(
-                f"{now.alignment} has changed since. To go back, restore a run on the Versions page"
+                f"{after.alignment} has changed since. To go back, restore a run on the Versions page"
             )
-        return replaced_run("", now, workspace.restore(now.alignment, before.number))
+        Restore(context.run(after.alignment, before.run.number), context, before.proposed).publish()
+        return replaced_run("", now, context.run(after.alignment))
 
     return Act(words, undo)
 

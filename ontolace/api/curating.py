@@ -14,7 +14,7 @@ from ontolace.core.files import path_of
 from ontolace.core.settings import Settings
 from ontolace.curation.results import IntoResult, LintResult, Suggestions
 from ontolace.exchange.filters import check_filters
-from ontolace.exchange.formats import read_mappings
+from ontolace.exchange.formats import read_early, read_mappings
 from ontolace.storage.context import Context
 from ontolace.storage.ontology_inputs import OntologyInput
 from ontolace.storage.outputs import File, file_to_edit, output_file
@@ -73,6 +73,10 @@ class Curating:
         path = output_file(output, source, target, curated, rules) if output is not None else None
         check_overwriting(path, context)
         resources = Resources.read(curated, None, background, rules, context, tracker)
+        if read_early(path_of(curated)).has_plain_codes:
+            raise InputError(
+                f"{curated}: this is no SSSOM file, which has the columns subject_id and object_id"
+            )
         known = resources.known and replace(resources.known, may_be_empty=True)
         resources = replace(resources, known=known, is_fresh=fresh)
         inputs = store_inputs(name, source, target, context, tracker, *matching_modules(chosen), yes=yes)

@@ -53,7 +53,8 @@ def _run(home: Path, verb: str, loaded_models: dict[str, Any]) -> None:
         )
         outcome = {"phase": "failed", "text": text.replace(f"{job._folder}/", "")}
         outcome["needs_yes"] = isinstance(error, ConfirmationError)
-        outcome["exists"] = isinstance(error, ExistsError)
+        if isinstance(error, ExistsError):
+            outcome |= {"exists": True, "alignment": error.alignment}
     job._write("state", outcome)
 
 

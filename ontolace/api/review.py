@@ -49,7 +49,7 @@ class Reviewing:
 
         Args:
             alignment: The alignment's name.
-            limit: The most pairs to list.
+            limit: The most pairs to list. Of a crosswalk, so many codes are listed with all their open links.
             output: A CSV sheet to write them to, with a column for the verdicts.
             under: Keeps only this class, its kinds and its parts. Give an IRI, a CURIE or a label.
             unmapped: Keeps only the classes that have no mapping.
@@ -60,6 +60,7 @@ class Reviewing:
         if limit < 1:
             raise InputError("The limit must be at least 1")
         path = output_file(output, endings=(".csv",)) if output is not None else None
+        from ontolace.review.codes import with_further_links
         from ontolace.review.sheet import surroundings
         from ontolace.review.state import RunState
 
@@ -68,6 +69,8 @@ class Reviewing:
         asked = [question for question in state.snapshot().queue if question.candidate.mapping in scope][
             :limit
         ]
+        if state.run.record.is_crosswalk:
+            asked = with_further_links(asked, state.snapshot().pairs)
         if path:
             rows = (
                 (c.mapping, c.mapping.status if c.is_mapped else "not mapped", why) for c, _, why in asked

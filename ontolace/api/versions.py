@@ -80,6 +80,10 @@ class Versioning:
         versions, neither = context.versions(run), source is None and target is None
         latest = [find_version(stored, version.ontology) for version in versions]
         newest = [(last.address if may_fetch() else "") or last.ontology for last in latest]
+        if versions[0].ontology == versions[1].ontology and versions[0] != versions[1]:
+            # Between two editions of one ontology, the older one is meant to stay.
+            older = int(versions[1].number < versions[0].number)
+            newest[older], latest[older] = str(versions[older]), versions[older]
         named = [
             given if given is not None else new if neither else str(version)
             for given, version, new in zip((source, target), versions, newest, strict=True)
@@ -151,7 +155,7 @@ class Versioning:
         causes = Causes(
             changes, VersionPair(*ontologies[2:]), pairs, ReviewState(history if is_one else ()), relearnt
         )
-        return causes.difference(before, after)
+        return causes.difference(before, after, second.record.is_crosswalk)
 
     def restore(self, alignment: str, run: int) -> Run:
         """Make an earlier run's mappings and versions current again, as a new run.

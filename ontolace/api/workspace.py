@@ -261,12 +261,16 @@ class Workspace(
         if wrong := sorted(parameters.keys() ^ set(query.parameters)):
             raise InputError(f"The query {name} takes {' and '.join(query.parameters)}: check {wrong[0]}")
         values = {key: str(value) for key, value in parameters.items()}
-        for key in values.keys() & {"alignment", "other"}:
-            self._context.run(values[key])
+        if blank := [key for key, value in values.items() if key not in OPTIONAL and not value.strip()]:
+            raise InputError(f"The query {name} needs a value for {blank[0]}")
+        runs = [self._context.run(values[key]) for key in values.keys() & {"alignment", "other"}]
+        ontologies = {version.ontology for run in runs for version in self._context.versions(run)}
         if "to" in values:
             values["to"] = find_version(self._context.store().ontologies.versions(), values["to"]).ontology
         for key in values.keys() & {"class", "branch"}:
-            values[key], *others = entities_named(self._context.store().connection, text := values[key])
+            values[key], *others = entities_named(
+                self._context.store().connection, text := values[key], ontologies
+            )
             if others:
                 listed = ", ".join([values[key], *others][:5])
                 raise InputError(

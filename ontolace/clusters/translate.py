@@ -40,6 +40,13 @@ class Translator:
             raise InputError(
                 f"{name[:100]}: no such alignment{among(current_run.alignment for current_run in every)}"
             )
+        if circular := [
+            run.alignment for run in every if run.alignment in via and len({*run.ontologies}) == 1
+        ]:
+            raise InputError(
+                f"{circular[0]} joins two versions of one ontology, so an id does not say which it is of. "
+                "Store each under a name of its own with `ingest --name`, and align those"
+            )
         current_runs = [current_run for current_run in every if current_run.alignment in via or not via]
         near = distances(current_runs, goal, hops)
         if origin is not None and origin not in near:

@@ -20,6 +20,10 @@ class ConfirmationError(InputError):
 class ExistsError(ConfirmationError):
     """A job that was to make a new alignment would make the next run of one that exists."""
 
+    def __init__(self, message: str, alignment: str = "") -> None:
+        super().__init__(message)
+        self.alignment = alignment
+
 
 class BusyError(OntolaceError):
     """What was asked for is being done for someone else, and can be had later."""

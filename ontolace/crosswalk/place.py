@@ -11,8 +11,14 @@ from ontolace.core.mapping import mapped
 from ontolace.core.progress import Tracker
 from ontolace.core.settings import Settings
 from ontolace.crosswalk.results import CrosswalkResult
+from ontolace.matcher.languages import MULTILINGUAL
 from ontolace.review.state import RunState
 from ontolace.storage.context import Context
+
+_IF_NOT_ENGLISH = (
+    "Most codes have no likely target. Titles are read as English unless a file says otherwise. "
+    "If they are German, say, head their column label_de"
+)
 
 
 def run_crosswalk(
@@ -26,11 +32,18 @@ def run_crosswalk(
     found = run_match(inputs, resources, None, settings, context, tracker)
     state = RunState(context, context.run(found.alignment))
     links = mapped(state.snapshot().pairs)
+    rows = tuple(state.placements(links))
+    is_sparse = 2 * sum(row.status == "no target" for row in rows) > sum(
+        row.status != "group" for row in rows
+    )
     return CrosswalkResult(
         *(found.alignment, found.run, found.source, found.target, settings.level or levels.usual_level),
-        rows=tuple(state.placements(links)),
+        rows=rows,
         unreached=len(state.unreached(links)),
         training=found.training,
         seconds=found.seconds,
-        warnings=found.warnings,
+        warnings=(
+            *found.warnings,
+            *[_IF_NOT_ENGLISH] * (is_sparse and state.run.record.settings.model_name != MULTILINGUAL),
+        ),
     )

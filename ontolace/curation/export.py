@@ -68,7 +68,10 @@ def export(
     rows = (
         row
         for row in state.placements(part.mappings, not is_record)
-        if row.subject not in hidden and (row.is_placed or Mapping(row.subject, "") in scope)
+        if row.subject not in hidden
+        # That a code has no target is a prediction too, until a reviewer confirms it.
+        and not (row.status == "no target" and statuses and Status.PREDICTED not in statuses)
+        and (row.is_placed or Mapping(row.subject, "") in scope)
     )
     part = replace(part, placements=tuple(rows), unreached=tuple(state.unreached(every)))
     with overwriting(unreached_file(path) if is_sheet(path) else None, context):

@@ -93,6 +93,13 @@ def updated(
     edit = partial(edited, state, path, found, kept, (), 0, scope, missing == "write")
     new, withdrawn = _settled(edit, state, None if is_preview else missing)
     table = SssomTable(found) if new.missing else new.table
+    if newer and kept and kept.handed_out and not new.missing:
+        last = SssomTable(read_kept(kept.handed_out, "", [side.ontology for side in state.sides]))
+        if lacking := _counts(last, table)[2]:
+            note = (
+                f"This copy lacks {lacking:,} row(s) of the one that was downloaded last. Is it an older one?"
+            )
+            new = new._replace(warnings=(*new.warnings, note))
     with reading(path):
         content = table.to_text().encode() if table.beside != found.beside else table.to_bytes()
 

@@ -4,6 +4,7 @@ import difflib
 import functools
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from importlib import resources
 from typing import Any
@@ -46,15 +47,19 @@ def named_queries() -> dict[str, NamedQuery]:
     return {name: NamedQuery(name, description, cypher.strip()) for name, description, cypher in found}
 
 
-def entities_named(connection: Connection, text: str) -> list[str]:
+def entities_named(connection: Connection, text: str, ontologies: Collection[str]) -> list[str]:
     """Give what a query is to be asked for: the text if it finds that itself, and else the IRIs it names.
 
     Raises:
-        InputError: If it is no label, synonym or id of an ontology in use.
+        InputError: If it is no label, synonym or id of the ``ontologies``, or without those of any.
     """
     rows = connection.read_whole("find_named", text=text.strip(), plain=normalise(text))
+    rows = [row for row in rows if row["ontology"] in ontologies or not ontologies]
     if not rows:
         raise InputError(f"No class or property has the label, synonym or id {text!r}")
+    if all(row["obsolete"] for row in rows):
+        heirs = " and ".join(rows[0]["heirs"] or ())
+        raise InputError(f"{text} is obsolete" + f", and is replaced by {heirs}" * bool(heirs))
     best = min(row["rank"] for row in rows)
     return sorted({row["iri"] for row in rows if row["rank"] == best}) if best else [text.strip()]
 

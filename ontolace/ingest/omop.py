@@ -133,7 +133,7 @@ def _rows(tables: Athena, table: str, columns: str) -> Iterator[Sequence[str]]:
         rows = csv.reader(
             text, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
         )
-        for row in filter(any, rows):
+        for row in (row for row in rows if "".join(row).strip()):
             # Only invalid_reason, which comes last, may be left off.
             if not len(header) - 1 <= len(row) <= len(header):
                 raise ContentError(

@@ -55,6 +55,20 @@ def code_questions(pairs: Sequence[Candidate], review_state: ReviewState) -> lis
     )
 
 
+def with_further_links(asked: Sequence[Question], pairs: Sequence[Candidate]) -> list[Question]:
+    """Put each code's other open links after the pair that stands for it, so that each can get a verdict."""
+    own = by_code(c for c in pairs if c.is_mapped and c.mapping.status not in _SETTLED)
+    return [
+        question._replace(candidate=candidate)
+        for question in asked
+        for first in [question.candidate]
+        for candidate in (
+            first,
+            *(c for c in own.get(first.mapping.subject, ()) if c.mapping.pair != first.mapping.pair),
+        )
+    ]
+
+
 def placements(
     links: Sequence[Mapping],
     pairs: Sequence[Candidate],

@@ -7,6 +7,8 @@ from dataclasses import replace
 from ontolace.core.crosswalk import Links, Shape
 from ontolace.core.mapping import Candidate, Mapping, Origin, Outcome, Relation, as_mapped, mapped
 from ontolace.core.review_state import ReviewState
+from ontolace.core.text import normalise
+from ontolace.matcher.words import words
 
 #: A link is no equivalence if other pairs of its two codes are together this likely.
 MOST_RIVALRY = 0.3
@@ -74,7 +76,9 @@ def with_relations(
         is_equal = mapping.subject_label.casefold() == mapping.object_label.casefold()
         # The pair model finds "Hotels" and "Hotels and guest houses" the same, so it takes a kept code too.
         is_retitled = read is Relation.EQUIVALENT and mapping.evidence.get("code", 0) >= TRUSTED_CODE
-        if is_equal or is_retitled or mapping.evidence.get("exact"):
+        # Words that are only added, as in "Foreign military aid", narrow a title or widen it.
+        one, other = (set(words(normalise(label))) for label in (mapping.subject_label, mapping.object_label))
+        if is_equal or (is_retitled and not (one < other or other < one)) or mapping.evidence.get("exact"):
             return Relation.CLOSE if rivals > MOST_RIVALRY or not has_one_grain else Relation.EQUIVALENT
         return read if read in (Relation.NARROWER, Relation.BROADER) else Relation.CLOSE
 

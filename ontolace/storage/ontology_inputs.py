@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
@@ -259,7 +260,12 @@ def receiving(
 
 
 def versions_of(
-    inputs: list[IncomingOntology | str], store: Store, home: Home, tracker: Tracker, yes: bool
+    inputs: list[IncomingOntology | str],
+    store: Store,
+    home: Home,
+    tracker: Tracker,
+    yes: bool,
+    names: Sequence[str] = (),
 ) -> list[Version]:
     """Store the files and find the named versions, the names first, so that a wrong one stores nothing."""
     stored = store.ontologies.versions()
@@ -270,7 +276,8 @@ def versions_of(
             if is_latest and (again := read_again(version, folder / "again", home, tracker)):
                 named[given] = again.store(store, version.ontology)[0]
     versions = [
-        named[given] if isinstance(given, str) else given.store(store, yes=yes)[0] for given in inputs
+        named[given] if isinstance(given, str) else given.store(store, name, yes=yes)[0]
+        for given, name in zip_longest(inputs, names)
     ]
     unpack(versions, store, home, tracker)
     return versions

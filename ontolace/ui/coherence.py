@@ -35,7 +35,6 @@ def warn_if_incoherent(session: ReviewSession) -> None:
 def show_repair(session: ReviewSession) -> None:
     pairs, checked = session.pairs(), session.run.record.coherence or {}
     removed = [candidate for candidate in pairs if candidate.outcome == Outcome.REMOVED]
-    flagged = sum(c.is_mapped and c.mapping.warning is not None for c in pairs)
     st.subheader("Coherence", anchor=False)
     is_sure = checked.get("complete") and not any(
         c.is_mapped and c.proposed not in ("", Outcome.MAPPED) for c in pairs
@@ -49,7 +48,7 @@ def show_repair(session: ReviewSession) -> None:
         if checked.get("checked_by")
         else "It was not repaired."
     )
-    st.write(f"{now} {repair} Mappings that change what one ontology says of itself: {flagged:,}.")
+    st.write(f"{now} {repair}")
     for candidate in removed[:_SHOWN]:
         if candidate.conflict:
             with st.expander(markdown_text(f"Left out: {worded(candidate.mapping)}")):

@@ -80,7 +80,7 @@ def show(session: ReviewSession) -> None:
     )
     # The bytes are given, and not a function: Streamlit deletes a function's file when any other tab reruns.
     right.download_button(
-        f"Download {mappings:,} mappings" + f" and {others:,} other rows" * bool(others),
+        f"Download {mappings:,} mappings" + f" and {others:,} other row(s)" * bool(others),
         content,
         name := re.sub(r"[^\w.\-]+", "-", run.alignment) + ending,
         type="primary",
@@ -107,6 +107,10 @@ def _hand_back(session: ReviewSession) -> None:
             uploader := f"newer {session.run.alignment}",
             help="Your decisions are then merged with those edits, in this download and in later ones",
         )
+        if newer:
+            st.caption(
+                "Its new rows are in the download. To see them in Review too, match again with it on Start."
+            )
         scope = context.scope()
 
         def offered(missing: IfMissing | None) -> tuple[bytes, IntoResult, Callable[[], None]]:

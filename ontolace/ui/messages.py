@@ -14,7 +14,6 @@ _ADVICE = {
     r"name the column with --column": "name its column",
     r"name one with --sheet": "name its sheet",
     r"If it is right, give --yes": "If it is right, confirm it on the Start or Versions page",
-    r", or raise --timeout": "",
     r" back with --undo": " back with Undo",
     r"Check --model": "Check the model's name",
     r"Say which with `[^`]*--sheet[^`]*`": "Save the right sheet as a file of its own",
@@ -23,6 +22,7 @@ _ADVICE = {
     r"run `update`": "update it on the Versions page",
     r"`ontolace restore [^`]*` undoes that": "Undo takes that back",
     r"run the command again": "start it again",
+    r",? or (give|with|raise|lower) --[^.;]*": "",
 }
 _COMMANDS = (
     "ontolace|db|match|match-all|ingest|import|export|review|queue|update|convert|evaluate|crosswalk|git"
@@ -65,4 +65,4 @@ def without_options(message: str) -> str:
     ]
     if len(kept) == len(parts[::2]):
         return message
-    return ". ".join(filter(None, ("".join(kept).strip(".;: "), "The command line has a way to go on")))
+    return "".join(kept).strip(".;: ") or "This can only be done on the command line"

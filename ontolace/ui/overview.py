@@ -13,14 +13,14 @@ from ontolace.core.text import markdown_text
 from ontolace.review.results import Progress
 from ontolace.ui import asking
 from ontolace.ui.coherence import show_repair, warn_if_incoherent
-from ontolace.ui.messages import without_paths
+from ontolace.ui.messages import told, without_paths
 from ontolace.ui.picture import show_picture
 from ontolace.ui.text import ORIGINS
 
 _ATTENTION = {
     "disputed": "Reviewers disagree about these.",
     "changed": "A new release has changed a class of these.",
-    "flagged": "These mappings change what one ontology says of itself.",
+    "flagged": "Through these mappings, classes of one ontology become equal, or kinds of each other.",
     "doubtful": "The matcher is in doubt about these.",
     "unsure": "A reviewer was unsure of these.",
 }
@@ -66,7 +66,8 @@ def _attention(session: ReviewSession) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             if st.button(f"Review {len(claims):,}", key=f"attention {kind}"):
                 asking.review_only(session, claims)
-            st.write(_ATTENTION[kind])
+            is_suggestion = kind == "doubtful" and session.run.record.suggests
+            st.write("These are the likeliest additions to your set." if is_suggestion else _ATTENTION[kind])
     if held := session.held_back():
         st.info(
             f"{len(held):,} decision(s) were made on other versions, and count "
@@ -103,7 +104,13 @@ def _training(session: ReviewSession) -> None:
     if training := session.training():
         st.subheader("What training gave", anchor=False)
         if training.before is None or training.after is None:
-            st.write(markdown_text(f"Fine-tuning on these ontologies: {training}."))
+            st.write(
+                told(
+                    f"The model was not fine-tuned: {training.skipped}."
+                    if training.skipped
+                    else f"The model was fine-tuned for {training}."
+                )
+            )
             return
         st.write(
             f"The model was fine-tuned on {training.examples:,} examples from these ontologies. On examples "

@@ -14,8 +14,14 @@ import streamlit as st
 
 #: The server keeps the state of so many tabs.
 MOST_TABS = 200
-#: The filters of the Table page, as they are at first.
-ALL_MAPPINGS = {"labels": "", "states": ["mapped"], "origins": [], "scores": (0.0, 1.0), "verdicts": []}
+#: The filters of the Table page, as they list every mapping.
+ALL_MAPPINGS = {
+    "labels": "",
+    "states": ["mapped", "accepted", "reopened"],
+    "origins": [],
+    "scores": (0.0, 1.0),
+    "verdicts": [],
+}
 _LOCK = threading.Lock()
 
 

@@ -120,7 +120,7 @@ def show_failure(state: JobState) -> None:
         (st.warning if state.exists else st.error)(told(state.text))
         if state.needs_yes:
             title = "Go on with that alignment" if state.exists else "Yes, take this version"
-            st.button(title, on_click=context.workspace().job.confirm)
+            st.button(title, on_click=undo.confirm_job)
     elif state.phase == "cancelled" and state.verb == "judge":
         st.info("The pass was cancelled. Its answers are kept, and it goes on if you start it again.")
     elif state.phase == "cancelled":

@@ -19,6 +19,10 @@ Judged = dict[Claim, tuple[Verdict, Decision]]
 
 def show(session: ReviewSession) -> None:
     pairs = session.pairs(**context.scope())
+    if under := context.scope()["under"]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(markdown_text(f"Only the branch {under}."), width="content")
+            st.button("Show all branches", type="tertiary", on_click=asking.widen)
     judged = session.judged()
     filters, fitting = _filtered(pairs, judged)
     # Ticks are row numbers, so while there are any, the rows stay as they are whatever others decide.

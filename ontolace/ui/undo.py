@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from ontolace.api.acts import Act, Acts, judged, replaced_run
+from ontolace.api.acts import Act, Acts, KeptRun, judged, replaced_run
 from ontolace.api.jobs import JobState
 from ontolace.api.review_session import ReviewSession
 from ontolace.core.errors import caught_warnings
@@ -30,24 +30,31 @@ def acts_of(session: ReviewSession) -> Acts:
 
 def start_job(verb: Any, **arguments: Any) -> None:
     """Start a job, and note it as this tab's own to take back."""
-    before, job = context.current_runs(), context.workspace().job
-    job.start(verb, **arguments)
+    before = KeptRun.of(context.workspace(), arguments["alignment"]) if "alignment" in arguments else None
+    (job := context.workspace().job).start(verb, **arguments)
     session_state.whole()["job"] = job.id, before
+
+
+def confirm_job() -> None:
+    """A match names the alignment that it would change only when it stops for a yes."""
+    if (name := (job := context.workspace().job).state().alignment) in context.current_runs():
+        session_state.whole()["job"] = job.id, KeptRun.of(context.workspace(), name)
+    job.confirm()
 
 
 def follow_job(state: JobState) -> None:
     """Once this tab's job has ended with a new run of an alignment that was there, that is an act."""
     if "job" not in session_state.whole() or state.phase == "running" or state.needs_yes:
         return
-    started, before = session_state.whole().pop("job")
-    old, new = before.get(state.alignment), context.current_runs().get(state.alignment)
-    if not (old and new and started == context.workspace().job.id and old.number < state.run == new.number):
+    (started, old), new = session_state.whole().pop("job"), context.current_runs().get(state.alignment)
+    if not (
+        old and new and started == context.workspace().job.id and old.run.number < state.run == new.number
+    ):
         return
     session = context.session(new)
     if state.verb != "judge":
         what = "update" if state.verb == "update" else "new match"
-        words = f"the {what} of {new.alignment}, by restoring run {old.number}"
-        acts_of(session).add(replaced_run(words, old, new))
+        acts_of(session).add(replaced_run(f"the {what} of {new.alignment}", old, new))
     elif verdicts := session.last_pass():
         acts_of(session).add(judged(state.alignment, verdicts))
 

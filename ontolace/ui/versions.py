@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from ontolace.api.acts import replaced_run
+from ontolace.api.acts import KeptRun, replaced_run
 from ontolace.api.review_session import ReviewSession
 from ontolace.core.decision import Decision
 from ontolace.core.errors import InputError
@@ -89,7 +89,12 @@ def _changes(session: ReviewSession, found: Difference) -> None:
             for change in changes
         ]
     tables["Ontology changes"] = [
-        {"Kind": c.kind, "Change": c.text} for c in (*found.source_changes, *found.target_changes)
+        {"In": version, "Change": change.text}
+        for version, changes in (
+            (session.run.source, found.source_changes),
+            (session.run.target, found.target_changes),
+        )
+        for change in changes
     ]
     if held := session.held_back():
         tables["Held back"] = _decisions(held)
@@ -107,6 +112,7 @@ def _view(alignment: str, number: int) -> None:
 def _preview(alignment: str, number: int) -> None:
     found = context.workspace().preview_restore(alignment, number)
     st.write(markdown_text(found.summary))
+    st.caption("A restored run has no candidates, so the queue is shorter until you match again.")
     _tabs(
         {
             "Added": list(map(_pair, found.added)),
@@ -121,7 +127,10 @@ def _preview(alignment: str, number: int) -> None:
 
 
 def _restore(alignment: str, number: int, summary: str) -> str:
-    acts, before = undo.acts_of(session := context.current_session(alignment)), session.run
+    acts, before = (
+        undo.acts_of(context.current_session(alignment)),
+        KeptRun.of(context.workspace(), alignment),
+    )
     after = context.workspace().restore(alignment, number)
     acts.add(replaced_run(f"restoring run {number}", before, after))
     return f"Run {after.number} restores run {number}. {summary}"

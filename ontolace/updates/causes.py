@@ -41,8 +41,11 @@ class Causes:
             for end in enumerate(candidate.mapping.pair):
                 self._pairs[end].append(candidate)
 
-    def difference(self, before: Sequence[Mapping], after: Sequence[Mapping]) -> Difference:
-        old, new = ({mapping.claim: mapping for mapping in mappings} for mappings in (before, after))
+    def difference(self, before: Sequence[Mapping], after: Sequence[Mapping], by_pair: bool) -> Difference:
+        """``by_pair`` is for a crosswalk, where a link that only gets another relation is the same link."""
+        old, new = (
+            {mapping.claim[: 3 - by_pair]: mapping for mapping in mappings} for mappings in (before, after)
+        )
         gone = [mapping for claim, mapping in old.items() if claim not in new]
         left = {(*end, m.relation): m for m in gone for end in enumerate(m.pair)}
         added = []
@@ -64,7 +67,9 @@ class Causes:
         moves = {(change.subject, change.object): change.previous for change in difference.retargeted}
         explained = {
             mapping.claim: self.explained(
-                mapping, Mapping(*was) if (was := moves.get(mapping.pair)) else None, reason
+                self._present.labelled(mapping),
+                Mapping(*was) if (was := moves.get(mapping.pair)) else None,
+                reason,
             )
             for mapping, reason in sorted(opened, key=lambda item: not self._present.is_live(item[0].pair))
         }
@@ -96,7 +101,7 @@ class Causes:
             else elsewhere
         )
         reason = ". ".join(filter(None, (lead, conflict.reason if conflict else "", told))) or elsewhere
-        return self._change(mapping, reason, previous, tuple(causes))
+        return _change(mapping, reason, previous, tuple(causes))
 
     def _reviewed(
         self, mapping: Mapping, status: Status, previous: Mapping | None = None
@@ -105,13 +110,14 @@ class Causes:
         if self._review_state.review(mapping.claim) != status:
             return None
         reason = f"{' and '.join(self._review_state.opinions(mapping.claim))} {status} it"
-        return replace(self._change(mapping, reason, previous), by_review=True)
-
-    def _change(
-        self, mapping: Mapping, reason: str, previous: Mapping | None, causes: tuple[Change, ...] = ()
-    ) -> MappingChange:
-        now, replaced = self._present.labelled(mapping), previous.pair if previous else None
-        return MappingChange(*now.claim, now.subject_label, now.object_label, reason, causes, replaced)
+        return replace(_change(self._present.labelled(mapping), reason, previous), by_review=True)
 
     def _of(self, ends: Iterable[End]) -> list[Change]:
         return [change for end in dict.fromkeys(ends) for change in self._about.get(end, ())]
+
+
+def _change(
+    mapping: Mapping, reason: str, previous: Mapping | None, causes: tuple[Change, ...] = ()
+) -> MappingChange:
+    labels = mapping.subject_label, mapping.object_label
+    return MappingChange(*mapping.claim, *labels, reason, causes, previous.pair if previous else None)

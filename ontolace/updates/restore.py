@@ -1,13 +1,13 @@
 """Makes an earlier run's mappings and versions current again, as a new run."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ontolace.alignment.finish import DraftRun, FinishedRun
 from ontolace.core.decision import Decision, Verdict
 from ontolace.core.entity_index import VersionPair
-from ontolace.core.mapping import Origin, as_mapped, mapped
+from ontolace.core.mapping import Candidate, Origin, as_mapped, mapped
 from ontolace.core.review_state import ReviewState
 from ontolace.core.run import Run, run_of
 from ontolace.storage.context import Context
@@ -16,7 +16,8 @@ from ontolace.updates.results import RestorePreview
 
 
 class Restore:
-    def __init__(self, old: Run, context: Context) -> None:
+    def __init__(self, old: Run, context: Context, proposed: Sequence[Candidate] = ()) -> None:
+        """The graph keeps no candidates of an earlier run. A caller may still have them as ``proposed``."""
         self._old, self._context, store = old, context, context.store().alignments
         self._runs = [run for run in store.runs() if run.alignment == old.alignment]
         self._history, self._recorded = store.decisions(old.alignment), store.mappings(old)
@@ -35,7 +36,7 @@ class Restore:
         )
         current = next(run.number for run in self._runs if run.current)
         self._draft = DraftRun(
-            old.alignment, sides, pairs, record, old.learnt, replaces=current, is_final=True
+            old.alignment, sides, proposed or pairs, record, old.learnt, replaces=current, is_final=True
         )
 
     def preview(self) -> RestorePreview:

@@ -136,7 +136,7 @@ class Update:
         with tracker.stage("report", "Finding the causes"):
             opened += self._conflicts(releases, mapped(reviewed), mapped(after))
             causes = Causes([release.changes for release in releases], present, [*after, *reviewed], now)
-            difference = causes.difference(mapped(reviewed), mapped(after))
+            difference = causes.difference(mapped(reviewed), mapped(after), record.is_crosswalk)
             needs_review = causes.to_review(opened, difference)
         retrain = bool(run.learnt) and new_labels >= RETRAIN_SHARE
         advice = f"{new_labels:.0%} of the labels are new since training. Run match again: decisions stay"

@@ -15,6 +15,7 @@ DELIMITERS = "\t|;,"
 #: A header may stand below so many lines of titles.
 TITLE_LINES = 20
 # A list of candidates can be longer than the module's default for a cell.
+_CONTROL = re.compile("[\x01-\x08\x0e-\x1a]")
 _LONGEST_CELL = 1 << 26
 _KEYS = ("subject", "object", "srcentity")
 
@@ -100,6 +101,8 @@ def decoded(content: bytes) -> tuple[str, str]:
 def text_in(file: IO[bytes], warnings: list[str]) -> io.StringIO:
     """Decode a file, and end all its lines alike."""
     text, encoding = decoded(file.read())
+    if 20 * len(_CONTROL.findall(text[:4096])) > len(text[:4096]) > 0:
+        raise ContentError("this is no text, and no workbook either; the file may be damaged")
     if not encoding.startswith("utf"):
         warnings.append(f"The text is not UTF-8, and was read as {encoding}")
     return io.StringIO(text, newline=None)

@@ -108,7 +108,7 @@ WITH entity, CASE
   WHEN $text IN [entity.iri, entity.curie] OR toLower(entity.label) = toLower($text) THEN 0
   WHEN toLower(entity.curie) = toLower($text) OR entity.code = $text OR $text IN entity.alt_ids THEN 1
 END AS rank WHERE rank IS NOT NULL
-RETURN entity.iri AS iri, rank
+RETURN entity.iri AS iri, entity.ontology AS ontology, entity.deprecated AS obsolete, entity.replaced_by AS heirs, rank
 UNION
 MATCH (:Label {text: $plain})<-[:HAS_LABEL]-(entity:Class|Property)
-RETURN entity.iri AS iri, 2 AS rank
+RETURN entity.iri AS iri, entity.ontology AS ontology, entity.deprecated AS obsolete, entity.replaced_by AS heirs, 2 AS rank

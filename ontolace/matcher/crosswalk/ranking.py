@@ -32,6 +32,12 @@ KEPT, READ = 50, 5
 SCORED = 10
 #: Below this similarity, two codes have next to nothing in common.
 UNLIKE = 0.35
+#: From this probability on, the pair model is sure that two titles mean different things.
+SURELY = 0.9
+#: Look-alikes and codes that are used anew are too rare in concordances for the weights to learn how often
+#: they are wrong, which is about half the time. From this much of such evidence on, a pair has a ceiling:
+#: the first if its code is the same in two editions, and else the second.
+DOUBTED, CEILINGS = 0.1, (0.5, 0.35)
 #: It takes about so many known codes to move a weight halfway to what they say.
 PRIOR_CODES = 20
 
@@ -79,7 +85,12 @@ class Ranking:
         shipped, weights = json.loads(FITTED.read_bytes()), dict[str, Weights]()
         for stage in self.stages(weights, given):
             weights[stage.name] = _adjusted(shipped[stage.name], stage, given)
-        return stage, expit(weighed(stage.evidence, weights[stage.name])), weights[stage.name]
+        found = stage.evidence
+        is_doubted = (
+            np.maximum(found.get("read_lookalike", 0) * (found["exact"] == 0), found["reused_code"]) > DOUBTED
+        )
+        ceiling = np.where(is_doubted, np.where(found["code"] >= 1, *CEILINGS), 1).astype(np.float32)
+        return stage, ceiling * expit(weighed(found, weights[stage.name])), weights[stage.name]
 
     def stages(self, weights: dict[str, Weights], given: Given) -> Iterator[Stage]:
         """Yield each stage. Before asking for the next one, the caller puts its weights into ``weights``."""
@@ -143,6 +154,8 @@ class Ranking:
             "best_alike": alike[first].astype(np.float32),
             # The best of some unrelated targets has a large share too.
             "unlike": (UNLIKE - np.maximum(alike, found["target_covered"])).clip(0),
+            # An edition may give a code that has become free to something else.
+            "reused_code": found["code"] * (UNLIKE - alike).clip(0),
             "best_exact": found["exact"][first],
             "best_code": found["code"][first],
             # A target that is new in an edition is often split off the code that is most like it.
@@ -155,7 +168,12 @@ class Ranking:
         answers[read] = self._read(
             comparison.source.position[ones[read]], comparison.target.position[others[read]]
         )
-        return Stage(LINK, ones, links, found | {f"read_{a.name.lower()}": answers[:, a] for a in Answer})
+        found |= {f"read_{answer.name.lower()}": answers[:, answer] for answer in Answer}
+        # A right target is often something different, but seldom one that is spelt nearly alike.
+        surely = ((found["read_different"] - SURELY) / (1 - SURELY)).clip(0)
+        return Stage(
+            LINK, ones, links, found | {"read_lookalike": surely * (found["trigrams"] - UNLIKE).clip(0)}
+        )
 
 
 def spread_of(stage: Stage, names: list[str]) -> Doubles:

@@ -65,7 +65,7 @@ def fine_tuned(
     ]
     base = shipped["pairs"]
     if not budget.steps or settings.steps == 0:
-        cause = "the setting steps is 0" if settings.steps == 0 else "--effort fast trains nothing"
+        cause = "the setting steps is 0" if settings.steps == 0 else "the effort fast trains nothing"
         return replace(base, training=Training(skipped=cause))
     with models.tracker.stage("corpus", "Making training examples"):
         parts: tuple[list[Sourced], list[Sourced]] = [], []
