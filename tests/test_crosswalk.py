@@ -87,12 +87,12 @@ def test_an_equal_code_counts_between_editions_and_not_between_strangers(workspa
     ]
     rows = [f"{710 + 13 * n};{title}" for n, title in enumerate(kept)]
     old = table(tmp_path, "old.csv", *rows, "905;Organs")
-    new = table(tmp_path, "new.csv", *rows, "905;Large wind keyboards", "977;Accordions")
+    new = table(tmp_path, "new.csv", *rows, "905;Church keyboards", "977;Accordions")
     shuffled = [f"{710 + 13 * n};{title}" for n, title in enumerate(kept[3:] + kept[:3])]
-    other = table(tmp_path, "other.csv", *shuffled, "905;Large wind keyboards", "977;Accordions")
+    other = table(tmp_path, "other.csv", *shuffled, "905;Church keyboards", "977;Accordions")
     workspace.crosswalk(old, new), workspace.crosswalk(old, other)
     between = {
-        name: workspace.explain(f"old-to-{name}", "Organs", "Large wind keyboards")[0].mapping
+        name: workspace.explain(f"old-to-{name}", "Organs", "Church keyboards")[0].mapping
         for name in ("new", "other")
     }
     assert between["new"].evidence["code"] > 0.5 and between["other"].evidence["code"] == 0
@@ -209,10 +209,10 @@ def test_the_publishers_files_of_naics_and_isic(benchmarks, workspace):
 
 
 def test_two_editions_with_one_file_name_stay_apart(workspace, tmp_path):
-    kept = "0101,Murder", "0102,Robbery", "0103,Burglary", "0104,Perjury", "0105,Bribery", "0106,Smuggling"
+    kept = "0101;Murder", "0102;Robbery", "0103;Burglary", "0104;Perjury", "0105;Bribery", "0106;Smuggling"
     changed = {
-        "2015": ("0201,Shoplifting", "0202,Stalking and harassment"),
-        "2025": ("0201,Arson", "0202,Stalking", "0203,Harassment", "0204,Shoplifting"),
+        "2015": ("0201;Shoplifting", "0202;Stalking and harassment"),
+        "2025": ("0201;Arson", "0202;Stalking", "0203;Harassment", "0204;Shoplifting"),
     }
     for year in changed:
         (tmp_path / year).mkdir()
@@ -236,7 +236,7 @@ def test_a_look_alike_is_no_likely_target(workspace, tmp_path):
         "theirs": (*same, "Hyperthyroidism", "Migraine with aura", "Migraine"),
     }
     files = (
-        table(tmp_path, name, *(f"{name[0]}{n},{title}" for n, title in enumerate(sides[name])))
+        table(tmp_path, name, *(f"{name[0]}{n};{title}" for n, title in enumerate(sides[name])))
         for name in sides
     )
     found = {
@@ -246,4 +246,4 @@ def test_a_look_alike_is_no_likely_target(workspace, tmp_path):
     assert found.pop(("Migraine without aura", "Migraine")) > found.get(
         ("Migraine without aura", "Migraine with aura"), 0
     )
-    assert [pair for pair, score in found.items() if score >= 0.9] == [(title, title) for title in same]
+    assert sorted(found) == sorted((title, title) for title in same)

@@ -213,7 +213,7 @@ def test_lookup_s_boxes_say_what_its_download_says(page, workspace, tmp_path):
         settled(page)
         (box := page.get_by_role("combobox", name=re.compile(f"Class of {text}"))).click()
         box.fill(answer)
-        box.press("Enter")
+        page.get_by_role("option", name=answer).first.click()
 
     def answers():
         return [line.split(",")[1] for line in downloaded(page, "Download as CSV").splitlines()[1:]]

@@ -81,8 +81,8 @@ def test_a_download_is_whole_or_absent_and_serves_offline(workspace, site):
     turtle(site.folder, "b", classes("U", "V", "W"))
     site.fault = "portal"
     with pytest.raises(InputError, match="HTML page"):
-        workspace.ingest(address)
-    for site.fault in ("cut", "down"):
+        workspace.ingest(address + "?other")
+    for site.fault in ("cut", "down", "portal"):
         with pytest.warns(OntolaceWarning, match="fetched earlier"):
             assert workspace.ingest(address).classes == 2
     site.fault = ""

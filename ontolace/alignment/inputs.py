@@ -48,7 +48,7 @@ def store_inputs(
     check_name(name)
     context.database.wake(tracker)
     names = _edition_names(source, target) if is_crosswalk else ()
-    choices = [LabelChoice(first_file=f"{one}.table") for one in names]
+    choices = [LabelChoice(first_file=f"{one}.csv") for one in names]
     with receiving((source, target), context.home, tracker, choices) as given, importing(modules, tracker):
         store = context.database.open(tracker)
         one, other = versions_of(given, store, context.home, tracker, yes, names)
@@ -73,9 +73,12 @@ def _edition_names(*sides: OntologyInput) -> tuple[str, ...]:
     ]
     if len(set(files)) < 2 or short_name(files[0].name) != short_name(files[1].name):
         return ()
-    folders = [short_name(file.parent.name) for file in files]
-    ends = folders if all(folders) and folders[0] != folders[1] else ("source", "target")
-    return tuple(f"{short_name(files[0].name)}-{end}" for end in ends)
+    names = [short_name(f"{short_name(file.name)}-{file.parent.name}.csv") for file in files]
+    return tuple(
+        names
+        if names[0] != names[1]
+        else (f"{short_name(files[0].name)}-{end}" for end in ("source", "target"))
+    )
 
 
 def _refuse_losses(inputs: RunInputs, context: Context) -> None:

@@ -12,9 +12,23 @@ from typing import Any
 from ontolace.core.errors import InputError
 from ontolace.core.text import normalise
 from ontolace.cypher.connection import Connection
+from ontolace.cypher.query import run_query
 
 #: A query's parameters of these names may be left out.
 OPTIONAL = {"unmapped", "corpus"}
+#: Finds what a user's text names. What the named queries find by themselves has the rank 0.
+_FIND = """CALL () {
+  MATCH (entity:Class|Property)
+  WITH entity, CASE
+    WHEN $text IN [entity.iri, entity.curie] OR toLower(entity.label) = toLower($text) THEN 0
+    WHEN toLower(entity.curie) = toLower($text) OR entity.code = $text OR $text IN entity.alt_ids THEN 1
+  END AS rank WHERE rank IS NOT NULL
+  RETURN entity, rank
+  UNION
+  MATCH (:Label {text: $plain})<-[:HAS_LABEL]-(entity:Class|Property) RETURN entity, 2 AS rank
+}
+RETURN entity.iri AS iri, entity.ontology AS ontology, entity.deprecated AS obsolete,
+       entity.replaced_by AS heirs, rank"""
 
 
 @dataclass(frozen=True)
@@ -53,7 +67,7 @@ def entities_named(connection: Connection, text: str, ontologies: Collection[str
     Raises:
         InputError: If it is no label, synonym or id of the ``ontologies``, or without those of any.
     """
-    rows = connection.read_whole("find_named", text=text.strip(), plain=normalise(text))
+    rows = run_query(connection, _FIND, {"text": text.strip(), "plain": normalise(text)}, 1000, 60).rows
     rows = [row for row in rows if row["ontology"] in ontologies or not ontologies]
     if not rows:
         raise InputError(f"No class or property has the label, synonym or id {text!r}")

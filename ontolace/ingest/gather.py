@@ -70,6 +70,9 @@ def gather(parts: Sequence[Part], choice: LabelChoice, downloads: Downloads, out
             folder = files[0].path.parent if not first.address or files[0].path != first.path else None
             _write(_Joining(files, folder, downloads, notes).triples(), notes, out)
         if not notes.imports:
+            if files[0] != first and not is_workbook(files[0].path):
+                # From here on, the file goes by the name of its folder or its archive.
+                opening_of(files[0].path)
             with files[0].path.open("rb") as file, out.open("wb") as copy:
                 shutil.copyfileobj(file, copy)
     return notes if notes.imports else None

@@ -100,15 +100,3 @@ UNWIND $iris AS iri
 MATCH (entity:OntolaceEntity {version_id: $id, iri: iri})
 USING INDEX SEEK entity:OntolaceEntity(version_id, iri)
 RETURN iri, [(entity)-[has:HAS_LABEL]->(label) | [has.rank, label.text, has.kind]] AS labels
-
-// name: find_named
-// The entities that a user's text names. Those that the named queries find by themselves have the rank 0.
-MATCH (entity:Class|Property)
-WITH entity, CASE
-  WHEN $text IN [entity.iri, entity.curie] OR toLower(entity.label) = toLower($text) THEN 0
-  WHEN toLower(entity.curie) = toLower($text) OR entity.code = $text OR $text IN entity.alt_ids THEN 1
-END AS rank WHERE rank IS NOT NULL
-RETURN entity.iri AS iri, entity.ontology AS ontology, entity.deprecated AS obsolete, entity.replaced_by AS heirs, rank
-UNION
-MATCH (:Label {text: $plain})<-[:HAS_LABEL]-(entity:Class|Property)
-RETURN entity.iri AS iri, entity.ontology AS ontology, entity.deprecated AS obsolete, entity.replaced_by AS heirs, 2 AS rank

@@ -85,12 +85,11 @@ class Ranking:
         shipped, weights = json.loads(FITTED.read_bytes()), dict[str, Weights]()
         for stage in self.stages(weights, given):
             weights[stage.name] = _adjusted(shipped[stage.name], stage, given)
-        found = stage.evidence
-        is_doubted = (
-            np.maximum(found.get("read_lookalike", 0) * (found["exact"] == 0), found["reused_code"]) > DOUBTED
-        )
-        ceiling = np.where(is_doubted, np.where(found["code"] >= 1, *CEILINGS), 1).astype(np.float32)
-        return stage, ceiling * expit(weighed(found, weights[stage.name])), weights[stage.name]
+        found, scores = stage.evidence, expit(weighed(stage.evidence, weights[stage.name]))
+        ceiling = np.where(found["code"] >= 1, *CEILINGS).astype(np.float32)
+        is_lookalike = found.get("read_lookalike", 0) * (found["exact"] == 0) > DOUBTED
+        scores = np.where(found["reused_code"] > DOUBTED, np.minimum(scores, ceiling), scores)
+        return stage, np.where(is_lookalike, scores * ceiling, scores), weights[stage.name]
 
     def stages(self, weights: dict[str, Weights], given: Given) -> Iterator[Stage]:
         """Yield each stage. Before asking for the next one, the caller puts its weights into ``weights``."""
