@@ -98,7 +98,7 @@ def latency(task, workspace, seed):
     sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
     from dashboard import dashboard, settled
 
-    name = workspace.match(task.source, task.target, xrefs=False, seed=seed).alignment
+    name = workspace.match(task.source, task.target, xrefs=False, seed=seed, effort="fast").alignment
     with dashboard(workspace.db_status().home) as page:
         page.goto("/")
         page.get_by_role("button", name="Match", exact=True).wait_for()
@@ -110,10 +110,19 @@ def latency(task, workspace, seed):
             page.get_by_role("textbox", name="Reviewer").wait_for()
             settled(page)
             print(f"{path}: {time.perf_counter() - started:.2f} s")
+        page.goto(f"/overview?alignment={name}&reviewer=benchmark")
+        for side in (0, 1):
+            (branch := page.locator(f"button[data-act=down][data-side='{side}']").first).wait_for()
+            settled(page)
+            started = time.perf_counter()
+            branch.click()
+            page.locator(f".st-key-trail-{side + 1}").wait_for()
+            settled(page)
+            print(f"a click into a branch of side {side}: {time.perf_counter() - started:.2f} s")
         page.goto(f"/review?alignment={name}&reviewer=benchmark")
         waits = []
         for done in range(21):
-            page.get_by_role("button", name="Accept").wait_for()
+            page.get_by_role("button", name="Accept").first.wait_for()
             settled(page)
             started = time.perf_counter()
             page.keyboard.press("a")
