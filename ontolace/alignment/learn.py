@@ -24,10 +24,7 @@ def learn(state: RunState, first: int | None = None) -> LearnResult:
     run, context, tracker = state.run, state.context, state.context.tracker()
     with tracker.stage("graph", "Reading the pairs and the decisions"):
         seen, _ = state.snapshot(), state.sides
-    taught, made = (
-        seen.review_state,
-        [decision.id for decision in seen.review_state.live if not decision.file],
-    )
+    taught, made = seen.review_state, [decision.id for decision in seen.review_state.made_here]
     if first is None and not made:
         raise InputError(f"{run.alignment} has no decisions to learn from yet")
     if first is not None:
@@ -60,11 +57,12 @@ def taught_by(state: RunState, decisions: Sequence[Decision]) -> int | None:
 
     A rule, and any answer beside a language model's verdicts, also teach in runs that `learn` did not make.
     """
-    made = [decision.id for decision in state.review_state().live if not decision.file]
-    learnt = set(made[: state.run.record.learnt_from or 0])
-    earlier = (d for d in decisions if d.run < state.run.number and state.run.record.threshold)
+    record = state.run.record
+    learnt = {decision.id for decision in state.review_state().made_here[: record.learnt_from or 0]}
+    earlier = [d for d in decisions if d.run < state.run.number and record.threshold]
     others = learnt - {decision.id for decision in decisions}
-    return len(others) if others != learnt or any(d.rule or state.verdicts.live for d in earlier) else None
+    has_taught = others != learnt or any(d.rule for d in earlier) or (earlier and state.verdicts.live)
+    return len(others) if has_taught else None
 
 
 @contextmanager

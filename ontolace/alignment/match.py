@@ -85,7 +85,7 @@ def run_match(
         RunRecord(settings, asked, str(hardware), scored.chosen, background, rules or None),
     )
     if record.is_crosswalk:
-        record = replace(record, learnt_from=sum(not d.file for d in job.review_state.live) or None)
+        record = replace(record, learnt_from=len(job.review_state.made_here) or None)
     if suggests:
         pairs, record = _with_curated_set(pairs, record, job)
     with tracker.stage("graph", "Reading what waits for review"):

@@ -196,11 +196,11 @@ class ReviewSession:
 
     def made_by(self, reviewer: str) -> list[Decision]:
         """List those that one reviewer has made here, and not in a file that was imported."""
-        return [d for d in self.recorded() if d.reviewer == reviewer.strip() and not d.file]
+        return [d for d in self._state.review_state().made_here if d.reviewer == reviewer.strip()]
 
     def unlearnt(self) -> int:
         """Count the reviewers' decisions that the scores have not learnt from."""
-        return max(sum(not d.file for d in self.recorded()) - (self.run.record.learnt_from or 0), 0)
+        return max(len(self._state.review_state().made_here) - (self.run.record.learnt_from or 0), 0)
 
     def has_learnt_from(self, decisions: Sequence[Decision]) -> bool:
         """Say whether one of some decisions has changed the scores of other pairs."""

@@ -32,6 +32,11 @@ class ReviewState:
             self._about[decision.ends].append(decision)
         self._order = {decision.id: number for number, decision in enumerate(self.live)}
 
+    @property
+    def made_here(self) -> list[Decision]:
+        """The live decisions that reviewers have made, and no imported file. `learn` counts these."""
+        return [decision for decision in self.live if not decision.file]
+
     def opinions(self, claim: Claim) -> dict[str, tuple[Verdict, Decision]]:
         """Give each reviewer's verdict on a claim, and the decision that it follows from."""
         ends = {frozenset(claim[:2]), *(frozenset([end]) for end in claim[:2])}

@@ -19,11 +19,7 @@ _UNIT = alt.Scale(domain=[0, 1])
 def show(session: ReviewSession) -> None:
     left, right = st.columns(2, gap="large")
     upload = _reference(left)
-    runs = {
-        r.alignment: r
-        for r in context.workspace().list().runs
-        if r.current and r.alignment != session.run.alignment
-    }
+    runs = {name: run for name, run in context.current_runs().items() if name != session.run.alignment}
     other = session_state.kept(
         right.selectbox,
         "Compare with",

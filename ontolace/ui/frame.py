@@ -8,6 +8,7 @@ from functools import partial
 import streamlit as st
 
 from ontolace.core.errors import OntolaceError, one_line
+from ontolace.core.run import Run
 from ontolace.ui import (
     asking,
     context,
@@ -139,13 +140,14 @@ def _draw(page: _Page) -> None:
     heading.caption(page.purpose)
     state = context.workspace().job.state()
     undo.follow_job(state)
-    name = None if page.stands_alone else _chosen_alignment()
+    runs = context.current_runs()
+    name = None if page.stands_alone else _chosen_alignment(runs)
     if page.has_undo and (name or page.stands_alone):
         # What Start has done, it has done to an alignment.
         changed = (
             state.alignment if page.title == "Start" and state.phase == "done" and state.run > 1 else name
         )
-        session = context.current_session(changed) if changed in context.current_runs() else None
+        session = context.session(runs[changed]) if changed in runs else None
         with tools.container(gap="xxsmall"):
             undo.show_undo(
                 undo.acts_of(session) if session else undo.acts_on(page.title),
@@ -160,11 +162,11 @@ def _draw(page: _Page) -> None:
     if page.stands_alone:
         page.draw()
     elif name:
-        page.draw(context.current_session(name))
+        page.draw(context.session(runs[name]))
 
 
-def _chosen_alignment() -> str | None:
-    if not (runs := context.current_runs()):
+def _chosen_alignment(runs: dict[str, Run]) -> str | None:
+    if not runs:
         st.info("There is no alignment yet.")
         st.page_link(st.session_state["pages"]["start"], label="Start one")
         return None

@@ -20,7 +20,7 @@ _FORMATS = {"SSSOM": ".sssom.tsv", "a table": ".csv"}
 
 
 def show() -> None:
-    runs = [run for run in context.workspace().list().runs if run.current]
+    runs = context.current_runs().values()
     if not runs:
         st.info("There is no alignment yet.")
         return

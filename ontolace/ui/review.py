@@ -136,7 +136,7 @@ def _tools(session: ReviewSession) -> None:
 
 def _narrowing(session: ReviewSession, left: int) -> None:
     """Say so if the reviewer is asked about only a part of the open pairs."""
-    scope, whole = context.scope(), len(session.queue())
+    scope = context.scope()
     parts = {
         "the pairs that you chose on another page": asking.narrowed(session) is not None,
         f"the branch {scope['under']}": scope["under"],
@@ -144,6 +144,7 @@ def _narrowing(session: ReviewSession, left: int) -> None:
         "pairs that others have decided": session_state.of_alignment().get("second opinion"),
     }
     if chosen := [part for part, is_chosen in parts.items() if is_chosen]:
+        whole = len(session.queue())
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(
                 markdown_text(

@@ -165,7 +165,7 @@ def _progress(job: Job) -> None:
 def _outcome(state: JobState) -> None:
     """A result is only told while its run is the current one."""
     show_failure(state)
-    current = {(run.alignment, run.number) for run in context.workspace().list().runs if run.current}
+    current = {(run.alignment, run.number) for run in context.current_runs().values()}
     if (state.alignment, state.run) in current:
         # The uploads stay after an error, and go once they have been used.
         for name in ("source", "target", _CURATED[0], _KNOWN[0]) * st.session_state.pop("is started", False):

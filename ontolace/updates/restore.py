@@ -27,7 +27,7 @@ class Restore:
         claims = {mapping.claim for mapping in self._recorded}
         pairs += [candidate for candidate in store.removed(old) if candidate.mapping.claim not in claims]
         # Decisions that the run had learnt from may have been undone since, and others made.
-        learnt = sum(not d.file and d.run < old.number for d in ReviewState(self._history).live)
+        learnt = sum(d.run < old.number for d in ReviewState(self._history).made_here)
         record = replace(
             old.record,
             learnt_from=min(old.record.learnt_from or 0, learnt) or None,
